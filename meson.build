@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: MIT
+#
+# ./gpu-av configures this file from a staging tree in which Mesa, with our
+# hooks applied and our src/ linked in, is subprojects/mesa.  See
+# docs/building.md.
+
+project(
+  'mesa-gpu-av',
+  'c', 'cpp',
+  license : 'MIT',
+  meson_version : '>= 1.4.0',
+  default_options : ['c_std=c11', 'cpp_std=c++17'],
+)
+
+# Project arguments reach the tests and examples, and none of Mesa's files.
+add_project_arguments('-Werror', get_option('test-c-args'), language : ['c', 'cpp'])
+add_project_link_arguments(get_option('test-c-args'), language : ['c', 'cpp'])
+
+mesa = subproject('mesa')
+
+if import('fs').exists('examples/demo/meson.build')
+  subdir('examples/demo')
+endif
+subdir('tests')

@@ -1,0 +1,151 @@
+# SPDX-License-Identifier: MIT
+"""The command line of ./gpu-av."""
+
+import argparse
+import os
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from . import build, drivers, launch, lint, mesa_tree, packages, patches, sources, testing
+from .console import Error, say
+from .layout import Layout, locked
+from .variants import DEBUG, RELEASE, VARIANTS
+
+_DEMO = "examples/demo/demo"
+
+_Handler = Callable[[Layout, argparse.Namespace], int]
+
+
+def _build(layout: Layout, args: argparse.Namespace) -> int:
+    driver = drivers.by_name(args.driver)
+    driver.check_chip(layout.mesa)
+    build.build(layout, VARIANTS[args.variant], driver.targets, args.tarball)
+    return 0
+
+
+def _run(layout: Layout, args: argparse.Namespace) -> int:
+    command = args.command[1:] if args.command[:1] == ["--"] else args.command
+    if not command or not command[0]:
+        raise Error("name a command to run: ./gpu-av run [--driver D] -- CMD...")
+    variant, driver = VARIANTS[args.variant], drivers.by_name(args.driver)
+    driver.check_chip(layout.mesa)
+    build.build_if_stale(layout, variant, driver.targets, args.tarball)
+    env = {"MESA_GPU_AV": "1", **launch.user_environment()}
+    return launch.execute(command, env | launch.variables(layout, variant, driver, env))
+
+
+def _demo(layout: Layout, args: argparse.Namespace) -> int:
+    variant, driver = VARIANTS[args.variant], drivers.LAVAPIPE_WITHOUT_GL
+    build.build_if_stale(layout, variant, [*driver.targets, _DEMO], args.tarball)
+    env = {**launch.user_environment(), "MESA_GPU_AV": "1"}
+    env |= launch.variables(layout, variant, driver, env)
+    return launch.execute([str(layout.build(variant.name) / _DEMO)], env)
+
+
+def _env(layout: Layout, args: argparse.Namespace) -> int:
+    variant, driver = VARIANTS[args.variant], drivers.by_name(args.driver)
+    for name, value in launch.variables(layout, variant, driver, os.environ).items():
+        print(f"export {name}={shlex.quote(value)}")
+    if not all((layout.build(variant.name) / target).exists() for target in driver.targets):
+        say(f"not built yet: ./gpu-av build --driver {args.driver} --variant {variant.name}")
+    return 0
+
+
+def _test(layout: Layout, args: argparse.Namespace) -> int:
+    return testing.run(layout, VARIANTS[args.variant], args.rest, args.tarball)
+
+
+def _patches(layout: Layout, args: argparse.Namespace) -> int:
+    if args.into is None and (args.files or args.message is not None):
+        raise Error("files and --message go with --into NAME")
+    with locked(layout.work):
+        packages.ensure(packages.BUILD)
+        tree = mesa_tree.ensure(layout.mesa, sources.MESA, layout.downloads, args.tarball)
+        patches.refresh(tree, layout.patches, args.into, tuple(args.files), args.message)
+    return 0
+
+
+def _lint(layout: Layout, args: argparse.Namespace) -> int:
+    return lint.run(layout, args.linters, args.fix, args.tarball)
+
+
+def _where(layout: Layout, args: argparse.Namespace) -> int:
+    places = {None: layout.work, "mesa": layout.mesa}
+    print(places.get(args.place) or layout.build(args.place))
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="./gpu-av", description="Build and run Mesa with GPU-assisted validation."
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def add(
+        handler: _Handler, text: str, variant: str = "", driver: bool = False, sets_up: bool = True
+    ) -> argparse.ArgumentParser:
+        name = handler.__name__.lstrip("_")
+        command = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        command.set_defaults(handler=handler)
+        if driver:
+            command.add_argument(
+                "--driver", default="lavapipe", help=f"{drivers.NAMES} (default: %(default)s)"
+            )
+        if variant:
+            command.add_argument(
+                "--variant", choices=VARIANTS, default=variant, help="default: %(default)s"
+            )
+        if sets_up:
+            command.add_argument(
+                "--tarball",
+                type=Path,
+                default=os.environ.get("GPU_AV_MESA_TARBALL") or None,
+                metavar="FILE",
+                help=f"Mesa {sources.MESA.version}'s tarball, instead of downloading it",
+            )
+        return command
+
+    add(_demo, "show a bug caught and a profile, on lavapipe", RELEASE.name)
+
+    command = add(_test, "run the test suite", DEBUG.name)
+    command.epilog = 'Other arguments go to "meson test": test names, --suite NAME, --list, -v.'
+
+    add(_build, "set up and build only", RELEASE.name, driver=True)
+
+    command = add(_run, "run a command on the built drivers", RELEASE.name, driver=True)
+    command.add_argument("command", nargs=argparse.REMAINDER, metavar="-- CMD...")
+
+    text = "print the export lines that select the built drivers"
+    add(_env, text, RELEASE.name, driver=True, sets_up=False)
+
+    command = add(_patches, "rewrite patches/ from the hooks in the Mesa tree")
+    command.add_argument("--into", metavar="NAME", help="the patch that the files belong to")
+    command.add_argument("--message", metavar="TEXT", help="that patch's commit message")
+    command.add_argument("files", nargs="*", metavar="FILE", help="a changed file of Mesa's")
+
+    command = add(_lint, "check the format of our files, and look for bugs in them")
+    command.add_argument("--fix", action="store_true", help="reformat and apply safe fixes")
+    command.add_argument("linters", nargs="*", metavar="LINTER", help=", ".join(lint.LINTERS))
+
+    command = add(_where, "print the work directory, or a directory in it", sets_up=False)
+    command.add_argument("place", nargs="?", choices=["mesa", *VARIANTS])
+    return parser
+
+
+def main(argv: list[str]) -> int:
+    parser = _parser()
+    args, rest = parser.parse_known_args(argv)
+    if rest and args.handler is not _test:
+        parser.error(f"unrecognized arguments: {shlex.join(rest)}")
+    args.rest = [argument for argument in rest if argument != "--"]
+
+    handler: _Handler = args.handler
+    try:
+        return handler(Layout.of(Path(__file__).parent.parent), args)
+    except (Error, OSError) as error:
+        say(f"error: {error}")
+        return 1
+    except KeyboardInterrupt:
+        say("interrupted; the same command continues from here")
+        return 130

@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: MIT
+"""For each driver, the targets to build and the variables that select it in a build directory."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from .console import Error
+
+_MESA = "subprojects/mesa/src"
+_LAVAPIPE = f"{_MESA}/gallium/targets/lavapipe"
+_RADV = f"{_MESA}/amd/vulkan"
+_SHIM = f"{_MESA}/amd/drm-shim/libamdgpu_noop_drm_shim.so"
+_GL_LIBRARIES = (
+    f"{_MESA}/glx/libGLX_mesa.so.0.0.0",
+    f"{_MESA}/egl/libEGL_mesa.so.0.0.0",
+    f"{_MESA}/gbm/libgbm.so.1.0.0",
+)
+_GBM_BACKEND = f"{_MESA}/gbm/backends/dri/dri_gbm.so"
+_EGL_VENDOR = f"{_MESA}/egl/devenv_glvnd_egl.json"
+_CHIPS = "src/amd/common/amdgpu_devices.c"
+
+
+@dataclass(frozen=True)
+class Driver:
+    vulkan: str  # the library
+    icd: str  # Mesa's manifest for it, which points into the build directory
+    gallium: str | None = None  # the OpenGL driver; None leaves OpenGL to the system
+    chip: str | None = None  # what the no-op amdgpu shim poses as
+
+    @property
+    def targets(self) -> list[str]:
+        targets = [self.vulkan, self.icd]
+        if self.gallium:
+            targets += [*_GL_LIBRARIES, _GBM_BACKEND]
+        if self.chip:
+            targets.append(_SHIM)
+        return targets
+
+    def settings(self, build: Path, mesa: Path) -> dict[str, str]:
+        """Return the variables to replace."""
+        settings = {
+            "VK_DRIVER_FILES": str(build / self.icd),
+            "VK_ICD_FILENAMES": str(build / self.icd),  # loaders before 1.3.207
+            "DRIRC_CONFIGDIR": str(mesa / "src" / "util"),
+        }
+        if self.gallium:
+            settings |= {
+                "__GLX_VENDOR_LIBRARY_NAME": "mesa",
+                "__EGL_VENDOR_LIBRARY_FILENAMES": str(build / _EGL_VENDOR),
+                "GBM_BACKENDS_PATH": str((build / _GBM_BACKEND).parent),
+                "LIBGL_ALWAYS_SOFTWARE": "1",  # without it, zink refuses lavapipe
+                "GALLIUM_DRIVER": self.gallium,
+            }
+        if self.chip:
+            settings["AMDGPU_GPU_ID"] = self.chip
+        return settings
+
+    def library_path(self, build: Path) -> list[str]:
+        return [str((build / library).parent) for library in _GL_LIBRARIES if self.gallium]
+
+    def preloads(self, build: Path) -> list[str]:
+        return [str(build / _SHIM)] if self.chip else []
+
+    def check_chip(self, mesa: Path) -> None:
+        """Refuse a chip that would make the shim abort, once there is a Mesa tree to ask."""
+        if self.chip and (mesa / _CHIPS).exists():
+            chips = re.findall(r'\.name = "(\w+)"', (mesa / _CHIPS).read_text())
+            if self.chip not in chips:
+                raise Error(f'unknown chip "{self.chip}"; the shim has {", ".join(sorted(chips))}')
+
+
+_CPU = os.uname().machine
+_LAVAPIPE_FILES = (f"{_LAVAPIPE}/libvulkan_lvp.so", f"{_LAVAPIPE}/lvp_devenv_icd.{_CPU}.json")
+_RADV_FILES = (f"{_RADV}/libvulkan_radeon.so", f"{_RADV}/radeon_devenv_icd.{_CPU}.json")
+
+LAVAPIPE_WITHOUT_GL = Driver(*_LAVAPIPE_FILES)
+
+_BY_NAME = {
+    "lavapipe": Driver(*_LAVAPIPE_FILES, gallium="llvmpipe"),
+    "zink": Driver(*_LAVAPIPE_FILES, gallium="zink"),
+    "radv": Driver(*_RADV_FILES),
+    "radv-shim": Driver(*_RADV_FILES, chip="renoir"),
+}
+NAMES = "lavapipe, radv, radv-shim[:CHIP] or zink"
+
+# What "./gpu-av test" builds.  The tests find the first selected in their environment.
+FOR_TESTS = (LAVAPIPE_WITHOUT_GL,)
+
+
+def by_name(name: str) -> Driver:
+    base, _, chip = name.partition(":")
+    if base == "radv-shim" and chip:
+        return Driver(*_RADV_FILES, chip=chip.lower())
+    if name not in _BY_NAME:
+        raise Error(f'unknown driver "{name}"; choose {NAMES}')
+    return _BY_NAME[name]

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: MIT
+"""Runs our tests through Meson and counts their cases."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+from . import build, drivers, launch
+from .console import say
+from .layout import Layout
+from .variants import PLAIN, Variant
+
+_SANITIZER_SLOWDOWN = 5
+
+
+def count_cases(result: str, output: str) -> Counter[str]:
+    """Count one Meson test: its TAP cases, or itself if it has none."""
+    counts: Counter[str] = Counter()
+    for failed, rest in re.findall(r"^(not )?ok\b(.*)", output, flags=re.MULTILINE):
+        if re.search(r"#\s*todo" if failed else r"#\s*skip", rest, flags=re.IGNORECASE):
+            counts["skipped"] += 1
+        else:
+            counts["failed" if failed else "passed"] += 1
+
+    if result not in ("OK", "SKIP", "EXPECTEDFAIL"):
+        # A crash, a time-out or a short plan is a failure although no case says so.
+        counts["failed"] = max(counts["failed"], 1)
+    elif not counts:
+        counts["passed" if result == "OK" else "skipped"] = 1
+    return counts
+
+
+def summary(counts: Counter[str]) -> str:
+    skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
+    return f"{counts['passed']} passed, {counts['failed']} failed{skipped}"
+
+
+def run_built(layout: Layout, variant: Variant, arguments: list[str]) -> int:
+    """Run the tests, passing the arguments to "meson test", and return the exit status."""
+    directory = layout.build(variant.name)
+    env = build.environment(layout)
+    env |= launch.variables(layout, variant, drivers.FOR_TESTS[0], env)
+    env["GPU_AV_PLAIN_ICD"] = str(layout.build(PLAIN.name) / drivers.LAVAPIPE_WITHOUT_GL.icd)
+
+    # A log of our own, since others may be testing in this directory.
+    log = f"testlog-{os.getpid()}"
+    command = ["meson", "test", "-C", str(directory), "--no-rebuild", "--no-suite=mesa"]
+    command += ["--print-errorlogs", f"--logbase={log}"]
+    if "LD_PRELOAD" in env:  # for the tests, not for Meson
+        command.append("--wrapper=" + shlex.join(["env", f"LD_PRELOAD={env.pop('LD_PRELOAD')}"]))
+    if variant.sanitizer:
+        command.append(f"--timeout-multiplier={_SANITIZER_SLOWDOWN}")
+    status = subprocess.run([*command, *arguments], env=env, check=False).returncode
+    if {"--list", "--help", "-h"} & set(arguments):
+        return status
+
+    counts: Counter[str] = Counter()
+    for file in sorted((directory / "meson-logs").glob(f"{log}[.-]*")):
+        if file.suffix == ".json":
+            for test in map(json.loads, file.read_text().splitlines()):
+                counts += count_cases(test["result"], test.get("stdout") or "")
+        if file.suffix != ".txt":  # Meson has told the user about that one
+            file.unlink()
+    if not counts:
+        say("error: no test ran")
+    print(summary(counts), flush=True)
+    return 0 if status == 0 and counts and not counts["failed"] else 1
+
+
+def run(layout: Layout, variant: Variant, arguments: list[str], tarball: Path | None) -> int:
+    targets = [target for driver in drivers.FOR_TESTS for target in driver.targets]
+    build.build(layout, variant, [*targets, "gpu-av-tests"], tarball)
+    build.build_if_stale(layout, PLAIN, drivers.LAVAPIPE_WITHOUT_GL.targets, tarball)
+    return run_built(layout, variant, arguments)
