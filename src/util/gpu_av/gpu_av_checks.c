@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gpu_av_checks.h"
+
+/* clang-format off */
+const struct gpu_av_check_info gpu_av_checks[GPU_AV_CHECK_COUNT] = {
+   [GPU_AV_DESCRIPTOR_INDEX]    = { "descriptor-index",    GPU_AV_TIER_DEFAULT, "an index past a descriptor array" },
+   [GPU_AV_DESCRIPTOR_INVALID]  = { "descriptor-invalid",  GPU_AV_TIER_DEFAULT, "a descriptor never written, or whose resource was destroyed" },
+   [GPU_AV_DESCRIPTOR_MISMATCH] = { "descriptor-mismatch", GPU_AV_TIER_DEFAULT, "a descriptor of the wrong type, view type, sample count or format" },
+   [GPU_AV_BUFFER_BOUNDS]       = { "buffer-bounds",       GPU_AV_TIER_DEFAULT, "a uniform or storage buffer access outside the bound range" },
+   [GPU_AV_TEXEL_BOUNDS]        = { "texel-bounds",        GPU_AV_TIER_DEFAULT, "a texel buffer access outside the view" },
+   [GPU_AV_ADDRESS_BOUNDS]      = { "address-bounds",      GPU_AV_TIER_DEFAULT, "a pointer access outside every live buffer" },
+   [GPU_AV_ADDRESS_ALIGNMENT]   = { "address-alignment",   GPU_AV_TIER_DEFAULT, "a pointer less aligned than the access declares" },
+   [GPU_AV_ARRAY_BOUNDS]        = { "array-bounds",        GPU_AV_TIER_DEFAULT, "an index past a local, shared, push-constant, input or output array" },
+   [GPU_AV_MESH_OUTPUT]         = { "mesh-output",         GPU_AV_TIER_DEFAULT, "mesh output counts or indices, or task launches, past their limits" },
+   [GPU_AV_RAY_ARGS]            = { "ray-args",            GPU_AV_TIER_DEFAULT, "invalid arguments to a ray query, trace or intersection report" },
+   [GPU_AV_INDIRECT_ARGS]       = { "indirect-args",       GPU_AV_TIER_DEFAULT, "indirect draw, dispatch or trace parameters past limits or buffers" },
+   [GPU_AV_VERTEX_BOUNDS]       = { "vertex-bounds",       GPU_AV_TIER_DEFAULT, "an index or instance that fetches outside a vertex buffer" },
+};
+/* clang-format on */

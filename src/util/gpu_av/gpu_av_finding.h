@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_FINDING_H
+#define GPU_AV_FINDING_H
+
+/* What the decoder hands to a session, ready to be written out.  A string that
+ * is NULL, a handle that is 0 and a number that is not set are left out.
+ */
+
+#include "gpu_av_checks.h"
+#include "gpu_av_shader.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct gpu_av_number {
+   bool set;
+   int64_t value;
+};
+
+static inline struct gpu_av_number
+gpu_av_number(int64_t value)
+{
+   struct gpu_av_number number = { true, value };
+   return number;
+}
+
+enum gpu_av_access {
+   GPU_AV_ACCESS_NONE,
+   GPU_AV_ACCESS_LOAD,
+   GPU_AV_ACCESS_STORE,
+   GPU_AV_ACCESS_ATOMIC,
+   GPU_AV_ACCESS_SAMPLE,
+};
+
+/** An object of the application's. */
+struct gpu_av_object {
+   /** Such as "buffer", for the text. */
+   const char *kind;
+   const char *name;
+   uint64_t handle;
+   /** The API's own number for the type, for callbacks. */
+   uint32_t api_type;
+};
+
+struct gpu_av_resource {
+   struct gpu_av_object object;
+   struct gpu_av_number size;
+   bool freed;
+};
+
+/** The draw, dispatch or trace in which something happened. */
+struct gpu_av_command {
+   /** Such as "vkCmdDraw". */
+   const char *name;
+   struct gpu_av_number index;
+   struct gpu_av_object command_buffer, pipeline;
+   /** Outermost first. */
+   const char *const *labels;
+   uint32_t label_count;
+   struct gpu_av_number frame;
+};
+
+/** The place in a shader at which something happened. */
+struct gpu_av_origin {
+   /** NULL where a command's own arguments are at fault. */
+   struct gpu_av_shader *shader;
+   /** The shader's debug name. */
+   const char *name;
+   /** In bytes, or 0.  The session looks up the source position. */
+   uint32_t spirv_offset;
+   uint32_t invocation[3];
+   uint32_t invocation_count;
+};
+
+/** One failing site in one command. */
+struct gpu_av_finding {
+   enum gpu_av_check check;
+   bool warning;
+   /** One sentence: what happened, and by how much.  It may hold users' text. */
+   const char *message;
+   /** NULL stands for "MESA-GPU-AV-" and the check's name. */
+   const char *vuid;
+   enum gpu_av_access access;
+   struct gpu_av_number offset, size, limit, index, address, set, binding;
+   uint64_t count;
+   const char *variable;
+
+   struct gpu_av_origin origin;
+   struct gpu_av_resource resource;
+   struct gpu_av_command command;
+};
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,256 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_LAYOUT_H
+#define GPU_AV_LAYOUT_H
+
+/* The hidden memory, as both shaders and the host see it.  A shader is given
+ * one address, that of its command's record, and finds the rest from there:
+ *
+ *    record -+-> results -+-> slots, faults    one for a command buffer
+ *            |            +-> prints
+ *            +-> timer table -> timers         one for a command buffer and shader
+ *            +-> address table                 one for a device
+ *            +-> sets
+ *
+ * Every pointer that a shader can follow is always valid, since a driver may
+ * run a load that no invocation asked for.
+ */
+
+#include <stdint.h>
+
+/** Part of every cache's identity: raise it with any change to this file or to the passes. */
+#define GPU_AV_LAYOUT_VERSION 1
+
+/** The instance-rate vertex buffers that share one divisor. */
+struct gpu_av_instance_limit {
+   /** How many elements the shortest holds, or UINT32_MAX. */
+   uint32_t elements;
+   uint32_t divisor;
+};
+
+#define GPU_AV_INSTANCE_LIMITS 2
+
+/** One draw, dispatch or trace.  It never changes once recorded. */
+struct gpu_av_record {
+   /** struct gpu_av_results */
+   uint64_t results;
+   /** struct gpu_av_timer_entry[] */
+   uint64_t timer_table;
+   uint64_t address_table;
+   /** Counts the command buffer's commands from 0. */
+   uint32_t command;
+   /** For a trace, one less than the timer table's length. */
+   uint32_t timer_mask;
+
+   /** The first vertex index that fetches past a vertex buffer, or UINT32_MAX. */
+   uint32_t vertex_limit;
+   uint32_t unused;
+   struct gpu_av_instance_limit instance_limits[GPU_AV_INSTANCE_LIMITS];
+
+   /** struct gpu_av_set, for each set up to the highest that the shaders use. */
+   uint64_t sets[];
+};
+
+#define GPU_AV_MAX_SETS 32
+
+/*
+ * Results
+ *
+ * A failing invocation claims a slot for its (site, detail, command) by
+ * compare-and-swap and counts itself there.  The first one fills in the fault
+ * with the slot's index.  After GPU_AV_PROBES taken slots it tries again among
+ * the reserve slots without the command, so that a site which fails in very many
+ * commands cannot crowd out another.  Failing that too, it is counted in the
+ * overflow slot.
+ *
+ *    slots: [ overflow | reserve_mask + 1 reserve slots | slot_mask + 1 slots ]
+ */
+
+#define GPU_AV_PROBES 32
+
+struct gpu_av_results {
+   /** struct gpu_av_slot[] */
+   uint64_t slots;
+   /** struct gpu_av_fault[] */
+   uint64_t faults;
+   /** struct gpu_av_prints, where a shader prints. */
+   uint64_t prints;
+   uint32_t reserve_mask, slot_mask;
+};
+
+struct gpu_av_slot {
+   /** 0 while free.  In the overflow slot, not 0 once anything has failed. */
+   uint32_t key;
+   uint32_t count;
+};
+
+#define GPU_AV_FAULT_VALUES 3
+
+/** The start of a fault or a print. */
+struct gpu_av_stamp {
+   /** The key of the site table, and the row in it. */
+   uint32_t table_key[2];
+   uint32_t site;
+   uint32_t command;
+   uint32_t invocation[3];
+};
+
+struct gpu_av_fault {
+   struct gpu_av_stamp stamp;
+   /** What they mean depends on the site's kind: see gpu_av_sites.h. */
+   uint32_t detail;
+   uint32_t values[GPU_AV_FAULT_VALUES];
+   /** The slot's key, written last. */
+   uint32_t key;
+};
+
+/*
+ * Prints
+ *
+ * A print counts itself in the counter that its site hashes to, then takes words
+ * from the log.  The more a site has printed, the sooner the log is full for it.
+ * An entry is a header, written last, a stamp and the arguments.
+ */
+
+#define GPU_AV_PRINT_COUNTERS 4096
+#define GPU_AV_PRINT_WORDS    (1u << 20)
+/** The most words of arguments that one print may have. */
+#define GPU_AV_PRINT_MAX_ARG_WORDS 1024
+/** A header is this, plus the entry's length in words. */
+#define GPU_AV_PRINT_MAGIC 0x9a7e0000u
+
+struct gpu_av_prints {
+   uint32_t used;
+   uint32_t counters[GPU_AV_PRINT_COUNTERS];
+   uint32_t words[GPU_AV_PRINT_WORDS];
+};
+
+/*
+ * Timers
+ *
+ * The timer table is indexed by stage.  A trace runs many shaders of a stage, so
+ * its table is probed linearly from the key's low bits; it has an entry with the
+ * key 0, where a search ends.
+ */
+
+#define GPU_AV_TIMER_SHARDS 8
+
+struct gpu_av_timer_entry {
+   /** The site table's key. */
+   uint64_t key;
+   /** struct gpu_av_timer_shard[GPU_AV_TIMER_SHARDS] */
+   uint64_t shards;
+};
+
+/** Fills a cache line, so that threads on different shards do not contend. */
+struct gpu_av_timer_shard {
+   uint64_t cycles, invocations;
+   uint64_t unused[6];
+};
+
+/*
+ * Descriptor sets
+ *
+ * A shader reads descriptors[MIN2(element, last)] of
+ * bindings[MIN2(binding, binding_count)].  One more binding and one more
+ * descriptor than the application has answer for all beyond them.
+ */
+
+struct gpu_av_binding {
+   /** From the set to the binding's first descriptor, in bytes. */
+   uint32_t offset;
+   uint32_t last;
+   /** How many the application has.  It differs from last where descriptors are opaque. */
+   uint32_t count;
+   uint32_t unused;
+};
+
+struct gpu_av_set {
+   uint32_t binding_count;
+   uint32_t unused[3];
+   struct gpu_av_binding bindings[];
+};
+
+/** What a descriptor is good for.  An access needs some of these, and is bad if one is missing. */
+enum gpu_av_descriptor_flag {
+   GPU_AV_DESC_IN_ARRAY = 1 << 0,
+
+   GPU_AV_DESC_WRITTEN = 1 << 1,
+   GPU_AV_DESC_ALIVE = 1 << 2,
+   GPU_AV_DESC_SAMPLER_WRITTEN = 1 << 3,
+   GPU_AV_DESC_SAMPLER_ALIVE = 1 << 4,
+
+   GPU_AV_DESC_UNIFORM_BUFFER = 1 << 5,
+   GPU_AV_DESC_STORAGE_BUFFER = 1 << 6,
+   GPU_AV_DESC_UNIFORM_TEXELS = 1 << 7,
+   GPU_AV_DESC_STORAGE_TEXELS = 1 << 8,
+   GPU_AV_DESC_SAMPLED_IMAGE = 1 << 9,
+   GPU_AV_DESC_STORAGE_IMAGE = 1 << 10,
+   GPU_AV_DESC_INPUT_ATTACHMENT = 1 << 11,
+   GPU_AV_DESC_ACCELERATION_STRUCTURE = 1 << 12,
+   GPU_AV_DESC_SAMPLER = 1 << 13,
+
+   GPU_AV_DESC_1D = 1 << 14,
+   GPU_AV_DESC_2D = 1 << 15,
+   GPU_AV_DESC_3D = 1 << 16,
+   GPU_AV_DESC_CUBE = 1 << 17,
+   GPU_AV_DESC_ARRAYED = 1 << 18,
+   GPU_AV_DESC_NOT_ARRAYED = 1 << 19,
+
+   GPU_AV_DESC_ONE_SAMPLE = 1 << 20,
+   GPU_AV_DESC_MULTISAMPLE = 1 << 21,
+
+   GPU_AV_DESC_FLOAT = 1 << 22,
+   GPU_AV_DESC_SINT = 1 << 23,
+   GPU_AV_DESC_UINT = 1 << 24,
+
+   GPU_AV_DESC_ATOMICS = 1 << 25,
+   GPU_AV_DESC_DEPTH_COMPARE = 1 << 26,
+   /** A sampler with normalized coordinates. */
+   GPU_AV_DESC_NORMALIZED = 1 << 27,
+   /** A top-level acceleration structure that has been built. */
+   GPU_AV_DESC_BUILT = 1 << 28,
+
+   /** A null descriptor: it has no end to run past.  No access needs this. */
+   GPU_AV_DESC_NULL = 1 << 29,
+};
+
+#define GPU_AV_DESC_ALL      ((1u << 30) - 1)
+#define GPU_AV_DESC_VALIDITY (GPU_AV_DESC_UNIFORM_BUFFER - GPU_AV_DESC_WRITTEN)
+#define GPU_AV_DESC_TYPES    (GPU_AV_DESC_1D - GPU_AV_DESC_UNIFORM_BUFFER)
+#define GPU_AV_DESC_SHAPES   (GPU_AV_DESC_ONE_SAMPLE - GPU_AV_DESC_1D)
+#define GPU_AV_DESC_NUMERIC  (GPU_AV_DESC_ATOMICS - GPU_AV_DESC_FLOAT)
+#define GPU_AV_DESC_MATCH    (GPU_AV_DESC_BUILT - GPU_AV_DESC_UNIFORM_BUFFER)
+
+struct gpu_av_descriptor {
+   /** A buffer's range in bytes, or a view's in texels. */
+   uint32_t size;
+   uint32_t flags;
+};
+
+/*
+ * The address table
+ *
+ * Three loads, with no branch, tell how many bytes one buffer covers from the
+ * start of an address's 16-byte granule:
+ *
+ *    root = MIN2((address + (1 << 47)) >> 30, GPU_AV_ADDRESS_ROOTS)
+ *    a    = ((int32_t *)(base + GPU_AV_ADDRESS_ROOT_OFFSET))[root]
+ *    b    = ((int32_t *)(base + a * GPU_AV_ADDRESS_NODE_UNIT))[address >> 12 & 0x3ffff]
+ *    room = ((uint16_t *)(base + b * GPU_AV_ADDRESS_NODE_UNIT))[address >> 4 & 0xff]
+ *
+ * room is that of the buffer that reaches furthest, at most GPU_AV_ADDRESS_ROOM.
+ * A buffer is taken to start on a granule.  The table begins with zeros, which
+ * serve as the empty node of both levels and as what blocked loads read.
+ * Blocked stores go to the sink.
+ */
+
+#define GPU_AV_ADDRESS_GRANULE     16
+#define GPU_AV_ADDRESS_ROOM        1024
+#define GPU_AV_ADDRESS_ROOTS       (1u << 18)
+#define GPU_AV_ADDRESS_NODE_UNIT   512
+#define GPU_AV_ADDRESS_SINK_OFFSET (1u << 20)
+#define GPU_AV_ADDRESS_SINK_SIZE   (1u << 16)
+#define GPU_AV_ADDRESS_ROOT_OFFSET (GPU_AV_ADDRESS_SINK_OFFSET + GPU_AV_ADDRESS_SINK_SIZE)
+
+#endif

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_OPTIONS_H
+#define GPU_AV_OPTIONS_H
+
+#include "util/macros.h"
+#include "gpu_av_checks.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The words of MESA_GPU_AV that are not checks. */
+enum gpu_av_flag {
+   GPU_AV_TIME = BITFIELD_BIT(0),
+   GPU_AV_PRINTF = BITFIELD_BIT(1),
+   GPU_AV_FAST = BITFIELD_BIT(2),
+   GPU_AV_STRICT = BITFIELD_BIT(3),
+   GPU_AV_STATS = BITFIELD_BIT(4),
+   GPU_AV_DUMP = BITFIELD_BIT(5),
+   GPU_AV_HELP = BITFIELD_BIT(6),
+};
+
+enum gpu_av_on_error {
+   GPU_AV_ON_ERROR_CONTINUE,
+   GPU_AV_ON_ERROR_ABORT,
+   GPU_AV_ON_ERROR_EXIT,
+};
+
+struct gpu_av_options {
+   /** A bit for each enum gpu_av_check. */
+   uint32_t checks;
+   /** A set of enum gpu_av_flag. */
+   uint32_t flags;
+
+   /** UINT32_MAX where there is no limit. */
+   uint32_t max_sites, max_reports;
+
+   enum gpu_av_on_error on_error;
+   int exit_status;
+
+   /** As the user gave them, or NULL. */
+   const char *log_path, *filter, *suppress_path, *save_dir;
+};
+
+/** Reads the environment, and explains each value that it cannot use. */
+void gpu_av_options_parse(struct gpu_av_options *options);
+
+/** The process's options, parsed on the first call. */
+const struct gpu_av_options *gpu_av_options_get(void);
+
+static inline bool
+gpu_av_enabled(const struct gpu_av_options *options)
+{
+   return options->checks || (options->flags & (GPU_AV_TIME | GPU_AV_PRINTF));
+}
+
+static inline bool
+gpu_av_check_enabled(const struct gpu_av_options *options, enum gpu_av_check check)
+{
+   return options->checks & BITFIELD_BIT(check);
+}
+
+/**
+ * Mixes every option that changes compiled code into a cache's identity, so
+ * that no cache serves code that was made under other options.  Leaves the
+ * bytes alone when the feature is off.
+ */
+void gpu_av_salt_cache_id(const struct gpu_av_options *options, void *id, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_SESSION_H
+#define GPU_AV_SESSION_H
+
+/* A session is the output of one device or context: a start record, findings
+ * and prints, then the profile and a summary.  All sessions of a process share
+ * the log.  Every function may be called from any thread.
+ */
+
+#include "gpu_av_finding.h"
+#include "gpu_av_options.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum gpu_av_severity {
+   GPU_AV_SEVERITY_PRINT,
+   GPU_AV_SEVERITY_WARNING,
+   GPU_AV_SEVERITY_ERROR,
+};
+
+/** What goes to the application's debug callback. */
+struct gpu_av_message {
+   enum gpu_av_severity severity;
+   const char *id;
+   const char *text;
+   /** Either may be NULL. */
+   const struct gpu_av_command *command;
+   const struct gpu_av_object *resource;
+};
+
+struct gpu_av_session_info {
+   /** Must outlive the session, like the strings below. */
+   const struct gpu_av_options *options;
+   /** "vulkan" or "opengl" */
+   const char *api;
+   const char *driver;
+   /** What the shader clock counts: "ns" or "clocks". */
+   const char *clock_unit;
+
+   /** Whether shaders run in this process, so that a bad one raises a signal. */
+   bool shaders_can_crash;
+
+   /** Calls the application's callbacks.  No lock of the session's is held. */
+   void (*deliver)(void *data, const struct gpu_av_message *message);
+
+   /**
+    * Reports all that shaders have recorded, finished or not, because the
+    * process is exiting or has crashed.  It must return within a few seconds,
+    * and after a crash it must not wait for shaders.
+    */
+   void (*drain)(void *data, bool crashed);
+
+   void *data;
+};
+
+/** Writes the start record.  Returns NULL without memory. */
+struct gpu_av_session *gpu_av_session_create(const struct gpu_av_session_info *info);
+
+/** Writes the profile and the summary, unless the process's exit has already. */
+void gpu_av_session_destroy(struct gpu_av_session *session);
+
+/** Suppresses, counts, writes and delivers a finding, then acts on MESA_GPU_AV_ON_ERROR. */
+void gpu_av_report_finding(struct gpu_av_session *session, const struct gpu_av_finding *finding);
+
+void gpu_av_report_print(struct gpu_av_session *session, const struct gpu_av_origin *origin,
+                         const struct gpu_av_command *command, const char *text);
+
+/** Counts findings or prints that did not fit.  The first loss of each "what" gets a warning. */
+void gpu_av_report_dropped(struct gpu_av_session *session, uint64_t count, const char *what);
+
+/** A warning about the validation itself, such as what it cannot check.  Each text shows once. */
+void gpu_av_report_notice(struct gpu_av_session *session, const char *format, ...) PRINTFLIKE(2, 3);
+
+/** Writes lines of text to Mesa's log, whatever MESA_LOG_LEVEL says: the user asked for them. */
+void gpu_av_log(const char *format, ...) PRINTFLIKE(1, 2);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

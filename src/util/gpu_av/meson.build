@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: MIT
+
+with_gpu_av = get_option('gpu-av')
+
+# A header, not a global define, so that the option rebuilds only its users.
+configure_file(
+  output : 'gpu_av_config.h',
+  configuration : {'HAVE_GPU_AV' : with_gpu_av.to_int()},
+)
+
+gpu_av_c_args = [c_msvc_compat_args, '-Werror', get_option('gpu-av-c-args')]
+
+files_libgpu_av = files(
+  'gpu_av_checks.c',
+)
+
+idep_gpu_av = declare_dependency(dependencies : idep_mesautil)
+
+if with_gpu_av
+  _libgpu_av = static_library(
+    'gpu_av',
+    files_libgpu_av,
+    include_directories : [inc_include, inc_src],
+    c_args : gpu_av_c_args,
+    dependencies : [idep_mesautil, idep_parson, dep_dl],
+    gnu_symbol_visibility : 'hidden',
+    build_by_default : false,
+  )
+
+  idep_gpu_av = declare_dependency(
+    include_directories : [inc_include, inc_src],
+    link_with : _libgpu_av,
+    link_args : get_option('gpu-av-c-args'),
+    dependencies : idep_mesautil,
+  )
+endif
