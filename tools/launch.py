@@ -39,7 +39,9 @@ def variables(
 
     lists = {"LD_LIBRARY_PATH": driver.library_path(build), "LD_PRELOAD": driver.preloads(build)}
     if variant.sanitizer:
-        lists["LD_PRELOAD"].insert(0, _runtime(variant.sanitizer))
+        # libstdc++ allocates as it loads, which starts the runtime.  Otherwise a shell reaches
+        # setjmp() before ThreadSanitizer is ready for it, and crashes.
+        lists["LD_PRELOAD"][:0] = [_runtime(variant.sanitizer), "libstdc++.so.6"]
         lists[variant.sanitizer.variable] = [variant.sanitizer.settings]  # the last setting wins
     for name, ours in lists.items():
         if ours:

@@ -111,9 +111,12 @@ def _find_ruff(layout: Layout) -> str:
 def _ruff(job: _Job) -> bool:
     ruff, files = _find_ruff(job.layout), job.files("*.py")
     options = ["--quiet", "--no-cache"]
-    checked = job.check([ruff, "check", *options, "--fix" if job.fix else "--no-fix"], files)
-    formatted = job.check([ruff, "format", *options, *([] if job.fix else ["--diff"])], files)
-    return checked and formatted
+    formatter = [ruff, "format", *options]
+    if job.fix:
+        job.check([ruff, "check", *options, "--fix-only"], files)
+        job.check(formatter, files)
+    formatted = job.check([*formatter, "--diff"], files)
+    return job.check([ruff, "check", *options], files) and formatted
 
 
 def _mypy(job: _Job) -> bool:

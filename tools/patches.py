@@ -18,7 +18,6 @@ from .console import Error, bullets, say
 from .mesa_tree import UPSTREAM, MesaTree
 
 _APPLIED = "applied"
-_SUBJECT = "Subject: [PATCH] "
 
 
 @dataclass
@@ -58,6 +57,10 @@ def _patched_tree(tree: MesaTree, series: list[Patch]) -> str:
         return scratch.git("write-tree").strip()
 
 
+def _applied(tree: MesaTree) -> str:
+    return _APPLIED if tree.git("tag", "--list", _APPLIED) else UPSTREAM
+
+
 def _mark_applied(tree: MesaTree, tree_id: str) -> None:
     tree.git("update-ref", f"refs/tags/{_APPLIED}", tree_id)
 
@@ -81,7 +84,7 @@ def apply(tree: MesaTree, directory: Path) -> list[Patch]:
     """Bring the tree up to date with the patches, writing only files whose contents change."""
     series = _read(tree, directory)
     wanted = _patched_tree(tree, series)
-    applied = _APPLIED if tree.git("tag", "--list", _APPLIED) else UPSTREAM
+    applied = _applied(tree)
     changed = tree.differences(applied, wanted)
     if not changed:
         return series
@@ -123,7 +126,7 @@ def _header(directory: Path, message: str) -> str:
         f"From {'0' * 40} Mon Sep 17 00:00:00 2001\n"
         f"From: {author.rpartition('>')[0]}>\n"
         f"Date: {formatdate(localtime=True)}\n"
-        f"{_SUBJECT}{subject}\n"
+        f"Subject: [PATCH] {subject}\n"
         "MIME-Version: 1.0\n"
         "Content-Type: text/plain; charset=UTF-8\n"
         "Content-Transfer-Encoding: 8bit\n"
@@ -194,6 +197,7 @@ def refresh(
     snapshot = tree.snapshot(tree.edited_files())
     edited = tree.differences(UPSTREAM, snapshot)
 
+    moved: set[str] = set()
     if into is not None:
         moved = {_edited_name(tree, file, edited) for file in files}
         target = _find_or_add(series, directory, into, message)
@@ -211,7 +215,13 @@ def refresh(
             "A new file of ours belongs under the checkout's src/ instead."
         )
 
-    for patch in series:
+    # A moved file leaves its old patch before it joins the new one, and counts as an edit
+    # meanwhile, so that an interruption cannot make apply() take its hook out of the tree.
+    if moved:
+        with tree.scratch_index(_applied(tree)) as scratch:
+            scratch.git("reset", "--quiet", UPSTREAM, "--", *moved)
+            _mark_applied(tree, scratch.git("write-tree").strip())
+    for patch in sorted(series, key=lambda patch: bool(patch.files & moved)):
         patch.files &= edited
         _write(tree, patch, snapshot)
     _mark_applied(tree, _patched_tree(tree, [patch for patch in series if patch.files]))
