@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: MIT
+
+foreach name : ['launcher', 'packages', 'patches', 'sources', 'staging', 'testing']
+  test(
+    name,
+    find_program('python3'),
+    args : [files('tap.py'), 'test_' + name],
+    protocol : 'tap',
+    suite : 'tools',
+    timeout : 300,
+  )
+endforeach
