@@ -13,6 +13,7 @@ project(
 )
 
 # Project arguments reach the tests and examples, and none of Mesa's files.
+# Meson's own werror option is not used because a subproject may inherit it.
 add_project_arguments('-Werror', get_option('test-c-args'), language : ['c', 'cpp'])
 add_project_link_arguments(get_option('test-c-args'), language : ['c', 'cpp'])
 
