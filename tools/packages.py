@@ -26,6 +26,7 @@ BUILD = (
     Need("program", "cc", "gcc"),
     Need("program", "c++", "g++"),
     Need("program", "git", "git"),
+    Need("program", "patch", "patch"),
     Need("program", "xz", "xz-utils"),
     Need("program", "meson", "meson", "1.4"),
     Need("program", "ninja", "ninja-build"),

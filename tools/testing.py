@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from . import build, drivers, launch
-from .console import say
+from .console import bullets, say
 from .layout import Layout
 from .variants import PLAIN, Variant
 
@@ -62,7 +62,12 @@ def run_built(layout: Layout, variant: Variant, arguments: list[str]) -> int:
     for file in sorted((directory / "meson-logs").glob(f"{log}[.-]*")):
         if file.suffix == ".json":
             for test in map(json.loads, file.read_text().splitlines()):
-                counts += count_cases(test["result"], test.get("stdout") or "")
+                output = test.get("stdout") or ""
+                cases = count_cases(test["result"], output)
+                if cases["failed"]:  # Meson shows a TAP test's stderr, but not its diagnostics
+                    lines = [line for line in output.splitlines() if not line.startswith("ok")]
+                    print(f"\n{test['name']}:{bullets(lines)}")
+                counts += cases
         if file.suffix != ".txt":  # Meson has told the user about that one
             file.unlink()
     if not counts:

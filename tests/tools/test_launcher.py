@@ -91,7 +91,7 @@ class LauncherTestCase(TestCase):
             f"echo 1..2; [ $(python3 {self.call} VK_DRIVER_FILES value) = 11 ] && echo ok 1\n"
             f"[ $(python3 {self.call} GPU_AV_PLAIN_ICD value) = 0 ] && echo ok 2",
         )
-        script(checkout / "tests/bad", "echo 1..2; echo ok 1; echo not ok 2")
+        script(checkout / "tests/bad", "echo 1..2; echo ok 1; echo not ok 2; echo '# why'")
         script(self.layout.cache / "glslang-15.1.0/bin/glslangValidator", "echo 11:15.1.0")
         for name in ("MESA_GPU_AV", "GPU_AV_MESA_TARBALL", "ASAN_OPTIONS"):
             os.environ.pop(name, None)
@@ -228,6 +228,7 @@ class Test(LauncherTestCase):
         self.assertEqual(self.last_line("--suite", "good", status=0), "2 passed, 0 failed")
         self.assertEqual(self.last_line("--", "bad", status=1), "1 passed, 1 failed")
         self.assertEqual(self.last_line("--suite", "none", status=1), "0 passed, 0 failed")
+        self.assertIn("  not ok 2\n  # why\n", self.launch("test", "bad", status=1)[0])
 
     def test_sanitizers_need_only_the_variant(self):
         for name in ("asan", "tsan"):
