@@ -132,13 +132,12 @@ static struct node *
 take_node(struct walk *walk, struct level *level)
 {
    /* One failure is enough: an update may want many thousands of nodes. */
-   if (!level->free && (walk->out_of_memory || !add_chunk(walk->table, level))) {
-      walk->out_of_memory = true;
-      return NULL;
-   }
+   if (!level->free && !walk->out_of_memory)
+      walk->out_of_memory = !add_chunk(walk->table, level);
 
    struct node *node = level->free;
-   level->free = node->next_free;
+   if (node)
+      level->free = node->next_free;
    return node;
 }
 

@@ -289,8 +289,9 @@ scan_text(struct scanner *s, char *text)
       text += *text == '\r';
 
       /* Compilers disagree on whether a carriage return alone ends a line. */
-      if (*text && *text++ != '\n')
+      if (*text && *text != '\n')
          return false;
+      text += *text == '\n';
       line[length] = '\0';
 
       const char *code = skip_space(line, &s->in_comment);
