@@ -2,6 +2,10 @@
 
 # Each name is a program, NAME_test.c, written with unit.h.
 unit_tests = [
+  'address_map',
+  'line_index',
+  'printf',
+  'spirv',
 ]
 
 foreach name : unit_tests

@@ -8,10 +8,17 @@ configure_file(
   configuration : {'HAVE_GPU_AV' : with_gpu_av.to_int()},
 )
 
+inc_gpu_av = [inc_include, include_directories('../..')]
 gpu_av_c_args = [c_msvc_compat_args, '-Werror', get_option('gpu-av-c-args')]
 
 files_libgpu_av = files(
+  'gpu_av_address_map.c',
+  'gpu_av_address_table.c',
   'gpu_av_checks.c',
+  'gpu_av_line_index.c',
+  'gpu_av_printf.c',
+  'gpu_av_range_tree.c',
+  'gpu_av_spirv.c',
 )
 
 idep_gpu_av = declare_dependency(dependencies : idep_mesautil)
@@ -20,7 +27,7 @@ if with_gpu_av
   _libgpu_av = static_library(
     'gpu_av',
     files_libgpu_av,
-    include_directories : [inc_include, inc_src],
+    include_directories : inc_gpu_av,
     c_args : gpu_av_c_args,
     dependencies : [idep_mesautil, idep_parson, dep_dl],
     gnu_symbol_visibility : 'hidden',
@@ -28,7 +35,7 @@ if with_gpu_av
   )
 
   idep_gpu_av = declare_dependency(
-    include_directories : [inc_include, inc_src],
+    include_directories : inc_gpu_av,
     link_with : _libgpu_av,
     link_args : get_option('gpu-av-c-args'),
     dependencies : idep_mesautil,
