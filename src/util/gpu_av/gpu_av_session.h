@@ -43,13 +43,18 @@ struct gpu_av_session_info {
    /** Whether shaders run in this process, so that a bad one raises a signal. */
    bool shaders_can_crash;
 
-   /** Calls the application's callbacks.  No lock of the session's is held. */
+   /**
+    * Calls the application's callbacks.  No lock of the session's is held.  It is
+    * not called for notices, nor from the drain at exit, when the callbacks' own
+    * state may be gone.
+    */
    void (*deliver)(void *data, const struct gpu_av_message *message);
 
    /**
     * Reports all that shaders have recorded, finished or not, because the
     * process is exiting or has crashed.  It must return within a few seconds,
-    * and after a crash it must not wait for shaders.
+    * and after a crash it must not wait for shaders.  That call comes at most
+    * once, on a thread of our own, and the application may survive the crash.
     */
    void (*drain)(void *data, bool crashed);
 
@@ -58,6 +63,12 @@ struct gpu_av_session_info {
 
 /** Writes the start record.  Returns NULL without memory. */
 struct gpu_av_session *gpu_av_session_create(const struct gpu_av_session_info *info);
+
+/**
+ * Waits for a drain that another thread has begun, and prevents any more.  Call
+ * it before tearing down what drain uses, and holding no lock that drain takes.
+ */
+void gpu_av_session_stop_draining(struct gpu_av_session *session);
 
 /** Writes the profile and the summary, unless the process's exit has already. */
 void gpu_av_session_destroy(struct gpu_av_session *session);

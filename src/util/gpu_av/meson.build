@@ -15,10 +15,23 @@ files_libgpu_av = files(
   'gpu_av_address_map.c',
   'gpu_av_address_table.c',
   'gpu_av_checks.c',
+  'gpu_av_crash.c',
+  'gpu_av_files.c',
+  'gpu_av_glob.c',
+  'gpu_av_json.c',
   'gpu_av_line_index.c',
+  'gpu_av_options.c',
   'gpu_av_printf.c',
+  'gpu_av_process.c',
+  'gpu_av_profile.c',
   'gpu_av_range_tree.c',
+  'gpu_av_records.c',
+  'gpu_av_render.c',
+  'gpu_av_session.c',
+  'gpu_av_shader.c',
   'gpu_av_spirv.c',
+  'gpu_av_suppress.c',
+  'gpu_av_text.c',
 )
 
 idep_gpu_av = declare_dependency(dependencies : idep_mesautil)
@@ -29,7 +42,7 @@ if with_gpu_av
     files_libgpu_av,
     include_directories : inc_gpu_av,
     c_args : gpu_av_c_args,
-    dependencies : [idep_mesautil, idep_parson, dep_dl],
+    dependencies : [idep_mesautil, dep_dl],
     gnu_symbol_visibility : 'hidden',
     build_by_default : false,
   )

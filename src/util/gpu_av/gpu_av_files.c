@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gpu_av_files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <sys/stat.h>
+
+#include "util/simple_mtx.h"
+#include "util/u_atomic.h"
+#include "gpu_av_text.h"
+
+static struct {
+   pid_t opened_by;
+
+   simple_mtx_t log_lock;
+   int log_fd;
+   char *log_path;
+   bool log_is_pipe;
+
+   /** Held open, since the application may change its working directory. */
+   int save_fd;
+   const char *save_path;
+   uint32_t save_failures;
+} files = { .log_fd = -1, .save_fd = -1 };
+
+static char *
+expand_pid(const char *pattern)
+{
+   struct gpu_av_text text;
+   FILE *out = gpu_av_text_begin(&text);
+   if (!out)
+      return NULL;
+
+   for (const char *mark; (mark = strstr(pattern, "%p")); pattern = mark + 2)
+      fprintf(out, "%.*s%ld", (int)(mark - pattern), pattern, (long)getpid());
+   fputs(pattern, out);
+   return gpu_av_text_end(&text);
+}
+
+static void
+open_log(const char *pattern)
+{
+   char *path = expand_pid(pattern);
+   int fd = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666) : -1;
+   if (fd < 0)
+      gpu_av_warn("MESA_GPU_AV_LOG: cannot open %s: %s", path ? path : pattern, strerror(errno));
+
+   struct stat status;
+   free(files.log_path);
+   files.log_path = path;
+   files.log_is_pipe = fd >= 0 && !fstat(fd, &status) && S_ISFIFO(status.st_mode);
+   p_atomic_set(&files.log_fd, fd);
+}
+
+/** Makes the directory and its parents.  Returns -1 with errno set if it cannot. */
+static int
+make_directory(const char *path)
+{
+   char *parent = strdup(path);
+   if (!parent)
+      return -1;
+
+   /* A parent that cannot be made explains the failure better than its absence does. */
+   int error = 0;
+   for (char *slash = parent; slash && !error;) {
+      slash = strchr(slash + 1, '/');
+      if (slash)
+         *slash = '\0';
+      if (mkdir(parent, 0777) && errno != EEXIST)
+         error = errno;
+      if (slash)
+         *slash = '/';
+   }
+   free(parent);
+
+   errno = error;
+   return error ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+void
+gpu_av_files_open(const struct gpu_av_options *options)
+{
+   if (files.opened_by == getpid())
+      return;
+
+   if (!files.opened_by && options->save_dir) {
+      files.save_path = options->save_dir;
+      files.save_fd = make_directory(options->save_dir);
+      if (files.save_fd < 0)
+         gpu_av_warn("MESA_GPU_AV_SAVE: cannot make %s: %s", options->save_dir, strerror(errno));
+   }
+
+   /* A forked child has another %p, and may have inherited the lock taken. */
+   files.opened_by = getpid();
+   simple_mtx_init(&files.log_lock, mtx_plain);
+   if (files.log_fd >= 0)
+      close(p_atomic_xchg(&files.log_fd, -1));
+   if (options->log_path)
+      open_log(options->log_path);
+}
+
+/** Returns 0 or an errno. */
+static int
+write_all(int fd, const char *data, size_t size)
+{
+   while (size) {
+      ssize_t written = write(fd, data, size);
+      if (written < 0 && errno != EINTR)
+         return errno;
+      if (written > 0) {
+         data += written;
+         size -= written;
+      }
+   }
+   return 0;
+}
+
+/** A reader that has gone must not kill the application with SIGPIPE. */
+static int
+write_to_pipe(int fd, const char *data, size_t size)
+{
+   sigset_t sigpipe, previous;
+   sigemptyset(&sigpipe);
+   sigaddset(&sigpipe, SIGPIPE);
+   pthread_sigmask(SIG_BLOCK, &sigpipe, &previous);
+
+   int error = write_all(fd, data, size);
+   if (error == EPIPE)
+      sigtimedwait(&sigpipe, NULL, &(struct timespec){ 0 });
+
+   pthread_sigmask(SIG_SETMASK, &previous, NULL);
+   return error;
+}
+
+bool
+gpu_av_files_logging(void)
+{
+   return p_atomic_read(&files.log_fd) >= 0;
+}
+
+void
+gpu_av_files_log(const char *record, size_t size)
+{
+   simple_mtx_lock(&files.log_lock);
+   int fd = files.log_fd;
+   int error = fd < 0 ? 0 : (files.log_is_pipe ? write_to_pipe : write_all)(fd, record, size);
+   if (error) {
+      gpu_av_warn("MESA_GPU_AV_LOG: cannot write %s, which ends here: %s", files.log_path,
+                  strerror(error));
+      p_atomic_set(&files.log_fd, -1);
+      close(fd);
+   }
+   simple_mtx_unlock(&files.log_lock);
+}
+
+bool
+gpu_av_files_save(const char *hash, const void *spirv, size_t size)
+{
+   if (files.save_fd < 0 || p_atomic_read(&files.save_failures))
+      return false;
+
+   char name[64];
+   snprintf(name, sizeof(name), "%s.spv", hash);
+   int fd = openat(files.save_fd, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+   int error = fd < 0 ? errno : write_all(fd, spirv, size);
+   if (fd >= 0) {
+      close(fd);
+      if (error)
+         unlinkat(files.save_fd, name, 0);
+   }
+
+   if (error && p_atomic_inc_return(&files.save_failures) == 1)
+      gpu_av_warn("MESA_GPU_AV_SAVE: cannot write %s/%s: %s", files.save_path, name, strerror(error));
+   return !error;
+}

@@ -1,0 +1,332 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gpu_av_options.h"
+
+#include "c11/threads.h"
+#include "util/mesa-blake3.h"
+#include "util/os_misc.h"
+#include "gpu_av_layout.h"
+#include "gpu_av_process.h"
+#include "gpu_av_text.h"
+
+#define DEFAULT_MAX_REPORTS 1000
+#define SEPARATORS          "," GPU_AV_BLANKS
+
+/** A word that is not a check's name. */
+struct word {
+   const char *name;
+   /** A bit for each enum gpu_av_check_tier whose checks it stands for. */
+   uint32_t tiers;
+   uint32_t flags;
+   const char *help;
+};
+
+#define DEFAULT_CHECKS BITFIELD_BIT(GPU_AV_TIER_DEFAULT)
+#define OPT_IN_CHECKS  BITFIELD_BIT(GPU_AV_TIER_OPT_IN)
+
+/* clang-format off */
+static const struct word words[] = {
+   { "1",      DEFAULT_CHECKS,                 GPU_AV_TIME | GPU_AV_PRINTF, "checks,time,printf (also true, on, yes)" },
+   { "all",    DEFAULT_CHECKS | OPT_IN_CHECKS, GPU_AV_TIME | GPU_AV_PRINTF, "1, and every opt-in check" },
+   { "checks", DEFAULT_CHECKS,                 0,                           "every default check" },
+   { "time",   0, GPU_AV_TIME,   "time for each stage and shader (also MESA_SHADER_TIME=1)" },
+   { "printf", 0, GPU_AV_PRINTF, "debugPrintfEXT output" },
+   { "fast",   0, GPU_AV_FAST,   "report a bad access, but do not block it" },
+   { "strict", 0, GPU_AV_STRICT, "warn of accesses that only a robustness feature makes legal" },
+   { "stats",  0, GPU_AV_STATS,  "the number of check sites in each shader" },
+   { "dump",   0, GPU_AV_DUMP,   "NIR before and after instrumentation" },
+   { "help",   0, GPU_AV_HELP,   "this table" },
+};
+
+static const char variables_help[] =
+   "  MESA_GPU_AV_LOG=FILE        append JSON Lines records; %p is the process id\n"
+   "  MESA_GPU_AV_FILTER=GLOBS    instrument only shaders whose hash, stage, entry point,\n"
+   "                              source file or debug name matches; -glob excludes\n"
+   "  MESA_GPU_AV_SUPPRESS=FILE   findings to silence, as lines of check:glob[:line]\n"
+   "  MESA_GPU_AV_MAX_SITES=N     instrument at most N sites in each shader\n"
+   "  MESA_GPU_AV_MAX_REPORTS=N   records and callbacks for each site (1000; 0 for all)\n"
+   "  MESA_GPU_AV_SAVE=DIR        write each shader that has a finding there\n"
+   "  MESA_GPU_AV_ON_ERROR=WHAT   continue, abort, or exit:N for the program's final status\n";
+/* clang-format on */
+
+static void
+print_help(void)
+{
+   struct gpu_av_text text;
+   FILE *out = gpu_av_text_begin(&text);
+   if (!out)
+      return;
+
+   fputs("MESA_GPU_AV is a comma-separated list of words; -word removes one.\n\n", out);
+   for (unsigned i = 0; i < ARRAY_SIZE(words); i++)
+      fprintf(out, "  %-21s %s\n", words[i].name, words[i].help);
+
+   fputs("\nEach check is a word too:\n\n", out);
+   for (unsigned i = 0; i < GPU_AV_CHECK_COUNT; i++) {
+      const struct gpu_av_check_info *check = &gpu_av_checks[i];
+      fprintf(out, "  %-21s %s%s\n", check->name, check->finds,
+              check->tier == GPU_AV_TIER_DEFAULT ? "" : " (opt-in)");
+   }
+
+   fprintf(out, "\nOther variables:\n\n%s", variables_help);
+   gpu_av_text_log(&text);
+}
+
+static void
+warn_of_unknown_word(struct gpu_av_span word)
+{
+   struct gpu_av_text text;
+   FILE *out = gpu_av_text_begin(&text);
+   if (!out)
+      return;
+
+   fputs("warning: MESA_GPU_AV: ignoring the unknown word \"", out);
+   gpu_av_put_span(out, word.start, word.length);
+   fputs("\"; the words are", out);
+   for (unsigned i = 0; i < ARRAY_SIZE(words); i++)
+      fprintf(out, "%s %s", i ? "," : "", words[i].name);
+   for (unsigned i = 0; i < GPU_AV_CHECK_COUNT; i++)
+      fprintf(out, ", %s", gpu_av_checks[i].name);
+   gpu_av_text_log(&text);
+}
+
+static bool
+means_on(struct gpu_av_span word)
+{
+   return gpu_av_span_is(word, "1") || gpu_av_span_is(word, "true") ||
+          gpu_av_span_is(word, "on") || gpu_av_span_is(word, "yes");
+}
+
+static bool
+means_off(struct gpu_av_span word)
+{
+   return gpu_av_span_is(word, "0") || gpu_av_span_is(word, "false") ||
+          gpu_av_span_is(word, "off") || gpu_av_span_is(word, "no");
+}
+
+/** Returns false if the word is unknown. */
+static bool
+apply_word(struct gpu_av_options *options, struct gpu_av_span name, bool remove)
+{
+   if (means_on(name))
+      name = (struct gpu_av_span){ "1", 1 };
+
+   struct word word = { 0 };
+   for (unsigned i = 0; i < ARRAY_SIZE(words); i++) {
+      if (gpu_av_span_is(name, words[i].name))
+         word = words[i];
+   }
+
+   uint32_t checks = 0;
+   for (unsigned i = 0; i < GPU_AV_CHECK_COUNT; i++) {
+      if ((word.tiers & BITFIELD_BIT(gpu_av_checks[i].tier)) ||
+          gpu_av_span_is(name, gpu_av_checks[i].name))
+         checks |= BITFIELD_BIT(i);
+   }
+
+   options->checks = remove ? options->checks & ~checks : options->checks | checks;
+   options->flags = remove ? options->flags & ~word.flags : options->flags | word.flags;
+   return checks || word.flags;
+}
+
+/** Takes the next word off the list, without its sign.  Returns false at the end. */
+static bool
+next_word(const char **list, struct gpu_av_span *word, bool *remove)
+{
+   const char *start = *list + strspn(*list, SEPARATORS);
+   if (!*start)
+      return false;
+
+   *remove = *start == '-';
+   if (*start == '-' || *start == '+') {
+      const char *after = start + 1 + strspn(start + 1, GPU_AV_BLANKS);
+      if (*after && *after != ',')
+         start = after;
+   }
+
+   *word = (struct gpu_av_span){ start, strcspn(start, SEPARATORS) };
+   *list = start + word->length;
+   return true;
+}
+
+static bool
+occurs_earlier(const char *list, struct gpu_av_span word)
+{
+   struct gpu_av_span other;
+   bool remove;
+   while (next_word(&list, &other, &remove) && other.start != word.start) {
+      if (other.length == word.length && !memcmp(other.start, word.start, word.length))
+         return true;
+   }
+   return false;
+}
+
+/**
+ * Applies the words from left to right.  parse_enable_string() would mind their
+ * case and pass over unknown ones.  Returns whether the user, having been told
+ * nothing else, expects something to be on.
+ */
+static bool
+parse_words(struct gpu_av_options *options, const char *list)
+{
+   bool expects_on = false, warned = false, remove;
+   struct gpu_av_span word;
+
+   for (const char *rest = list; next_word(&rest, &word, &remove);) {
+      expects_on = remove || !means_off(word);
+      if (!expects_on) {
+         options->checks = options->flags = 0;
+      } else if (!apply_word(options, word, remove) && !occurs_earlier(list, word)) {
+         warn_of_unknown_word(word);
+         warned = true;
+      }
+   }
+   return expects_on && !warned;
+}
+
+/** A variable's value without the blanks around it.  It is empty if unset. */
+static struct gpu_av_span
+get_value(const char *variable)
+{
+   const char *value = os_get_option(variable);
+   return value ? gpu_av_trim(value, strlen(value)) : (struct gpu_av_span){ "", 0 };
+}
+
+static void
+warn_of_value(const char *variable, const char *expected)
+{
+   gpu_av_warn("ignoring %s=%s: expected %s", variable, os_get_option(variable), expected);
+}
+
+static bool
+get_bool(const char *variable)
+{
+   struct gpu_av_span value = get_value(variable);
+   if (value.length && !means_on(value) && !means_off(value))
+      warn_of_value(variable, "1 or 0");
+   return means_on(value);
+}
+
+static void
+get_number(const char *variable, uint32_t *number)
+{
+   struct gpu_av_span value = get_value(variable);
+   if (value.length && !gpu_av_span_to_number(value, UINT32_MAX, number))
+      warn_of_value(variable, "a whole number, at least 0 and below 2^32");
+}
+
+static const char *
+unless_empty(const char *value)
+{
+   return gpu_av_named(value) ? value : NULL;
+}
+
+static void
+get_on_error(struct gpu_av_options *options)
+{
+   struct gpu_av_span value = get_value("MESA_GPU_AV_ON_ERROR");
+   const char *colon = memchr(value.start, ':', value.length);
+   uint32_t status;
+
+   if (gpu_av_span_is(value, "abort")) {
+      options->on_error = GPU_AV_ON_ERROR_ABORT;
+   } else if (colon && gpu_av_span_is(gpu_av_trim(value.start, colon - value.start), "exit") &&
+              gpu_av_span_to_number(gpu_av_trim(colon + 1, strlen(colon + 1)), 255, &status)) {
+      options->on_error = GPU_AV_ON_ERROR_EXIT;
+      options->exit_status = status;
+   } else if (value.length && !gpu_av_span_is(value, "continue")) {
+      warn_of_value("MESA_GPU_AV_ON_ERROR", "continue, abort, or exit:N with N from 0 to 255");
+   }
+}
+
+void
+gpu_av_options_parse(struct gpu_av_options *options)
+{
+   *options = (struct gpu_av_options){
+      .max_sites = UINT32_MAX,
+      .max_reports = DEFAULT_MAX_REPORTS,
+   };
+
+   const char *list = get_value("MESA_GPU_AV").start;
+   bool expects_on = parse_words(options, list);
+   if (get_bool("MESA_SHADER_TIME"))
+      options->flags |= GPU_AV_TIME;
+
+   if (options->flags & GPU_AV_HELP)
+      print_help();
+   else if (expects_on && !gpu_av_enabled(options))
+      gpu_av_warn("MESA_GPU_AV=%s turns nothing on: it needs a word such as 1, checks or time", list);
+
+   if (!gpu_av_enabled(options)) {
+      options->flags = 0;
+      return;
+   }
+
+   get_number("MESA_GPU_AV_MAX_SITES", &options->max_sites);
+   get_number("MESA_GPU_AV_MAX_REPORTS", &options->max_reports);
+   if (!options->max_reports)
+      options->max_reports = UINT32_MAX;
+   get_on_error(options);
+
+   options->filter = unless_empty(os_get_option("MESA_GPU_AV_FILTER"));
+   options->log_path = unless_empty(os_get_option_secure("MESA_GPU_AV_LOG"));
+   options->suppress_path = unless_empty(os_get_option_secure("MESA_GPU_AV_SUPPRESS"));
+   options->save_dir = unless_empty(os_get_option_secure("MESA_GPU_AV_SAVE"));
+}
+
+static struct gpu_av_options process_options;
+
+static void
+keep_string(const char **string)
+{
+   if (*string)
+      *string = strdup(*string);
+}
+
+static void
+parse_process_options(void)
+{
+   gpu_av_options_parse(&process_options);
+   if (!gpu_av_enabled(&process_options))
+      return;
+
+   gpu_av_process_pin();
+
+   /* The application may change its environment. */
+   keep_string(&process_options.filter);
+   keep_string(&process_options.log_path);
+   keep_string(&process_options.suppress_path);
+   keep_string(&process_options.save_dir);
+}
+
+const struct gpu_av_options *
+gpu_av_options_get(void)
+{
+   static once_flag once = ONCE_FLAG_INIT;
+   call_once(&once, parse_process_options);
+   return &process_options;
+}
+
+void
+gpu_av_salt_cache_id(const struct gpu_av_options *options, void *id, size_t size)
+{
+   if (!gpu_av_enabled(options))
+      return;
+
+   const uint32_t salt[] = {
+      GPU_AV_LAYOUT_VERSION,
+      options->checks,
+      options->flags & ~(GPU_AV_STATS | GPU_AV_DUMP | GPU_AV_HELP),
+      options->max_sites,
+      /* It decides whether a shader binary carries stripped SPIR-V. */
+      options->save_dir != NULL,
+   };
+
+   struct mesa_blake3 hasher;
+   _mesa_blake3_init(&hasher);
+   _mesa_blake3_update(&hasher, id, size);
+   _mesa_blake3_update(&hasher, salt, sizeof(salt));
+   if (options->filter)
+      _mesa_blake3_update(&hasher, options->filter, strlen(options->filter));
+   blake3_hasher_finalize(&hasher, id, size);
+}

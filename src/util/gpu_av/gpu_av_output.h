@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_OUTPUT_H
+#define GPU_AV_OUTPUT_H
+
+/* The two forms of what a session reports: records for tools and text for people. */
+
+#include "gpu_av_registry.h"
+#include "gpu_av_session.h"
+#include "gpu_av_text.h"
+
+/** A finding, with what the session has worked out about it. */
+struct gpu_av_report {
+   const struct gpu_av_finding *finding;
+   struct gpu_av_location location;
+   /** The VUID or its stand-in. */
+   const char *id;
+   /** Either may be NULL. */
+   const char *suppression, *saved_in;
+};
+
+struct gpu_av_summary {
+   uint64_t errors, warnings, suppressed, dropped;
+   struct gpu_av_shader_totals shaders;
+};
+
+static inline bool
+gpu_av_object_is_known(const struct gpu_av_object *object)
+{
+   return object->handle || gpu_av_named(object->name);
+}
+
+static inline bool
+gpu_av_resource_is_known(const struct gpu_av_resource *resource)
+{
+   return gpu_av_object_is_known(&resource->object) || resource->size.set || resource->freed;
+}
+
+/* gpu_av_records.c */
+
+void gpu_av_log_start_record(const struct gpu_av_session_info *info);
+void gpu_av_log_finding_record(const struct gpu_av_session_info *info, const struct gpu_av_report *report);
+void gpu_av_log_notice_record(const struct gpu_av_session_info *info, const char *message);
+void gpu_av_log_print_record(const struct gpu_av_origin *origin,
+                             const struct gpu_av_location *location, const char *text);
+void gpu_av_log_time_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
+                            const struct gpu_av_time *time);
+void gpu_av_log_summary_record(const struct gpu_av_summary *summary);
+
+/* gpu_av_render.c */
+
+/** Returns lines to free(), the last without its newline, or NULL without memory. */
+char *gpu_av_render_finding(const struct gpu_av_report *report);
+
+/** Such as "blur.frag:12:5", or else the shader and the offset in it. */
+void gpu_av_put_position(FILE *out, const struct gpu_av_origin *origin,
+                         const struct gpu_av_location *location);
+
+void gpu_av_show_print(const struct gpu_av_origin *origin, const struct gpu_av_location *location,
+                       const char *print);
+void gpu_av_show_summary(const struct gpu_av_options *options, const struct gpu_av_summary *summary);
+
+/* gpu_av_profile.c */
+
+/** Writes a record for each shader that was drawn with, and shows the table. */
+void gpu_av_report_profile(const struct gpu_av_session_info *info, struct gpu_av_registry *registry);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_PROCESS_H
+#define GPU_AV_PROCESS_H
+
+/* Gets each session's output written however the process ends: by tearing its
+ * devices down, by exit() or by a crash.
+ */
+
+#include "util/list.h"
+#include "gpu_av_session.h"
+
+/** A session, as the process sees it. */
+struct gpu_av_process_member {
+   const struct gpu_av_session_info *info;
+   /** Writes the profile and the summary.  It is called once. */
+   void (*finish)(struct gpu_av_process_member *member);
+
+   /* The rest starts as zeros, and is private. */
+   struct list_head link;
+   bool stopped, drained_after_crash, finished;
+};
+
+/** Keeps this library loaded: the Vulkan loader unloads a driver with its last instance. */
+void gpu_av_process_pin(void);
+
+/** Opens the process's files if need be, and writes the start record. */
+void gpu_av_process_join(struct gpu_av_process_member *member);
+
+/** See gpu_av_session_stop_draining(). */
+void gpu_av_process_stop_draining(struct gpu_av_process_member *member);
+
+/** Finishes the member, if nothing has yet, and forgets it. */
+void gpu_av_process_leave(struct gpu_av_process_member *member);
+
+/** Whether the calling thread is in the drain at exit. */
+bool gpu_av_process_exiting(void);
+
+/** Replaces the status with which the process will exit.  The first call wins. */
+void gpu_av_process_set_exit_status(int status);
+
+#endif

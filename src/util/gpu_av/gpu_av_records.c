@@ -1,0 +1,238 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The records of MESA_GPU_AV_LOG.  Tools depend on these names: add, never rename. */
+
+#include "gpu_av_json.h"
+#include "gpu_av_output.h"
+
+static void
+add_number(struct gpu_av_json *json, const char *key, struct gpu_av_number number)
+{
+   if (number.set)
+      gpu_av_json_int(json, key, number.value);
+}
+
+static void
+add_unless_zero(struct gpu_av_json *json, const char *key, uint64_t value)
+{
+   if (value)
+      gpu_av_json_uint(json, key, value);
+}
+
+static void
+add_name(struct gpu_av_json *json, const char *key, const char *name)
+{
+   if (gpu_av_named(name))
+      gpu_av_json_string(json, key, name);
+}
+
+static void
+add_stage_and_hash(struct gpu_av_json *json, const struct gpu_av_shader *shader)
+{
+   gpu_av_json_string(json, "stage", gpu_av_stage_name(shader->id.stage));
+   gpu_av_json_string(json, "shader", shader->module->hash_text);
+}
+
+static void
+add_shader(struct gpu_av_json *json, struct gpu_av_shader *shader, const char *name)
+{
+   const struct gpu_av_shader_id *id = &shader->id;
+   add_stage_and_hash(json, shader);
+   add_name(json, "entry", id->entry);
+
+   if (id->specialization_count) {
+      gpu_av_json_open(json, "specialization", '{');
+      for (uint32_t i = 0; i < id->specialization_count; i++) {
+         char key[16];
+         snprintf(key, sizeof(key), "%u", id->specialization[i].id);
+         gpu_av_json_uint(json, key, id->specialization[i].value);
+      }
+      gpu_av_json_close(json, '}');
+   }
+
+   add_name(json, "name", gpu_av_named(name) ? name : gpu_av_shader_name(shader));
+}
+
+static void
+add_invocation(struct gpu_av_json *json, const struct gpu_av_origin *origin)
+{
+   if (!origin->invocation_count)
+      return;
+
+   gpu_av_json_open(json, "invocation", '[');
+   for (uint32_t i = 0; i < origin->invocation_count; i++)
+      gpu_av_json_uint(json, NULL, origin->invocation[i]);
+   gpu_av_json_close(json, ']');
+}
+
+static void
+add_resource(struct gpu_av_json *json, const struct gpu_av_resource *resource)
+{
+   const struct gpu_av_object *object = &resource->object;
+   if (!gpu_av_resource_is_known(resource))
+      return;
+
+   gpu_av_json_open(json, "resource", '{');
+   add_name(json, "name", object->name);
+   if (object->handle)
+      gpu_av_json_hex(json, "handle", object->handle);
+   add_number(json, "size", resource->size);
+   gpu_av_json_bool(json, "freed", resource->freed);
+   gpu_av_json_close(json, '}');
+}
+
+static void
+add_name_or_handle(struct gpu_av_json *json, const char *key, const struct gpu_av_object *object)
+{
+   if (gpu_av_named(object->name))
+      gpu_av_json_string(json, key, object->name);
+   else if (object->handle)
+      gpu_av_json_hex(json, key, object->handle);
+}
+
+static void
+add_command(struct gpu_av_json *json, const struct gpu_av_command *command)
+{
+   gpu_av_json_string(json, "command", command->name);
+   add_number(json, "command_index", command->index);
+   add_name_or_handle(json, "command_buffer", &command->command_buffer);
+   add_name_or_handle(json, "pipeline", &command->pipeline);
+
+   if (command->label_count) {
+      gpu_av_json_open(json, "labels", '[');
+      for (uint32_t i = 0; i < command->label_count; i++)
+         gpu_av_json_string(json, NULL, command->labels[i]);
+      gpu_av_json_close(json, ']');
+   }
+
+   add_number(json, "frame", command->frame);
+}
+
+void
+gpu_av_log_start_record(const struct gpu_av_session_info *info)
+{
+   struct gpu_av_json json;
+   if (!gpu_av_json_begin(&json, "start"))
+      return;
+
+   gpu_av_json_string(&json, "api", info->api);
+   gpu_av_json_string(&json, "driver", info->driver);
+   gpu_av_json_open(&json, "checks", '[');
+   for (unsigned i = 0; i < GPU_AV_CHECK_COUNT; i++) {
+      if (gpu_av_check_enabled(info->options, i))
+         gpu_av_json_string(&json, NULL, gpu_av_checks[i].name);
+   }
+   gpu_av_json_close(&json, ']');
+   gpu_av_json_end(&json);
+}
+
+void
+gpu_av_log_finding_record(const struct gpu_av_session_info *info, const struct gpu_av_report *report)
+{
+   static const char *const accesses[] = {
+      [GPU_AV_ACCESS_LOAD] = "load",
+      [GPU_AV_ACCESS_STORE] = "store",
+      [GPU_AV_ACCESS_ATOMIC] = "atomic",
+      [GPU_AV_ACCESS_SAMPLE] = "sample",
+   };
+   const struct gpu_av_finding *finding = report->finding;
+   const struct gpu_av_origin *origin = &finding->origin;
+
+   struct gpu_av_json json;
+   if (!gpu_av_json_begin(&json, finding->warning ? "warning" : "error"))
+      return;
+
+   gpu_av_json_string(&json, "check", gpu_av_checks[finding->check].name);
+   gpu_av_json_string(&json, "message", finding->message);
+   gpu_av_json_string(&json, "vuid", report->id);
+   gpu_av_json_string(&json, "access", accesses[finding->access]);
+   add_number(&json, "offset", finding->offset);
+   add_number(&json, "size", finding->size);
+   add_number(&json, "limit", finding->limit);
+   add_number(&json, "index", finding->index);
+   if (finding->address.set)
+      gpu_av_json_hex(&json, "address", finding->address.value);
+   add_unless_zero(&json, "count", finding->count);
+   gpu_av_json_string(&json, "suppress", report->suppression);
+
+   gpu_av_json_string(&json, "api", info->api);
+   if (origin->shader)
+      add_shader(&json, origin->shader, origin->name);
+   add_name(&json, "file", report->location.file);
+   add_unless_zero(&json, "line", report->location.line);
+   add_unless_zero(&json, "column", report->location.column);
+   gpu_av_json_string(&json, "source", report->location.source);
+   add_unless_zero(&json, "spirv_offset", origin->spirv_offset);
+   add_name(&json, "variable", finding->variable);
+   add_invocation(&json, origin);
+
+   add_number(&json, "set", finding->set);
+   add_number(&json, "binding", finding->binding);
+   add_resource(&json, &finding->resource);
+   add_command(&json, &finding->command);
+   gpu_av_json_end(&json);
+}
+
+void
+gpu_av_log_notice_record(const struct gpu_av_session_info *info, const char *message)
+{
+   struct gpu_av_json json;
+   if (!gpu_av_json_begin(&json, "warning"))
+      return;
+
+   gpu_av_json_string(&json, "message", message);
+   gpu_av_json_string(&json, "api", info->api);
+   gpu_av_json_end(&json);
+}
+
+void
+gpu_av_log_print_record(const struct gpu_av_origin *origin, const struct gpu_av_location *location,
+                        const char *text)
+{
+   struct gpu_av_json json;
+   if (!gpu_av_json_begin(&json, "printf"))
+      return;
+
+   if (origin->shader)
+      add_stage_and_hash(&json, origin->shader);
+   add_name(&json, "file", location->file);
+   add_unless_zero(&json, "line", location->line);
+   add_invocation(&json, origin);
+   gpu_av_json_string(&json, "text", text);
+   gpu_av_json_end(&json);
+}
+
+void
+gpu_av_log_time_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
+                       const struct gpu_av_time *time)
+{
+   struct gpu_av_json json;
+   if (!gpu_av_json_begin(&json, "time"))
+      return;
+
+   gpu_av_json_string(&json, "api", info->api);
+   add_shader(&json, shader, NULL);
+   gpu_av_json_uint(&json, "cycles", time->cycles);
+   gpu_av_json_string(&json, "unit", info->clock_unit);
+   gpu_av_json_uint(&json, "invocations", time->invocations);
+   gpu_av_json_uint(&json, "draws", time->draws);
+   gpu_av_json_bool(&json, "with_checks", info->options->checks != 0);
+   gpu_av_json_end(&json);
+}
+
+void
+gpu_av_log_summary_record(const struct gpu_av_summary *summary)
+{
+   struct gpu_av_json json;
+   if (!gpu_av_json_begin(&json, "summary"))
+      return;
+
+   gpu_av_json_uint(&json, "errors", summary->errors);
+   gpu_av_json_uint(&json, "warnings", summary->warnings);
+   gpu_av_json_uint(&json, "suppressed", summary->suppressed);
+   gpu_av_json_uint(&json, "dropped", summary->dropped);
+   gpu_av_json_uint(&json, "shaders", summary->shaders.instrumented);
+   gpu_av_json_uint(&json, "sites", summary->shaders.sites);
+   gpu_av_json_uint(&json, "skipped", summary->shaders.skipped);
+   gpu_av_json_end(&json);
+}

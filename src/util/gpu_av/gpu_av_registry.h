@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_REGISTRY_H
+#define GPU_AV_REGISTRY_H
+
+/* A session's shaders, as the rest of this directory sees them. */
+
+#include "util/hash_table.h"
+#include "util/list.h"
+#include "util/simple_mtx.h"
+#include "gpu_av_options.h"
+#include "gpu_av_shader.h"
+
+#define GPU_AV_HASH_DIGITS 16
+
+/** What the shaders with one hash share. */
+struct gpu_av_module {
+   char hash_text[GPU_AV_HASH_DIGITS + 1];
+
+   /* The registry's lock guards the rest.  Each is set at most once. */
+   bool examined;
+   const uint32_t *spirv;
+   uint32_t spirv_size;
+   /** Parsed when first needed. */
+   struct gpu_av_spirv *debug_info;
+   bool saved;
+};
+
+struct gpu_av_time {
+   uint64_t cycles, invocations, draws;
+};
+
+struct gpu_av_shader {
+   struct gpu_av_session *session;
+   struct gpu_av_registry *registry;
+   struct gpu_av_module *module;
+   /** The specialization is sorted by id. */
+   struct gpu_av_shader_id id;
+   uint64_t key;
+
+   /* The registry's lock guards the rest. */
+   struct list_head link;
+   const char *name;
+   bool instrumented, skipped, filtered_out;
+   uint32_t site_count;
+   struct gpu_av_time time;
+};
+
+/** A ralloc context that owns its shaders and modules. */
+struct gpu_av_registry {
+   const struct gpu_av_options *options;
+
+   /** No other lock is taken under it. */
+   simple_mtx_t lock;
+   struct hash_table_u64 *modules, *shaders_by_key;
+   struct list_head shaders;
+};
+
+struct gpu_av_shader_totals {
+   uint64_t seen, instrumented, sites, skipped, filtered_out;
+};
+
+/** Returns NULL without memory. */
+struct gpu_av_registry *gpu_av_registry_create(const struct gpu_av_options *options);
+
+void gpu_av_registry_destroy(struct gpu_av_registry *registry);
+
+struct gpu_av_shader_totals gpu_av_registry_totals(struct gpu_av_registry *registry);
+
+struct gpu_av_registry *gpu_av_session_registry(struct gpu_av_session *session);
+
+/** The stage's name in records, or NULL if there is no such stage. */
+const char *gpu_av_stage_name(mesa_shader_stage stage);
+
+/** Whether the glob matches the hash, the stage or the entry point. */
+bool gpu_av_shader_id_matches(const struct gpu_av_shader *shader, const char *glob);
+
+/** Either may be NULL. */
+const char *gpu_av_shader_name(struct gpu_av_shader *shader);
+const char *gpu_av_shader_main_file(struct gpu_av_shader *shader);
+
+/** Writes what gpu_av_shader_describe() returns.  A name that is not NULL replaces the shader's. */
+void gpu_av_put_shader(FILE *out, struct gpu_av_shader *shader, const char *name);
+
+/** Writes the module to MESA_GPU_AV_SAVE, once.  Returns whether it is there. */
+bool gpu_av_shader_save(struct gpu_av_shader *shader);
+
+#endif

@@ -1,0 +1,245 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gpu_av_text.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "util/log.h"
+#include "gpu_av_session.h"
+
+FILE *
+gpu_av_text_begin(struct gpu_av_text *text)
+{
+   text->data = NULL;
+   if (!u_memstream_open(&text->stream, &text->data, &text->size))
+      return NULL;
+   return u_memstream_get(&text->stream);
+}
+
+char *
+gpu_av_text_end(struct gpu_av_text *text)
+{
+   bool failed = ferror(u_memstream_get(&text->stream));
+   u_memstream_close(&text->stream);
+   if (failed) {
+      free(text->data);
+      return NULL;
+   }
+   return text->data;
+}
+
+unsigned
+gpu_av_utf8_length(const char *string)
+{
+   const uint8_t *bytes = (const uint8_t *)string;
+   if (bytes[0] < 0x80)
+      return 1;
+   if (bytes[0] < 0xc2 || bytes[0] > 0xf4)
+      return 0;
+
+   /* The second byte's range rules out overlong forms, surrogates and values past U+10FFFF. */
+   uint8_t least = bytes[0] == 0xe0 ? 0xa0 : (bytes[0] == 0xf0 ? 0x90 : 0x80);
+   uint8_t most = bytes[0] == 0xed ? 0x9f : (bytes[0] == 0xf4 ? 0x8f : 0xbf);
+   if (bytes[1] < least || bytes[1] > most)
+      return 0;
+
+   unsigned length = 2 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+   for (unsigned i = 2; i < length; i++) {
+      if ((bytes[i] & 0xc0) != 0x80)
+         return 0;
+   }
+   return length;
+}
+
+unsigned
+gpu_av_printable_length(const char *string)
+{
+   const uint8_t *bytes = (const uint8_t *)string;
+   unsigned length = gpu_av_utf8_length(string);
+   if (length == 1)
+      return bytes[0] >= 0x20 && bytes[0] != 0x7f;
+
+   /* The C1 controls, of which U+009B starts an escape sequence. */
+   if (length == 2 && bytes[0] == 0xc2 && bytes[1] < 0xa0)
+      return 0;
+
+   /* U+2028 to U+202E and U+2066 to U+2069 break a line or reorder the rest of it. */
+   if (length == 3 && bytes[0] == 0xe2 &&
+       ((bytes[1] == 0x80 && bytes[2] >= 0xa8 && bytes[2] <= 0xae) ||
+        (bytes[1] == 0x81 && bytes[2] >= 0xa6 && bytes[2] <= 0xa9)))
+      return 0;
+
+   return length;
+}
+
+static int
+put_escape(FILE *out, uint8_t byte)
+{
+   switch (byte) {
+   case '\n':
+      return fprintf(out, "\\n");
+   case '\r':
+      return fprintf(out, "\\r");
+   case '\t':
+      return fprintf(out, "\\t");
+   default:
+      return fprintf(out, "\\x%02x", byte);
+   }
+}
+
+size_t
+gpu_av_put_span(FILE *out, const char *string, size_t length)
+{
+   size_t characters = 0, written = 0;
+   for (size_t i = 0; i < length;) {
+      unsigned step = gpu_av_printable_length(string + i);
+      if (step && step <= length - i) {
+         i += step;
+         characters++;
+      } else {
+         fwrite(string + written, 1, i - written, out);
+         characters += put_escape(out, string[i]);
+         written = ++i;
+      }
+   }
+   fwrite(string + written, 1, length - written, out);
+   return characters;
+}
+
+struct gpu_av_digits
+gpu_av_digits(uint64_t number)
+{
+   char plain[24];
+   int length = snprintf(plain, sizeof(plain), "%" PRIu64, number);
+
+   struct gpu_av_digits digits = { 0 };
+   char *next = digits.text;
+   for (int i = 0; i < length; i++) {
+      if (i && (length - i) % 3 == 0)
+         *next++ = ',';
+      *next++ = plain[i];
+   }
+   return digits;
+}
+
+void
+gpu_av_put_count(FILE *out, uint64_t count, const char *noun)
+{
+   fprintf(out, "%s %s%s", gpu_av_digits(count).text, noun, count == 1 ? "" : "s");
+}
+
+/* mesa_log() would hide the text below MESA_LOG_LEVEL, or else head a profile
+ * with "error".  Its file takes a whole message in one write, so that threads
+ * do not mix their lines.
+ */
+static void
+log_lines(const char *lines)
+{
+   struct gpu_av_text text;
+   FILE *out = gpu_av_text_begin(&text);
+   if (!out)
+      return;
+
+   fputs("gpu-av: ", out);
+   while (*lines) {
+      size_t length = strcspn(lines, "\n");
+      gpu_av_put_span(out, lines, length);
+      fputc('\n', out);
+      lines += length + (lines[length] == '\n');
+   }
+
+   char *message = gpu_av_text_end(&text);
+   if (message) {
+      FILE *log = mesa_log_get_file();
+      fputs(message, log);
+      fflush(log);
+   }
+   free(message);
+}
+
+void
+gpu_av_text_log(struct gpu_av_text *text)
+{
+   char *lines = gpu_av_text_end(text);
+   if (gpu_av_named(lines))
+      log_lines(lines);
+   free(lines);
+}
+
+void
+gpu_av_log(const char *format, ...)
+{
+   struct gpu_av_text text;
+   FILE *out = gpu_av_text_begin(&text);
+   if (!out)
+      return;
+
+   va_list args;
+   va_start(args, format);
+   vfprintf(out, format, args);
+   va_end(args);
+   gpu_av_text_log(&text);
+}
+
+void
+gpu_av_warn(const char *format, ...)
+{
+   char *message;
+   va_list args;
+   va_start(args, format);
+   int length = vasprintf(&message, format, args);
+   va_end(args);
+   if (length < 0)
+      return;
+
+   struct gpu_av_text text;
+   FILE *out = gpu_av_text_begin(&text);
+   if (out) {
+      fputs("warning: ", out);
+      gpu_av_put(out, message);
+      gpu_av_text_log(&text);
+   }
+   free(message);
+}
+
+struct gpu_av_span
+gpu_av_trim(const char *start, size_t length)
+{
+   while (length && strchr(GPU_AV_BLANKS, start[0])) {
+      start++;
+      length--;
+   }
+   while (length && strchr(GPU_AV_BLANKS, start[length - 1]))
+      length--;
+   return (struct gpu_av_span){ start, length };
+}
+
+bool
+gpu_av_span_is(struct gpu_av_span span, const char *word)
+{
+   if (strlen(word) != span.length)
+      return false;
+
+   for (size_t i = 0; i < span.length; i++) {
+      char c = span.start[i];
+      if ((c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) != word[i])
+         return false;
+   }
+   return true;
+}
+
+bool
+gpu_av_span_to_number(struct gpu_av_span span, uint32_t max, uint32_t *number)
+{
+   if (!span.length || strspn(span.start, "0123456789") != span.length)
+      return false;
+
+   unsigned long long value = strtoull(span.start, NULL, 10);
+   if (value > max)
+      return false;
+
+   *number = value;
+   return true;
+}

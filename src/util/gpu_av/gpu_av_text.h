@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_TEXT_H
+#define GPU_AV_TEXT_H
+
+/* Text for people.  Names, labels, paths and prints may hold any bytes, so they
+ * reach a terminal only through the functions here.
+ */
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "util/macros.h"
+#include "util/memstream.h"
+
+/** A string that is built with stdio, so that one test at the end covers every allocation. */
+struct gpu_av_text {
+   struct u_memstream stream;
+   char *data;
+   size_t size;
+};
+
+/** Returns NULL without memory. */
+FILE *gpu_av_text_begin(struct gpu_av_text *text);
+
+/** Returns a string to free(), or NULL without memory. */
+char *gpu_av_text_end(struct gpu_av_text *text);
+
+/** Ends the text and passes it to gpu_av_log(). */
+void gpu_av_text_log(struct gpu_av_text *text);
+
+/** One line about a setting or a file that cannot be used.  The arguments may be users' text. */
+void gpu_av_warn(const char *format, ...) PRINTFLIKE(1, 2);
+
+/** The length of the well-formed UTF-8 character that starts the string, or 0. */
+unsigned gpu_av_utf8_length(const char *string);
+
+/** The same, but also 0 for a character that would control a terminal. */
+unsigned gpu_av_printable_length(const char *string);
+
+/** Writes users' text, with C escapes for what is not printable.  Returns how many characters. */
+size_t gpu_av_put_span(FILE *out, const char *string, size_t length);
+
+static inline void
+gpu_av_put(FILE *out, const char *string)
+{
+   gpu_av_put_span(out, string, strlen(string));
+}
+
+/** Such as "1,234,567", in .text. */
+struct gpu_av_digits {
+   char text[32];
+} gpu_av_digits(uint64_t number);
+
+/** Such as "1 error" or "1,024 errors". */
+void gpu_av_put_count(FILE *out, uint64_t count, const char *noun);
+
+/** An empty name is no name. */
+static inline bool
+gpu_av_named(const char *name)
+{
+   return name && name[0];
+}
+
+/** Part of a string. */
+struct gpu_av_span {
+   const char *start;
+   size_t length;
+};
+
+#define GPU_AV_BLANKS " \t\r\n"
+
+/** Leaves out the blanks at both ends. */
+struct gpu_av_span gpu_av_trim(const char *start, size_t length);
+
+/** Compares with a lower-case word.  Unlike strcasecmp(), it ignores the application's locale. */
+bool gpu_av_span_is(struct gpu_av_span span, const char *word);
+
+/** Accepts decimal digits alone, up to max. */
+bool gpu_av_span_to_number(struct gpu_av_span span, uint32_t max, uint32_t *number);
+
+#endif
