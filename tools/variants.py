@@ -26,7 +26,8 @@ _COMMON = {
     "mesa:display-info": "disabled",
     "mesa:gallium-va": "disabled",
 }
-_RELEASE = {**_COMMON, "debug": "false", "optimization": "2", "b_ndebug": "true"}
+# Mesa asks for b_ndebug=if-release, which on a first configure beats the command line.
+_RELEASE = {"buildtype": "release", **_COMMON, "optimization": "2", "b_ndebug": "true"}
 _DEBUG = {**_COMMON, "debug": "false", "optimization": "1", "b_ndebug": "false"}
 
 
