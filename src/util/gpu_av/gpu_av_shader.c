@@ -434,7 +434,9 @@ gpu_av_shader_deserialize(struct gpu_av_session *session, struct blob_reader *bl
       return NULL;
 
    id.specialization = blob_read_bytes(blob, id.specialization_count * sizeof(*id.specialization));
-   id.entry = blob_read_string(blob);
+
+   /* blob_read_string() asserts that the reader has not overrun. */
+   id.entry = blob->overrun ? NULL : blob_read_string(blob);
    uint32_t spirv_size = blob_read_uint32(blob);
    const void *spirv = blob_read_bytes(blob, spirv_size);
    if (blob->overrun || !gpu_av_stage_name(id.stage))

@@ -5,7 +5,6 @@
 #include <errno.h>
 
 #include "util/list.h"
-#include "util/os_file.h"
 #include "util/ralloc.h"
 #include "gpu_av_glob.h"
 #include "gpu_av_registry.h"
@@ -91,15 +90,28 @@ parse_rule(struct gpu_av_suppressions *suppressions, struct gpu_av_span text)
    return add_rule(suppressions, checks, glob, 0) ? NULL : "out of memory";
 }
 
+static bool
+starts_comment(const char *line, const char *c)
+{
+   if (*c != '#')
+      return false;
+   if (c == line || strchr(GPU_AV_BLANKS, c[-1]) || strchr(GPU_AV_BLANKS, c[1]))
+      return true;
+
+   /* Inside a word it is part of a name, as in "C#/a.hlsl", unless it follows the line number. */
+   const char *digits = c;
+   while (digits > line && digits[-1] >= '0' && digits[-1] <= '9')
+      digits--;
+   return digits != c && digits > line && digits[-1] == ':';
+}
+
 static struct gpu_av_span
 without_comment(const char *line, size_t length)
 {
-   for (size_t i = 0; i < length; i++) {
-      if (line[i] == '#' && (i == 0 || i + 1 == length || strchr(GPU_AV_BLANKS, line[i - 1]) ||
-                             strchr(GPU_AV_BLANKS, line[i + 1])))
-         return gpu_av_trim(line, i);
-   }
-   return gpu_av_trim(line, length);
+   size_t kept = 0;
+   while (kept < length && !starts_comment(line, line + kept))
+      kept++;
+   return gpu_av_trim(line, kept);
 }
 
 static void
@@ -127,21 +139,24 @@ parse_file(struct gpu_av_suppressions *suppressions, const char *path, const cha
 struct gpu_av_suppressions *
 gpu_av_suppressions_load(const char *path)
 {
-   size_t size;
-   char *contents = os_read_file(path, &size);
-   if (!contents) {
-      gpu_av_warn("MESA_GPU_AV_SUPPRESS: cannot read %s: %s", path, strerror(errno));
-      return NULL;
-   }
+   /* os_read_file() would take a directory for an empty file. */
+   char *contents = NULL;
+   size_t capacity;
+   FILE *file = fopen(path, "re");
+   ssize_t size = file ? getdelim(&contents, &capacity, '\0', file) : -1;
 
    struct gpu_av_suppressions *suppressions = NULL;
-   if (strlen(contents) != size) {
+   if (!file || ferror(file)) {
+      gpu_av_warn("MESA_GPU_AV_SUPPRESS: cannot read %s: %s", path, strerror(errno));
+   } else if (size > 0 && !contents[size - 1]) {
       gpu_av_warn("MESA_GPU_AV_SUPPRESS: cannot read %s: it holds NUL bytes; save it as UTF-8", path);
-   } else if ((suppressions = ralloc(NULL, struct gpu_av_suppressions))) {
+   } else if (size > 0 && (suppressions = ralloc(NULL, struct gpu_av_suppressions))) {
       list_inithead(&suppressions->rules);
       parse_file(suppressions, path, contents);
    }
 
+   if (file)
+      fclose(file);
    free(contents);
    return suppressions;
 }

@@ -4,7 +4,7 @@
 #define GPU_AV_SUPPRESS_H
 
 /* Suppression files: lines of check:glob[:line].  The check may be "*".  A "#"
- * starts a comment unless it is inside a word.
+ * starts a comment unless it is inside a name.
  */
 
 #include "gpu_av_finding.h"
@@ -13,7 +13,7 @@ struct gpu_av_suppressions;
 
 /**
  * Explains each line that it cannot use, and keeps the others.  Returns a ralloc
- * context, or NULL, which suppresses nothing, if it cannot read the file.
+ * context, or NULL, which suppresses nothing, if the file is empty or unreadable.
  */
 struct gpu_av_suppressions *gpu_av_suppressions_load(const char *path);
 
