@@ -4,8 +4,14 @@
 unit_tests = [
   'address_map',
   'line_index',
+  'options',
   'printf',
+  'process',
+  'profile',
+  'session',
+  'shader',
   'spirv',
+  'suppress',
 ]
 
 foreach name : unit_tests
