@@ -297,7 +297,7 @@ protect_a_page(void)
 static int
 fault(void *unused)
 {
-   *(volatile char *)page = 1;
+   p_atomic_set(page, 1);
    return 0;
 }
 
