@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: MIT
+
+e2e_player = executable(
+  'e2e-player',
+  files(
+    'player/commands.c',
+    'player/descriptors.c',
+    'player/device.c',
+    'player/main.c',
+    'player/pipelines.c',
+    'player/rays.c',
+    'player/resources.c',
+  ),
+  c_args : ['-D_POSIX_C_SOURCE=200809L'],
+  # Mesa's Vulkan headers are newer than the loader's may be.
+  include_directories : mesa.get_variable('inc_include'),
+  dependencies : [dependency('vulkan').partial_dependency(link_args : true), dependency('threads')],
+)
+test_depends += [e2e_player]
+
+test(
+  'e2e',
+  find_program('python3'),
+  args : ['-B', files('run.py'), '--build', meson.project_build_root()],
+  protocol : 'tap',
+  suite : 'e2e',
+  # It runs two tests at a time by itself.
+  is_parallel : false,
+  timeout : 1800,
+)

@@ -1,0 +1,460 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The instance, its messenger, and devices with their features. */
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "player.h"
+
+static VkInstance instance;
+static VkDebugUtilsMessengerEXT messenger;
+static struct device devices[4];
+
+#define INSTANCE_PROC(name) ((PFN_##name)vkGetInstanceProcAddr(instance, #name))
+
+struct features {
+   VkPhysicalDeviceFeatures2 v10;
+   VkPhysicalDeviceVulkan11Features v11;
+   VkPhysicalDeviceVulkan12Features v12;
+   VkPhysicalDeviceVulkan13Features v13;
+};
+
+/* The core features that a test can name.  All but robustness are on by default. */
+static const struct {
+   const char *name;
+   size_t offset;
+} core_features[] = {
+#define CORE(version, name) { #name, offsetof(struct features, version.name) }
+   CORE(v10.features, drawIndirectFirstInstance),
+   CORE(v10.features, geometryShader),
+   CORE(v10.features, robustBufferAccess),
+   CORE(v10.features, shaderFloat64),
+   CORE(v10.features, sparseBinding),
+   CORE(v10.features, sparseResidencyBuffer),
+   CORE(v10.features, tessellationShader),
+   CORE(v11, storageBuffer16BitAccess),
+   CORE(v12, shaderBufferInt64Atomics),
+   CORE(v12, storageBuffer8BitAccess),
+#undef CORE
+};
+
+/* The extension features that a test can name.  All are off by default. */
+static const struct extension_feature {
+   const char *name, *extension;
+   /* 0 for an extension that has no feature structure. */
+   VkStructureType type;
+   size_t offset;
+} extension_features[] = {
+#define FEATURE(name, extension, type, structure)                       \
+   { #name, "VK_" #extension, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type, \
+     offsetof(VkPhysicalDevice##structure, name) }
+   FEATURE(accelerationStructure, KHR_acceleration_structure, ACCELERATION_STRUCTURE_FEATURES_KHR,
+           AccelerationStructureFeaturesKHR),
+   FEATURE(cooperativeMatrix, KHR_cooperative_matrix, COOPERATIVE_MATRIX_FEATURES_KHR,
+           CooperativeMatrixFeaturesKHR),
+   FEATURE(descriptorBuffer, EXT_descriptor_buffer, DESCRIPTOR_BUFFER_FEATURES_EXT,
+           DescriptorBufferFeaturesEXT),
+   FEATURE(graphicsPipelineLibrary, EXT_graphics_pipeline_library,
+           GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, GraphicsPipelineLibraryFeaturesEXT),
+   FEATURE(meshShader, EXT_mesh_shader, MESH_SHADER_FEATURES_EXT, MeshShaderFeaturesEXT),
+   FEATURE(taskShader, EXT_mesh_shader, MESH_SHADER_FEATURES_EXT, MeshShaderFeaturesEXT),
+   FEATURE(mutableDescriptorType, EXT_mutable_descriptor_type, MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT,
+           MutableDescriptorTypeFeaturesEXT),
+   FEATURE(nullDescriptor, EXT_robustness2, ROBUSTNESS_2_FEATURES_EXT, Robustness2FeaturesEXT),
+   FEATURE(robustBufferAccess2, EXT_robustness2, ROBUSTNESS_2_FEATURES_EXT, Robustness2FeaturesEXT),
+   FEATURE(pipelineRobustness, EXT_pipeline_robustness, PIPELINE_ROBUSTNESS_FEATURES_EXT,
+           PipelineRobustnessFeaturesEXT),
+   FEATURE(rayQuery, KHR_ray_query, RAY_QUERY_FEATURES_KHR, RayQueryFeaturesKHR),
+   FEATURE(rayTraversalPrimitiveCulling, KHR_ray_tracing_pipeline, RAY_TRACING_PIPELINE_FEATURES_KHR,
+           RayTracingPipelineFeaturesKHR),
+   FEATURE(rayTracingPipeline, KHR_ray_tracing_pipeline, RAY_TRACING_PIPELINE_FEATURES_KHR,
+           RayTracingPipelineFeaturesKHR),
+   FEATURE(rayTracingPipelineTraceRaysIndirect, KHR_ray_tracing_pipeline,
+           RAY_TRACING_PIPELINE_FEATURES_KHR, RayTracingPipelineFeaturesKHR),
+   FEATURE(shaderObject, EXT_shader_object, SHADER_OBJECT_FEATURES_EXT, ShaderObjectFeaturesEXT),
+   FEATURE(vertexAttributeInstanceRateDivisor, EXT_vertex_attribute_divisor,
+           VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT, VertexAttributeDivisorFeaturesEXT),
+#undef FEATURE
+   { "deferredHostOperations", "VK_KHR_deferred_host_operations", 0, 0 },
+   { "pipelineLibrary", "VK_KHR_pipeline_library", 0, 0 },
+   { "pushDescriptor", "VK_KHR_push_descriptor", 0, 0 },
+};
+
+/* Has room for any extension's feature structure. */
+struct any_features {
+   VkStructureType sType;
+   void *pNext;
+   VkBool32 members[16];
+};
+
+struct device_request {
+   struct features features;
+   uint32_t extension_count;
+   const char *extensions[ARRAY_SIZE(extension_features)];
+   struct any_features structures[ARRAY_SIZE(extension_features)];
+};
+
+struct device *
+device_by_id(uint64_t id)
+{
+   if (id >= ARRAY_SIZE(devices))
+      fail("too many devices");
+   return &devices[id];
+}
+
+PFN_vkVoidFunction
+device_proc(const struct call *c, const char *name)
+{
+   PFN_vkVoidFunction function = vkGetDeviceProcAddr(c->dev, name);
+   if (!function)
+      fail("%s needs %s: name its feature", c->verb, name);
+   return function;
+}
+
+void
+get_properties(const struct call *c, void *properties)
+{
+   VkPhysicalDeviceProperties2 head = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+      .pNext = properties,
+   };
+   vkGetPhysicalDeviceProperties2(c->device->physical, &head);
+}
+
+static void
+write_field(FILE *file, const char *key, const char *text)
+{
+   fprintf(file, " %s=", key);
+   for (const char *p = text ? text : ""; *p; p++)
+      fprintf(file, "%%%02x", (uint8_t)*p);
+}
+
+/* Appends a line to the file "messages", in the form of a call. */
+static VKAPI_ATTR VkBool32 VKAPI_CALL
+on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
+           const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
+{
+   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+   if (data->pMessageIdName && !strcmp(data->pMessageIdName, "Loader Message"))
+      return VK_FALSE;
+
+   pthread_mutex_lock(&lock);
+   FILE *file = fopen("messages", "a");
+   if (!file)
+      fail("cannot open the file of messages");
+
+   fputs(severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT     ? "error"
+         : severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT ? "warning"
+                                                                       : "info",
+         file);
+   write_field(file, "id", data->pMessageIdName);
+   write_field(file, "text", data->pMessage);
+   for (uint32_t i = 0; i < data->objectCount; i++)
+      write_field(file, "objects", data->pObjects[i].pObjectName);
+   for (uint32_t i = 0; i < data->cmdBufLabelCount; i++)
+      write_field(file, "labels", data->pCmdBufLabels[i].pLabelName);
+   fputc('\n', file);
+   fclose(file);
+   pthread_mutex_unlock(&lock);
+   return VK_FALSE;
+}
+
+static void
+create_instance(const struct call *c)
+{
+   const VkInstanceCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+      .pApplicationInfo = &(VkApplicationInfo){
+         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+         .apiVersion = arg(c, "bare") ? VK_API_VERSION_1_0 : VK_API_VERSION_1_3,
+      },
+      .enabledExtensionCount = 1,
+      .ppEnabledExtensionNames = (const char *[]){ VK_EXT_DEBUG_UTILS_EXTENSION_NAME },
+   };
+   CHECK(vkCreateInstance(&info, NULL, &instance));
+
+   const VkDebugUtilsMessengerCreateInfoEXT messenger_info = {
+      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+      .messageSeverity = arg(c, "severities"),
+      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT |
+                     VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+      .pfnUserCallback = on_message,
+   };
+   if (messenger_info.messageSeverity)
+      CHECK(INSTANCE_PROC(vkCreateDebugUtilsMessengerEXT)(instance, &messenger_info, NULL, &messenger));
+}
+
+static void
+destroy_instance(const struct call *c)
+{
+   if (messenger)
+      INSTANCE_PROC(vkDestroyDebugUtilsMessengerEXT)(instance, messenger, NULL);
+   vkDestroyInstance(instance, NULL);
+}
+
+static bool
+has_extension(VkPhysicalDevice physical, const char *name)
+{
+   static VkExtensionProperties properties[1024];
+   uint32_t count = ARRAY_SIZE(properties);
+   CHECK(vkEnumerateDeviceExtensionProperties(physical, NULL, &count, properties));
+
+   for (uint32_t i = 0; i < count; i++) {
+      if (!strcmp(properties[i].extensionName, name))
+         return true;
+   }
+   return false;
+}
+
+static void
+get_core_features(VkPhysicalDevice physical, struct features *f)
+{
+   *f = (struct features){
+      .v10 = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &f->v11 },
+      .v11 = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &f->v12 },
+      .v12 = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &f->v13 },
+      .v13 = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES },
+   };
+   vkGetPhysicalDeviceFeatures2(physical, &f->v10);
+}
+
+static VkBool32 *
+member(void *structure, size_t offset)
+{
+   return (VkBool32 *)((char *)structure + offset);
+}
+
+static bool
+names(const struct call *c, const char *key, const char *name)
+{
+   char word[64];
+   snprintf(word, sizeof(word), "+%s+", name);
+   return strstr(arg_string(c, key), word);
+}
+
+static bool
+enable_extension_feature(VkPhysicalDevice physical, struct device_request *request,
+                         const struct extension_feature *feature)
+{
+   if (!has_extension(physical, feature->extension))
+      return false;
+
+   uint32_t i = 0;
+   while (i < request->extension_count && strcmp(request->extensions[i], feature->extension) != 0)
+      i++;
+   if (i == request->extension_count)
+      request->extensions[request->extension_count++] = feature->extension;
+   if (!feature->type)
+      return true;
+
+   struct any_features *enabled = &request->structures[i];
+   if (!enabled->sType) {
+      *enabled = (struct any_features){ .sType = feature->type, .pNext = request->features.v10.pNext };
+      request->features.v10.pNext = enabled;
+   }
+
+   struct any_features supported = { .sType = feature->type };
+   VkPhysicalDeviceFeatures2 head = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+      .pNext = &supported,
+   };
+   vkGetPhysicalDeviceFeatures2(physical, &head);
+   *member(enabled, feature->offset) = VK_TRUE;
+   return *member(&supported, feature->offset);
+}
+
+/* "with" and "without" are lists such as "+meshShader+taskShader+".  Returns
+ * the name of a feature that the device lacks, or NULL.
+ */
+static const char *
+choose_features(const struct call *c, struct device_request *request)
+{
+   struct features *f = &request->features;
+   get_core_features(c->device->physical, f);
+   f->v10.features.robustBufferAccess &= names(c, "with", "robustBufferAccess");
+   f->v13.robustImageAccess = VK_FALSE;
+
+   uint32_t known = 0;
+   for (unsigned i = 0; i < ARRAY_SIZE(core_features); i++) {
+      VkBool32 *enabled = member(f, core_features[i].offset);
+      bool wanted = names(c, "with", core_features[i].name);
+      bool refused = names(c, "without", core_features[i].name);
+      if (wanted && !*enabled)
+         return core_features[i].name;
+      *enabled &= !refused;
+      known += wanted + refused;
+   }
+   for (unsigned i = 0; i < ARRAY_SIZE(extension_features); i++) {
+      if (!names(c, "with", extension_features[i].name))
+         continue;
+      if (!enable_extension_feature(c->device->physical, request, &extension_features[i]))
+         return extension_features[i].name;
+      known++;
+   }
+   if (known != arg(c, "names"))
+      fail("unknown feature in %s or %s", arg_string(c, "with"), arg_string(c, "without"));
+   return NULL;
+}
+
+static uint32_t
+find_graphics_family(VkPhysicalDevice physical)
+{
+   VkQueueFamilyProperties families[16];
+   uint32_t count = ARRAY_SIZE(families);
+   vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+
+   for (uint32_t i = 0; i < count; i++) {
+      if (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT)
+         return i;
+   }
+   fail("the device has no graphics queue");
+}
+
+/* Replies with the name of a missing feature, or with nothing. */
+static void
+create_device(const struct call *c)
+{
+   struct device *device = c->device;
+   if (vkEnumeratePhysicalDevices(instance, &(uint32_t){ 1 }, &device->physical) < 0 ||
+       !device->physical)
+      fail("there is no Vulkan device");
+
+   struct device_request request = { 0 };
+   const char *missing = arg(c, "bare") ? NULL : choose_features(c, &request);
+   if (missing) {
+      reply("%s\n", missing);
+      return;
+   }
+
+   device->family = find_graphics_family(device->physical);
+   const VkDeviceCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = arg(c, "bare") ? NULL : &request.features.v10,
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){
+         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+         .queueFamilyIndex = device->family,
+         .queueCount = 1,
+         .pQueuePriorities = &(float){ 1 },
+      },
+      .enabledExtensionCount = request.extension_count,
+      .ppEnabledExtensionNames = request.extensions,
+   };
+   CHECK(vkCreateDevice(device->physical, &info, NULL, &device->handle));
+   vkGetDeviceQueue(device->handle, device->family, 0, &device->queue);
+   pthread_mutex_init(&device->queue_lock, NULL);
+
+   /* Every usage of Vulkan 1.0, of which indirect is the last. */
+   device->buffer_usage = (VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT << 1) - 1;
+   if (request.features.v12.bufferDeviceAddress)
+      device->buffer_usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+   if (names(c, "with", "accelerationStructure")) {
+      device->buffer_usage |= VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
+                              VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
+   }
+   if (names(c, "with", "rayTracingPipeline"))
+      device->buffer_usage |= VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR;
+
+   device->graphics_stages = VK_SHADER_STAGE_ALL_GRAPHICS;
+   if (names(c, "with", "meshShader"))
+      device->graphics_stages |= VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
+   reply("\n");
+}
+
+static void
+destroy_device(const struct call *c)
+{
+   CHECK(vkDeviceWaitIdle(c->dev));
+   destroy_objects(c);
+   vkDestroyDevice(c->dev, NULL);
+}
+
+/* The side of a square accumulator of 32-bit floats, or 0. */
+static uint32_t
+cooperative_matrix_side(VkPhysicalDevice physical)
+{
+   if (!has_extension(physical, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME))
+      return 0;
+
+   VkCooperativeMatrixPropertiesKHR shapes[128];
+   uint32_t count = ARRAY_SIZE(shapes);
+   for (uint32_t i = 0; i < count; i++)
+      shapes[i] = (VkCooperativeMatrixPropertiesKHR){ .sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR };
+   CHECK(INSTANCE_PROC(vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)(physical, &count, shapes));
+
+   for (uint32_t i = 0; i < count; i++) {
+      if (shapes[i].CType == VK_COMPONENT_TYPE_FLOAT32_KHR && shapes[i].MSize == shapes[i].NSize)
+         return shapes[i].MSize;
+   }
+   return 0;
+}
+
+static void
+reply_limits(const struct call *c)
+{
+   VkPhysicalDeviceProperties core;
+   vkGetPhysicalDeviceProperties(c->device->physical, &core);
+
+   VkPhysicalDeviceSubgroupProperties subgroup = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
+   };
+   VkPhysicalDeviceMeshShaderPropertiesEXT mesh = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT,
+   };
+   VkPhysicalDeviceRayTracingPipelinePropertiesKHR rays = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR,
+   };
+   get_properties(c, &subgroup);
+   if (has_extension(c->device->physical, VK_EXT_MESH_SHADER_EXTENSION_NAME))
+      get_properties(c, &mesh);
+   if (has_extension(c->device->physical, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME))
+      get_properties(c, &rays);
+
+#define LIMIT(structure, name) reply("%s=%" PRIu32 " ", #name, (structure).name)
+   LIMIT(core.limits, maxBoundDescriptorSets);
+   LIMIT(core.limits, maxComputeWorkGroupCount[0]);
+   LIMIT(core.limits, maxComputeWorkGroupCount[1]);
+   LIMIT(core.limits, maxComputeWorkGroupCount[2]);
+   LIMIT(subgroup, subgroupSize);
+   LIMIT(mesh, maxMeshWorkGroupCount[0]);
+   LIMIT(mesh, maxMeshWorkGroupCount[1]);
+   LIMIT(mesh, maxMeshWorkGroupCount[2]);
+   LIMIT(mesh, maxMeshWorkGroupTotalCount);
+   LIMIT(mesh, maxTaskWorkGroupCount[1]);
+   LIMIT(rays, maxRayDispatchInvocationCount);
+#undef LIMIT
+   reply("cooperativeMatrixSide=%" PRIu32 "\n", cooperative_matrix_side(c->device->physical));
+}
+
+/* Replies with the bytes of the core limits and features. */
+static void
+reply_capabilities(const struct call *c)
+{
+   static VkPhysicalDeviceProperties properties;
+   vkGetPhysicalDeviceProperties(c->device->physical, &properties);
+   reply_hex(&properties.limits, sizeof(properties.limits));
+
+   struct features f;
+   get_core_features(c->device->physical, &f);
+   reply_hex(&f.v10.features, sizeof(f.v10.features));
+#define MEMBERS(s, first, last) reply_hex(&(s).first, (char *)(&(s).last + 1) - (char *)&(s).first)
+   MEMBERS(f.v11, storageBuffer16BitAccess, shaderDrawParameters);
+   MEMBERS(f.v12, samplerMirrorClampToEdge, subgroupBroadcastDynamicId);
+   MEMBERS(f.v13, robustImageAccess, maintenance4);
+#undef MEMBERS
+   reply("\n");
+}
+
+const struct verb device_verbs[] = {
+   { "instance", create_instance },
+   { "destroy_instance", destroy_instance },
+   { "device", create_device },
+   { "destroy_device", destroy_device },
+   { "limits", reply_limits },
+   { "capabilities", reply_capabilities },
+   { NULL, NULL },
+};

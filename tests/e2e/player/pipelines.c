@@ -1,0 +1,412 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Modules, pipelines, libraries, caches and shader objects.
+ *
+ * Vertex binding N feeds one vec4 to location N.
+ */
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "player.h"
+
+#define ATTRIBUTE_FORMAT VK_FORMAT_R32G32B32A32_SFLOAT
+#define PATCH_VERTICES   3
+#define ALL_COMPONENTS   0xf
+
+static uint32_t
+arg_set_layouts(const struct call *c, VkDescriptorSetLayout layouts[MAX_LIST])
+{
+   const struct list ids = arg_list(c, "set_layouts");
+   for (uint32_t i = 0; i < ids.count; i++)
+      layouts[i] = object_by_id(ids.at[i])->set_layout;
+   return ids.count;
+}
+
+static void
+create_layout(const struct call *c)
+{
+   VkDescriptorSetLayout set_layouts[MAX_LIST];
+   const VkPipelineLayoutCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+      .setLayoutCount = arg_set_layouts(c, set_layouts),
+      .pSetLayouts = set_layouts,
+      .pushConstantRangeCount = 1,
+      .pPushConstantRanges = &PUSH_RANGE,
+   };
+   CHECK(vkCreatePipelineLayout(c->dev, &info, NULL,
+                                &new_object(c, VK_OBJECT_TYPE_PIPELINE_LAYOUT)->layout));
+}
+
+static void
+create_module(const struct call *c)
+{
+   struct object *o = new_object(c, VK_OBJECT_TYPE_SHADER_MODULE);
+   VkShaderModuleCreateInfo info = { .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO };
+   void *code = read_file(arg_string(c, "path"), &info.codeSize);
+
+   info.pCode = code;
+   CHECK(vkCreateShaderModule(c->dev, &info, NULL, &o->module));
+   free(code);
+   name_object(c, o);
+}
+
+void
+arg_stages(const struct call *c, struct stages *s)
+{
+   const struct list modules = arg_list(c, "modules"), stages = arg_list(c, "stages"),
+                     ids = arg_list(c, "constant_ids");
+
+   for (uint32_t i = 0; i < ids.count; i++)
+      s->entries[i] = (VkSpecializationMapEntry){ ids.at[i], i * sizeof(uint32_t), sizeof(uint32_t) };
+
+   s->specialization = (VkSpecializationInfo){
+      .mapEntryCount = ids.count,
+      .pMapEntries = s->entries,
+      .dataSize = arg_bytes(c, "constants", s->values, sizeof(s->values)),
+      .pData = s->values,
+   };
+
+   if (stages.count > ARRAY_SIZE(s->infos))
+      fail("too many stages");
+   s->count = stages.count;
+   for (uint32_t i = 0; i < stages.count; i++) {
+      s->infos[i] = (VkPipelineShaderStageCreateInfo){
+         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+         .stage = stages.at[i],
+         .module = object_by_id(modules.at[i])->module,
+         .pName = arg_string(c, "entry"),
+         .pSpecializationInfo = ids.count ? &s->specialization : NULL,
+      };
+   }
+}
+
+/* Returns what to chain to a pipeline: the robustness structure, or next. */
+static const void *
+arg_robustness(const struct call *c, VkPipelineRobustnessCreateInfo *info, const void *next)
+{
+   const struct list behaviors = arg_list(c, "robustness");
+   *info = (VkPipelineRobustnessCreateInfo){
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO,
+      .pNext = next,
+      .storageBuffers = behaviors.at[0],
+      .uniformBuffers = behaviors.at[1],
+      .vertexInputs = behaviors.at[2],
+   };
+   return behaviors.count ? info : next;
+}
+
+static void
+create_compute_pipeline(const struct call *c)
+{
+   struct stages stages;
+   arg_stages(c, &stages);
+
+   VkPipelineRobustnessCreateInfo robustness;
+   const VkComputePipelineCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .pNext = arg_robustness(c, &robustness, NULL),
+      .flags = arg(c, "flags"),
+      .stage = stages.infos[0],
+      .layout = arg_object(c, "layout")->layout,
+   };
+   struct object *o = new_object(c, VK_OBJECT_TYPE_PIPELINE);
+   CHECK(vkCreateComputePipelines(c->dev, arg_object(c, "cache")->cache, 1, &info, NULL, &o->pipeline));
+   name_object(c, o);
+}
+
+struct vertex_input {
+   VkPipelineVertexInputStateCreateInfo info;
+   VkPipelineVertexInputDivisorStateCreateInfo divisor_info;
+   VkVertexInputBindingDescription bindings[MAX_LIST];
+   VkVertexInputAttributeDescription attributes[MAX_LIST];
+   VkVertexInputBindingDivisorDescription divisors[MAX_LIST];
+};
+
+static void
+arg_vertex_input(const struct call *c, struct vertex_input *v)
+{
+   const struct list strides = arg_list(c, "strides"), offsets = arg_list(c, "offsets"),
+                     rates = arg_list(c, "rates"), divisors = arg_list(c, "divisors");
+   uint32_t divisor_count = 0;
+
+   for (uint32_t i = 0; i < strides.count; i++) {
+      v->bindings[i] = (VkVertexInputBindingDescription){ i, strides.at[i], rates.at[i] };
+      v->attributes[i] = (VkVertexInputAttributeDescription){ i, i, ATTRIBUTE_FORMAT, offsets.at[i] };
+      if (divisors.at[i] != 1)
+         v->divisors[divisor_count++] = (VkVertexInputBindingDivisorDescription){ i, divisors.at[i] };
+   }
+
+   v->divisor_info = (VkPipelineVertexInputDivisorStateCreateInfo){
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO,
+      .vertexBindingDivisorCount = divisor_count,
+      .pVertexBindingDivisors = v->divisors,
+   };
+   v->info = (VkPipelineVertexInputStateCreateInfo){
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+      .pNext = divisor_count ? &v->divisor_info : NULL,
+      .vertexBindingDescriptionCount = strides.count,
+      .pVertexBindingDescriptions = v->bindings,
+      .vertexAttributeDescriptionCount = strides.count,
+      .pVertexAttributeDescriptions = v->attributes,
+   };
+}
+
+/* A whole pipeline, a library of some "parts", or a link of "libraries". */
+static void
+create_graphics_pipeline(const struct call *c)
+{
+   struct stages stages;
+   struct vertex_input vertex_input;
+   arg_stages(c, &stages);
+   arg_vertex_input(c, &vertex_input);
+
+   const struct list library_ids = arg_list(c, "libraries");
+   VkPipeline libraries[MAX_LIST];
+   for (uint32_t i = 0; i < library_ids.count; i++)
+      libraries[i] = object_by_id(library_ids.at[i])->pipeline;
+
+   const VkPipelineRenderingCreateInfo rendering = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+      .colorAttachmentCount = 1,
+      .pColorAttachmentFormats = &(VkFormat){ COLOR_FORMAT },
+      .depthAttachmentFormat = DEPTH_FORMAT,
+   };
+   const VkGraphicsPipelineLibraryCreateInfoEXT parts = {
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
+      .pNext = &rendering,
+      .flags = arg(c, "parts"),
+   };
+   const VkPipelineLibraryCreateInfoKHR link = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+      .libraryCount = library_ids.count,
+      .pLibraries = libraries,
+   };
+   const void *next = parts.flags ? &parts : link.libraryCount ? &link
+                                                               : parts.pNext;
+
+   VkPipelineRobustnessCreateInfo robustness;
+   const VkGraphicsPipelineCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+      .pNext = arg_robustness(c, &robustness, next),
+      .flags = arg(c, "flags"),
+      .stageCount = stages.count,
+      .pStages = stages.count ? stages.infos : NULL,
+      .pVertexInputState = &vertex_input.info,
+      .pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){
+         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+         .topology = arg(c, "topology"),
+         .primitiveRestartEnable = arg(c, "restart"),
+      },
+      .pTessellationState = &(VkPipelineTessellationStateCreateInfo){
+         .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+         .patchControlPoints = PATCH_VERTICES,
+      },
+      .pViewportState = &(VkPipelineViewportStateCreateInfo){
+         .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+      },
+      .pRasterizationState = &(VkPipelineRasterizationStateCreateInfo){
+         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+         .lineWidth = 1,
+      },
+      .pMultisampleState = &(VkPipelineMultisampleStateCreateInfo){
+         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+         .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
+      },
+      .pDepthStencilState = &(VkPipelineDepthStencilStateCreateInfo){
+         .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+         .depthTestEnable = arg(c, "depth_test"),
+         .depthWriteEnable = VK_TRUE,
+         .depthCompareOp = VK_COMPARE_OP_LESS,
+      },
+      .pColorBlendState = &(VkPipelineColorBlendStateCreateInfo){
+         .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+         .attachmentCount = 1,
+         .pAttachments = &(VkPipelineColorBlendAttachmentState){ .colorWriteMask = ALL_COMPONENTS },
+      },
+      .pDynamicState = &(VkPipelineDynamicStateCreateInfo){
+         .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+         .dynamicStateCount = 2,
+         .pDynamicStates = (VkDynamicState[]){ VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT, VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT },
+      },
+      .layout = arg_object(c, "layout")->layout,
+      .renderPass = arg_object(c, "render_pass")->render_pass,
+   };
+   struct object *o = new_object(c, VK_OBJECT_TYPE_PIPELINE);
+   CHECK(vkCreateGraphicsPipelines(c->dev, arg_object(c, "cache")->cache, 1, &info, NULL, &o->pipeline));
+   name_object(c, o);
+}
+
+static void
+create_cache(const struct call *c)
+{
+   VkPipelineCacheCreateInfo info = { .sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO };
+   void *data = *arg_string(c, "path") ? read_file(arg_string(c, "path"), &info.initialDataSize) : NULL;
+
+   info.pInitialData = data;
+   CHECK(vkCreatePipelineCache(c->dev, &info, NULL, &new_object(c, VK_OBJECT_TYPE_PIPELINE_CACHE)->cache));
+   free(data);
+}
+
+static VkResult
+create_shader_from(const struct call *c, struct object *o, VkShaderCodeTypeEXT type, const char *path)
+{
+   struct stages stages;
+   arg_stages(c, &stages);
+
+   size_t size;
+   void *code = read_file(path, &size);
+   VkDescriptorSetLayout set_layouts[MAX_LIST];
+   const VkShaderCreateInfoEXT info = {
+      .sType = VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
+      .flags = arg(c, "flags"),
+      .stage = stages.infos[0].stage,
+      .nextStage = arg(c, "next_stage"),
+      .codeType = type,
+      .codeSize = size,
+      .pCode = code,
+      .pName = stages.infos[0].pName,
+      .setLayoutCount = arg_set_layouts(c, set_layouts),
+      .pSetLayouts = set_layouts,
+      .pushConstantRangeCount = 1,
+      .pPushConstantRanges = &PUSH_RANGE,
+      .pSpecializationInfo = stages.infos[0].pSpecializationInfo,
+   };
+   VkResult result = PROC(c, vkCreateShadersEXT)(c->dev, 1, &info, NULL, &o->shader);
+   free(code);
+   return result;
+}
+
+/* As an application would, falls back on the SPIR-V if the driver refuses the binary. */
+static void
+create_shader(const struct call *c)
+{
+   struct object *o = new_object(c, VK_OBJECT_TYPE_SHADER_EXT);
+   VkResult result = VK_INCOMPATIBLE_SHADER_BINARY_EXT;
+
+   if (*arg_string(c, "binary"))
+      result = create_shader_from(c, o, VK_SHADER_CODE_TYPE_BINARY_EXT, arg_string(c, "binary"));
+   o->from_binary = result == VK_SUCCESS;
+   if (result == VK_INCOMPATIBLE_SHADER_BINARY_EXT)
+      result = create_shader_from(c, o, VK_SHADER_CODE_TYPE_SPIRV_EXT, arg_string(c, "path"));
+   check_result(result, "vkCreateShadersEXT");
+   name_object(c, o);
+}
+
+static void
+get_data(const struct call *c, const struct object *o, size_t *size, void *data)
+{
+   if (o->type == VK_OBJECT_TYPE_PIPELINE_CACHE)
+      CHECK(vkGetPipelineCacheData(c->dev, o->cache, size, data));
+   else
+      CHECK(PROC(c, vkGetShaderBinaryDataEXT)(c->dev, o->shader, size, data));
+}
+
+/* Writes a cache's data, or a shader object's binary, to a file. */
+static void
+save(const struct call *c)
+{
+   size_t size;
+   get_data(c, arg_object(c, "id"), &size, NULL);
+   void *data = malloc(size);
+   get_data(c, arg_object(c, "id"), &size, data);
+
+   FILE *file = fopen(arg_string(c, "path"), "wb");
+   if (!data || !file || fwrite(data, size, 1, file) != 1 || fclose(file))
+      fail("cannot write %s", arg_string(c, "path"));
+   free(data);
+}
+
+static void
+bind_pipeline(const struct call *c)
+{
+   vkCmdBindPipeline(c->cb, arg(c, "point"), arg_object(c, "id")->pipeline);
+}
+
+/* Sets all that create_graphics_pipeline() would have fixed. */
+static void
+set_graphics_state(const struct call *c)
+{
+   struct vertex_input v;
+   arg_vertex_input(c, &v);
+
+   const struct list divisors = arg_list(c, "divisors");
+   VkVertexInputBindingDescription2EXT bindings[MAX_LIST];
+   VkVertexInputAttributeDescription2EXT attributes[MAX_LIST];
+   const uint32_t count = v.info.vertexBindingDescriptionCount;
+
+   for (uint32_t i = 0; i < count; i++) {
+      bindings[i] = (VkVertexInputBindingDescription2EXT){
+         .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_BINDING_DESCRIPTION_2_EXT,
+         .binding = i,
+         .stride = v.bindings[i].stride,
+         .inputRate = v.bindings[i].inputRate,
+         .divisor = divisors.at[i],
+      };
+      attributes[i] = (VkVertexInputAttributeDescription2EXT){
+         .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_ATTRIBUTE_DESCRIPTION_2_EXT,
+         .location = i,
+         .binding = i,
+         .format = ATTRIBUTE_FORMAT,
+         .offset = v.attributes[i].offset,
+      };
+   }
+
+   VkCommandBuffer cb = c->cb;
+   PROC(c, vkCmdSetVertexInputEXT)(cb, count, bindings, count, attributes);
+   vkCmdSetPrimitiveTopology(cb, arg(c, "topology"));
+   vkCmdSetPrimitiveRestartEnable(cb, arg(c, "restart"));
+   PROC(c, vkCmdSetPatchControlPointsEXT)(cb, PATCH_VERTICES);
+   PROC(c, vkCmdSetTessellationDomainOriginEXT)(cb, VK_TESSELLATION_DOMAIN_ORIGIN_UPPER_LEFT);
+   vkCmdSetRasterizerDiscardEnable(cb, VK_FALSE);
+   vkCmdSetCullMode(cb, VK_CULL_MODE_NONE);
+   vkCmdSetFrontFace(cb, VK_FRONT_FACE_COUNTER_CLOCKWISE);
+   PROC(c, vkCmdSetPolygonModeEXT)(cb, VK_POLYGON_MODE_FILL);
+   PROC(c, vkCmdSetDepthClampEnableEXT)(cb, VK_FALSE);
+   vkCmdSetDepthBiasEnable(cb, VK_FALSE);
+   PROC(c, vkCmdSetRasterizationSamplesEXT)(cb, VK_SAMPLE_COUNT_1_BIT);
+   PROC(c, vkCmdSetSampleMaskEXT)(cb, VK_SAMPLE_COUNT_1_BIT, &(VkSampleMask){ 1 });
+   PROC(c, vkCmdSetAlphaToCoverageEnableEXT)(cb, VK_FALSE);
+   PROC(c, vkCmdSetAlphaToOneEnableEXT)(cb, VK_FALSE);
+   vkCmdSetDepthTestEnable(cb, arg(c, "depth_test"));
+   vkCmdSetDepthWriteEnable(cb, VK_TRUE);
+   vkCmdSetDepthCompareOp(cb, VK_COMPARE_OP_LESS);
+   vkCmdSetDepthBoundsTestEnable(cb, VK_FALSE);
+   vkCmdSetStencilTestEnable(cb, VK_FALSE);
+   PROC(c, vkCmdSetLogicOpEnableEXT)(cb, VK_FALSE);
+   PROC(c, vkCmdSetColorBlendEnableEXT)(cb, 0, 1, &(VkBool32){ VK_FALSE });
+   PROC(c, vkCmdSetColorWriteMaskEXT)(cb, 0, 1, &(VkColorComponentFlags){ ALL_COMPONENTS });
+}
+
+static void
+bind_shaders(const struct call *c)
+{
+   const struct list ids = arg_list(c, "ids"), stages = arg_list(c, "stages");
+   const bool graphics = arg(c, "point") == VK_PIPELINE_BIND_POINT_GRAPHICS;
+   const VkShaderStageFlags all = graphics ? c->device->graphics_stages : VK_SHADER_STAGE_COMPUTE_BIT;
+
+   for (VkShaderStageFlagBits stage = 1; stage <= VK_SHADER_STAGE_MESH_BIT_EXT; stage <<= 1) {
+      VkShaderEXT shader = VK_NULL_HANDLE;
+      for (uint32_t i = 0; i < ids.count; i++) {
+         if (stages.at[i] == stage)
+            shader = object_by_id(ids.at[i])->shader;
+      }
+      if (stage & all)
+         PROC(c, vkCmdBindShadersEXT)(c->cb, 1, &stage, &shader);
+   }
+   if (graphics)
+      set_graphics_state(c);
+}
+
+const struct verb pipeline_verbs[] = {
+   { "layout", create_layout },
+   { "module", create_module },
+   { "compute_pipeline", create_compute_pipeline },
+   { "graphics_pipeline", create_graphics_pipeline },
+   { "cache", create_cache },
+   { "shader", create_shader },
+   { "save", save },
+   { "bind_pipeline", bind_pipeline },
+   { "bind_shaders", bind_shaders },
+   { NULL, NULL },
+};

@@ -1,0 +1,125 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: MIT
+"""Runs the end-to-end tests on the driver that the environment selects, and reports in TAP."""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+import time
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from harness import Case, Failure, Skip
+from harness.case import Settings
+
+_CASES = Path(__file__).resolve().parent / "cases"
+_HIDDEN_PRELOAD = "GPU_AV_E2E_PRELOAD"
+
+
+def _parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("prefixes", nargs="*", metavar="PREFIX", help="run the tests whose names start so")
+    add("--build", type=Path, required=True, help="the build directory")
+    add("--jobs", type=int, default=2, help="how many tests run at once")
+    add("--timeout", type=float, default=600, help="seconds that a process may take")
+    add("--keep", action="store_true", help="keep the files of tests that pass, too")
+    add("--record-only", action="store_true", help="for a driver that executes nothing")
+    return parser.parse_args()
+
+
+def _hide_preload() -> None:
+    """Start again without LD_PRELOAD, which is meant for the driver and not for Python."""
+    if preload := os.environ.pop("LD_PRELOAD", ""):
+        os.environ[_HIDDEN_PRELOAD] = preload
+        os.execv(sys.executable, sys.orig_argv)
+
+
+def _environment() -> dict[str, str]:
+    ours = ("MESA_GPU_AV", "MESA_SHADER_TIME", "MESA_LOG")
+    env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    if _HIDDEN_PRELOAD in env:
+        env["LD_PRELOAD"] = env.pop(_HIDDEN_PRELOAD)
+    return env
+
+
+def _name(path: Path) -> str:
+    return path.relative_to(_CASES).with_suffix("").as_posix()
+
+
+def _explain(path: Path, error: Exception) -> list[str]:
+    if not isinstance(error, Failure):
+        return "".join(traceback.format_exception(error)).splitlines()
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
+    ]
+    return [f"{path}:{frame.lineno}" for frame in frames] + str(error).splitlines()
+
+
+def _run(path: Path, settings: Settings, directory: Path, keep: bool) -> tuple[bool, str]:
+    """Return whether the test passed, and what follows its number in TAP."""
+    directory.mkdir(parents=True)
+    case, start = Case(settings, directory), time.monotonic()
+    try:
+        # Where nothing executes, a test's own assertions go the way of its expectations.
+        code = compile(path.read_text(), path, "exec", optimize=0 if settings.executes else 1)
+        module: dict[str, Any] = {}
+        exec(code, module)
+        module["test"](case)
+        case.conclude()
+        text = f"{_name(path)} ({time.monotonic() - start:.1f} s)"
+    except Skip as reason:
+        case.abandon()
+        text = f"{_name(path)} # SKIP {reason}"
+    except Exception as error:
+        stderr = [f"stderr: {line}" for line in case.abandon()]
+        lines = [_name(path), *_explain(path, error), *stderr, f"files: {directory}"]
+        return False, "\n# ".join(lines).encode(errors="replace").decode()
+
+    if keep:
+        return True, f"{text}\n# files: {directory}"
+    shutil.rmtree(directory)
+    return True, text
+
+
+def main() -> int:
+    _hide_preload()
+    args = _parse_arguments()
+    paths = sorted(_CASES.glob("*/*.py"))
+    for prefix in args.prefixes:
+        if not any(_name(path).startswith(prefix) for path in paths):
+            sys.exit(f"no test's name starts with {prefix}")
+    paths = [path for path in paths if _name(path).startswith(tuple(args.prefixes or [""]))]
+
+    build = args.build.resolve()
+    ours, demo = build / "tests" / "e2e", build / "examples" / "demo" / "demo"
+    if not (ours / "e2e-player").exists():
+        sys.exit(f"{ours} has no e2e-player: ./gpu-av test builds it")
+    settings = Settings(
+        player=ours / "e2e-player",
+        demo=demo if demo.exists() else None,
+        shader_cache=ours / "spirv",
+        environment=_environment(),
+        timeout=args.timeout,
+        executes=not args.record_only,
+    )
+
+    root = Path(tempfile.mkdtemp(prefix="run-", dir=ours))
+    print(f"1..{len(paths)}", flush=True)
+    failures = 0
+    with ThreadPoolExecutor(args.jobs) as pool:
+        results = pool.map(lambda path: _run(path, settings, root / _name(path), args.keep), paths)
+        for number, (passed, text) in enumerate(results, 1):
+            print(f"{'ok' if passed else 'not ok'} {number} - {text}", flush=True)
+            failures += not passed
+    if not failures and not args.keep:
+        shutil.rmtree(root)
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
