@@ -16,7 +16,7 @@ e2e_player = executable(
   include_directories : mesa.get_variable('inc_include'),
   dependencies : [dependency('vulkan').partial_dependency(link_args : true), dependency('threads')],
 )
-test_depends += [e2e_player]
+test_depends += [e2e_player, demo]
 
 test(
   'e2e',

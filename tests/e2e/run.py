@@ -60,8 +60,9 @@ def _explain(path: Path, error: Exception) -> list[str]:
     return [f"{path}:{frame.lineno}" for frame in frames] + str(error).splitlines()
 
 
-def _run(path: Path, settings: Settings, directory: Path, keep: bool) -> tuple[bool, str]:
+def _run(path: Path, settings: Settings, keep: bool) -> tuple[bool, str]:
     """Return whether the test passed, and what follows its number in TAP."""
+    directory = settings.run_directory / _name(path)
     directory.mkdir(parents=True)
     case, start = Case(settings, directory), time.monotonic()
     try:
@@ -99,20 +100,21 @@ def main() -> int:
     ours, demo = build / "tests" / "e2e", build / "examples" / "demo" / "demo"
     if not (ours / "e2e-player").exists():
         sys.exit(f"{ours} has no e2e-player: ./gpu-av test builds it")
+    root = Path(tempfile.mkdtemp(prefix="run-", dir=ours))
     settings = Settings(
         player=ours / "e2e-player",
         demo=demo if demo.exists() else None,
         shader_cache=ours / "spirv",
+        run_directory=root,
         environment=_environment(),
         timeout=args.timeout,
         executes=not args.record_only,
     )
 
-    root = Path(tempfile.mkdtemp(prefix="run-", dir=ours))
     print(f"1..{len(paths)}", flush=True)
     failures = 0
     with ThreadPoolExecutor(args.jobs) as pool:
-        results = pool.map(lambda path: _run(path, settings, root / _name(path), args.keep), paths)
+        results = pool.map(lambda path: _run(path, settings, args.keep), paths)
         for number, (passed, text) in enumerate(results, 1):
             print(f"{'ok' if passed else 'not ok'} {number} - {text}", flush=True)
             failures += not passed

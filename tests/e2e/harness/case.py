@@ -20,6 +20,7 @@ class Settings:
     player: Path
     demo: Path | None
     shader_cache: Path
+    run_directory: Path
     environment: dict[str, str]
     timeout: float
     executes: bool
@@ -66,16 +67,20 @@ class Case:
         MESA_GPU_AV, or None to leave it unset.  A bare device is Vulkan 1.0 with no feature.
         messenger lists the severities that a debug messenger asks for.
         """
+        if {"rayQuery", "rayTracingPipeline"} & set(features):
+            # Building a scene compiles many of the driver's own shaders: once a run is enough.
+            shared = self.settings.run_directory / "disk-cache"
+            env = {"MESA_SHADER_CACHE_DIR": str(shared), **(env or {})}
         process, expect = self._spawn(self.settings.player, words, env)
         process.send("instance", bare=bare, severities=sum(_SEVERITIES[name] for name in messenger))
         instance = Instance(process, expect, self.settings.shader_cache)
         self._gpus.append(Gpu(instance, features, without, bare))
         return self._gpus[-1]
 
-    def run_demo(self, words: str | None) -> Expect:
+    def run_demo(self) -> Expect:
         if not self.settings.demo:
             raise Skip("the demo has not been built")
-        process, expect = self._spawn(self.settings.demo, words, None)
+        process, expect = self._spawn(self.settings.demo, "1", None)
         if process.wait():
             raise Failure(f"the exit status is {process.status}")
         return expect

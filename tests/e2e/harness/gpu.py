@@ -194,6 +194,10 @@ class Gpu(Device):
         self._now.sets, self._now.offsets = sets, offsets
         self._record_sets()
 
+    def assume_bound(self, pipeline: Pipeline) -> None:
+        """Go back to a pipeline that its bind point still holds, and record nothing."""
+        self._now.pipeline, self._now.sets = pipeline, pipeline.sets
+
     def _bound(self) -> Pipeline:
         assert self._now.pipeline, "no pipeline is bound"
         return self._now.pipeline

@@ -14,6 +14,7 @@ class Format(IntEnum):
     """VkFormat.  Every texel has four bytes."""
 
     RGBA8 = 37
+    RGBA8_UINT = 41
     R32_UINT = 98
     R32_SINT = 99
     R32_FLOAT = 100

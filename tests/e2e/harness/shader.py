@@ -24,7 +24,7 @@ STAGES = {
 _EXTENSIONS = {
     "#include": "GL_GOOGLE_include_directive",
     "[[": "GL_EXT_control_flow_attributes",
-    "_t ": "GL_EXT_shader_explicit_arithmetic_types",
+    **dict.fromkeys(["8_t", "16_t", "64_t"], "GL_EXT_shader_explicit_arithmetic_types"),
     "atomic": "GL_EXT_shader_atomic_int64",
     "buffer_reference": "GL_EXT_buffer_reference2",
     "coopmat": "GL_KHR_cooperative_matrix",

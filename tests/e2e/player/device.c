@@ -427,6 +427,7 @@ reply_limits(const struct call *c)
    LIMIT(mesh, maxTaskWorkGroupCount[1]);
    LIMIT(rays, maxRayDispatchInvocationCount);
 #undef LIMIT
+   reply("isCpu=%d ", core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
    reply("cooperativeMatrixSide=%" PRIu32 "\n", cooperative_matrix_side(c->device->physical));
 }
 

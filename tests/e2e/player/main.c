@@ -138,8 +138,11 @@ static char *
 percent_decode(char *text)
 {
    char *out = text;
-   for (const char *in = text; *in; in += *in == '%' ? 3 : 1)
-      *out++ = *in == '%' ? hex_byte(in + 1) : *in;
+   for (const char *in = text; *in;) {
+      const bool escaped = *in == '%';
+      *out++ = escaped ? hex_byte(in + 1) : *in;
+      in += escaped ? 3 : 1;
+   }
    *out = 0;
    return text;
 }
