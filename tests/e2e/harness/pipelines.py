@@ -143,12 +143,9 @@ class Pipeline:
             for part, shaders in parts.items()
         ]
         flags |= optimized * _LINK_OPTIMIZED
-        linked = Object(
+        return Object(
             self.device, "graphics_pipeline", name=name, flags=flags, libraries=libraries, **common
         )
-        for library in libraries:
-            self.device.release(library)
-        return linked
 
     def save_binaries(self, directory: Path) -> None:
         directory.mkdir(exist_ok=True)

@@ -27,17 +27,18 @@ static const struct {
    const char *name;
    size_t offset;
 } core_features[] = {
-#define CORE(version, name) { #name, offsetof(struct features, version.name) }
-   CORE(v10.features, drawIndirectFirstInstance),
-   CORE(v10.features, geometryShader),
-   CORE(v10.features, robustBufferAccess),
-   CORE(v10.features, shaderFloat64),
-   CORE(v10.features, sparseBinding),
-   CORE(v10.features, sparseResidencyBuffer),
-   CORE(v10.features, tessellationShader),
-   CORE(v11, storageBuffer16BitAccess),
-   CORE(v12, shaderBufferInt64Atomics),
-   CORE(v12, storageBuffer8BitAccess),
+#define CORE(structure, type, name) \
+   { #name, offsetof(struct features, structure) + offsetof(type, name) }
+   CORE(v10.features, VkPhysicalDeviceFeatures, drawIndirectFirstInstance),
+   CORE(v10.features, VkPhysicalDeviceFeatures, geometryShader),
+   CORE(v10.features, VkPhysicalDeviceFeatures, robustBufferAccess),
+   CORE(v10.features, VkPhysicalDeviceFeatures, shaderFloat64),
+   CORE(v10.features, VkPhysicalDeviceFeatures, sparseBinding),
+   CORE(v10.features, VkPhysicalDeviceFeatures, sparseResidencyBuffer),
+   CORE(v10.features, VkPhysicalDeviceFeatures, tessellationShader),
+   CORE(v11, VkPhysicalDeviceVulkan11Features, storageBuffer16BitAccess),
+   CORE(v12, VkPhysicalDeviceVulkan12Features, shaderBufferInt64Atomics),
+   CORE(v12, VkPhysicalDeviceVulkan12Features, storageBuffer8BitAccess),
 #undef CORE
 };
 

@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: MIT
 """Memory stays flat over many submissions.  GPU_AV_E2E_SUBMISSIONS says how many."""
 
+import itertools
 import os
 
 from harness import Case
 from harness.stock import POKE
 
 SUBMISSIONS = int(os.environ.get("GPU_AV_E2E_SUBMISSIONS", "8000"))
-WARM_UP = 1000
-ALLOWED_GROWTH = 256 * 1024
+STRETCHES = 8
+TURNS = SUBMISSIONS // STRETCHES // 2
 
 
 def test(case: Case) -> None:
@@ -19,8 +20,8 @@ def test(case: Case) -> None:
     gpu.dispatch(push=[1])
     reused = gpu.finish()
 
-    def run(submissions: int) -> int:
-        for turn in range(submissions // 2):
+    def stretch() -> int:
+        for turn in range(TURNS):
             table = gpu.set(data := gpu.buffer(f"data {turn}", [0]))
             gpu.bind(pipeline, sets=[table])
             with gpu.label(f"turn {turn}"):
@@ -36,10 +37,12 @@ def test(case: Case) -> None:
     arena = gpu.buffer("arena", [0])
     for number in range(20_000):
         arena.alias(f"data {number}", 0, 4).destroy()
-    before = run(WARM_UP)
-    growth = run(SUBMISSIONS) - before
-    assert growth < ALLOWED_GROWTH, f"{growth} more bytes are resident"
+    sizes = [stretch() for _ in range(STRETCHES + 1)]
+
+    # Pools of the driver's own grow in a few steps.  A leak grows in every stretch.
+    steps = sorted(after - before for before, after in itertools.pairwise(sizes))
+    assert steps[STRETCHES // 2] <= 8 * 1024 and sum(steps) < 4 << 20, sizes
     gpu.exit()
 
     gpu.expect.error("buffer-bounds")
-    gpu.expect.summary(errors=WARM_UP + SUBMISSIONS // 2 * 2)
+    gpu.expect.summary(errors=len(sizes) * TURNS * 2)

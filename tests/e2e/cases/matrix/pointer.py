@@ -6,6 +6,7 @@ from harness import Case, Shader
 FILL = Shader(
     "fill.comp",
     """
+#pragma use_vulkan_memory_model
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const uint SIDE = 16;
 layout(buffer_reference, buffer_reference_align = 16) buffer Floats { float at[]; };

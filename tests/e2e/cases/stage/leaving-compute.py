@@ -13,10 +13,10 @@ bool probe(uint i) {
    return false;
 }
 void main() {
-   uint i = gl_LocalInvocationID.x;
+   uint i = gl_LocalInvocationID.x, turns = items[0];
    if (probe(i))
       return;
-   for (uint k = 0; k < items[0]; k++) {
+   for (uint k = 0; k < turns; k++) {
       if (i == 1 && k == 2) { items[11] = 1; return; }
       if (i == 2 && k == 1) { items[12] = 1; break; }
       if (i == 3 && k == 0) { items[13] = 1; continue; }
