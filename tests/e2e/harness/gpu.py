@@ -247,7 +247,9 @@ class Gpu(Device):
     def submit(self, cb: int = 0, wait: Wait = "fence") -> None:
         """Submit a finished command buffer.  Or finish, submit and free the present one."""
         submitted = cb or self.finish()
-        self.send("submit", cb=submitted, wait=wait)
+        # Where nothing executes, polling would never end.
+        how = wait if self.expect.executes else wait.removeprefix("poll ")
+        self.send("submit", cb=submitted, wait=how)
         if not cb and wait != "never":
             self.release(submitted)
 
