@@ -25,6 +25,7 @@
 struct gpu_av_instance_limit {
    /** How many elements the shortest holds, or UINT32_MAX. */
    uint32_t elements;
+   /** UINT32_MAX stands for 0, with which every instance fetches the same. */
    uint32_t divisor;
 };
 
@@ -58,7 +59,7 @@ struct gpu_av_record {
  *
  * A failing invocation claims a slot for its (site, detail, command) by
  * compare-and-swap and counts itself there.  The first one fills in the fault
- * with the slot's index.  After GPU_AV_PROBES taken slots it tries again among
+ * that has the slot's index.  After GPU_AV_PROBES taken slots it tries again among
  * the reserve slots without the command, so that a site which fails in very many
  * commands cannot crowd out another.  Failing that too, it is counted in the
  * overflow slot.
@@ -73,13 +74,17 @@ struct gpu_av_results {
    uint64_t slots;
    /** struct gpu_av_fault[] */
    uint64_t faults;
-   /** struct gpu_av_prints, where a shader prints. */
-   uint64_t prints;
    uint32_t reserve_mask, slot_mask;
+
+   /** uint32_t[print_counter_mask + 1] */
+   uint64_t print_counters;
+   /** uint32_t[print_capacity] */
+   uint64_t print_words;
+   uint32_t print_counter_mask, print_capacity, print_used;
 };
 
 struct gpu_av_slot {
-   /** 0 while free.  In the overflow slot, not 0 once anything has failed. */
+   /** 0 while free. */
    uint32_t key;
    uint32_t count;
 };
@@ -109,21 +114,14 @@ struct gpu_av_fault {
  *
  * A print counts itself in the counter that its site hashes to, then takes words
  * from the log.  The more a site has printed, the sooner the log is full for it.
- * An entry is a header, written last, a stamp and the arguments.
+ * An entry is a header, a stamp and the arguments.  The header is written last.
+ * Entries start on even words.
  */
 
-#define GPU_AV_PRINT_COUNTERS 4096
-#define GPU_AV_PRINT_WORDS    (1u << 20)
 /** The most words of arguments that one print may have. */
 #define GPU_AV_PRINT_MAX_ARG_WORDS 1024
 /** A header is this, plus the entry's length in words. */
 #define GPU_AV_PRINT_MAGIC 0x9a7e0000u
-
-struct gpu_av_prints {
-   uint32_t used;
-   uint32_t counters[GPU_AV_PRINT_COUNTERS];
-   uint32_t words[GPU_AV_PRINT_WORDS];
-};
 
 /*
  * Timers
@@ -151,27 +149,24 @@ struct gpu_av_timer_shard {
 /*
  * Descriptor sets
  *
- * A shader reads descriptors[MIN2(element, last)] of
- * bindings[MIN2(binding, binding_count)].  One more binding and one more
- * descriptor than the application has answer for all beyond them.
+ *    b          = bindings[MIN2(binding, binding_count)]
+ *    descriptor = descriptors[MIN2(b.first + MIN2(element, b.count), last)]
+ *
+ * One more binding than the layout has, and one more descriptor after each
+ * binding, answer for all beyond them.  The bindings belong to the layout, so a
+ * variable count shows only in "last".  Where descriptors are opaque, shaders
+ * read only the counts.
  */
 
 struct gpu_av_binding {
-   /** From the set to the binding's first descriptor, in bytes. */
-   uint32_t offset;
-   uint32_t last;
-   /** How many the application has.  It differs from last where descriptors are opaque. */
-   uint32_t count;
-   uint32_t unused;
+   uint32_t first, count;
 };
 
-struct gpu_av_set {
-   uint32_t binding_count;
-   uint32_t unused[3];
-   struct gpu_av_binding bindings[];
-};
-
-/** What a descriptor is good for.  An access needs some of these, and is bad if one is missing. */
+/**
+ * What a descriptor is good for.  An access needs some of these, and is bad if
+ * one is missing.  A descriptor lacks only the flags that name its fault: one
+ * that was never written has every type and format, and the largest size.
+ */
 enum gpu_av_descriptor_flag {
    GPU_AV_DESC_IN_ARRAY = 1 << 0,
 
@@ -215,7 +210,7 @@ enum gpu_av_descriptor_flag {
    GPU_AV_DESC_NULL = 1 << 29,
 };
 
-#define GPU_AV_DESC_ALL      ((1u << 30) - 1)
+#define GPU_AV_DESC_ANY_USE  (GPU_AV_DESC_NULL - 1)
 #define GPU_AV_DESC_VALIDITY (GPU_AV_DESC_UNIFORM_BUFFER - GPU_AV_DESC_WRITTEN)
 #define GPU_AV_DESC_TYPES    (GPU_AV_DESC_1D - GPU_AV_DESC_UNIFORM_BUFFER)
 #define GPU_AV_DESC_SHAPES   (GPU_AV_DESC_ONE_SAMPLE - GPU_AV_DESC_1D)
@@ -226,6 +221,14 @@ struct gpu_av_descriptor {
    /** A buffer's range in bytes, or a view's in texels. */
    uint32_t size;
    uint32_t flags;
+};
+
+struct gpu_av_set {
+   /** struct gpu_av_binding[binding_count + 1] */
+   uint64_t bindings;
+   uint32_t binding_count;
+   uint32_t last;
+   struct gpu_av_descriptor descriptors[];
 };
 
 /*

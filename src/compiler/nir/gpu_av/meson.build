@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: MIT
+
+files_libnir_gpu_av = files(
+  'nir_gpu_av_access.c',
+  'nir_gpu_av_account.c',
+  'nir_gpu_av_arrays.c',
+  'nir_gpu_av_buffers.c',
+  'nir_gpu_av_builder.c',
+  'nir_gpu_av_exits.c',
+  'nir_gpu_av_expand.c',
+  'nir_gpu_av_groups.c',
+  'nir_gpu_av_images.c',
+  'nir_gpu_av_mark.c',
+  'nir_gpu_av_matrices.c',
+  'nir_gpu_av_pointers.c',
+  'nir_gpu_av_prints.c',
+  'nir_gpu_av_report.c',
+  'nir_gpu_av_shadow.c',
+  'nir_gpu_av_time.c',
+  'nir_gpu_av_vertices.c',
+)
+
+idep_nir_gpu_av = declare_dependency(dependencies : [idep_gpu_av, idep_nir])
+
+if with_gpu_av
+  _libnir_gpu_av = static_library(
+    'nir_gpu_av',
+    files_libnir_gpu_av,
+    c_args : [gpu_av_c_args, no_override_init_args],
+    dependencies : idep_nir_gpu_av,
+    gnu_symbol_visibility : 'hidden',
+    build_by_default : false,
+  )
+
+  idep_nir_gpu_av = declare_dependency(link_with : _libnir_gpu_av, dependencies : idep_nir_gpu_av)
+endif

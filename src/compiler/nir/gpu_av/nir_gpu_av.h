@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef NIR_GPU_AV_H
+#define NIR_GPU_AV_H
+
+/* GPU-assisted validation and timing, in two passes around a driver's optimizer.
+ *
+ * nir_gpu_av_mark() runs before optimization can erase a bad access.  It puts a
+ * marker beside each access and a row in the site table.  Markers compute
+ * nothing and cost nothing, so the optimizer treats the shader as it would have.
+ *
+ * nir_gpu_av_expand() runs before derefs are lowered.  It drops the markers that
+ * optimization has proved harmless, turns the rest into comparisons with shared
+ * report loops, blocks bad accesses and adds the timer.  What it emits finds the
+ * hidden memory through load_gpu_av_record, which the driver lowers.
+ */
+
+#include "nir.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct gpu_av_options;
+struct gpu_av_session;
+struct gpu_av_site_table;
+
+/** BASE of the marker with which spirv_to_nir keeps a vector component's deref alive. */
+#define NIR_GPU_AV_COMPONENT_MARKER (-2)
+
+/** What the passes must know about a driver. */
+struct nir_gpu_av_driver {
+   /**
+    * An offset at which the driver drops any buffer store and loads zero,
+    * whatever the descriptor holds.  With 0, a branch guards each access.
+    */
+   uint32_t blocked_offset;
+
+   mesa_scope clock_scope;
+   /** How many of the clock's low bits count, at most 32. */
+   uint8_t clock_bits;
+   /** Whether other subgroups use the same clock while one waits at a barrier. */
+   bool clock_counts_others;
+
+   /** 32 or 64 */
+   uint8_t ballot_bits;
+};
+
+/** The same must be given to both passes. */
+struct nir_gpu_av_options {
+   const struct gpu_av_options *user;
+   const struct nir_gpu_av_driver *driver;
+
+   /** Filled in by nir_gpu_av_mark(). */
+   struct gpu_av_site_table *table;
+
+   /** Whether the application has made it legal to access these out of bounds. */
+   bool robust_uniform_buffers, robust_storage_buffers;
+
+   /** Whether the sets tell only how many descriptors there are, as with descriptor buffers. */
+   bool opaque_descriptors;
+};
+
+struct nir_gpu_av_stats {
+   /** Sites that need no code, and sites that do. */
+   uint32_t proved, kept;
+   uint32_t report_loops;
+
+   /** Accesses of a form that cannot be checked. */
+   uint32_t unchecked;
+   bool out_of_memory;
+};
+
+/**
+ * Needs SPIR-V offsets in the debug information, inlined functions, and
+ * nir_opt_copy_prop() and nir_opt_deref().  System values must not be lowered yet.
+ */
+bool nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *options,
+                     struct nir_gpu_av_stats *stats);
+
+/** Leaves local variables, which the driver's next optimization loop turns into values. */
+bool nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
+                       struct nir_gpu_av_stats *stats);
+
+/** Tells the user what the two passes did and could not do, as the options ask. */
+void nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
+                        const struct nir_gpu_av_stats *stats, struct gpu_av_session *session);
+
+/** For constant folding: the value that a guard passes on, if its index is plainly in range. */
+static inline nir_def *
+nir_gpu_av_fold_guard(const nir_intrinsic_instr *guard)
+{
+   const bool in_range = nir_src_is_const(guard->src[1]) &&
+                         nir_src_as_uint(guard->src[1]) < nir_intrinsic_range(guard);
+   return in_range ? guard->src[0].ssa : NULL;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

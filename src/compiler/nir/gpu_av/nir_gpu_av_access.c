@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Says which bytes a deref access touches, and what the source calls them. */
+
+#include "nir_deref.h"
+#include "nir_gpu_av_private.h"
+
+/* Larger constant offsets stay in their derefs, so that sums of spans cannot wrap. */
+#define MAX_SPAN_OFFSET (1u << 30)
+
+enum gpu_av_access
+nir_gpu_av_deref_access(const nir_intrinsic_instr *intr)
+{
+   switch (intr->intrinsic) {
+   case nir_intrinsic_load_deref:
+   case nir_intrinsic_interp_deref_at_centroid:
+   case nir_intrinsic_interp_deref_at_offset:
+   case nir_intrinsic_interp_deref_at_sample:
+   case nir_intrinsic_interp_deref_at_vertex:
+      return GPU_AV_ACCESS_LOAD;
+   case nir_intrinsic_store_deref:
+      return GPU_AV_ACCESS_STORE;
+   case nir_intrinsic_deref_atomic:
+   case nir_intrinsic_deref_atomic_swap:
+      return GPU_AV_ACCESS_ATOMIC;
+   default:
+      return GPU_AV_ACCESS_NONE;
+   }
+}
+
+nir_intrinsic_instr *
+nir_gpu_av_as_access(nir_instr *instr, nir_variable_mode modes)
+{
+   if (instr->type != nir_instr_type_intrinsic)
+      return NULL;
+
+   nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
+   return nir_gpu_av_deref_access(intr) && nir_deref_mode_must_be(nir_src_as_deref(intr->src[0]), modes)
+             ? intr
+             : NULL;
+}
+
+static bool
+is_name(const char *name)
+{
+   return name && name[0];
+}
+
+const char *
+nir_gpu_av_deref_name(void *mem_ctx, nir_deref_instr *deref, const char *root_name)
+{
+   nir_deref_instr *parent = nir_deref_instr_parent(deref);
+   if (!parent) {
+      const char *name = deref->deref_type == nir_deref_type_var ? deref->var->name : root_name;
+      return is_name(name) ? name : NULL;
+   }
+
+   const char *outer = nir_gpu_av_deref_name(mem_ctx, parent, root_name);
+   if (deref->deref_type != nir_deref_type_struct)
+      return outer;
+
+   /* spirv_to_nir makes up names for the members of a stripped module. */
+   const char *member = glsl_get_struct_elem_name(parent->type, deref->strct.index);
+   if (!is_name(member) || !strcmp(member, ralloc_asprintf(mem_ctx, "field%u", deref->strct.index)))
+      return outer;
+   if (!outer)
+      return member;
+
+   const bool indexed = parent->deref_type == nir_deref_type_array;
+   return ralloc_asprintf(mem_ctx, "%s%s.%s", outer, indexed ? "[]" : "", member);
+}
+
+struct nir_gpu_av_span
+nir_gpu_av_span(nir_deref_instr *deref, uint32_t offset, uint32_t size)
+{
+   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
+      uint64_t step;
+      if (deref->deref_type == nir_deref_type_struct) {
+         step = glsl_get_struct_field_offset(parent->type, deref->strct.index);
+      } else if (deref->deref_type == nir_deref_type_array && nir_src_is_const(deref->arr.index) &&
+                 nir_src_as_uint(deref->arr.index) < MAX_SPAN_OFFSET) {
+         step = nir_src_as_uint(deref->arr.index) * nir_deref_instr_array_stride(deref);
+      } else {
+         break;
+      }
+
+      if (offset + step >= MAX_SPAN_OFFSET)
+         break;
+      offset += step;
+   }
+   return (struct nir_gpu_av_span){ deref, offset, size };
+}
+
+/* From the first component to the end of the last.  A row-major matrix's column has gaps. */
+static uint32_t
+vector_size(const glsl_type *type, unsigned components)
+{
+   const unsigned scalar = glsl_type_is_boolean(type) ? 4 : glsl_get_bit_size(type) / 8;
+   const unsigned stride = MAX2(glsl_get_explicit_stride(type), scalar);
+   return (MAX2(components, 1) - 1) * stride + scalar;
+}
+
+struct nir_gpu_av_span
+nir_gpu_av_span_of_deref(nir_deref_instr *deref)
+{
+   const uint32_t size = glsl_type_is_array(deref->type)
+                            ? glsl_get_explicit_size(deref->type, false)
+                            : vector_size(deref->type, glsl_get_vector_elements(deref->type));
+   return nir_gpu_av_span(deref, 0, size);
+}
+
+struct nir_gpu_av_span
+nir_gpu_av_span_of_access(nir_intrinsic_instr *intr)
+{
+   /* The optimizer may widen an access to a whole vector, of which a range holds only a part. */
+   const nir_component_mask_t used = intr->intrinsic == nir_intrinsic_store_deref
+                                        ? nir_intrinsic_write_mask(intr)
+                                        : nir_def_components_read(&intr->def);
+   nir_deref_instr *deref = nir_src_as_deref(intr->src[0]);
+   return nir_gpu_av_span(deref, 0, vector_size(deref->type, util_last_bit(used)));
+}
+
+static bool
+same_value(nir_def *a, nir_def *c)
+{
+   if (a == c)
+      return true;
+   if (nir_def_is_const(a) && nir_def_is_const(c) && a->num_components == 1)
+      return nir_src_as_uint(nir_src_for_ssa(a)) == nir_src_as_uint(nir_src_for_ssa(c));
+   if (!nir_def_is_intrinsic(a) || !nir_def_is_intrinsic(c))
+      return false;
+
+   /* Each member of a block that is loaded whole has its own copy of these. */
+   nir_intrinsic_instr *x = nir_def_as_intrinsic(a), *y = nir_def_as_intrinsic(c);
+   return x->intrinsic == y->intrinsic &&
+          (x->intrinsic == nir_intrinsic_load_vulkan_descriptor ||
+           x->intrinsic == nir_intrinsic_vulkan_resource_index) &&
+          !memcmp(x->const_index, y->const_index,
+                  nir_intrinsic_infos[x->intrinsic].num_indices * sizeof(x->const_index[0])) &&
+          same_value(x->src[0].ssa, y->src[0].ssa);
+}
+
+static bool
+same_place(nir_deref_instr *a, nir_deref_instr *c)
+{
+   if (a == c)
+      return true;
+   if (a->deref_type != c->deref_type || a->type != c->type || a->deref_type == nir_deref_type_var)
+      return false;
+   if (a->deref_type == nir_deref_type_struct && a->strct.index != c->strct.index)
+      return false;
+   if (nir_deref_instr_is_arr(a) && !same_value(a->arr.index.ssa, c->arr.index.ssa))
+      return false;
+
+   nir_deref_instr *x = nir_deref_instr_parent(a), *y = nir_deref_instr_parent(c);
+   return x && y ? same_place(x, y) : same_value(a->parent.ssa, c->parent.ssa);
+}
+
+struct nir_gpu_av_span
+nir_gpu_av_span_of_instruction(nir_intrinsic_instr *intr)
+{
+   if (intr->instr.pass_flags)
+      return (struct nir_gpu_av_span){ 0 };
+
+   nir_deref_instr *deref = nir_src_as_deref(intr->src[0]);
+   struct nir_gpu_av_span span = nir_gpu_av_span_of_deref(deref);
+   const uint32_t spirv_offset = nir_gpu_av_spirv_offset(&intr->instr);
+
+   for (nir_instr *next = nir_instr_next(&intr->instr); next; next = nir_instr_next(next)) {
+      /* Only these are sure to have kept the offset that spirv_to_nir gave them. */
+      if (next->type != nir_instr_type_intrinsic)
+         continue;
+      if (!spirv_offset || nir_gpu_av_spirv_offset(next) != spirv_offset)
+         break;
+
+      nir_intrinsic_instr *other = nir_gpu_av_as_access(next, deref->modes);
+      if (!other || other->intrinsic != intr->intrinsic)
+         continue;
+
+      const struct nir_gpu_av_span part = nir_gpu_av_span_of_deref(nir_src_as_deref(other->src[0]));
+      if (!same_place(span.anchor, part.anchor))
+         continue;
+
+      const uint32_t end = MAX2(span.offset + span.size, part.offset + part.size);
+      span.offset = MIN2(span.offset, part.offset);
+      span.size = end - span.offset;
+      next->pass_flags = 1;
+   }
+   return span;
+}
+
+nir_def *
+nir_gpu_av_tested(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr)
+{
+   const struct nir_gpu_av_span *tested = &pass->tested.span;
+   const struct nir_gpu_av_span span = nir_gpu_av_span_of_access(intr);
+
+   const bool covers = pass->tested.bad && same_place(tested->anchor, span.anchor) &&
+                       pass->tested.spirv_offset == nir_gpu_av_spirv_offset(&intr->instr) &&
+                       tested->offset <= span.offset &&
+                       tested->offset + tested->size >= span.offset + span.size;
+   return covers ? pass->tested.bad : NULL;
+}
+
+nir_def *
+nir_gpu_av_redirect(nir_builder *b, nir_deref_instr *deref, nir_def *address)
+{
+   uint32_t align = 0, align_offset = 0;
+   nir_get_explicit_deref_align(deref, true, &align, &align_offset);
+   return &nir_build_deref_cast_with_alignment(b, address, deref->modes, deref->type, 0, align,
+                                               align_offset)
+              ->def;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The "stats" and "dump" words, and the warning about what could not be checked. */
+
+#include "util/gpu_av/gpu_av_session.h"
+#include "nir_gpu_av_private.h"
+
+void
+nir_gpu_av_dump(nir_shader *shader, const struct nir_gpu_av_options *options, const char *when)
+{
+   if (!(options->user->flags & GPU_AV_DUMP))
+      return;
+
+   void *mem_ctx = ralloc_context(NULL);
+   gpu_av_log("%s %s instrumentation:\n%s", gpu_av_shader_describe(options->table->shader, mem_ctx), when,
+              nir_shader_as_str(shader, mem_ctx));
+   ralloc_free(mem_ctx);
+}
+
+void
+nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options, const struct nir_gpu_av_stats *stats,
+                   struct gpu_av_session *session)
+{
+   nir_gpu_av_dump(shader, options, "after");
+
+   const bool wants_stats = options->user->flags & GPU_AV_STATS;
+   if (!wants_stats && !stats->unchecked && !stats->out_of_memory)
+      return;
+
+   char *name = gpu_av_shader_describe(options->table->shader, NULL);
+
+   if (wants_stats) {
+      gpu_av_log("%s: %u sites found, %u proved, %u kept, in %u report loops", name, stats->proved + stats->kept,
+                 stats->proved, stats->kept, stats->report_loops);
+   }
+   if (stats->unchecked)
+      gpu_av_report_notice(session, "%s: %u of its accesses or prints have a form that cannot be instrumented", name, stats->unchecked);
+   if (stats->out_of_memory)
+      gpu_av_report_notice(session, "%s: out of memory, so not all of its accesses are checked", name);
+
+   ralloc_free(name);
+}

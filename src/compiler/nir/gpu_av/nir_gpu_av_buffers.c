@@ -1,0 +1,350 @@
+/* SPDX-License-Identifier: MIT */
+
+/* buffer-bounds, and the descriptor checks for buffers.
+ *
+ *    value = block.data[i];
+ *
+ * becomes
+ *
+ *    bad = i >= elements that fit in the range;    an unfit descriptor has no range
+ *    value = load(bad ? blocked offset : offset);
+ *
+ * It compares indices and not offsets, since an offset can wrap into the range.
+ */
+
+#include "nir_gpu_av_private.h"
+
+#define BUFFER_MODES (nir_var_mem_ubo | nir_var_mem_ssbo)
+
+/* spirv_to_nir's buffer addresses end in the offset, after two words for the descriptor. */
+#define OFFSET_CHANNEL 2
+
+#define MAX_TERMS 8
+
+/* An offset from a descriptor: constant + the sum of index * stride. */
+struct buffer_access {
+   nir_def *root;
+   bool is_uniform;
+
+   /* Unknown for a variable pointer, whose root may also carry an offset. */
+   bool binding_known;
+   struct nir_gpu_av_binding binding;
+
+   int64_t constant;
+   uint32_t size;
+
+   unsigned term_count;
+   struct {
+      nir_def *index;
+      uint32_t stride;
+      /* A pointer may be stepped backwards. */
+      bool is_signed;
+   } terms[MAX_TERMS];
+};
+
+static bool
+analyze(nir_builder *b, struct nir_gpu_av_span span, struct buffer_access *access)
+{
+   *access = (struct buffer_access){
+      .is_uniform = nir_deref_mode_is(span.anchor, nir_var_mem_ubo),
+      .constant = span.offset,
+      .size = span.size,
+   };
+
+   nir_deref_instr *deref = span.anchor;
+   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
+      if (deref->deref_type == nir_deref_type_struct)
+         access->constant += glsl_get_struct_field_offset(parent->type, deref->strct.index);
+      if (!nir_deref_instr_is_arr(deref))
+         continue;
+
+      const bool is_signed = deref->deref_type == nir_deref_type_ptr_as_array;
+      const uint32_t stride = nir_deref_instr_array_stride(deref);
+
+      if (nir_src_is_const(deref->arr.index)) {
+         access->constant += stride * (is_signed ? nir_src_as_int(deref->arr.index)
+                                                 : (int64_t)nir_src_as_uint(deref->arr.index));
+      } else if (access->term_count == MAX_TERMS) {
+         return false;
+      } else if (stride) {
+         access->terms[access->term_count].index = deref->arr.index.ssa;
+         access->terms[access->term_count].stride = stride;
+         access->terms[access->term_count++].is_signed = is_signed;
+      }
+   }
+
+   if (deref->deref_type != nir_deref_type_cast || deref->def.num_components != OFFSET_CHANNEL + 1)
+      return false;
+
+   access->root = deref->parent.ssa;
+   access->binding_known = nir_gpu_av_chase_descriptor(b, access->root, &access->binding);
+   return true;
+}
+
+static bool
+is_robust(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
+{
+   return access->is_uniform ? pass->options->robust_uniform_buffers
+                             : pass->options->robust_storage_buffers;
+}
+
+static bool
+has_shadow(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
+{
+   return access->binding_known && !pass->options->opaque_descriptors;
+}
+
+/* Without a shadow only the driver knows the range, and it tells only a storage buffer's. */
+static bool
+tests_range(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
+{
+   return nir_gpu_av_tests_bounds(pass, GPU_AV_BUFFER_BOUNDS, is_robust(pass, access)) &&
+          (has_shadow(pass, access) || !access->is_uniform);
+}
+
+static uint32_t
+needs(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
+{
+   const uint32_t type = access->is_uniform ? GPU_AV_DESC_UNIFORM_BUFFER : GPU_AV_DESC_STORAGE_BUFFER;
+   const uint32_t flags = GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_WRITTEN | GPU_AV_DESC_ALIVE | type;
+   return access->binding_known ? nir_gpu_av_testable(pass, flags) : 0;
+}
+
+static nir_def *
+wrapped_offset(nir_builder *b, const struct buffer_access *access)
+{
+   nir_def *offset = access->binding_known ? NULL : nir_channel(b, access->root, OFFSET_CHANNEL);
+
+   for (unsigned i = access->term_count; i--;) {
+      nir_def *term = nir_imul_imm(b, access->terms[i].index, access->terms[i].stride);
+      offset = offset ? nir_iadd(b, offset, term) : term;
+   }
+   return offset ? nir_iadd_imm(b, offset, access->constant) : nir_imm_int(b, (int)access->constant);
+}
+
+/* How many indices leave room for "end" more bytes: (room - end) / stride + 1, or 0. */
+static nir_def *
+index_limit(nir_builder *b, nir_def *room, uint32_t end, uint32_t stride)
+{
+   if (end == stride)
+      return nir_udiv_imm(b, room, stride);
+
+   nir_def *last = nir_udiv_imm(b, nir_iadd_imm(b, room, -(int64_t)end), stride);
+   return nir_gpu_av_zero_if(b, nir_ult_imm(b, room, end), nir_iadd_imm(b, last, 1));
+}
+
+static nir_def *
+exceeds_in_64_bits(nir_builder *b, const struct buffer_access *access, nir_def *range)
+{
+   nir_def *offset = nir_imm_int64(b, access->constant);
+   if (!access->binding_known)
+      offset = nir_iadd(b, offset, nir_u2u64(b, nir_channel(b, access->root, OFFSET_CHANNEL)));
+
+   for (unsigned i = 0; i < access->term_count; i++) {
+      nir_def *index = access->terms[i].is_signed ? nir_i2i64(b, access->terms[i].index)
+                                                  : nir_u2u64(b, access->terms[i].index);
+      offset = nir_iadd(b, offset, nir_imul_imm(b, index, access->terms[i].stride));
+   }
+
+   return nir_ior(b, nir_ilt_imm(b, offset, 0),
+                  nir_ilt(b, nir_u2u64(b, range), nir_iadd_imm(b, offset, access->size)));
+}
+
+static nir_def *
+exceeds(nir_builder *b, const struct buffer_access *access, nir_def *range)
+{
+   const int64_t end = access->constant + access->size;
+   bool is_plain = access->binding_known && access->constant >= 0 && end <= UINT32_MAX;
+   for (unsigned i = 0; i < access->term_count; i++)
+      is_plain &= !access->terms[i].is_signed;
+
+   if (!is_plain)
+      return exceeds_in_64_bits(b, access, range);
+   if (!access->term_count)
+      return nir_ult_imm(b, range, end);
+
+   /* Each index, outermost first, uses up some of the room. */
+   nir_def *bad = NULL, *room = range;
+   for (unsigned i = access->term_count; i--;) {
+      nir_def *index = access->terms[i].index;
+      const uint32_t stride = access->terms[i].stride;
+
+      bad = nir_gpu_av_or(b, bad, nir_uge(b, index, index_limit(b, room, end, stride)));
+      room = nir_isub(b, room, nir_imul_imm(b, index, stride));
+   }
+   return bad;
+}
+
+/* The access's root, but for an element that exists. */
+static nir_def *
+safe_root(nir_builder *b, const struct buffer_access *access, nir_def *past_end)
+{
+   if (!past_end)
+      return access->root;
+
+   nir_intrinsic_instr *load = nir_def_as_intrinsic(access->root), *index = load;
+   while (index->intrinsic != nir_intrinsic_vulkan_resource_index)
+      index = nir_src_as_intrinsic(index->src[0]);
+
+   nir_def *safe = nir_vulkan_resource_index(
+      b, index->def.num_components, index->def.bit_size,
+      nir_gpu_av_zero_if(b, past_end, access->binding.element), .desc_set = access->binding.set,
+      .binding = access->binding.binding, .desc_type = nir_intrinsic_desc_type(index),
+      .resource_type = nir_intrinsic_resource_type(index));
+   return nir_load_vulkan_descriptor(b, load->def.num_components, load->def.bit_size, safe,
+                                     .desc_type = nir_intrinsic_desc_type(load));
+}
+
+static struct nir_gpu_av_descriptor
+look_up(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
+{
+   return access->binding_known ? nir_gpu_av_look_up(pass, &access->binding, needs(pass, access))
+                                : (struct nir_gpu_av_descriptor){ 0 };
+}
+
+static void
+test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with_range,
+     struct nir_gpu_av_fault *fault)
+{
+   nir_builder *b = &pass->b;
+   struct nir_gpu_av_descriptor descriptor = look_up(pass, access);
+
+   if (with_range && !has_shadow(pass, access)) {
+      nir_def *root = nir_trim_vector(b, safe_root(b, access, descriptor.past_end), OFFSET_CHANNEL);
+      nir_gpu_av_set_queried_size(b, &descriptor, nir_get_ssbo_size(b, 32, root, .access = ACCESS_NON_UNIFORM));
+   }
+
+   *fault = (struct nir_gpu_av_fault){
+      .bad = with_range ? exceeds(b, access, descriptor.usable_size) : descriptor.unfit,
+      .detail = descriptor.missing,
+      .values = { with_range ? wrapped_offset(b, access) : NULL, access->binding.element,
+                  with_range ? descriptor.size : NULL },
+   };
+}
+
+bool
+nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_av_access kind,
+                       struct nir_gpu_av_span span)
+{
+   struct buffer_access access;
+   if (!analyze(&pass->b, span, &access)) {
+      pass->stats->unchecked++;
+      return false;
+   }
+
+   /* A pointer that is unknown here may become known, and then reads its set. */
+   if (!access.binding_known) {
+      nir_foreach_variable_with_modes(var, pass->b.shader, BUFFER_MODES)
+         pass->options->table->sets |= BITFIELD_BIT(var->data.descriptor_set % GPU_AV_MAX_SETS);
+   }
+
+   if (!needs(pass, &access) && !tests_range(pass, &access))
+      return false;
+
+   /* Where the instruction covers several members, they are named by what holds them. */
+   nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
+   nir_deref_instr *named = intr ? nir_src_as_deref(intr->src[0]) : span.anchor;
+   if (nir_gpu_av_span_of_deref(named).size != span.size)
+      named = span.anchor;
+
+   const char *block = access.binding_known ? nir_gpu_av_binding_name(pass->b.shader, &access.binding) : NULL;
+   const struct gpu_av_site site = {
+      .facts = {
+         .kind = GPU_AV_SITE_BUFFER,
+         .access = kind,
+         .robust = is_robust(pass, &access),
+         .rule = access.is_uniform ? GPU_AV_RULE_UNIFORM_BOUNDS : GPU_AV_RULE_STORAGE_BOUNDS,
+         .set = access.binding_known ? access.binding.set : GPU_AV_UNKNOWN_SET,
+         .binding = access.binding.binding,
+         .needs = needs(pass, &access),
+         .offset = span.offset,
+         .size = span.size,
+      },
+      .text = nir_gpu_av_deref_name(pass->mem_ctx, named, block),
+   };
+   return nir_gpu_av_add_marker(pass, instr, site, &span.anchor->def, NULL);
+}
+
+static void
+mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
+   if (!intr)
+      return;
+
+   const struct nir_gpu_av_span span = nir_gpu_av_span_of_instruction(intr);
+   if (span.anchor && !nir_gpu_av_mark_buffer(pass, instr, nir_gpu_av_deref_access(intr), span))
+      return;
+
+   if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory &&
+       nir_gpu_av_as_access(instr, nir_var_mem_ssbo))
+      nir_gpu_av_guard_load(pass, &intr->def, intr->src[0].ssa, 0);
+}
+
+void
+nir_gpu_av_test_buffer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+                       const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
+{
+   const struct nir_gpu_av_span span =
+      nir_gpu_av_span(nir_src_as_deref(marker->src[0]), site->offset, site->size);
+
+   struct buffer_access access;
+   if (!analyze(&pass->b, span, &access)) {
+      pass->stats->unchecked++;
+      return;
+   }
+
+   test(pass, &access, tests_range(pass, &access), fault);
+
+   /* What robustness makes legal is not blocked. */
+   if (!site->robust) {
+      pass->tested.span = span;
+      pass->tested.bad = fault->bad;
+   }
+}
+
+static nir_def *
+is_bad(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
+{
+   struct nir_gpu_av_fault fault;
+   test(pass, access, tests_range(pass, access) && !is_robust(pass, access), &fault);
+   return fault.bad;
+}
+
+nir_def *
+nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span)
+{
+   struct buffer_access access;
+   return analyze(&pass->b, span, &access) ? is_bad(pass, &access) : NULL;
+}
+
+static void
+block(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   nir_builder *b = &pass->b;
+   nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
+   struct buffer_access access;
+   if (!intr || !analyze(b, nir_gpu_av_span_of_access(intr), &access) ||
+       (!needs(pass, &access) && !tests_range(pass, &access)))
+      return;
+
+   nir_def *bad = nir_gpu_av_tested(pass, intr);
+   if (!bad)
+      bad = is_bad(pass, &access);
+   if (!bad)
+      return;
+
+   const uint32_t blocked_offset = pass->options->driver->blocked_offset;
+   nir_def *offset = wrapped_offset(b, &access);
+   if (blocked_offset)
+      offset = nir_bcsel(b, bad, nir_imm_int(b, (int)blocked_offset), offset);
+
+   nir_def *root = safe_root(b, &access, look_up(pass, &access).past_end);
+   nir_def *address = nir_vector_insert_imm(b, root, offset, OFFSET_CHANNEL);
+   nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, nir_src_as_deref(intr->src[0]), address));
+
+   if (!blocked_offset)
+      nir_gpu_av_skip_if(b, instr, bad);
+}
+
+const struct nir_gpu_av_family nir_gpu_av_buffers = { .mark = mark, .block = block };

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Small pieces of NIR that several passes build. */
+
+#include "nir_gpu_av_private.h"
+
+void
+nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
+{
+   pass->b = nir_builder_create(impl);
+   pass->entry = nir_builder_at(nir_before_impl(impl));
+   pass->record = nir_load_gpu_av_record(&pass->entry);
+}
+
+void
+nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs)
+{
+   nir_foreach_block(block, impl) {
+      nir_foreach_instr(instr, block)
+         util_dynarray_append(instrs, instr);
+   }
+}
+
+nir_def *
+nir_gpu_av_load(nir_builder *b, nir_def *address, size_t offset, unsigned components,
+                unsigned bit_size)
+{
+   return nir_load_global_constant(
+      b, components, bit_size, nir_iadd_imm(b, address, offset), .align_mul = bit_size / 8,
+      .access = ACCESS_NON_WRITEABLE | ACCESS_CAN_REORDER | ACCESS_CAN_SPECULATE);
+}
+
+nir_def *
+nir_gpu_av_element(nir_builder *b, nir_def *base, nir_def *index, size_t stride)
+{
+   return nir_iadd(b, base, nir_u2u64(b, nir_imul_imm(b, index, stride)));
+}
+
+nir_def *
+nir_gpu_av_atomic_add(nir_builder *b, nir_def *address, nir_def *value)
+{
+   return nir_global_atomic(b, value->bit_size, address, value, .atomic_op = nir_atomic_op_iadd);
+}
+
+void
+nir_gpu_av_store_words(nir_builder *b, nir_def *address, nir_def **words, unsigned count)
+{
+   /* A CPU driver's code grows with the number of stores, whatever their size. */
+   for (unsigned i = 0; i < count; i += 2) {
+      nir_def *value = i + 1 < count ? nir_pack_64_2x32_split(b, words[i], words[i + 1]) : words[i];
+      nir_store_global(b, value, nir_iadd_imm(b, address, i * sizeof(uint32_t)), .align_mul = 8,
+                       .access = ACCESS_COHERENT);
+   }
+}
+
+unsigned
+nir_gpu_av_stamp(struct nir_gpu_av_pass *pass, nir_def *row, nir_def **words)
+{
+   nir_builder *b = &pass->b;
+   const uint64_t key = pass->options->table->key;
+
+   words[0] = nir_imm_int(b, (int)key);
+   words[1] = nir_imm_int(b, (int)(key >> 32));
+   words[2] = row;
+   words[3] = nir_gpu_av_load_field(b, pass->record, struct gpu_av_record, command);
+   for (unsigned i = 0; i < 3; i++)
+      words[4 + i] = nir_channel(b, pass->invocation, i);
+
+   return sizeof(struct gpu_av_stamp) / sizeof(uint32_t);
+}
+
+nir_def *
+nir_gpu_av_is_real(nir_builder *b)
+{
+   if (b->shader->info.stage != MESA_SHADER_FRAGMENT)
+      return nir_imm_true(b);
+   return nir_inot(b, nir_load_helper_invocation(b, 1));
+}
+
+nir_def *
+nir_gpu_av_or(nir_builder *b, nir_def *a, nir_def *c)
+{
+   return a && c ? nir_ior(b, a, c) : a ? a : c;
+}
+
+nir_def *
+nir_gpu_av_zero_if(nir_builder *b, nir_def *bad, nir_def *value)
+{
+   if (!bad)
+      return value;
+   return nir_bcsel(b, bad, nir_imm_zero(b, value->num_components, value->bit_size), value);
+}
+
+nir_def *
+nir_gpu_av_rule_if(nir_builder *b, nir_def *broken, enum gpu_av_rule rule, nir_def *otherwise)
+{
+   return nir_bcsel(b, broken, nir_imm_int(b, rule), otherwise ? otherwise : nir_imm_int(b, GPU_AV_RULE_NONE));
+}
+
+void
+nir_gpu_av_skip_if(nir_builder *b, nir_instr *instr, nir_def *bad)
+{
+   nir_def *result = nir_instr_def(instr);
+   b->cursor = nir_before_instr(instr);
+   nir_def *zero = result ? nir_imm_zero(b, result->num_components, result->bit_size) : NULL;
+
+   nir_if *nif = nir_push_if(b, nir_inot(b, bad));
+   nif->control = nir_selection_control_dont_flatten;
+   nir_instr_move(b->cursor, instr);
+   nir_pop_if(b, nif);
+
+   if (!result)
+      return;
+
+   nir_def *merged = nir_if_phi(b, result, zero);
+   nir_foreach_use_including_if_safe(use, result) {
+      if (nir_src_is_if(use) || nir_src_parent_instr(use) != nir_def_instr(merged))
+         nir_src_rewrite(use, merged);
+   }
+}

@@ -1,0 +1,215 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The second pass: resolves guards, tests markers, blocks accesses, then hands
+ * the tests to the report loops and adds the timer.
+ */
+
+#include "util/bitset.h"
+#include "nir_gpu_av_private.h"
+
+static void
+test_rule(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+          const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
+{
+   if (nir_src_is_const(marker->src[0]) && nir_src_as_uint(marker->src[0]) == GPU_AV_RULE_NONE)
+      return;
+
+   fault->detail = marker->src[0].ssa;
+   fault->bad = nir_ine_imm(&pass->b, fault->detail, GPU_AV_RULE_NONE);
+   for (unsigned i = 0; i < GPU_AV_FAULT_VALUES; i++)
+      fault->values[i] = nir_mov_scalar(&pass->b, nir_scalar_resolved(marker->src[1].ssa, i));
+}
+
+static nir_gpu_av_tester *const testers[GPU_AV_SITE_KIND_COUNT] = {
+   [GPU_AV_SITE_BUFFER] = nir_gpu_av_test_buffer,
+   [GPU_AV_SITE_DESCRIPTOR] = nir_gpu_av_test_descriptor,
+   [GPU_AV_SITE_POINTER] = nir_gpu_av_test_pointer,
+   [GPU_AV_SITE_ARRAY] = nir_gpu_av_test_array,
+   [GPU_AV_SITE_RULE] = test_rule,
+};
+
+static nir_intrinsic_instr *
+as_intrinsic(nir_instr *instr, nir_intrinsic_op op)
+{
+   return instr->type == nir_instr_type_intrinsic && nir_instr_as_intrinsic(instr)->intrinsic == op
+             ? nir_instr_as_intrinsic(instr)
+             : NULL;
+}
+
+static nir_def *
+guard_is_bad(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *guard)
+{
+   if (nir_intrinsic_range(guard))
+      return nir_gpu_av_index_is_bad(pass, nir_get_scalar(guard->src[1].ssa, 0), nir_intrinsic_range(guard));
+
+   /* A load that is still there gives zero by itself, once it is blocked. */
+   nir_intrinsic_instr *load = as_intrinsic(nir_def_instr(guard->src[0].ssa), nir_intrinsic_load_deref);
+   if (load && load->src[0].ssa == guard->src[1].ssa)
+      return NULL;
+
+   nir_deref_instr *deref = nir_src_as_deref(guard->src[1]);
+   const struct nir_gpu_av_span span = nir_gpu_av_span_of_deref(deref);
+   return nir_deref_mode_is(deref, nir_var_mem_global) ? nir_gpu_av_pointer_is_bad(pass, span)
+                                                       : nir_gpu_av_buffer_is_bad(pass, span);
+}
+
+static void
+resolve_guard(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *guard)
+{
+   pass->b.cursor = nir_before_instr(&guard->instr);
+   nir_def *bad = nir_gpu_av_blocks(pass) ? guard_is_bad(pass, guard) : NULL;
+   nir_def_replace(&guard->def, nir_gpu_av_zero_if(&pass->b, bad, guard->src[0].ssa));
+}
+
+static void
+test_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, struct util_dynarray *checks)
+{
+   if (nir_intrinsic_base(marker) == NIR_GPU_AV_INVOCATION_MARKER) {
+      pass->invocation = marker->src[0].ssa;
+      nir_instr_remove(&marker->instr);
+      return;
+   }
+
+   struct nir_gpu_av_check check = { .marker = marker, .row = nir_intrinsic_base(marker) };
+   const struct gpu_av_site_facts *site = &gpu_av_site_table_get(pass->options->table, check.row)->facts;
+
+   pass->tested.bad = NULL;
+   pass->tested.spirv_offset = site->spirv_offset;
+   pass->b.cursor = nir_before_instr(&marker->instr);
+   testers[site->kind](pass, marker, site, &check.fault);
+
+   if (check.fault.bad) {
+      nir_intrinsic_set_base(marker, (int)util_dynarray_num_elements(checks, struct nir_gpu_av_check));
+      util_dynarray_append(checks, check);
+   } else {
+      nir_instr_remove(&marker->instr);
+   }
+}
+
+/* MESA_GPU_AV_MAX_SITES must leave the other accesses as they were. */
+static bool
+is_beyond_sites(const struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   const struct gpu_av_site_table *table = pass->options->table;
+   if (gpu_av_site_table_checks(table) < pass->options->user->max_sites)
+      return false;
+
+   util_dynarray_foreach(&table->sites, struct gpu_av_site, site) {
+      if (site->facts.spirv_offset == nir_gpu_av_spirv_offset(instr))
+         return false;
+   }
+   return true;
+}
+
+static void
+block_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   if ((instr->type != nir_instr_type_intrinsic && instr->type != nir_instr_type_tex) ||
+       !nir_gpu_av_blocks(pass) || is_beyond_sites(pass, instr))
+      return;
+
+   for (unsigned i = 0; nir_gpu_av_families[i]; i++) {
+      pass->b.cursor = nir_before_instr(instr);
+      if (nir_gpu_av_families[i]->block)
+         nir_gpu_av_families[i]->block(pass, instr);
+   }
+}
+
+static void
+test_and_block(struct nir_gpu_av_pass *pass, nir_function_impl *impl, struct util_dynarray *checks)
+{
+   struct util_dynarray instrs;
+   util_dynarray_init(&instrs, pass->mem_ctx);
+   nir_gpu_av_collect_instrs(impl, &instrs);
+
+   /* Blocking splits blocks, so note now where a marker's test stops dominating. */
+   util_dynarray_foreach(&instrs, nir_instr *, instr)
+      (*instr)->pass_flags = nir_instr_is_first(*instr);
+
+   nir_gpu_av_pass_init(pass, impl);
+
+   /* Guards go first, while each load still has its own deref. */
+   util_dynarray_foreach(&instrs, nir_instr *, instr) {
+      nir_intrinsic_instr *guard = as_intrinsic(*instr, nir_intrinsic_gpu_av_guard);
+      if (guard)
+         resolve_guard(pass, guard);
+   }
+
+   util_dynarray_foreach(&instrs, nir_instr *, instr) {
+      if ((*instr)->pass_flags)
+         pass->tested.bad = NULL;
+
+      nir_intrinsic_instr *marker = as_intrinsic(*instr, nir_intrinsic_gpu_av_marker);
+      if (marker)
+         test_marker(pass, marker, checks);
+      else if (!as_intrinsic(*instr, nir_intrinsic_gpu_av_guard))
+         block_instr(pass, *instr);
+   }
+}
+
+static void
+count_sites(const struct nir_gpu_av_pass *pass, const struct util_dynarray *checks)
+{
+   const uint32_t rows = gpu_av_site_table_rows(pass->options->table);
+   BITSET_WORD *kept = rzalloc_array(pass->mem_ctx, BITSET_WORD, BITSET_WORDS(rows));
+
+   util_dynarray_foreach(checks, struct nir_gpu_av_check, check) {
+      pass->stats->kept += !BITSET_TEST(kept, check->row);
+      BITSET_SET(kept, check->row);
+   }
+   pass->stats->proved = gpu_av_site_table_checks(pass->options->table) - pass->stats->kept;
+}
+
+/* A function that the driver has not inlined has nowhere to keep its faults. */
+static bool
+strip_from_callee(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   struct nir_gpu_av_stats *stats = data;
+
+   if (intr->intrinsic == nir_intrinsic_gpu_av_guard) {
+      nir_def_replace(&intr->def, intr->src[0].ssa);
+   } else if (intr->intrinsic == nir_intrinsic_gpu_av_marker) {
+      nir_instr_remove(&intr->instr);
+      stats->unchecked++;
+   } else {
+      return false;
+   }
+   return true;
+}
+
+bool
+nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options, struct nir_gpu_av_stats *stats)
+{
+   nir_function_impl *entrypoint = nir_shader_get_entrypoint(shader);
+   struct nir_gpu_av_pass pass = { .options = options, .stats = stats, .mem_ctx = ralloc_context(NULL) };
+   pass.ranges = _mesa_pointer_hash_table_create(pass.mem_ctx);
+   pass.descriptors = _mesa_hash_table_u64_create(pass.mem_ctx);
+
+   struct util_dynarray checks, exits;
+   util_dynarray_init(&checks, pass.mem_ctx);
+   util_dynarray_init(&exits, pass.mem_ctx);
+
+   test_and_block(&pass, entrypoint, &checks);
+   count_sites(&pass, &checks);
+
+   nir_gpu_av_find_exits(entrypoint, &exits);
+   nir_gpu_av_record_checks(&pass, checks.data, &exits);
+   if (options->user->flags & GPU_AV_TIME)
+      nir_gpu_av_time(&pass, &exits);
+   nir_gpu_av_remove_exits(&exits);
+
+   nir_progress(true, entrypoint, nir_metadata_none);
+   nir_rematerialize_derefs_in_use_blocks_impl(entrypoint);
+
+   nir_foreach_function_impl(impl, shader) {
+      if (impl != entrypoint)
+         nir_function_intrinsics_pass(impl, strip_from_callee, nir_metadata_control_flow, stats);
+   }
+
+   /* Only the driver has a size without a shadow, and may give it for one descriptor at a time. */
+   const nir_lower_non_uniform_access_options sizes = { .types = nir_lower_non_uniform_get_ssbo_size };
+   nir_lower_non_uniform_access(shader, &sizes);
+
+   ralloc_free(pass.mem_ctx);
+   return true;
+}

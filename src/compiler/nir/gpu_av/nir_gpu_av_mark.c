@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The first pass: shows each instruction to each family of checks, and keeps the
+ * site table.
+ */
+
+#include "nir_gpu_av_private.h"
+
+#define LIST_FAMILY(name) &nir_gpu_av_##name,
+const struct nir_gpu_av_family *const nir_gpu_av_families[] = { NIR_GPU_AV_FAMILIES(LIST_FAMILY) NULL };
+
+/* The rows of one SPIR-V instruction, which inlining can give different facts. */
+struct row {
+   struct row *next;
+   int index;
+};
+
+static bool
+same_site(const struct gpu_av_site *a, const struct gpu_av_site *c)
+{
+   return !memcmp(&a->facts, &c->facts, sizeof(a->facts)) &&
+          (a->text && c->text ? !strcmp(a->text, c->text) : a->text == c->text);
+}
+
+static int
+find_or_add_row(struct nir_gpu_av_pass *pass, const struct gpu_av_site *site)
+{
+   struct gpu_av_site_table *table = pass->options->table;
+   struct row *first = _mesa_hash_table_u64_search(pass->rows_by_offset, site->facts.spirv_offset);
+
+   for (const struct row *row = first; row; row = row->next) {
+      if (same_site(gpu_av_site_table_get(table, row->index), site))
+         return row->index;
+   }
+
+   if (gpu_av_site_table_checks(table) >= pass->options->user->max_sites)
+      return -1;
+
+   struct row *row = ralloc(pass->mem_ctx, struct row);
+   const int index = row ? gpu_av_site_table_add(table, site) : -1;
+   if (index < 0) {
+      pass->stats->out_of_memory = true;
+      return -1;
+   }
+
+   *row = (struct row){ first, index };
+   _mesa_hash_table_u64_insert(pass->rows_by_offset, site->facts.spirv_offset, row);
+   return index;
+}
+
+bool
+nir_gpu_av_add_marker(struct nir_gpu_av_pass *pass, nir_instr *instr, struct gpu_av_site site,
+                      nir_def *first, nir_def *second)
+{
+   site.facts.spirv_offset = nir_gpu_av_spirv_offset(instr);
+
+   const int row = find_or_add_row(pass, &site);
+   if (row >= 0)
+      nir_gpu_av_marker(&pass->b, first, second ? second : nir_imm_int(&pass->b, 0), .base = row);
+   return row >= 0;
+}
+
+bool
+nir_gpu_av_mark_rule(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_def *rule, nir_def *first,
+                     nir_def *second, nir_def *third)
+{
+   nir_builder *b = &pass->b;
+   nir_def *zero = nir_imm_int(b, 0);
+   nir_def *values = nir_vec3(b, first ? first : zero, second ? second : zero, third ? third : zero);
+
+   const struct gpu_av_site site = { .facts.kind = GPU_AV_SITE_RULE };
+   return nir_gpu_av_add_marker(pass, instr, site, rule, values);
+}
+
+void
+nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_def *value, nir_def *where, uint32_t limit)
+{
+   if (!nir_gpu_av_blocks(pass))
+      return;
+
+   nir_builder b = nir_builder_at(nir_after_def(value));
+   nir_def_rewrite_uses_after(value, nir_gpu_av_guard(&b, value, where, .range = limit));
+}
+
+/* As a variable, so that the driver lowers it as it does the application's. */
+static nir_def *
+load_system_value(nir_builder *b, gl_system_value location, const glsl_type *type)
+{
+   return nir_load_var(b, nir_get_variable_with_location(b->shader, nir_var_system_value, location, type));
+}
+
+static nir_def *
+load_invocation(nir_builder *b)
+{
+   const mesa_shader_stage stage = b->shader->info.stage;
+   nir_def *id;
+
+   if (mesa_shader_stage_is_rt(stage)) {
+      id = nir_load_ray_launch_id(b);
+   } else if (mesa_shader_stage_uses_workgroup(stage)) {
+      id = nir_load_global_invocation_id(b, 32);
+   } else if (stage == MESA_SHADER_VERTEX) {
+      id = nir_vec2(b, nir_load_vertex_id(b),
+                    nir_iadd(b, nir_load_instance_id(b), nir_load_base_instance(b)));
+   } else if (stage == MESA_SHADER_FRAGMENT) {
+      id = nir_f2u32(b, nir_trim_vector(b, load_system_value(b, SYSTEM_VALUE_FRAG_COORD, glsl_vec4_type()), 2));
+   } else if (stage == MESA_SHADER_TESS_EVAL) {
+      id = nir_load_primitive_id(b);
+   } else {
+      id = nir_vec2(b, nir_load_primitive_id(b), nir_load_invocation_id(b));
+   }
+   return nir_pad_vector_imm_int(b, id, 0, 3);
+}
+
+static bool
+writes_memory(nir_shader *shader)
+{
+   nir_foreach_function_impl(impl, shader) {
+      nir_foreach_block(block, impl) {
+         nir_foreach_instr(instr, block) {
+            if (instr->type == nir_instr_type_intrinsic &&
+                nir_intrinsic_writes_external_memory(nir_instr_as_intrinsic(instr)))
+               return true;
+         }
+      }
+   }
+   return false;
+}
+
+static void
+mark_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   nir_intrinsic_instr *intr = instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
+   const nir_intrinsic_op op = intr ? intr->intrinsic : nir_num_intrinsics;
+
+   for (unsigned i = 0; nir_gpu_av_families[i]; i++) {
+      pass->b.cursor = nir_before_instr(instr);
+      if (nir_gpu_av_families[i]->mark)
+         nir_gpu_av_families[i]->mark(pass, instr);
+   }
+
+   /* This marker and this guard come from spirv_to_nir. */
+   if (op == nir_intrinsic_gpu_av_marker)
+      nir_instr_remove(instr);
+   else if (op == nir_intrinsic_gpu_av_guard && !nir_gpu_av_blocks(pass))
+      nir_def_replace(&intr->def, intr->src[0].ssa);
+   else if (op == nir_intrinsic_memcpy_deref || op == nir_intrinsic_copy_deref)
+      pass->stats->unchecked++;
+}
+
+static void
+mark_impl(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
+{
+   struct util_dynarray instrs;
+   util_dynarray_init(&instrs, pass->mem_ctx);
+   nir_gpu_av_collect_instrs(impl, &instrs);
+
+   nir_gpu_av_pass_init(pass, impl);
+   pass->invocation = load_invocation(&pass->entry);
+
+   if (impl->function->is_entrypoint) {
+      nir_gpu_av_marker(&pass->entry, pass->invocation, pass->invocation, .base = NIR_GPU_AV_INVOCATION_MARKER);
+
+      pass->b.cursor = pass->entry.cursor;
+      for (unsigned i = 0; nir_gpu_av_families[i]; i++) {
+         if (nir_gpu_av_families[i]->mark_entry)
+            nir_gpu_av_families[i]->mark_entry(pass);
+      }
+   }
+
+   util_dynarray_foreach(&instrs, nir_instr *, instr)
+      mark_instr(pass, *instr);
+
+   nir_progress(true, impl, nir_metadata_none);
+   nir_rematerialize_derefs_in_use_blocks_impl(impl);
+}
+
+bool
+nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *options, struct nir_gpu_av_stats *stats)
+{
+   struct nir_gpu_av_pass pass = {
+      .options = options,
+      .stats = stats,
+      .mem_ctx = ralloc_context(NULL),
+      .writes_memory = writes_memory(shader),
+   };
+   pass.rows_by_offset = _mesa_hash_table_u64_create(pass.mem_ctx);
+
+   nir_gpu_av_dump(shader, options, "before");
+
+   /* Stores in a fragment shader make depth tests late, and hidden fragments run. */
+   shader->info.writes_are_hidden = shader->info.stage == MESA_SHADER_FRAGMENT && !pass.writes_memory;
+
+   nir_shader_clear_pass_flags(shader);
+   nir_foreach_function_impl(impl, shader)
+      mark_impl(&pass, impl);
+
+   if (options->user->flags & GPU_AV_PRINTF) {
+      shader->info.uses_printf = false;
+      shader->printf_info_count = 0;
+   }
+
+   ralloc_free(pass.mem_ctx);
+   return true;
+}

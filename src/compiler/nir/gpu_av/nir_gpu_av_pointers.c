@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: MIT */
+
+/* address-bounds and address-alignment.
+ *
+ *    value = *p;
+ *
+ * becomes
+ *
+ *    bad = room(p) < size || p % alignment;
+ *    value = *(bad ? zeros : p);
+ *
+ * A branch would not do: a CPU driver may run a load whose address is uniform
+ * even though no invocation takes the branch.
+ */
+
+#include "nir_gpu_av_private.h"
+
+/* The most that one lookup can vouch for, wherever in its granule an address is. */
+#define STEP (GPU_AV_ADDRESS_ROOM - GPU_AV_ADDRESS_GRANULE)
+
+static bool
+is_enabled(const struct nir_gpu_av_pass *pass)
+{
+   return nir_gpu_av_checks(pass, GPU_AV_ADDRESS_BOUNDS) ||
+          nir_gpu_av_checks(pass, GPU_AV_ADDRESS_ALIGNMENT);
+}
+
+static nir_def *
+address_table(struct nir_gpu_av_pass *pass)
+{
+   return nir_gpu_av_load_field(&pass->entry, pass->record, struct gpu_av_record, address_table);
+}
+
+static nir_def *
+deref_address(nir_builder *b, nir_deref_instr *deref)
+{
+   nir_deref_instr *parent = nir_deref_instr_parent(deref);
+   if (!parent)
+      return deref->parent.ssa;
+
+   return nir_explicit_io_address_from_deref(b, deref, deref_address(b, parent),
+                                             nir_address_format_64bit_global);
+}
+
+static nir_def *
+span_address(nir_builder *b, struct nir_gpu_av_span span)
+{
+   return nir_iadd_imm(b, deref_address(b, span.anchor), span.offset);
+}
+
+static nir_def *
+load_node(nir_builder *b, nir_def *table, nir_def *node, nir_def *index, unsigned bit_size)
+{
+   nir_def *start = nir_iadd(b, table, nir_imul_imm(b, nir_i2i64(b, node), GPU_AV_ADDRESS_NODE_UNIT));
+   return nir_gpu_av_load(b, nir_gpu_av_element(b, start, index, bit_size / 8), 0, 1, bit_size);
+}
+
+/* Whether no one buffer holds size bytes, at most STEP, from the address on. */
+static nir_def *
+lacks_room(nir_builder *b, nir_def *table, nir_def *address, nir_def *size)
+{
+   nir_def *low = nir_unpack_64_2x32_split_x(b, address);
+   nir_def *high = nir_umin_imm(b, nir_iadd_imm(b, nir_unpack_64_2x32_split_y(b, address), 1 << 15), 1 << 16);
+   nir_def *root = nir_umin_imm(b, nir_ior(b, nir_ishl_imm(b, high, 2), nir_ushr_imm(b, low, 30)),
+                                GPU_AV_ADDRESS_ROOTS);
+
+   nir_def *middle =
+      nir_gpu_av_load(b, nir_gpu_av_element(b, table, root, 4), GPU_AV_ADDRESS_ROOT_OFFSET, 1, 32);
+   nir_def *leaf = load_node(b, table, middle, nir_iand_imm(b, nir_ushr_imm(b, low, 12), 0x3ffff), 32);
+   nir_def *room = load_node(b, table, leaf, nir_iand_imm(b, nir_ushr_imm(b, low, 4), 0xff), 16);
+
+   return nir_ult(b, nir_u2u32(b, room), nir_iadd(b, nir_iand_imm(b, low, GPU_AV_ADDRESS_GRANULE - 1), size));
+}
+
+static nir_def *
+is_outside(nir_builder *b, nir_def *table, nir_def *address, nir_def *size)
+{
+   const nir_src size_src = nir_src_for_ssa(size);
+   if (nir_src_is_const(size_src) && nir_src_as_uint(size_src) <= STEP)
+      return lacks_room(b, table, address, size);
+
+   /* The steps overlap by a byte, so that two adjacent buffers do not pass for one. */
+   nir_variable *done = nir_local_variable_create(b->impl, glsl_uint_type(), "gpu_av_done");
+   nir_store_var(b, done, nir_imm_int(b, 0), 1);
+   nir_def *outside;
+
+   nir_push_loop(b);
+   {
+      nir_def *offset = nir_load_var(b, done);
+      nir_def *left = nir_isub(b, size, offset);
+      outside = lacks_room(b, table, nir_gpu_av_element(b, address, offset, 1), nir_umin_imm(b, left, STEP));
+      nir_break_if(b, nir_ior(b, outside, nir_ule_imm(b, left, STEP)));
+      nir_store_var(b, done, nir_iadd_imm(b, offset, STEP - 1), 1);
+   }
+   nir_pop_loop(b, NULL);
+   return outside;
+}
+
+static void
+test(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size, uint32_t align,
+     uint32_t align_offset, struct nir_gpu_av_fault *fault)
+{
+   nir_builder *b = &pass->b;
+   nir_def *low = nir_unpack_64_2x32_split_x(b, address);
+
+   *fault = (struct nir_gpu_av_fault){
+      .values = { low, nir_unpack_64_2x32_split_y(b, address), size },
+      .fatal = true,
+   };
+
+   if (nir_gpu_av_checks(pass, GPU_AV_ADDRESS_BOUNDS)) {
+      fault->bad = is_outside(b, address_table(pass), address, size);
+      fault->detail = nir_imul_imm(b, nir_b2i32(b, fault->bad), GPU_AV_POINTER_OUTSIDE);
+   }
+
+   if (nir_gpu_av_checks(pass, GPU_AV_ADDRESS_ALIGNMENT) && align > 1) {
+      nir_def *misaligned = nir_ine_imm(b, nir_iand_imm(b, low, align - 1), align_offset);
+      fault->bad = nir_gpu_av_or(b, fault->bad, misaligned);
+      fault->detail = nir_gpu_av_or(
+         b, fault->detail, nir_imul_imm(b, nir_b2i32(b, misaligned), GPU_AV_POINTER_MISALIGNED));
+   }
+}
+
+/* What the span's first byte is declared to have.  Any access needs its scalars' alignment. */
+static void
+get_alignment(struct nir_gpu_av_span span, const glsl_type *type, uint32_t *align, uint32_t *align_offset)
+{
+   if (nir_get_explicit_deref_align(span.anchor, false, align, align_offset)) {
+      *align_offset = (*align_offset + span.offset) % *align;
+   } else {
+      *align = glsl_get_bit_size(glsl_without_array(type)) / 8;
+      *align_offset = 0;
+   }
+}
+
+static void
+mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, nir_var_mem_global);
+   if (!intr || !is_enabled(pass))
+      return;
+
+   nir_deref_instr *deref = nir_src_as_deref(intr->src[0]);
+   const struct nir_gpu_av_span span = nir_gpu_av_span_of_instruction(intr);
+
+   if (span.anchor) {
+      const bool is_whole = nir_gpu_av_span_of_deref(deref).size == span.size;
+      struct gpu_av_site site = {
+         .facts = {
+            .kind = GPU_AV_SITE_POINTER,
+            .access = nir_gpu_av_deref_access(intr),
+            .rule = GPU_AV_RULE_ADDRESS_ALIGNMENT,
+            .offset = span.offset,
+            .size = span.size,
+         },
+         .text = nir_gpu_av_deref_name(pass->mem_ctx, is_whole ? deref : span.anchor, NULL),
+      };
+      get_alignment(span, deref->type, &site.facts.align, &site.facts.align_offset);
+
+      if (!nir_gpu_av_add_marker(pass, instr, site, &span.anchor->def, nir_imm_int(&pass->b, (int)span.size)))
+         return;
+   }
+
+   if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory)
+      nir_gpu_av_guard_load(pass, &intr->def, &deref->def, 0);
+}
+
+void
+nir_gpu_av_test_pointer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+                        const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
+{
+   const struct nir_gpu_av_span span =
+      nir_gpu_av_span(nir_src_as_deref(marker->src[0]), site->offset, site->size);
+
+   test(pass, span_address(&pass->b, span), marker->src[1].ssa, site->align, site->align_offset, fault);
+   pass->tested.span = span;
+   pass->tested.bad = fault->bad;
+}
+
+static nir_def *
+is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, const glsl_type *type)
+{
+   uint32_t align = 1, align_offset = 0;
+   if (type)
+      get_alignment(span, type, &align, &align_offset);
+
+   struct nir_gpu_av_fault fault;
+   test(pass, span_address(&pass->b, span), nir_imm_int(&pass->b, (int)span.size), align, align_offset, &fault);
+   return fault.bad;
+}
+
+nir_def *
+nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span)
+{
+   return is_bad(pass, span, NULL);
+}
+
+static void
+block(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   nir_builder *b = &pass->b;
+   nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, nir_var_mem_global);
+   if (!intr || !is_enabled(pass))
+      return;
+
+   nir_deref_instr *deref = nir_src_as_deref(intr->src[0]);
+   const struct nir_gpu_av_span span = nir_gpu_av_span_of_access(intr);
+   nir_def *bad = nir_gpu_av_tested(pass, intr);
+   if (!bad)
+      bad = is_bad(pass, span, deref->type);
+   if (!bad)
+      return;
+
+   const bool is_load = intr->intrinsic == nir_intrinsic_load_deref;
+   if (!is_load && span.size > GPU_AV_ADDRESS_SINK_SIZE) {
+      nir_gpu_av_skip_if(b, instr, bad);
+      return;
+   }
+
+   nir_def *harmless = nir_iadd_imm(b, address_table(pass), is_load ? 0 : GPU_AV_ADDRESS_SINK_OFFSET);
+   nir_def *address = nir_bcsel(b, bad, harmless, span_address(b, span));
+   nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, deref, address));
+
+   if (nir_gpu_av_deref_access(intr) == GPU_AV_ACCESS_ATOMIC) {
+      b->cursor = nir_after_instr(instr);
+      nir_def_rewrite_uses_after(&intr->def, nir_gpu_av_zero_if(b, bad, &intr->def));
+   }
+}
+
+const struct nir_gpu_av_family nir_gpu_av_pointers = { .mark = mark, .block = block };

@@ -1,0 +1,311 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef NIR_GPU_AV_PRIVATE_H
+#define NIR_GPU_AV_PRIVATE_H
+
+#include "util/gpu_av/gpu_av_layout.h"
+#include "util/gpu_av/gpu_av_options.h"
+#include "util/gpu_av/gpu_av_sites.h"
+#include "util/hash_table.h"
+#include "nir_builder.h"
+#include "nir_gpu_av.h"
+
+/* BASE of the marker that carries the invocation's id through optimization. */
+#define NIR_GPU_AV_INVOCATION_MARKER (-1)
+
+/* Some bytes of a buffer: an offset from the last deref that is not constant. */
+struct nir_gpu_av_span {
+   nir_deref_instr *anchor;
+   uint32_t offset, size;
+};
+
+/* What a marker comes to.  gpu_av_sites.h says what each kind puts in the words. */
+struct nir_gpu_av_fault {
+   nir_def *bad;
+   /* 32 bits each, or NULL for 0. */
+   nir_def *detail;
+   nir_def *values[GPU_AV_FAULT_VALUES];
+   /* Whether the access, if it is not blocked, can bring the device down. */
+   bool fatal;
+};
+
+/* A marker that could not be proved harmless. */
+struct nir_gpu_av_check {
+   nir_intrinsic_instr *marker;
+   uint32_t row;
+   struct nir_gpu_av_fault fault;
+};
+
+struct nir_gpu_av_pass {
+   nir_builder b;
+   const struct nir_gpu_av_options *options;
+   struct nir_gpu_av_stats *stats;
+   void *mem_ctx;
+
+   /* Builds at the top of the function, for what is the same in all of it. */
+   nir_builder entry;
+   nir_def *record;
+   /* Three 32-bit components. */
+   nir_def *invocation;
+
+   /* While marking */
+   struct hash_table_u64 *rows_by_offset;
+   bool writes_memory;
+
+   /* While expanding */
+   struct hash_table *ranges;
+   struct hash_table_u64 *descriptors;
+   /* The last span that a marker tested, for the access that follows it. */
+   struct {
+      struct nir_gpu_av_span span;
+      uint32_t spirv_offset;
+      nir_def *bad;
+   } tested;
+};
+
+/* A family of checks.  Each function is called with the cursor before the instruction. */
+struct nir_gpu_av_family {
+   /* Adds what belongs at the top of the entry point. */
+   void (*mark_entry)(struct nir_gpu_av_pass *pass);
+
+   /* Adds markers for one of the application's instructions. */
+   void (*mark)(struct nir_gpu_av_pass *pass, nir_instr *instr);
+
+   /* Keeps an instruction that has survived optimization from doing harm. */
+   void (*block)(struct nir_gpu_av_pass *pass, nir_instr *instr);
+};
+
+#define NIR_GPU_AV_FAMILIES(FAMILY) \
+   FAMILY(matrices)                 \
+   FAMILY(arrays)                   \
+   FAMILY(buffers)                  \
+   FAMILY(pointers)                 \
+   FAMILY(images)                   \
+   FAMILY(vertices)                 \
+   FAMILY(prints)
+
+#define NIR_GPU_AV_DECLARE_FAMILY(name) extern const struct nir_gpu_av_family nir_gpu_av_##name;
+NIR_GPU_AV_FAMILIES(NIR_GPU_AV_DECLARE_FAMILY)
+
+/* In the order in which they see an instruction.  Ends with NULL. */
+extern const struct nir_gpu_av_family *const nir_gpu_av_families[];
+
+/* For each kind of site, builds the test that a marker stands for.  Leaves
+ * fault->bad NULL if it cannot fail.
+ */
+typedef void nir_gpu_av_tester(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+                               const struct gpu_av_site_facts *site,
+                               struct nir_gpu_av_fault *fault);
+
+nir_gpu_av_tester nir_gpu_av_test_buffer, nir_gpu_av_test_descriptor, nir_gpu_av_test_pointer,
+   nir_gpu_av_test_array;
+
+static inline bool
+nir_gpu_av_checks(const struct nir_gpu_av_pass *pass, enum gpu_av_check check)
+{
+   return gpu_av_check_enabled(pass->options->user, check);
+}
+
+static inline bool
+nir_gpu_av_blocks(const struct nir_gpu_av_pass *pass)
+{
+   return !(pass->options->user->flags & GPU_AV_FAST);
+}
+
+/* Whether to test bounds, given that robustness may make it legal to break them. */
+static inline bool
+nir_gpu_av_tests_bounds(const struct nir_gpu_av_pass *pass, enum gpu_av_check check, bool robust)
+{
+   return nir_gpu_av_checks(pass, check) &&
+          (!robust || (pass->options->user->flags & GPU_AV_STRICT));
+}
+
+static inline uint32_t
+nir_gpu_av_spirv_offset(nir_instr *instr)
+{
+   return instr && instr->has_debug_info ? nir_instr_get_debug_info(instr)->spirv_offset : 0;
+}
+
+/* nir_gpu_av_mark.c */
+
+/* Adds a marker at the cursor, and a row unless an equal one exists.  Returns
+ * false if the shader has all the sites that it may have.  instr may be NULL.
+ */
+bool nir_gpu_av_add_marker(struct nir_gpu_av_pass *pass, nir_instr *instr, struct gpu_av_site site,
+                           nir_def *first, nir_def *second);
+
+/* Adds a site that fails if rule, an enum gpu_av_rule, is not 0.  Values may be NULL. */
+bool nir_gpu_av_mark_rule(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_def *rule,
+                          nir_def *first, nir_def *second, nir_def *third);
+
+/* Makes a load give zero where it is bad, even if the optimizer forwards a store
+ * to it.  A limit of 0 means that "where" is a buffer's or pointer's deref, and
+ * otherwise it is an index.
+ */
+void nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_def *value, nir_def *where,
+                           uint32_t limit);
+
+/* nir_gpu_av_account.c */
+
+/* Prints the shader, if the options ask for that.  when is "before" or "after". */
+void nir_gpu_av_dump(nir_shader *shader, const struct nir_gpu_av_options *options, const char *when);
+
+/* nir_gpu_av_builder.c */
+
+void nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl);
+
+/* Appends each nir_instr *, so that a pass can add control flow as it goes through them. */
+void nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs);
+
+/* Loads from the hidden memory that shaders do not write. */
+nir_def *nir_gpu_av_load(nir_builder *b, nir_def *address, size_t offset, unsigned components,
+                         unsigned bit_size);
+
+#define nir_gpu_av_load_field(b, address, type, field) \
+   nir_gpu_av_load(b, address, offsetof(type, field), 1, 8 * sizeof(((type *)0)->field))
+
+/* The address of base[index]. */
+nir_def *nir_gpu_av_element(nir_builder *b, nir_def *base, nir_def *index, size_t stride);
+
+nir_def *nir_gpu_av_atomic_add(nir_builder *b, nir_def *address, nir_def *value);
+
+/* Stores 32-bit words at an address that is 8-byte aligned. */
+void nir_gpu_av_store_words(nir_builder *b, nir_def *address, nir_def **words, unsigned count);
+
+/* Fills in the words of a struct gpu_av_stamp, and returns how many they are. */
+unsigned nir_gpu_av_stamp(struct nir_gpu_av_pass *pass, nir_def *row, nir_def **words);
+
+/* Whether the invocation's stores count: it is no fragment shader's helper. */
+nir_def *nir_gpu_av_is_real(nir_builder *b);
+
+/* a || c, where NULL stands for false. */
+nir_def *nir_gpu_av_or(nir_builder *b, nir_def *a, nir_def *c);
+
+nir_def *nir_gpu_av_zero_if(nir_builder *b, nir_def *bad, nir_def *value);
+
+/* broken ? rule : otherwise, where NULL stands for no rule. */
+nir_def *nir_gpu_av_rule_if(nir_builder *b, nir_def *broken, enum gpu_av_rule rule,
+                            nir_def *otherwise);
+
+/* Runs the instruction only if not bad.  Its result is otherwise zero. */
+void nir_gpu_av_skip_if(nir_builder *b, nir_instr *instr, nir_def *bad);
+
+/* nir_gpu_av_access.c */
+
+/* GPU_AV_ACCESS_NONE unless the instruction loads, stores or updates its first source's deref. */
+enum gpu_av_access nir_gpu_av_deref_access(const nir_intrinsic_instr *intr);
+
+/* Returns the instruction if it accesses memory of these modes through a deref. */
+nir_intrinsic_instr *nir_gpu_av_as_access(nir_instr *instr, nir_variable_mode modes);
+
+/* What the source calls it, such as "lights[].color", or NULL. */
+const char *nir_gpu_av_deref_name(void *mem_ctx, nir_deref_instr *deref, const char *root_name);
+
+struct nir_gpu_av_span nir_gpu_av_span(nir_deref_instr *deref, uint32_t offset, uint32_t size);
+
+/* All of a scalar, a vector or an array of them. */
+struct nir_gpu_av_span nir_gpu_av_span_of_deref(nir_deref_instr *deref);
+
+/* The bytes that an optimized access really touches. */
+struct nir_gpu_av_span nir_gpu_av_span_of_access(nir_intrinsic_instr *intr);
+
+/* spirv_to_nir splits the load or store of a composite.  This returns the span of
+ * all its parts for the first part, and one without an anchor for the others.
+ */
+struct nir_gpu_av_span nir_gpu_av_span_of_instruction(nir_intrinsic_instr *intr);
+
+/* The result of the test that the access's own marker made, or NULL. */
+nir_def *nir_gpu_av_tested(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr);
+
+/* A deref of the same type and alignment, at another address. */
+nir_def *nir_gpu_av_redirect(nir_builder *b, nir_deref_instr *deref, nir_def *address);
+
+/* nir_gpu_av_shadow.c */
+
+struct nir_gpu_av_binding {
+   uint32_t set, binding;
+   nir_def *element;
+};
+
+/* What the set's shadow says about a descriptor.  NULL stands for 0 and false. */
+struct nir_gpu_av_descriptor {
+   nir_def *size;
+   /* The detail of a fault. */
+   nir_def *missing;
+   nir_def *unfit, *past_end;
+   /* size, or 0 if it is unfit. */
+   nir_def *usable_size;
+};
+
+/* Those of the flags that the enabled checks and the kind of descriptors allow testing. */
+uint32_t nir_gpu_av_testable(const struct nir_gpu_av_pass *pass, uint32_t needs);
+
+struct nir_gpu_av_descriptor nir_gpu_av_look_up(struct nir_gpu_av_pass *pass,
+                                                const struct nir_gpu_av_binding *binding,
+                                                uint32_t needs);
+
+/* Completes a descriptor without a shadow, from the size that the driver gives. */
+void nir_gpu_av_set_queried_size(nir_builder *b, struct nir_gpu_av_descriptor *descriptor,
+                                 nir_def *size);
+
+/* Follows a load_vulkan_descriptor to its binding.  Returns false if it is chosen at run time. */
+bool nir_gpu_av_chase_descriptor(nir_builder *b, nir_def *descriptor,
+                                 struct nir_gpu_av_binding *binding);
+
+/* The name of the variable that is declared at a binding, or NULL. */
+const char *nir_gpu_av_binding_name(nir_shader *shader, const struct nir_gpu_av_binding *binding);
+
+/* nir_gpu_av_buffers.c and nir_gpu_av_pointers.c */
+
+bool nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr,
+                            enum gpu_av_access access, struct nir_gpu_av_span span);
+
+/* Whether an access to the span must be blocked, or NULL if never. */
+nir_def *nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);
+nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);
+
+/* nir_gpu_av_arrays.c */
+
+/* The modes of variables whose arrays have nothing but their length to bound them. */
+#define NIR_GPU_AV_ARRAY_MODES                                                                  \
+   (nir_var_function_temp | nir_var_shader_temp | nir_var_mem_shared | nir_var_mem_task_payload | \
+    nir_var_mem_push_const | nir_var_mem_constant | nir_var_shader_in | nir_var_shader_out |     \
+    nir_var_shader_call_data | nir_var_ray_hit_attrib | nir_var_system_value)
+
+/* Whether an index is not below a length, or NULL if it is known to be. */
+nir_def *nir_gpu_av_index_is_bad(struct nir_gpu_av_pass *pass, nir_scalar index, uint32_t length);
+
+/* nir_gpu_av_exits.c */
+
+/* A place at which an invocation may stop being able to write memory. */
+struct nir_gpu_av_exit {
+   nir_instr *instr;
+   /* NULL if all that get here leave. */
+   nir_def *condition;
+   /* Whether those that leave may also come back. */
+   bool resumes;
+};
+
+/* Appends each struct nir_gpu_av_exit, the function's end included. */
+void nir_gpu_av_find_exits(nir_function_impl *impl, struct util_dynarray *exits);
+
+/* Removes the nop that stands for the function's end. */
+void nir_gpu_av_remove_exits(const struct util_dynarray *exits);
+
+/* nir_gpu_av_groups.c */
+
+/* Replaces each check's marker, whose BASE is its place in checks, and adds the report loops. */
+void nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_check *checks,
+                              const struct util_dynarray *exits);
+
+/* nir_gpu_av_report.c */
+
+/* Counts a fault in the results, and stores it if it is the first of its kind. */
+void nir_gpu_av_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
+                       nir_def *values[GPU_AV_FAULT_VALUES]);
+
+/* nir_gpu_av_time.c */
+
+void nir_gpu_av_time(struct nir_gpu_av_pass *pass, const struct util_dynarray *exits);
+
+#endif

@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Reads the shadow of a descriptor: struct gpu_av_set in gpu_av_layout.h. */
+
+#include "nir_gpu_av_private.h"
+
+/* The descriptors of a binding: where they start, the last that may be read, and the layout's count. */
+struct binding_shadow {
+   nir_def *descriptors, *last, *count;
+
+   /* Of struct nir_gpu_av_descriptor, by constant element and needs. */
+   struct hash_table_u64 *constant;
+};
+
+uint32_t
+nir_gpu_av_testable(const struct nir_gpu_av_pass *pass, uint32_t needs)
+{
+   uint32_t testable = 0;
+
+   if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_INDEX))
+      testable |= GPU_AV_DESC_IN_ARRAY;
+
+   if (!pass->options->opaque_descriptors) {
+      if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_INVALID))
+         testable |= GPU_AV_DESC_VALIDITY;
+      if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_MISMATCH))
+         testable |= GPU_AV_DESC_MATCH;
+      if (nir_gpu_av_checks(pass, GPU_AV_RAY_ARGS))
+         testable |= GPU_AV_DESC_BUILT;
+   }
+   return needs & testable;
+}
+
+static struct binding_shadow *
+binding_shadow(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *binding)
+{
+   const uint64_t key = (uint64_t)binding->set << 32 | binding->binding;
+   struct binding_shadow *shadow = _mesa_hash_table_u64_search(pass->descriptors, key);
+   if (shadow)
+      return shadow;
+
+   nir_builder *b = &pass->entry;
+   nir_def *set = nir_gpu_av_load(
+      b, pass->record, offsetof(struct gpu_av_record, sets) + binding->set * sizeof(uint64_t), 1, 64);
+   nir_def *index = nir_umin_imm(
+      b, nir_gpu_av_load_field(b, set, struct gpu_av_set, binding_count), binding->binding);
+   nir_def *header = nir_gpu_av_element(b, nir_gpu_av_load_field(b, set, struct gpu_av_set, bindings), index,
+                                        sizeof(struct gpu_av_binding));
+   nir_def *first = nir_gpu_av_load_field(b, header, struct gpu_av_binding, first);
+   nir_def *count = nir_gpu_av_load_field(b, header, struct gpu_av_binding, count);
+
+   shadow = ralloc(pass->mem_ctx, struct binding_shadow);
+   *shadow = (struct binding_shadow){
+      .descriptors = nir_gpu_av_element(b, nir_iadd_imm(b, set, offsetof(struct gpu_av_set, descriptors)), first,
+                                        sizeof(struct gpu_av_descriptor)),
+      .last = nir_umin(b, count, nir_isub(b, nir_gpu_av_load_field(b, set, struct gpu_av_set, last), first)),
+      .count = count,
+      .constant = _mesa_hash_table_u64_create(pass->mem_ctx),
+   };
+   _mesa_hash_table_u64_insert(pass->descriptors, key, shadow);
+   return shadow;
+}
+
+static struct nir_gpu_av_descriptor
+read_opaque(nir_builder *b, const struct binding_shadow *shadow, nir_def *element, uint32_t needs)
+{
+   if (!needs)
+      return (struct nir_gpu_av_descriptor){ 0 };
+
+   nir_def *past_end = nir_uge(b, element, shadow->count);
+   return (struct nir_gpu_av_descriptor){
+      .missing = nir_imul_imm(b, nir_b2i32(b, past_end), GPU_AV_DESC_IN_ARRAY),
+      .unfit = past_end,
+      .past_end = past_end,
+   };
+}
+
+static struct nir_gpu_av_descriptor
+read_shadow(nir_builder *b, const struct binding_shadow *shadow, nir_def *element, uint32_t needs)
+{
+   nir_def *address = nir_gpu_av_element(b, shadow->descriptors, nir_umin(b, element, shadow->last),
+                                         sizeof(struct gpu_av_descriptor));
+   nir_def *flags = nir_gpu_av_load_field(b, address, struct gpu_av_descriptor, flags);
+   nir_def *flipped = nir_ixor(b, flags, nir_imm_int(b, (int)needs));
+
+   struct nir_gpu_av_descriptor descriptor = {
+      .size = nir_gpu_av_load_field(b, address, struct gpu_av_descriptor, size),
+      .missing = nir_iand_imm(b, flipped, needs | GPU_AV_DESC_NULL),
+      .unfit = needs ? nir_test_mask(b, flipped, needs) : NULL,
+      .past_end = needs & GPU_AV_DESC_IN_ARRAY ? nir_test_mask(b, flipped, GPU_AV_DESC_IN_ARRAY) : NULL,
+   };
+   descriptor.usable_size = nir_gpu_av_zero_if(b, descriptor.unfit, descriptor.size);
+   return descriptor;
+}
+
+struct nir_gpu_av_descriptor
+nir_gpu_av_look_up(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *binding,
+                   uint32_t needs)
+{
+   const struct binding_shadow *shadow = binding_shadow(pass, binding);
+   struct nir_gpu_av_descriptor (*read)(nir_builder *, const struct binding_shadow *, nir_def *,
+                                        uint32_t) =
+      pass->options->opaque_descriptors ? read_opaque : read_shadow;
+
+   const nir_scalar element = nir_scalar_resolved(binding->element, 0);
+   if (!nir_scalar_is_const(element))
+      return read(&pass->b, shadow, binding->element, needs);
+
+   /* Not every driver hoists invariant loads out of loops. */
+   const uint32_t index = nir_scalar_as_uint(element);
+   const uint64_t key = (uint64_t)index << 32 | needs;
+   struct nir_gpu_av_descriptor *descriptor = _mesa_hash_table_u64_search(shadow->constant, key);
+   if (!descriptor) {
+      descriptor = ralloc(pass->mem_ctx, struct nir_gpu_av_descriptor);
+      *descriptor = read(&pass->entry, shadow, nir_imm_int(&pass->entry, (int)index), needs);
+      _mesa_hash_table_u64_insert(shadow->constant, key, descriptor);
+   }
+   return *descriptor;
+}
+
+void
+nir_gpu_av_set_queried_size(nir_builder *b, struct nir_gpu_av_descriptor *descriptor, nir_def *size)
+{
+   descriptor->size = size;
+   descriptor->usable_size = nir_gpu_av_zero_if(b, descriptor->unfit, size);
+
+   /* Only a null descriptor has no size. */
+   nir_def *null = nir_imul_imm(b, nir_b2i32(b, nir_ieq_imm(b, size, 0)), GPU_AV_DESC_NULL);
+   descriptor->missing = descriptor->unfit ? nir_bcsel(b, descriptor->unfit, descriptor->missing, null) : null;
+}
+
+bool
+nir_gpu_av_chase_descriptor(nir_builder *b, nir_def *descriptor, struct nir_gpu_av_binding *binding)
+{
+   nir_intrinsic_instr *intr = nir_src_as_intrinsic(nir_src_for_ssa(descriptor));
+   if (!intr)
+      return false;
+
+   switch (intr->intrinsic) {
+   case nir_intrinsic_load_vulkan_descriptor:
+      return nir_gpu_av_chase_descriptor(b, intr->src[0].ssa, binding);
+
+   case nir_intrinsic_vulkan_resource_reindex:
+      if (!nir_gpu_av_chase_descriptor(b, intr->src[0].ssa, binding))
+         return false;
+      binding->element = nir_iadd(b, binding->element, intr->src[1].ssa);
+      return true;
+
+   case nir_intrinsic_vulkan_resource_index:
+      *binding = (struct nir_gpu_av_binding){ nir_intrinsic_desc_set(intr),
+                                              nir_intrinsic_binding(intr), intr->src[0].ssa };
+      return binding->set < GPU_AV_MAX_SETS;
+
+   default:
+      return false;
+   }
+}
+
+const char *
+nir_gpu_av_binding_name(nir_shader *shader, const struct nir_gpu_av_binding *binding)
+{
+   const nir_variable *found = NULL;
+
+   nir_foreach_variable_with_modes(var, shader, nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_uniform) {
+      if (var->data.descriptor_set != binding->set || var->data.binding != binding->binding)
+         continue;
+      /* Several variables may alias a binding. */
+      if (found)
+         return NULL;
+      found = var;
+   }
+   return found && found->name && found->name[0] ? found->name : NULL;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef LVP_GPU_AV_H
+#define LVP_GPU_AV_H
+
+/* lavapipe's part of GPU-assisted validation: it passes the record's address to
+ * shaders in a constant buffer that no descriptor set uses.
+ */
+
+#include "gpu_av/vk_gpu_av.h"
+#include "lvp_private.h"
+
+struct lvp_cmd_gpu_av_record {
+   /* The start of a struct vk_cmd_queue_entry, the rest of which is large. */
+   struct list_head cmd_link;
+   enum vk_cmd_type type;
+
+   VkPipelineBindPoint bind_point;
+   uint64_t address;
+};
+
+extern const struct vk_gpu_av_driver lvp_gpu_av_driver;
+
+/** Returns whether the shader now relies on gallivm to test its buffer offsets. */
+bool lvp_gpu_av_expand(struct lvp_device *device, nir_shader *nir);
+
+/** Executes LVP_CMD_GPU_AV_RECORD.  Appends to releasebufs what must outlive the command buffer. */
+void lvp_gpu_av_execute(const struct vk_cmd_queue_entry *cmd, struct pipe_context *pipe, struct u_upload_mgr *uploader,
+                        struct lvp_shader *const *shaders, struct util_dynarray *releasebufs);
+
+#endif

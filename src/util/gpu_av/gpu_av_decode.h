@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_DECODE_H
+#define GPU_AV_DECODE_H
+
+/* Turns what shaders left in a ledger into findings and prints. */
+
+#include "gpu_av_ledger.h"
+#include "gpu_av_session.h"
+#include "gpu_av_sites.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** What only the API knows about a command. */
+struct gpu_av_command_info {
+   struct gpu_av_command command;
+   const struct gpu_av_site_table *table;
+   /** The debug name of the table's shader. */
+   const char *shader_name;
+   /** Whether a robustness feature makes it legal to fetch past a vertex buffer. */
+   bool robust_vertices;
+};
+
+struct gpu_av_descriptor_info {
+   /** How many descriptors the binding has. */
+   uint32_t count;
+   /** A set of enum gpu_av_descriptor_flag. */
+   uint32_t flags;
+   struct gpu_av_resource resource;
+};
+
+/** The API's side of decoding.  Strings are allocated in mem_ctx, or outlive the call. */
+struct gpu_av_decoder {
+   struct gpu_av_session *session;
+
+   /** Returns false if there is no such command, or it runs no shader with that key. */
+   bool (*command)(struct gpu_av_decoder *decoder, void *mem_ctx, uint32_t command,
+                   uint64_t table_key, struct gpu_av_command_info *info);
+
+   /** Leaves alone what it does not know.  sampler asks for that half of a combined descriptor. */
+   void (*descriptor)(struct gpu_av_decoder *decoder, void *mem_ctx, uint32_t command,
+                      const struct gpu_av_site_facts *site, uint32_t element, bool sampler,
+                      struct gpu_av_descriptor_info *info);
+
+   /** Finds the buffer nearest to an address.  Returns false if there is none. */
+   bool (*nearest_buffer)(struct gpu_av_decoder *decoder, void *mem_ctx, uint64_t address,
+                          struct gpu_av_resource *buffer, uint64_t *start);
+
+   /** Returns NULL if the API has no id for the rule. */
+   const char *(*message_id)(struct gpu_av_decoder *decoder, void *mem_ctx, uint32_t command,
+                             enum gpu_av_rule rule);
+};
+
+/** Reports all that is new in the ledger.  idle is as in gpu_av_ledger_take_failures(). */
+void gpu_av_decode(struct gpu_av_decoder *decoder, struct gpu_av_ledger *ledger, bool idle);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_RULES_H
+#define GPU_AV_RULES_H
+
+/* A rule is one way to fail a check.  An API gives each its message id. */
+
+#include "gpu_av_checks.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum gpu_av_rule {
+   GPU_AV_RULE_NONE,
+
+   GPU_AV_RULE_DESCRIPTOR_INDEX,
+   GPU_AV_RULE_DESCRIPTOR_UNWRITTEN,
+   GPU_AV_RULE_DESCRIPTOR_DESTROYED,
+   GPU_AV_RULE_DESCRIPTOR_TYPE,
+   GPU_AV_RULE_VIEW_TYPE,
+   GPU_AV_RULE_NEEDS_ONE_SAMPLE,
+   GPU_AV_RULE_NEEDS_MULTISAMPLE,
+   GPU_AV_RULE_NUMERIC_FORMAT,
+   GPU_AV_RULE_IMAGE_ATOMICS,
+   GPU_AV_RULE_TEXEL_ATOMICS,
+   GPU_AV_RULE_DEPTH_COMPARE,
+   GPU_AV_RULE_UNNORMALIZED_VIEW,
+   GPU_AV_RULE_UNNORMALIZED_LOD,
+   GPU_AV_RULE_UNNORMALIZED_OFFSET,
+
+   GPU_AV_RULE_UNIFORM_BOUNDS,
+   GPU_AV_RULE_STORAGE_BOUNDS,
+   GPU_AV_RULE_TEXEL_BOUNDS,
+   GPU_AV_RULE_ADDRESS_BOUNDS,
+   GPU_AV_RULE_ADDRESS_ALIGNMENT,
+   GPU_AV_RULE_MATRIX_ALIGNMENT,
+   GPU_AV_RULE_ARRAY_BOUNDS,
+
+   GPU_AV_RULE_VERTEX_INDEX,
+   GPU_AV_RULE_INSTANCE_INDEX,
+
+   GPU_AV_RULE_COUNT,
+};
+
+/** How to read the values of a fault at a GPU_AV_SITE_RULE site. */
+enum gpu_av_rule_values {
+   GPU_AV_VALUES_UINT,
+   GPU_AV_VALUES_FLOAT,
+   /** Unsigned, and the first two go into the record as "index" and "limit". */
+   GPU_AV_VALUES_INDEX_LIMIT,
+};
+
+struct gpu_av_rule_info {
+   enum gpu_av_check check;
+   /**
+    * For a GPU_AV_SITE_RULE site, a printf format that takes the fault's values
+    * in order.  For a descriptor, what is wrong with it.  NULL where
+    * gpu_av_explain.c words the message.
+    */
+   const char *message;
+   enum gpu_av_rule_values values;
+};
+
+extern const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT];
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

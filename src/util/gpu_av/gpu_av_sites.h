@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_SITES_H
+#define GPU_AV_SITES_H
+
+/* What the compiler knows about each check, so that a shader need only say which
+ * one failed and with which values.
+ */
+
+#include "util/u_dynarray.h"
+#include "gpu_av_finding.h"
+#include "gpu_av_printf.h"
+#include "gpu_av_rules.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * Each kind says what a fault's detail and values are.  "Missing" is the flags
+ * that the descriptor lacked, or GPU_AV_DESC_NULL.
+ */
+enum gpu_av_site_kind {
+   /** Missing; byte offset, descriptor element, the range's size. */
+   GPU_AV_SITE_BUFFER,
+   /** Any other descriptor.  Missing; texel, descriptor element, the view's texels. */
+   GPU_AV_SITE_DESCRIPTOR,
+   /** A set of enum gpu_av_pointer_fault; the address's low and high word, size in bytes. */
+   GPU_AV_SITE_POINTER,
+   /** 0; index, the array's length. */
+   GPU_AV_SITE_ARRAY,
+   /** An enum gpu_av_rule; what its message takes. */
+   GPU_AV_SITE_RULE,
+   /** Not a check, but a debugPrintfEXT. */
+   GPU_AV_SITE_PRINT,
+   GPU_AV_SITE_KIND_COUNT,
+};
+
+enum gpu_av_pointer_fault {
+   GPU_AV_POINTER_OUTSIDE = 1 << 0,
+   GPU_AV_POINTER_MISALIGNED = 1 << 1,
+};
+
+/** The set of a pointer that is chosen at run time. */
+#define GPU_AV_UNKNOWN_SET UINT32_MAX
+
+/** The part of a site that can be compared and stored as bytes. */
+struct gpu_av_site_facts {
+   /** enum gpu_av_site_kind, enum gpu_av_access */
+   uint8_t kind, access;
+   /** Whether a robustness feature makes it legal to go out of bounds here. */
+   uint8_t robust;
+   /** The enum gpu_av_rule that a bad offset, alignment or unnormalized sampler breaks here. */
+   uint8_t rule;
+   uint32_t spirv_offset;
+
+   uint32_t set, binding;
+   /** A set of enum gpu_av_descriptor_flag. */
+   uint32_t needs;
+
+   /** The bytes accessed, counted from the place that the marker names.  A texel has size 1. */
+   uint32_t offset, size;
+   /** The first byte's address, modulo align, must be align_offset. */
+   uint32_t align, align_offset;
+};
+
+struct gpu_av_site {
+   struct gpu_av_site_facts facts;
+   /** The variable's name, or a print's format.  May be NULL. */
+   const char *text;
+   const struct gpu_av_printf_arg *args;
+   uint32_t arg_count;
+};
+
+/**
+ * The sites of one shader under one set of pipeline options.  Compiling the same
+ * again gives the same table, so the key can be baked into cached code.  A table
+ * is a ralloc context, and never changes once its shader is compiled.
+ */
+struct gpu_av_site_table {
+   uint64_t key;
+   /** NULL for a shader of our own. */
+   struct gpu_av_shader *shader;
+
+   /** struct gpu_av_site */
+   struct util_dynarray sites;
+   /** How many of the sites are prints. */
+   uint32_t print_count;
+   /** A bit for each descriptor set that a site reads. */
+   uint32_t sets;
+   /** A bit for each vertex attribute location that the shader consumes. */
+   uint32_t vertex_inputs;
+};
+
+struct gpu_av_site_table *gpu_av_site_table_create(struct gpu_av_shader *shader, uint64_t key);
+
+/** Copies the site.  Returns its row, or -1 without memory. */
+int gpu_av_site_table_add(struct gpu_av_site_table *table, const struct gpu_av_site *site);
+
+static inline uint32_t
+gpu_av_site_table_rows(const struct gpu_av_site_table *table)
+{
+   return util_dynarray_num_elements(&table->sites, struct gpu_av_site);
+}
+
+static inline uint32_t
+gpu_av_site_table_checks(const struct gpu_av_site_table *table)
+{
+   return gpu_av_site_table_rows(table) - table->print_count;
+}
+
+/** Returns NULL if there is no such row. */
+static inline const struct gpu_av_site *
+gpu_av_site_table_get(const struct gpu_av_site_table *table, uint32_t row)
+{
+   return row < gpu_av_site_table_rows(table)
+             ? util_dynarray_element(&table->sites, struct gpu_av_site, row)
+             : NULL;
+}
+
+/** How many words a print's arguments take. */
+uint32_t gpu_av_site_arg_words(const struct gpu_av_site *site);
+
+/** Writes the table without its shader. */
+void gpu_av_site_table_serialize(const struct gpu_av_site_table *table, struct blob *blob);
+
+/** Returns NULL if the bytes are damaged. */
+struct gpu_av_site_table *gpu_av_site_table_deserialize(struct gpu_av_shader *shader,
+                                                        struct blob_reader *blob);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: MIT
+
+files_libvulkan_gpu_av = files(
+  'vk_gpu_av_actions.c',
+  'vk_gpu_av_command_buffers.c',
+  'vk_gpu_av_compile.c',
+  'vk_gpu_av_device.c',
+  'vk_gpu_av_heap.c',
+  'vk_gpu_av_labels.c',
+  'vk_gpu_av_layouts.c',
+  'vk_gpu_av_message_ids.c',
+  'vk_gpu_av_objects.c',
+  'vk_gpu_av_pipelines.c',
+  'vk_gpu_av_programs.c',
+  'vk_gpu_av_queue.c',
+  'vk_gpu_av_recording.c',
+  'vk_gpu_av_report.c',
+  'vk_gpu_av_resources.c',
+  'vk_gpu_av_set_bindings.c',
+  'vk_gpu_av_sets.c',
+  'vk_gpu_av_shader_objects.c',
+  'vk_gpu_av_vertex_input.c',
+  'vk_gpu_av_writes.c',
+)
+
+idep_vulkan_gpu_av = idep_nir_gpu_av
+
+if with_gpu_av
+  _libvulkan_gpu_av = static_library(
+    'vulkan_gpu_av',
+    files_libvulkan_gpu_av,
+    c_args : gpu_av_c_args,
+    dependencies : [vulkan_runtime_deps, idep_vulkan_lite_runtime_headers, idep_nir_gpu_av],
+    gnu_symbol_visibility : 'hidden',
+    build_by_default : false,
+  )
+
+  idep_vulkan_gpu_av = declare_dependency(
+    link_with : _libvulkan_gpu_av,
+    dependencies : idep_nir_gpu_av,
+  )
+endif

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef VK_GPU_AV_H
+#define VK_GPU_AV_H
+
+/* GPU-assisted validation and shader timing for a Vulkan driver.
+ *
+ * While MESA_GPU_AV is set, vkGetDeviceProcAddr hands out wrappers that keep all
+ * the state.  The device's own dispatch table is left alone, so what the driver
+ * and the runtime do internally is neither tracked nor instrumented.  A driver
+ * calls the functions below, and lowers load_gpu_av_record.
+ */
+
+#include "compiler/nir/gpu_av/nir_gpu_av.h"
+#include "util/gpu_av/gpu_av_config.h"
+#include "vulkan/vulkan_core.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct spirv_to_nir_options;
+struct vk_command_buffer;
+struct vk_device;
+
+struct vk_gpu_av_driver {
+   const char *name;
+   /** What the shader clock counts: "ns" or "clocks". */
+   const char *clock_unit;
+   /** Whether shaders run in this process, so that a bad one raises a signal. */
+   bool shaders_can_crash;
+
+   struct nir_gpu_av_driver compiler;
+
+   /** Makes load_gpu_av_record give this address in the next command at the bind point. */
+   void (*bind_record)(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point,
+                       uint64_t address);
+};
+
+#if HAVE_GPU_AV
+
+/**
+ * Call last in vkCreateDevice.  Does nothing while the feature is off.  If it
+ * fails it says so, and the device works without validation.  The wrapper of
+ * vkDestroyDevice undoes it.
+ */
+void vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *driver);
+
+/** Call on each UUID that identifies compiled code. */
+void vk_gpu_av_salt_uuid(uint8_t uuid[VK_UUID_SIZE]);
+
+/**
+ * Call before spirv_to_nir(), then the next two on its result, all on the thread
+ * on which the application creates the pipeline or shader.  vk_spirv_to_nir()
+ * makes the first two calls.  They leave the driver's own shaders alone.
+ */
+void vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t size,
+                            mesa_shader_stage stage, const char *entry,
+                            const VkSpecializationInfo *specialization,
+                            struct spirv_to_nir_options *options);
+
+/** nir_gpu_av.h says where these two belong. */
+void vk_gpu_av_mark(nir_shader *nir, struct vk_device *device);
+
+/** Returns the options that the shader is instrumented under, or NULL if it is not. */
+const struct gpu_av_options *vk_gpu_av_expand(nir_shader *nir, struct vk_device *device);
+
+#else
+
+static inline void
+vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *driver)
+{
+}
+
+static inline void
+vk_gpu_av_salt_uuid(UNUSED const uint8_t uuid[VK_UUID_SIZE])
+{
+}
+
+static inline void
+vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t size,
+                       mesa_shader_stage stage, const char *entry,
+                       const VkSpecializationInfo *specialization,
+                       struct spirv_to_nir_options *options)
+{
+}
+
+static inline void
+vk_gpu_av_mark(nir_shader *nir, struct vk_device *device)
+{
+}
+
+static inline const struct gpu_av_options *
+vk_gpu_av_expand(nir_shader *nir, struct vk_device *device)
+{
+   return NULL;
+}
+
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Gives each draw, dispatch and trace its record. */
+
+#include "vk_command_buffer.h"
+#include "vk_gpu_av_commands.h"
+
+void
+vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record, const struct gpu_av_ledger *ledger)
+{
+   *record = (struct gpu_av_record){
+      .results = ledger->header.address,
+      .timer_table = av->fallback.timer_table,
+      .address_table = av->addresses ? gpu_av_address_map_base(av->addresses) : 0,
+      .vertex_limit = UINT32_MAX,
+   };
+   for (unsigned i = 0; i < GPU_AV_INSTANCE_LIMITS; i++)
+      record->instance_limits[i] = (struct gpu_av_instance_limit){ UINT32_MAX, 1 };
+}
+
+static uint64_t
+set_address(const struct vk_gpu_av_device *av, const struct vk_gpu_av_bound *bound, uint32_t index)
+{
+   const struct vk_gpu_av_pipeline_layout *opaque = bound->shaders->opaque_layout;
+   if (opaque)
+      return opaque->sets[index] ? opaque->sets[index]->memory.address : av->fallback.unchecked_set;
+
+   if (bound->sets[index])
+      return bound->sets[index]->memory.address;
+   return bound->bound_sets & BITFIELD_BIT(index) ? av->fallback.unchecked_set : av->fallback.unbound_set;
+}
+
+/* Fixes what is bound for this command and those that follow.  Returns false without memory. */
+static bool
+save_bindings(struct vk_gpu_av_recording *recording, struct vk_gpu_av_bound *bound)
+{
+   if (!bound->shaders && !bound->unknown_programs)
+      bound->shaders = vk_gpu_av_recording_shaders(recording, bound->programs);
+   if (!bound->shaders)
+      return false;
+
+   const size_t size = util_last_bit(bound->shaders->sets) * sizeof(bound->sets[0]);
+   if (size && !bound->saved_sets) {
+      void *sets = linear_alloc_child(recording->linear, size);
+      if (!sets)
+         return false;
+      bound->saved_sets = memcpy(sets, bound->sets, size);
+   }
+
+   bound->fresh_sets = 0;
+   return true;
+}
+
+/* Returns the record's address, or 0 without memory. */
+static uint64_t
+add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, const char *name, bool fetches_vertices)
+{
+   struct vk_gpu_av_device *av = cmd->object.device;
+   struct vk_gpu_av_recording *recording = cmd->recording;
+
+   struct vk_gpu_av_command *command = util_dynarray_grow(&recording->commands, struct vk_gpu_av_command, 1);
+   if (!command)
+      return 0;
+
+   /* A command that goes unchecked still has its number. */
+   *command = (struct vk_gpu_av_command){ 0 };
+   if (!save_bindings(recording, bound))
+      return 0;
+
+   struct vk_gpu_av_shaders *shaders = bound->shaders;
+   const uint32_t set_count = util_last_bit(shaders->sets);
+   uint64_t address;
+   struct gpu_av_record *record = vk_gpu_av_recording_alloc(recording, sizeof(*record) + set_count * sizeof(record->sets[0]), &address);
+   if (!record)
+      return 0;
+
+   *command = (struct vk_gpu_av_command){ name, shaders, bound->saved_sets, recording->label };
+   shaders->draws++;
+
+   vk_gpu_av_record_init(av, record, &recording->ledger);
+   record->command = command - (struct vk_gpu_av_command *)recording->commands.data;
+   record->timer_table = shaders->timer_table;
+   record->timer_mask = shaders->timer_mask;
+
+   for (uint32_t i = 0; i < set_count; i++)
+      record->sets[i] = set_address(av, bound, i);
+   if (fetches_vertices && (!shaders->robust_vertices || (av->options.flags & GPU_AV_STRICT)))
+      vk_gpu_av_vertex_limits(av, &cmd->state.vertex_input, shaders->vertex_inputs, record);
+
+   return address;
+}
+
+static void
+prepare(VkCommandBuffer handle, VkPipelineBindPoint bind_point, const char *name, bool fetches_vertices)
+{
+   VK_GPU_AV_FROM(handle);
+   struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
+   const uint64_t address = cmd ? add_command(cmd, vk_gpu_av_bound(cmd, bind_point), name, fetches_vertices) : 0;
+
+   if (!address)
+      vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
+   av->driver->bind_record(vk_command_buffer_from_handle(handle), bind_point, address ? address : av->fallback.record);
+}
+
+/* The name, the bind point, and the parameters' types after the command buffer. */
+#define ACTIONS(ACTION)                                                                                                     \
+   ACTION(CmdDraw, GRAPHICS, 4, uint32_t, uint32_t, uint32_t, uint32_t)                                                     \
+   ACTION(CmdDrawIndexed, GRAPHICS, 5, uint32_t, uint32_t, uint32_t, int32_t, uint32_t)                                     \
+   ACTION(CmdDrawMultiEXT, GRAPHICS, 5, uint32_t, const VkMultiDrawInfoEXT *, uint32_t, uint32_t, uint32_t)                 \
+   ACTION(CmdDrawMultiIndexedEXT, GRAPHICS, 6, uint32_t, const VkMultiDrawIndexedInfoEXT *, uint32_t, uint32_t, uint32_t, const int32_t *) \
+   ACTION(CmdDrawIndirect, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)                                         \
+   ACTION(CmdDrawIndexedIndirect, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)                                  \
+   ACTION(CmdDrawIndirectCount, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize, uint32_t, uint32_t)            \
+   ACTION(CmdDrawIndexedIndirectCount, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize, uint32_t, uint32_t)     \
+   ACTION(CmdDrawIndirectByteCountEXT, GRAPHICS, 6, uint32_t, uint32_t, VkBuffer, VkDeviceSize, uint32_t, uint32_t)         \
+   ACTION(CmdDrawIndirect2KHR, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)                                                 \
+   ACTION(CmdDrawIndexedIndirect2KHR, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)                                          \
+   ACTION(CmdDrawIndirectCount2KHR, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)                                       \
+   ACTION(CmdDrawIndexedIndirectCount2KHR, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)                                \
+   ACTION(CmdDrawIndirectByteCount2EXT, GRAPHICS, 5, uint32_t, uint32_t, const VkBindTransformFeedbackBuffer2InfoEXT *, uint32_t, uint32_t) \
+   ACTION(CmdDrawMeshTasksEXT, GRAPHICS, 3, uint32_t, uint32_t, uint32_t)                                                   \
+   ACTION(CmdDrawMeshTasksIndirectEXT, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)                             \
+   ACTION(CmdDrawMeshTasksIndirectCountEXT, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize, uint32_t, uint32_t) \
+   ACTION(CmdDrawMeshTasksIndirect2EXT, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)                                        \
+   ACTION(CmdDrawMeshTasksIndirectCount2EXT, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)                              \
+   ACTION(CmdDispatch, COMPUTE, 3, uint32_t, uint32_t, uint32_t)                                                            \
+   ACTION(CmdDispatchBase, COMPUTE, 6, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t)                          \
+   ACTION(CmdDispatchIndirect, COMPUTE, 2, VkBuffer, VkDeviceSize)                                                          \
+   ACTION(CmdDispatchIndirect2KHR, COMPUTE, 1, const VkDispatchIndirect2InfoKHR *)                                          \
+   ACTION(CmdTraceRaysKHR, RAY_TRACING_KHR, 7, REGION, REGION, REGION, REGION, uint32_t, uint32_t, uint32_t)                \
+   ACTION(CmdTraceRaysIndirectKHR, RAY_TRACING_KHR, 5, REGION, REGION, REGION, REGION, VkDeviceAddress)                     \
+   ACTION(CmdTraceRaysIndirect2KHR, RAY_TRACING_KHR, 1, VkDeviceAddress)
+
+#define REGION const VkStridedDeviceAddressRegionKHR *
+
+#define PARAMETERS_1(A)      A p1
+#define PARAMETERS_2(A, ...) A p2, PARAMETERS_1(__VA_ARGS__)
+#define PARAMETERS_3(A, ...) A p3, PARAMETERS_2(__VA_ARGS__)
+#define PARAMETERS_4(A, ...) A p4, PARAMETERS_3(__VA_ARGS__)
+#define PARAMETERS_5(A, ...) A p5, PARAMETERS_4(__VA_ARGS__)
+#define PARAMETERS_6(A, ...) A p6, PARAMETERS_5(__VA_ARGS__)
+#define PARAMETERS_7(A, ...) A p7, PARAMETERS_6(__VA_ARGS__)
+
+#define ARGUMENTS_1 p1
+#define ARGUMENTS_2 p2, ARGUMENTS_1
+#define ARGUMENTS_3 p3, ARGUMENTS_2
+#define ARGUMENTS_4 p4, ARGUMENTS_3
+#define ARGUMENTS_5 p5, ARGUMENTS_4
+#define ARGUMENTS_6 p6, ARGUMENTS_5
+#define ARGUMENTS_7 p7, ARGUMENTS_6
+
+#define DEFINE_WRAPPER(name, bind_point, count, ...)                                                   \
+   static VKAPI_ATTR void VKAPI_CALL wrap_##name(VkCommandBuffer handle, PARAMETERS_##count(__VA_ARGS__)) \
+   {                                                                                                   \
+      VK_GPU_AV_FROM(handle);                                                                          \
+      prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name, true);                          \
+      av->next->name(handle, ARGUMENTS_##count);                                                       \
+   }
+ACTIONS(DEFINE_WRAPPER)
+
+/* All that it generates share one record.  They may bind vertex buffers of their own. */
+static VKAPI_ATTR void VKAPI_CALL
+wrap_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 preprocessed, const VkGeneratedCommandsInfoEXT *info)
+{
+   VK_GPU_AV_FROM(handle);
+   const VkPipelineBindPoint bind_point = info->shaderStages & VK_SHADER_STAGE_COMPUTE_BIT      ? VK_PIPELINE_BIND_POINT_COMPUTE
+                                          : info->shaderStages & VK_SHADER_STAGE_RAYGEN_BIT_KHR ? VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR
+                                                                                                : VK_PIPELINE_BIND_POINT_GRAPHICS;
+   prepare(handle, bind_point, "vkCmdExecuteGeneratedCommandsEXT", false);
+   av->next->CmdExecuteGeneratedCommandsEXT(handle, preprocessed, info);
+}
+
+void
+vk_gpu_av_wrap_actions(struct vk_device_dispatch_table *table)
+{
+#define WRAP(name, ...) VK_GPU_AV_WRAP(name);
+   ACTIONS(WRAP)
+   VK_GPU_AV_WRAP(CmdExecuteGeneratedCommandsEXT);
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef VK_GPU_AV_COMMANDS_H
+#define VK_GPU_AV_COMMANDS_H
+
+/* What a command buffer has bound, and the record that each command gets from it. */
+
+#include "vk_gpu_av_recording.h"
+
+#define VK_GPU_AV_BIND_POINTS 3
+
+struct vk_gpu_av_bound {
+   /** A pipeline, which stands at index 0, or a shader object for each stage. */
+   struct vk_gpu_av_program *programs[MESA_SHADER_MESH_STAGES];
+   bool is_pipeline;
+   /** A bit for each of those that is bound but has no state. */
+   uint32_t unknown_programs;
+
+   /** A bit for each set that is bound.  Its entry is NULL if it has no state. */
+   uint32_t bound_sets;
+   struct vk_gpu_av_set *sets[GPU_AV_MAX_SETS];
+   /** A bit for each set that is pushed, and for each of those that no command has seen. */
+   uint32_t pushed_sets, fresh_sets;
+
+   /** What the last command was given, until something else is bound. */
+   struct vk_gpu_av_shaders *shaders;
+   struct vk_gpu_av_set *const *saved_sets;
+};
+
+struct vk_gpu_av_command_buffer {
+   struct vk_gpu_av_object object;
+   /** NULL before the first vkBeginCommandBuffer, or without memory. */
+   struct vk_gpu_av_recording *recording;
+
+   /** Zeroed by vkBeginCommandBuffer.  The recording holds all that it points to. */
+   struct {
+      struct vk_gpu_av_bound bound[VK_GPU_AV_BIND_POINTS];
+      struct vk_gpu_av_vertex_input vertex_input;
+   } state;
+};
+
+/** Returns NULL unless the command buffer has a recording. */
+static inline struct vk_gpu_av_command_buffer *
+vk_gpu_av_recording_into(struct vk_gpu_av_device *av, VkCommandBuffer handle)
+{
+   struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_get(av, handle);
+   return cmd && cmd->recording ? cmd : NULL;
+}
+
+/** Returns NULL if cmd is, or if nothing at that bind point is instrumented. */
+static inline struct vk_gpu_av_bound *
+vk_gpu_av_bound(struct vk_gpu_av_command_buffer *cmd, VkPipelineBindPoint bind_point)
+{
+   const unsigned index = bind_point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR ? 2 : bind_point;
+   return cmd && index < VK_GPU_AV_BIND_POINTS ? &cmd->state.bound[index] : NULL;
+}
+
+/** A record without sets, in which nothing limits vertices and nothing is timed. */
+void vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record, const struct gpu_av_ledger *ledger);
+
+void vk_gpu_av_wrap_command_buffers(struct vk_device_dispatch_table *table);
+void vk_gpu_av_wrap_set_bindings(struct vk_device_dispatch_table *table);
+void vk_gpu_av_wrap_actions(struct vk_device_dispatch_table *table);
+
+#endif

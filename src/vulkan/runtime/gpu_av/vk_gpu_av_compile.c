@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Runs the NIR passes when the driver compiles one of the application's shaders.
+ *
+ * The driver's own shaders come through the same functions, even in the middle of
+ * the application's call.  A shader is the application's only if a program that
+ * this thread is creating has the same code, stage, entry point and constants.
+ */
+
+#include "compiler/spirv/nir_spirv.h"
+#include "util/hash_table.h"
+#include "util/u_thread.h"
+#include "vk_gpu_av_programs.h"
+
+static __THREAD_INITIAL_EXEC struct {
+   struct vk_gpu_av_program *const *programs;
+   uint32_t program_count;
+
+   /* The shader being compiled is instrumented if this has a table. */
+   struct nir_gpu_av_options options;
+   struct nir_gpu_av_stats stats;
+} compile;
+
+struct gpu_av_shader *
+vk_gpu_av_identify(struct vk_gpu_av_device *av, const struct vk_gpu_av_source *source)
+{
+   const VkSpecializationInfo *info = source->specialization;
+   const uint32_t count = info ? info->mapEntryCount : 0;
+   struct gpu_av_specialization *constants = calloc(MAX2(count, 1), sizeof(*constants));
+   if (!constants)
+      return NULL;
+
+   for (uint32_t i = 0; i < count; i++) {
+      const VkSpecializationMapEntry *entry = &info->pMapEntries[i];
+      constants[i].id = entry->constantID;
+      constants[i].size = MIN2(entry->size, sizeof(constants[i].value));
+      memcpy(&constants[i].value, (const char *)info->pData + entry->offset, constants[i].size);
+   }
+
+   struct gpu_av_shader_id id = { .stage = source->stage, .entry = source->entry, .specialization = constants, .specialization_count = count };
+   if (source->hash)
+      memcpy(id.hash, source->hash, sizeof(id.hash));
+   else
+      _mesa_blake3_compute(source->code, source->size, id.hash);
+
+   struct gpu_av_shader *shader = gpu_av_shader_get(av->session, &id, source->code, source->size);
+   free(constants);
+   return shader;
+}
+
+uint64_t
+vk_gpu_av_stage_key(const struct vk_gpu_av_device *av, const struct vk_gpu_av_stage *stage)
+{
+   const uint64_t variant = (uint64_t)av->options.checks << 3 | stage->robust_uniform_buffers << 2 |
+                            stage->robust_storage_buffers << 1 | stage->opaque_descriptors;
+
+   /* 0 ends a search for a timer. */
+   return MAX2(gpu_av_shader_key(stage->shader) + variant * 0x9e3779b97f4a7c15ull, 1);
+}
+
+const struct gpu_av_site_table *
+vk_gpu_av_add_table(struct vk_gpu_av_device *av, struct gpu_av_site_table *table)
+{
+   gpu_av_shader_instrumented(table->shader, gpu_av_site_table_checks(table));
+
+   simple_mtx_lock(&av->lock);
+   struct gpu_av_site_table *kept = _mesa_hash_table_u64_search(av->tables, table->key);
+   if (kept) {
+      ralloc_free(table);
+   } else {
+      ralloc_steal(av->tables, table);
+      _mesa_hash_table_u64_insert(av->tables, table->key, table);
+      kept = table;
+   }
+   simple_mtx_unlock(&av->lock);
+   return kept;
+}
+
+static void
+forget_shader(void)
+{
+   ralloc_free(compile.options.table);
+   compile.options.table = NULL;
+}
+
+void
+vk_gpu_av_compile_begin(struct vk_gpu_av_program *const *programs, uint32_t count)
+{
+   compile.programs = programs;
+   compile.program_count = count;
+}
+
+void
+vk_gpu_av_compile_end(void)
+{
+   forget_shader();
+   compile.program_count = 0;
+}
+
+#define foreach_stage(stage)                                                \
+   for (uint32_t _i = 0; _i < compile.program_count; _i++)                  \
+      if (compile.programs[_i])                                             \
+         util_dynarray_foreach(&compile.programs[_i]->stages, struct vk_gpu_av_stage, stage)
+
+static const struct vk_gpu_av_stage *
+find_stage(struct vk_gpu_av_device *av, struct vk_gpu_av_source source)
+{
+   blake3_hash hash;
+   foreach_stage(stage) {
+      if (stage->code == source.code)
+         source.hash = gpu_av_shader_id(stage->shader)->hash;
+   }
+   if (!source.hash) {
+      _mesa_blake3_compute(source.code, source.size, hash);
+      source.hash = hash;
+   }
+
+   /* Only then is it identified, so that no shader of the driver's enters the session. */
+   const struct gpu_av_shader *shader = NULL;
+   foreach_stage(stage) {
+      if (!shader && !memcmp(gpu_av_shader_id(stage->shader)->hash, source.hash, sizeof(hash)))
+         shader = vk_gpu_av_identify(av, &source);
+      if (stage->shader == shader)
+         return stage;
+   }
+   return NULL;
+}
+
+void
+vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t size, mesa_shader_stage shader_stage, const char *entry,
+                       const VkSpecializationInfo *specialization, struct spirv_to_nir_options *options)
+{
+   struct vk_gpu_av_device *av = device->gpu_av;
+   if (!av || !compile.program_count)
+      return;
+
+   forget_shader();
+
+   const struct vk_gpu_av_stage *stage = find_stage(av, (struct vk_gpu_av_source){ spirv, size, NULL, shader_stage, entry, specialization });
+   if (!stage)
+      return;
+
+   compile.stats = (struct nir_gpu_av_stats){ 0 };
+   compile.options = (struct nir_gpu_av_options){
+      .user = &av->options,
+      .driver = &av->driver->compiler,
+      .table = gpu_av_site_table_create(stage->shader, vk_gpu_av_stage_key(av, stage)),
+      .robust_uniform_buffers = stage->robust_uniform_buffers,
+      .robust_storage_buffers = stage->robust_storage_buffers,
+      .opaque_descriptors = stage->opaque_descriptors,
+   };
+
+   if (!compile.options.table) {
+      gpu_av_shader_skipped(stage->shader, "out of memory");
+      return;
+   }
+
+   options->debug_offsets_only = !options->debug_info;
+   options->debug_info = true;
+   options->printf |= (av->options.flags & GPU_AV_PRINTF) != 0;
+   options->mark_component_indices = gpu_av_check_enabled(&av->options, GPU_AV_ARRAY_BOUNDS);
+}
+
+void
+vk_gpu_av_mark(nir_shader *nir, struct vk_device *device)
+{
+   if (device->gpu_av && compile.options.table)
+      NIR_PASS(_, nir, nir_gpu_av_mark, &compile.options, &compile.stats);
+}
+
+const struct gpu_av_options *
+vk_gpu_av_expand(nir_shader *nir, struct vk_device *device)
+{
+   if (!device->gpu_av || !compile.options.table)
+      return NULL;
+
+   NIR_PASS(_, nir, nir_gpu_av_expand, &compile.options, &compile.stats);
+   NIR_PASS(_, nir, nir_opt_dce);
+   nir_gpu_av_account(nir, &compile.options, &compile.stats, device->gpu_av->session);
+
+   vk_gpu_av_add_table(device->gpu_av, compile.options.table);
+   compile.options.table = NULL;
+   return compile.options.user;
+}

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef VK_GPU_AV_DESCRIPTORS_H
+#define VK_GPU_AV_DESCRIPTORS_H
+
+/* The shadow of layouts and descriptor sets.  Drivers' own descriptors do not
+ * say whether they were written, and their sizes are rounded.
+ */
+
+#include "vk_gpu_av_resources.h"
+
+#define VK_GPU_AV_DESCRIPTOR_WITHOUT(flags) ((struct gpu_av_descriptor){ UINT32_MAX, GPU_AV_DESC_ANY_USE & ~(flags) })
+
+#define VK_GPU_AV_UNCHECKED_DESCRIPTOR VK_GPU_AV_DESCRIPTOR_WITHOUT(0)
+#define VK_GPU_AV_UNWRITTEN_DESCRIPTOR VK_GPU_AV_DESCRIPTOR_WITHOUT(GPU_AV_DESC_WRITTEN | GPU_AV_DESC_SAMPLER_WRITTEN)
+
+struct vk_gpu_av_binding {
+   uint32_t number;
+   VkDescriptorType type;
+   /** As the layout gives it: for an inline uniform block, in bytes. */
+   uint32_t count;
+   bool variable;
+   /** The place of its first descriptor in a set. */
+   uint32_t first;
+   /** For each immutable sampler, whether its coordinates are normalized.  NULL if there are none. */
+   bool *immutable_normalized;
+};
+
+struct vk_gpu_av_set_layout {
+   struct vk_gpu_av_object object;
+   bool opaque;
+   /** Equal for layouts that are defined alike. */
+   uint64_t hash;
+
+   /** A struct gpu_av_set without descriptors, for when they are opaque, then the bindings. */
+   struct gpu_av_memory memory;
+   /** The start of every set's shadow, but for "last". */
+   uint64_t shadow_bindings;
+   uint32_t shadow_binding_count;
+
+   /** Those that have descriptors, in order. */
+   uint32_t binding_count;
+   struct vk_gpu_av_binding bindings[];
+};
+
+struct vk_gpu_av_pipeline_layout {
+   struct vk_gpu_av_object object;
+   struct vk_gpu_av_set_layout *sets[GPU_AV_MAX_SETS];
+};
+
+struct vk_gpu_av_template {
+   struct vk_gpu_av_object object;
+   VkPipelineBindPoint bind_point;
+   uint32_t entry_count;
+   VkDescriptorUpdateTemplateEntry entries[];
+};
+
+struct vk_gpu_av_slot {
+   struct vk_gpu_av_use resource, sampler;
+};
+
+struct vk_gpu_av_set {
+   struct vk_gpu_av_object object;
+   struct vk_gpu_av_set_layout *layout;
+   uint32_t variable_count;
+   struct list_head pool_link;
+
+   /** A struct gpu_av_set, with a descriptor for each slot. */
+   struct gpu_av_memory memory;
+   uint32_t slot_count;
+   struct vk_gpu_av_slot slots[];
+};
+
+/** Returns NULL if the layout has no descriptors there. */
+const struct vk_gpu_av_binding *vk_gpu_av_find_binding(const struct vk_gpu_av_set_layout *layout, uint32_t number);
+
+/** How many descriptors a shader can index, given the count that Vulkan uses. */
+static inline uint32_t
+vk_gpu_av_elements(const struct vk_gpu_av_binding *binding, uint32_t count)
+{
+   return binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK ? 1 : count;
+}
+
+static inline uint32_t
+vk_gpu_av_set_elements(const struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding)
+{
+   return vk_gpu_av_elements(binding, binding->variable ? set->variable_count : binding->count);
+}
+
+static inline struct gpu_av_descriptor *
+vk_gpu_av_set_descriptors(const struct vk_gpu_av_set *set)
+{
+   return ((struct gpu_av_set *)set->memory.map)->descriptors;
+}
+
+/** The layout may be NULL, and so may the result. */
+struct vk_gpu_av_set *vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout, uint32_t variable_count);
+
+/* vk_gpu_av_writes.c.  The device's lock must be held for these. */
+
+/** Makes every descriptor unwritten. */
+void vk_gpu_av_set_clear(struct vk_gpu_av_set *set);
+
+/** Ignores write->dstSet. */
+void vk_gpu_av_set_write(struct vk_gpu_av_set *set, const VkWriteDescriptorSet *write);
+
+/** Without a template, it is unknown what was written, and the set goes unchecked. */
+void vk_gpu_av_set_write_template(struct vk_gpu_av_set *set, const struct vk_gpu_av_template *template, const void *data);
+
+/** Without a source, the destinations go unchecked. */
+void vk_gpu_av_set_copy(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from, const VkCopyDescriptorSet *copy);
+
+/** The sets must have layouts that are defined alike. */
+void vk_gpu_av_set_copy_all(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from);
+
+void vk_gpu_av_wrap_layouts(struct vk_device_dispatch_table *table);
+void vk_gpu_av_wrap_sets(struct vk_device_dispatch_table *table);
+
+#endif

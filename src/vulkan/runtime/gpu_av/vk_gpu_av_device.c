@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Starts and ends validation on a device, and puts the wrappers in place. */
+
+#include "vk_gpu_av_device.h"
+
+#include "util/hash_table.h"
+#include "util/ralloc.h"
+#include "vk_gpu_av_commands.h"
+#include "vk_gpu_av_descriptors.h"
+#include "vk_gpu_av_programs.h"
+#include "vk_gpu_av_queue.h"
+#include "vk_gpu_av_report.h"
+#include "vk_gpu_av_resources.h"
+#include "vk_instance.h"
+#include "vk_physical_device.h"
+
+#define ADDRESS_CHECKS (BITFIELD_BIT(GPU_AV_ADDRESS_BOUNDS) | BITFIELD_BIT(GPU_AV_ADDRESS_ALIGNMENT))
+
+/* Returns where size zeroed bytes are in the fallback memory, whose use *used tracks. */
+static void *
+take(const struct gpu_av_memory *memory, size_t *used, size_t size, uint64_t *address)
+{
+   void *map = (char *)memory->map + *used;
+   *address = memory->address + *used;
+   *used += ALIGN_POT(size, 64);
+   assert(*used <= memory->size);
+   return memset(map, 0, size);
+}
+
+/* A set in which every element of every binding is the same descriptor. */
+static uint64_t
+uniform_set(const struct gpu_av_memory *memory, size_t *used, struct gpu_av_descriptor descriptor)
+{
+   uint64_t address;
+   struct gpu_av_set *set = take(memory, used, sizeof(*set) + sizeof(descriptor), &address);
+   struct gpu_av_binding *binding = take(memory, used, sizeof(*binding), &set->bindings);
+
+   binding->count = UINT32_MAX;
+   set->descriptors[0] = descriptor;
+   return address;
+}
+
+static bool
+init_fallback(struct vk_gpu_av_device *av)
+{
+   const struct gpu_av_memory *memory = &av->fallback.memory;
+   size_t used = 0;
+
+   if (!gpu_av_ledger_init(&av->fallback.ledger, &av->heap.allocator) || !vk_gpu_av_heap_alloc(&av->heap, 2048, &av->fallback.memory))
+      return false;
+
+   av->fallback.unbound_set = uniform_set(memory, &used, VK_GPU_AV_UNWRITTEN_DESCRIPTOR);
+   av->fallback.unchecked_set = uniform_set(memory, &used, VK_GPU_AV_UNCHECKED_DESCRIPTOR);
+
+   take(memory, &used, GPU_AV_TIMER_SHARDS * sizeof(struct gpu_av_timer_shard), &av->fallback.timer);
+   struct gpu_av_timer_entry *timers = take(memory, &used, MESA_SHADER_MESH_STAGES * sizeof(*timers), &av->fallback.timer_table);
+   for (unsigned i = 0; i < MESA_SHADER_MESH_STAGES; i++)
+      timers[i].shards = av->fallback.timer;
+
+   struct gpu_av_record *record = take(memory, &used, sizeof(*record) + GPU_AV_MAX_SETS * sizeof(uint64_t), &av->fallback.record);
+   vk_gpu_av_record_init(av, record, &av->fallback.ledger);
+   for (unsigned i = 0; i < GPU_AV_MAX_SETS; i++)
+      record->sets[i] = av->fallback.unchecked_set;
+   return true;
+}
+
+static void
+destroy(struct vk_gpu_av_device *av)
+{
+   vk_gpu_av_queues_finish(av);
+   if (av->session)
+      gpu_av_session_destroy(av->session);
+   if (av->addresses)
+      gpu_av_address_map_destroy(av->addresses);
+
+   vk_gpu_av_heap_finish(&av->heap);
+   mtx_destroy(&av->queue_lock);
+   simple_mtx_destroy(&av->lock);
+   av->vk->gpu_av = NULL;
+   ralloc_free(av);
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+wrap_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
+{
+   if (!device)
+      return;
+
+   VK_GPU_AV_FROM(device);
+   PFN_vkDestroyDevice destroy_device = av->next->DestroyDevice;
+
+   gpu_av_session_stop_draining(av->session);
+   vk_gpu_av_drain(av, false);
+   destroy(av);
+   destroy_device(device, allocator);
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
+wrap_GetDeviceProcAddr(VkDevice handle, const char *name)
+{
+   VK_FROM_HANDLE(vk_device, device, handle);
+   if (!device || !name || !device->gpu_av)
+      return vk_device_get_proc_addr(device, name);
+
+   const struct vk_instance *instance = device->physical->instance;
+   return vk_device_dispatch_table_get_if_supported(&device->gpu_av->wrappers, name, instance->app_info.api_version,
+                                                    &instance->enabled_extensions, &device->enabled_extensions);
+}
+
+static void
+wrap(struct vk_gpu_av_device *av)
+{
+   /* The loader finds every other entry point through this one. */
+   av->vk->dispatch_table.GetDeviceProcAddr = wrap_GetDeviceProcAddr;
+
+   struct vk_device_dispatch_table *table = &av->wrappers;
+   *table = av->vk->dispatch_table;
+
+   VK_GPU_AV_WRAP(DestroyDevice);
+   vk_gpu_av_wrap_objects(table);
+   vk_gpu_av_wrap_pipelines(table);
+   vk_gpu_av_wrap_shader_objects(table);
+   vk_gpu_av_wrap_command_buffers(table);
+   vk_gpu_av_wrap_actions(table);
+   vk_gpu_av_wrap_queues(table);
+
+   /* Timing and printing need to know nothing of resources. */
+   if (av->options.checks) {
+      vk_gpu_av_wrap_resources(table);
+      vk_gpu_av_wrap_layouts(table);
+      vk_gpu_av_wrap_sets(table);
+      vk_gpu_av_wrap_set_bindings(table);
+      vk_gpu_av_wrap_vertex_input(table);
+   }
+}
+
+static bool
+init(struct vk_gpu_av_device *av)
+{
+   if (!av->vk->enabled_features.bufferDeviceAddress)
+      av->options.checks &= ~ADDRESS_CHECKS;
+
+   if (av->options.checks & ADDRESS_CHECKS) {
+      av->addresses = gpu_av_address_map_create(&av->heap.allocator, vk_gpu_av_unref);
+      if (!av->addresses)
+         return false;
+   }
+
+   av->tables = _mesa_hash_table_u64_create(av);
+   if (!av->tables || !init_fallback(av) || !vk_gpu_av_queues_init(av))
+      return false;
+
+   av->session = gpu_av_session_create(&(struct gpu_av_session_info){
+      .options = gpu_av_options_get(),
+      .api = "vulkan",
+      .driver = av->driver->name,
+      .clock_unit = av->driver->clock_unit,
+      .shaders_can_crash = av->driver->shaders_can_crash,
+      .deliver = vk_gpu_av_deliver,
+      .drain = vk_gpu_av_drain,
+      .data = av,
+   });
+   return av->session != NULL;
+}
+
+void
+vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *driver)
+{
+   const struct gpu_av_options *options = gpu_av_options_get();
+   if (!gpu_av_enabled(options))
+      return;
+
+   struct vk_gpu_av_device *av = rzalloc(NULL, struct vk_gpu_av_device);
+   if (av) {
+      av->vk = device;
+      av->driver = driver;
+      av->next = &device->dispatch_table;
+      av->options = *options;
+      av->private_slot = p_atomic_inc_return(&device->private_data_next_index);
+      vk_gpu_av_heap_init(&av->heap, device);
+      simple_mtx_init(&av->lock, mtx_plain);
+      mtx_init(&av->queue_lock, mtx_plain | mtx_recursive);
+      list_inithead(&av->queues);
+
+      if (init(av)) {
+         device->gpu_av = av;
+         wrap(av);
+         return;
+      }
+      destroy(av);
+   }
+   gpu_av_log("out of memory: this device is neither checked nor timed");
+}
+
+void
+vk_gpu_av_salt_uuid(uint8_t uuid[VK_UUID_SIZE])
+{
+   gpu_av_salt_cache_id(gpu_av_options_get(), uuid, VK_UUID_SIZE);
+}

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef VK_GPU_AV_DEVICE_H
+#define VK_GPU_AV_DEVICE_H
+
+/* The state of a device, and what all tracked objects have in common.
+ *
+ * The rules:
+ *
+ * 1. A wrapper never fails for our sake.  An object for which there was no
+ *    memory has no state, and whatever involves it goes unchecked.
+ * 2. State is reference-counted and outlives its Vulkan object, so that a report
+ *    can name what was destroyed.
+ * 3. Locks are taken in this order: queue_lock, lock, the heap's.  Only queue_lock
+ *    is held during the application's callbacks, which may not call Vulkan.
+ */
+
+#include "util/gpu_av/gpu_av_address_map.h"
+#include "util/gpu_av/gpu_av_ledger.h"
+#include "util/gpu_av/gpu_av_session.h"
+#include "util/simple_mtx.h"
+#include "vk_device.h"
+#include "vk_gpu_av.h"
+#include "vk_gpu_av_heap.h"
+
+struct vk_gpu_av_device {
+   struct vk_device *vk;
+   const struct vk_gpu_av_driver *driver;
+   /** The driver's entry points, and those that the application gets. */
+   const struct vk_device_dispatch_table *next;
+   struct vk_device_dispatch_table wrappers;
+
+   /** The process's, less what this device cannot do. */
+   struct gpu_av_options options;
+   struct gpu_av_session *session;
+   struct vk_gpu_av_heap heap;
+   /** Where in an object's private data its state is. */
+   uint32_t private_slot;
+
+   /** Guards names, resources, descriptor sets and the next two. */
+   simple_mtx_t lock;
+   /** NULL if the application has no device addresses. */
+   struct gpu_av_address_map *addresses;
+   /** Of struct gpu_av_site_table, by key.  They last as long as the device. */
+   struct hash_table_u64 *tables;
+
+   /** Guards the queues and all ledgers, and is held while results are reported. */
+   mtx_t queue_lock;
+   /** Of struct vk_gpu_av_queue */
+   struct list_head queues;
+   /** How many submissions have not been reported. */
+   uint32_t pending;
+   uint32_t frame;
+   bool reporting;
+
+   /** What shaders are given where there is nothing better. */
+   struct {
+      struct gpu_av_memory memory;
+      struct gpu_av_ledger ledger;
+      uint64_t record, unbound_set, unchecked_set, timer_table, timer;
+   } fallback;
+};
+
+struct vk_gpu_av_object {
+   uint32_t references;
+   VkObjectType type;
+   uint64_t handle;
+   char *name;
+   struct vk_gpu_av_device *device;
+   /** Releases what the object holds, but not the object.  May be NULL. */
+   void (*finish)(struct vk_gpu_av_object *object);
+};
+
+/** Takes any dispatchable or non-dispatchable handle of a device's object. */
+#define vk_gpu_av_base(handle) ((struct vk_object_base *)(uintptr_t)(handle))
+
+/** Declares av, the state of the device that a device, queue or command buffer belongs to. */
+#define VK_GPU_AV_FROM(handle) struct vk_gpu_av_device *av = vk_gpu_av_base(handle)->device->gpu_av
+
+/** Inside a vk_gpu_av_wrap_*() function, serves an entry point from wrap_<name>(). */
+#define VK_GPU_AV_WRAP(name) (table->name = table->name ? wrap_##name : NULL)
+
+/**
+ * Defines the wrappers of a vkCreate and vkDestroy pair.  They call
+ * created_<create>(av, info, handle) and destroying(av, base), with base NULL
+ * for a null handle.
+ */
+#define VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, destroying) \
+   static VKAPI_ATTR VkResult VKAPI_CALL wrap_##create(VkDevice device, const Info *info, const VkAllocationCallbacks *allocator, Handle handle[1]) \
+   { \
+      VK_GPU_AV_FROM(device); \
+      const VkResult result = av->next->create(device, info, allocator, handle); \
+      if (result == VK_SUCCESS) \
+         created_##create(av, info, *handle); \
+      return result; \
+   } \
+   VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying)
+
+#define VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying) \
+   static VKAPI_ATTR void VKAPI_CALL wrap_##destroy(VkDevice device, Handle handle, const VkAllocationCallbacks *allocator) \
+   { \
+      VK_GPU_AV_FROM(device); \
+      destroying(av, vk_gpu_av_base(handle)); \
+      av->next->destroy(device, handle, allocator); \
+   }
+
+/** Zeroed state that starts with a struct vk_gpu_av_object, with one reference.  Warns if it fails. */
+void *vk_gpu_av_object_create(struct vk_gpu_av_device *av, size_t size, VkObjectType type,
+                              void (*finish)(struct vk_gpu_av_object *object));
+
+/** Both take NULL. */
+void *vk_gpu_av_ref(void *object);
+void vk_gpu_av_unref(void *object);
+
+/** Gives the state, which may be NULL, and its reference to a Vulkan object. */
+void vk_gpu_av_attach(void *object, struct vk_object_base *base);
+
+/** Returns NULL if base is NULL or has no state. */
+void *vk_gpu_av_state(const struct vk_gpu_av_device *av, struct vk_object_base *base);
+
+/** The same, but takes the state and its reference away from the Vulkan object. */
+void *vk_gpu_av_detach(const struct vk_gpu_av_device *av, struct vk_object_base *base);
+
+static inline void
+vk_gpu_av_release(const struct vk_gpu_av_device *av, struct vk_object_base *base)
+{
+   vk_gpu_av_unref(vk_gpu_av_detach(av, base));
+}
+
+#define vk_gpu_av_get(av, handle) vk_gpu_av_state(av, vk_gpu_av_base(handle))
+
+/** For a report.  The name is copied to mem_ctx.  The device's lock must be held. */
+struct gpu_av_object vk_gpu_av_describe(const struct vk_gpu_av_object *object, void *mem_ctx);
+
+void vk_gpu_av_out_of_memory(struct vk_gpu_av_device *av, VkObjectType type);
+
+void vk_gpu_av_wrap_objects(struct vk_device_dispatch_table *table);
+
+#endif

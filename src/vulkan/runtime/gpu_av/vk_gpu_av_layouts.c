@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Copies of set layouts, pipeline layouts and update templates, which each driver
+ * keeps in a form of its own.
+ */
+
+#define XXH_INLINE_ALL
+#include "util/xxhash.h"
+#include "vk_gpu_av_descriptors.h"
+#include "vk_util.h"
+
+static int
+compare_bindings(const void *left, const void *right)
+{
+   const struct vk_gpu_av_binding *a = left, *b = right;
+   return (a->number > b->number) - (a->number < b->number);
+}
+
+const struct vk_gpu_av_binding *
+vk_gpu_av_find_binding(const struct vk_gpu_av_set_layout *layout, uint32_t number)
+{
+   if (number < layout->binding_count && layout->bindings[number].number == number)
+      return &layout->bindings[number];
+
+   const struct vk_gpu_av_binding key = { .number = number };
+   return bsearch(&key, layout->bindings, layout->binding_count, sizeof(key), compare_bindings);
+}
+
+static void
+finish_set_layout(struct vk_gpu_av_object *object)
+{
+   struct vk_gpu_av_set_layout *layout = (struct vk_gpu_av_set_layout *)object;
+
+   for (uint32_t i = 0; i < layout->binding_count; i++)
+      free(layout->bindings[i].immutable_normalized);
+   vk_gpu_av_heap_free(&object->device->heap, &layout->memory);
+}
+
+static bool
+copy_binding(struct vk_gpu_av_device *av, struct vk_gpu_av_binding *binding, const VkDescriptorSetLayoutBinding *info, VkDescriptorBindingFlags flags)
+{
+   *binding = (struct vk_gpu_av_binding){
+      .number = info->binding,
+      .type = info->descriptorType,
+      .count = info->descriptorCount,
+      .variable = flags & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT,
+   };
+
+   if ((binding->type != VK_DESCRIPTOR_TYPE_SAMPLER && binding->type != VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) || !info->pImmutableSamplers)
+      return true;
+
+   binding->immutable_normalized = malloc(binding->count * sizeof(bool));
+   for (uint32_t i = 0; binding->immutable_normalized && i < binding->count; i++) {
+      const struct vk_gpu_av_resource *sampler = vk_gpu_av_get(av, info->pImmutableSamplers[i]);
+      binding->immutable_normalized[i] = !sampler || (sampler->descriptor.flags & GPU_AV_DESC_NORMALIZED);
+   }
+   return binding->immutable_normalized != NULL;
+}
+
+/* Descriptor 0 of a set is the one past the end of every binding that does not exist. */
+static bool
+lay_out_bindings(struct vk_gpu_av_set_layout *layout)
+{
+   qsort(layout->bindings, layout->binding_count, sizeof(layout->bindings[0]), compare_bindings);
+
+   const uint64_t count = layout->binding_count ? layout->bindings[layout->binding_count - 1].number + 1ull : 0;
+   const uint64_t size = sizeof(struct gpu_av_set) + (count + 1) * sizeof(struct gpu_av_binding);
+   if (!vk_gpu_av_heap_alloc(&layout->object.device->heap, size, &layout->memory))
+      return false;
+
+   struct gpu_av_set *shadow = memset(layout->memory.map, 0, size);
+   struct gpu_av_binding *shadow_bindings = (struct gpu_av_binding *)(shadow + 1);
+   shadow->bindings = layout->shadow_bindings = layout->memory.address + sizeof(*shadow);
+   shadow->binding_count = layout->shadow_binding_count = count;
+
+   uint32_t first = 1;
+   for (uint32_t i = 0; i < layout->binding_count; i++) {
+      struct vk_gpu_av_binding *binding = &layout->bindings[i];
+      const uint32_t elements = vk_gpu_av_elements(binding, binding->count);
+      const uint32_t definition[] = { binding->number, binding->type, binding->count, binding->immutable_normalized != NULL };
+
+      binding->first = first;
+      shadow_bindings[binding->number] = (struct gpu_av_binding){ first, elements };
+      first += elements + 1;
+      layout->hash = XXH64(definition, sizeof(definition), layout->hash);
+   }
+   return true;
+}
+
+static void
+created_CreateDescriptorSetLayout(struct vk_gpu_av_device *av, const VkDescriptorSetLayoutCreateInfo *info, VkDescriptorSetLayout handle)
+{
+   struct vk_gpu_av_set_layout *layout = vk_gpu_av_object_create(
+      av, sizeof(*layout) + info->bindingCount * sizeof(layout->bindings[0]), VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, finish_set_layout);
+   if (!layout)
+      return;
+
+   const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags = vk_find_struct_const(info->pNext, DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
+   bool complete = true;
+
+   layout->opaque = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
+   for (uint32_t i = 0; i < info->bindingCount; i++) {
+      if (info->pBindings[i].descriptorCount) {
+         complete &= copy_binding(av, &layout->bindings[layout->binding_count++], &info->pBindings[i],
+                                  flags && flags->bindingCount ? flags->pBindingFlags[i] : 0);
+      }
+   }
+
+   if (complete && lay_out_bindings(layout)) {
+      vk_gpu_av_attach(layout, vk_gpu_av_base(handle));
+   } else {
+      vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_DESCRIPTOR_SET);
+      vk_gpu_av_unref(layout);
+   }
+}
+
+static void
+finish_pipeline_layout(struct vk_gpu_av_object *object)
+{
+   struct vk_gpu_av_pipeline_layout *layout = (struct vk_gpu_av_pipeline_layout *)object;
+   for (unsigned i = 0; i < GPU_AV_MAX_SETS; i++)
+      vk_gpu_av_unref(layout->sets[i]);
+}
+
+static void
+created_CreatePipelineLayout(struct vk_gpu_av_device *av, const VkPipelineLayoutCreateInfo *info, VkPipelineLayout handle)
+{
+   struct vk_gpu_av_pipeline_layout *layout = vk_gpu_av_object_create(av, sizeof(*layout), VK_OBJECT_TYPE_PIPELINE_LAYOUT, finish_pipeline_layout);
+
+   for (uint32_t i = 0; layout && i < MIN2(info->setLayoutCount, GPU_AV_MAX_SETS); i++)
+      layout->sets[i] = vk_gpu_av_ref(vk_gpu_av_get(av, info->pSetLayouts[i]));
+   vk_gpu_av_attach(layout, vk_gpu_av_base(handle));
+}
+
+static void
+created_CreateDescriptorUpdateTemplate(struct vk_gpu_av_device *av, const VkDescriptorUpdateTemplateCreateInfo *info, VkDescriptorUpdateTemplate handle)
+{
+   const size_t size = info->descriptorUpdateEntryCount * sizeof(VkDescriptorUpdateTemplateEntry);
+   struct vk_gpu_av_template *template = vk_gpu_av_object_create(av, sizeof(*template) + size, VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE, NULL);
+   if (!template)
+      return;
+
+   template->bind_point = info->pipelineBindPoint;
+   template->entry_count = info->descriptorUpdateEntryCount;
+   if (size)
+      memcpy(template->entries, info->pDescriptorUpdateEntries, size);
+   vk_gpu_av_attach(template, vk_gpu_av_base(handle));
+}
+
+VK_GPU_AV_DEFINE_LIFETIME(CreateDescriptorSetLayout, DestroyDescriptorSetLayout, VkDescriptorSetLayoutCreateInfo, VkDescriptorSetLayout, vk_gpu_av_release)
+VK_GPU_AV_DEFINE_LIFETIME(CreatePipelineLayout, DestroyPipelineLayout, VkPipelineLayoutCreateInfo, VkPipelineLayout, vk_gpu_av_release)
+VK_GPU_AV_DEFINE_LIFETIME(CreateDescriptorUpdateTemplate, DestroyDescriptorUpdateTemplate, VkDescriptorUpdateTemplateCreateInfo, VkDescriptorUpdateTemplate, vk_gpu_av_release)
+
+void
+vk_gpu_av_wrap_layouts(struct vk_device_dispatch_table *table)
+{
+   VK_GPU_AV_WRAP(CreateDescriptorSetLayout);
+   VK_GPU_AV_WRAP(DestroyDescriptorSetLayout);
+   VK_GPU_AV_WRAP(CreatePipelineLayout);
+   VK_GPU_AV_WRAP(DestroyPipelineLayout);
+   VK_GPU_AV_WRAP(CreateDescriptorUpdateTemplate);
+   VK_GPU_AV_WRAP(DestroyDescriptorUpdateTemplate);
+}

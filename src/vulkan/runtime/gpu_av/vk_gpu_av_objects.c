@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Ties our state to Vulkan objects, counts its references and keeps its name. */
+
+#include "util/ralloc.h"
+#include "vk_gpu_av_device.h"
+
+/* NULL for a type that no report names. */
+static const char *
+kind(VkObjectType type)
+{
+   switch (type) {
+   case VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR:
+      return "acceleration structure";
+   case VK_OBJECT_TYPE_BUFFER:
+      return "buffer";
+   case VK_OBJECT_TYPE_BUFFER_VIEW:
+      return "buffer view";
+   case VK_OBJECT_TYPE_COMMAND_BUFFER:
+      return "command buffer";
+   case VK_OBJECT_TYPE_DESCRIPTOR_SET:
+      return "descriptor set";
+   case VK_OBJECT_TYPE_IMAGE:
+      return "image";
+   case VK_OBJECT_TYPE_IMAGE_VIEW:
+      return "image view";
+   case VK_OBJECT_TYPE_PIPELINE:
+      return "pipeline";
+   case VK_OBJECT_TYPE_SAMPLER:
+      return "sampler";
+   case VK_OBJECT_TYPE_SHADER_EXT:
+      return "shader object";
+   default:
+      return NULL;
+   }
+}
+
+void
+vk_gpu_av_out_of_memory(struct vk_gpu_av_device *av, VkObjectType type)
+{
+   if (av->session)
+      gpu_av_report_notice(av->session, "out of memory: at least one %s is not fully checked", kind(type) ? kind(type) : "object");
+}
+
+void *
+vk_gpu_av_object_create(struct vk_gpu_av_device *av, size_t size, VkObjectType type, void (*finish)(struct vk_gpu_av_object *object))
+{
+   struct vk_gpu_av_object *object = calloc(1, size);
+   if (!object) {
+      vk_gpu_av_out_of_memory(av, type);
+      return NULL;
+   }
+
+   *object = (struct vk_gpu_av_object){ .references = 1, .type = type, .device = av, .finish = finish };
+   return object;
+}
+
+void *
+vk_gpu_av_ref(void *data)
+{
+   struct vk_gpu_av_object *object = data;
+   if (object)
+      p_atomic_inc(&object->references);
+   return object;
+}
+
+void
+vk_gpu_av_unref(void *data)
+{
+   struct vk_gpu_av_object *object = data;
+   if (!object || !p_atomic_dec_zero(&object->references))
+      return;
+
+   if (object->finish)
+      object->finish(object);
+   free(object->name);
+   free(object);
+}
+
+static void **
+private_data(const struct vk_gpu_av_device *av, struct vk_object_base *base)
+{
+   return util_sparse_array_get(&base->private_data, av->private_slot);
+}
+
+void
+vk_gpu_av_attach(void *data, struct vk_object_base *base)
+{
+   struct vk_gpu_av_object *object = data;
+   if (object) {
+      object->handle = (uintptr_t)base;
+      *private_data(object->device, base) = object;
+   }
+}
+
+void *
+vk_gpu_av_state(const struct vk_gpu_av_device *av, struct vk_object_base *base)
+{
+   return base ? *private_data(av, base) : NULL;
+}
+
+void *
+vk_gpu_av_detach(const struct vk_gpu_av_device *av, struct vk_object_base *base)
+{
+   void *object = vk_gpu_av_state(av, base);
+   if (object)
+      *private_data(av, base) = NULL;
+   return object;
+}
+
+struct gpu_av_object
+vk_gpu_av_describe(const struct vk_gpu_av_object *object, void *mem_ctx)
+{
+   simple_mtx_assert_locked(&object->device->lock);
+   return (struct gpu_av_object){ kind(object->type), ralloc_strdup(mem_ctx, object->name), object->handle, object->type };
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoEXT *info)
+{
+   VK_GPU_AV_FROM(device);
+
+   /* Other handles may belong to the instance or the loader, and have no private data. */
+   struct vk_gpu_av_object *object = kind(info->objectType) ? vk_gpu_av_get(av, info->objectHandle) : NULL;
+
+   if (object) {
+      simple_mtx_lock(&av->lock);
+      free(object->name);
+      object->name = info->pObjectName && info->pObjectName[0] ? strdup(info->pObjectName) : NULL;
+      simple_mtx_unlock(&av->lock);
+   }
+   return av->next->SetDebugUtilsObjectNameEXT(device, info);
+}
+
+void
+vk_gpu_av_wrap_objects(struct vk_device_dispatch_table *table)
+{
+   VK_GPU_AV_WRAP(SetDebugUtilsObjectNameEXT);
+}

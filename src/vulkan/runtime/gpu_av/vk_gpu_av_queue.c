@@ -1,0 +1,462 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Finds out when submissions finish, and has them reported on the application's
+ * thread before any call that could tell it so returns.
+ *
+ * Each batch that reaches the driver signals a sync object of ours.  Ours comes
+ * first, and drivers signal in order or all at once, so it is never later than
+ * the application's fence or semaphores.
+ */
+
+#include "vk_gpu_av_queue.h"
+
+#include "util/os_time.h"
+#include "vk_command_buffer.h"
+#include "vk_gpu_av_commands.h"
+#include "vk_gpu_av_report.h"
+#include "vk_physical_device.h"
+#include "vk_queue.h"
+#include "vk_sync.h"
+#include "vk_util.h"
+
+/* How long the end of the process waits for a lock, and then for the device. */
+#define PATIENCE_NS 2000000000ull
+#define NAP_US      500
+
+struct queue {
+   struct vk_gpu_av_object object;
+   struct list_head link;
+   VkResult (*driver_submit)(struct vk_queue *queue, struct vk_queue_submit *submit);
+
+   /* Of struct submission, in order.  Those that have started come first. */
+   struct list_head submissions;
+   struct list_head *last_started;
+   /* Of struct vk_sync *, ready for reuse. */
+   struct util_dynarray syncs;
+   /* What the command buffers submitted so far have left open. */
+   struct vk_gpu_av_labels labels;
+};
+
+/* One execution of a primary command buffer.  It is a ralloc context. */
+struct submission {
+   struct list_head link;
+   struct vk_gpu_av_recording *recording;
+   struct vk_gpu_av_execution execution;
+   bool started;
+   /* The last of a batch has one. */
+   struct vk_sync *sync;
+};
+
+static void
+count_running(struct vk_gpu_av_recording *recording)
+{
+   recording->running++;
+   util_dynarray_foreach(&recording->calls, struct vk_gpu_av_call, call)
+      count_running(call->recording);
+}
+
+static struct vk_sync *
+get_sync(struct vk_gpu_av_device *av, struct queue *queue)
+{
+   if (queue->syncs.size)
+      return util_dynarray_pop(&queue->syncs, struct vk_sync *);
+
+   const enum vk_sync_features needed = VK_SYNC_FEATURE_BINARY | VK_SYNC_FEATURE_CPU_WAIT | VK_SYNC_FEATURE_CPU_RESET;
+   const struct vk_sync_type *const *type = av->vk->physical->supported_sync_types;
+   while (*type && (needed & ~(*type)->features))
+      type++;
+
+   struct vk_sync *sync;
+   return *type && vk_sync_create(av->vk, *type, 0, 0, &sync) == VK_SUCCESS ? sync : NULL;
+}
+
+/* Returns the sync object that the batch must signal, or NULL if it has nothing of ours. */
+static struct vk_sync *
+start_batch(struct vk_gpu_av_device *av, struct queue *queue, const struct vk_queue_submit *submit)
+{
+   struct submission *last = NULL;
+
+   for (uint32_t i = 0; i < submit->command_buffer_count && queue->last_started->next != &queue->submissions; i++) {
+      struct submission *next = list_entry(queue->last_started->next, struct submission, link);
+      if (next->recording->command_buffer->handle != (uintptr_t)submit->command_buffers[i])
+         continue;
+
+      next->started = true;
+      count_running(next->recording);
+      queue->last_started = &next->link;
+      last = next;
+   }
+
+   /* Without one, the batch is reported with a later one, or when the queue is idle. */
+   return last ? last->sync = get_sync(av, queue) : NULL;
+}
+
+/* Takes the place of the driver's function, and may run on the queue's own thread. */
+static VkResult
+submit_batch(struct vk_queue *vk_queue, struct vk_queue_submit *submit)
+{
+   struct vk_gpu_av_device *av = vk_queue->base.device->gpu_av;
+   struct queue *queue = vk_gpu_av_state(av, &vk_queue->base);
+   struct vk_queue_submit ours = *submit;
+   STACK_ARRAY(struct vk_sync_signal, signals, submit->signal_count + 1);
+
+   mtx_lock(&av->queue_lock);
+   struct vk_sync *sync = start_batch(av, queue, submit);
+   mtx_unlock(&av->queue_lock);
+
+   if (sync && signals) {
+      signals[0] = (struct vk_sync_signal){ .sync = sync, .stage_mask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT };
+      typed_memcpy(signals + 1, submit->signals, submit->signal_count);
+      ours.signals = signals;
+      ours.signal_count++;
+   }
+
+   const VkResult result = queue->driver_submit(vk_queue, &ours);
+   STACK_ARRAY_FINISH(signals);
+   return result;
+}
+
+static void
+remove_submission(struct vk_gpu_av_device *av, struct queue *queue, struct submission *submission)
+{
+   if (queue->last_started == &submission->link)
+      queue->last_started = submission->link.prev;
+   list_del(&submission->link);
+
+   if (submission->sync) {
+      struct vk_sync **entry = vk_sync_reset(av->vk, submission->sync) == VK_SUCCESS ? util_dynarray_grow(&queue->syncs, struct vk_sync *, 1) : NULL;
+      if (entry)
+         *entry = submission->sync;
+      else
+         vk_sync_destroy(av->vk, submission->sync);
+   }
+
+   vk_gpu_av_unref(submission->recording);
+   ralloc_free(submission);
+   p_atomic_dec(&av->pending);
+}
+
+/* idle promises that all that has started has finished. */
+static void
+retire(struct vk_gpu_av_device *av, struct queue *queue, bool idle)
+{
+   unsigned seen = 0, finished = 0;
+
+   list_for_each_entry(struct submission, submission, &queue->submissions, link) {
+      if (!submission->started)
+         break;
+
+      seen++;
+      if (!idle && !submission->sync)
+         continue;
+      if (!idle && vk_sync_wait(av->vk, submission->sync, 0, VK_SYNC_WAIT_COMPLETE, 0) != VK_SUCCESS)
+         break;
+      finished = seen;
+   }
+
+   while (finished--) {
+      struct submission *submission = list_first_entry(&queue->submissions, struct submission, link);
+      vk_gpu_av_report(submission->recording, &submission->execution, true);
+      remove_submission(av, queue, submission);
+   }
+}
+
+/* A callback may exit, and so come back here with the lock held and a report half written. */
+static bool
+enter(struct vk_gpu_av_device *av, uint64_t patience_ns)
+{
+   const uint64_t deadline = os_time_get_absolute_timeout(patience_ns);
+
+   if (patience_ns == OS_TIMEOUT_INFINITE) {
+      mtx_lock(&av->queue_lock);
+   } else {
+      while (mtx_trylock(&av->queue_lock) != thrd_success) {
+         if (os_time_get_nano() > deadline)
+            return false;
+         os_time_sleep(NAP_US);
+      }
+   }
+
+   if (av->reporting) {
+      mtx_unlock(&av->queue_lock);
+      return false;
+   }
+   av->reporting = true;
+   return true;
+}
+
+static void
+leave(struct vk_gpu_av_device *av)
+{
+   av->reporting = false;
+   mtx_unlock(&av->queue_lock);
+}
+
+/* idle is the queue that is known to be idle, or the device if all are, or NULL. */
+static void
+poll_queues(struct vk_gpu_av_device *av, const void *idle)
+{
+   if (!p_atomic_read(&av->pending) || !enter(av, OS_TIMEOUT_INFINITE))
+      return;
+
+   list_for_each_entry(struct queue, queue, &av->queues, link)
+      retire(av, queue, idle == av || idle == queue);
+   leave(av);
+}
+
+void
+vk_gpu_av_poll(struct vk_gpu_av_device *av)
+{
+   poll_queues(av, NULL);
+}
+
+/* Reports what unfinished submissions have written so far. */
+static void
+report_unfinished(struct vk_gpu_av_device *av)
+{
+   if (!enter(av, PATIENCE_NS))
+      return;
+
+   list_for_each_entry(struct queue, queue, &av->queues, link) {
+      list_for_each_entry(struct submission, submission, &queue->submissions, link) {
+         if (submission->started)
+            vk_gpu_av_report(submission->recording, &submission->execution, false);
+      }
+   }
+   leave(av);
+}
+
+void
+vk_gpu_av_drain(void *data, bool crashed)
+{
+   struct vk_gpu_av_device *av = data;
+   const uint64_t deadline = os_time_get_absolute_timeout(PATIENCE_NS);
+
+   while (!crashed && p_atomic_read(&av->pending) && os_time_get_nano() < deadline) {
+      if (!enter(av, PATIENCE_NS))
+         return;
+      list_for_each_entry(struct queue, queue, &av->queues, link)
+         retire(av, queue, false);
+      leave(av);
+
+      if (p_atomic_read(&av->pending))
+         os_time_sleep(NAP_US);
+   }
+
+   if (p_atomic_read(&av->pending))
+      report_unfinished(av);
+}
+
+static VkResult
+after_wait(struct vk_gpu_av_device *av, VkResult result, const void *idle)
+{
+   poll_queues(av, result == VK_SUCCESS ? idle : NULL);
+   if (result == VK_ERROR_DEVICE_LOST)
+      report_unfinished(av);
+   return result;
+}
+
+/* The queue's own labels, then those that earlier command buffers left open. */
+static struct vk_gpu_av_labels
+inherit_labels(void *mem_ctx, const struct vk_queue *vk_queue, const struct queue *queue)
+{
+   /* The runtime keeps the last inserted label on top of the open ones. */
+   const uint32_t stacked = util_dynarray_num_elements(&vk_queue->labels, VkDebugUtilsLabelEXT);
+   const uint32_t own = stacked - (stacked && !vk_queue->region_begin);
+   const uint32_t count = own + queue->labels.count;
+
+   const char **names = count ? ralloc_array(mem_ctx, const char *, count) : NULL;
+   if (!names)
+      return (struct vk_gpu_av_labels){ 0 };
+
+   for (uint32_t i = 0; i < count; i++) {
+      const char *name = i < own ? util_dynarray_element(&vk_queue->labels, VkDebugUtilsLabelEXT, i)->pLabelName : queue->labels.names[i - own];
+      names[i] = ralloc_strdup(names, name);
+      if (!names[i])
+         names[i] = "";
+   }
+   return (struct vk_gpu_av_labels){ names, count, own };
+}
+
+static void
+add_submission(VkQueue queue_handle, VkCommandBuffer handle)
+{
+   VK_GPU_AV_FROM(queue_handle);
+   struct queue *queue = vk_gpu_av_get(av, queue_handle);
+   const struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
+   if (!cmd)
+      return;
+
+   struct vk_gpu_av_recording *recording = cmd->recording;
+   const bool runs_shaders = recording->commands.size || recording->calls.size;
+   struct submission *submission = runs_shaders ? rzalloc(NULL, struct submission) : NULL;
+
+   if (submission) {
+      submission->recording = vk_gpu_av_ref(recording);
+      submission->execution = (struct vk_gpu_av_execution){
+         .labels = inherit_labels(submission, vk_queue_from_handle(queue_handle), queue),
+         .frame = { av->vk->enabled_extensions.KHR_swapchain, p_atomic_read(&av->frame) },
+      };
+
+      mtx_lock(&av->queue_lock);
+      list_addtail(&submission->link, &queue->submissions);
+      p_atomic_inc(&av->pending);
+      mtx_unlock(&av->queue_lock);
+   } else if (runs_shaders) {
+      vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
+   }
+
+   if (recording->label->depth || recording->label->ended) {
+      const struct vk_gpu_av_labels old = queue->labels;
+      queue->labels = vk_gpu_av_resolve_labels(NULL, old, recording->label);
+      ralloc_free((void *)old.names);
+   }
+}
+
+/* What a failed call did not hand to the driver would hold up all that follows. */
+static VkResult
+after_submit(VkQueue handle, VkResult result)
+{
+   VK_GPU_AV_FROM(handle);
+
+   if (result != VK_SUCCESS) {
+      struct queue *queue = vk_gpu_av_get(av, handle);
+
+      mtx_lock(&av->queue_lock);
+      list_for_each_entry_safe(struct submission, submission, &queue->submissions, link) {
+         if (!submission->started)
+            remove_submission(av, queue, submission);
+      }
+      mtx_unlock(&av->queue_lock);
+      after_wait(av, result, NULL);
+   }
+   return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *submits, VkFence fence)
+{
+   VK_GPU_AV_FROM(queue);
+   vk_gpu_av_poll(av);
+
+   for (uint32_t i = 0; i < count; i++) {
+      for (uint32_t j = 0; j < submits[i].commandBufferCount; j++)
+         add_submission(queue, submits[i].pCommandBuffers[j]);
+   }
+   return after_submit(queue, av->next->QueueSubmit(queue, count, submits, fence));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *submits, VkFence fence)
+{
+   VK_GPU_AV_FROM(queue);
+   vk_gpu_av_poll(av);
+
+   for (uint32_t i = 0; i < count; i++) {
+      for (uint32_t j = 0; j < submits[i].commandBufferInfoCount; j++)
+         add_submission(queue, submits[i].pCommandBufferInfos[j].commandBuffer);
+   }
+   return after_submit(queue, av->next->QueueSubmit2(queue, count, submits, fence));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
+{
+   VK_GPU_AV_FROM(queue);
+   p_atomic_inc(&av->frame);
+   return after_wait(av, av->next->QueuePresentKHR(queue, info), NULL);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_QueueWaitIdle(VkQueue queue)
+{
+   VK_GPU_AV_FROM(queue);
+   return after_wait(av, av->next->QueueWaitIdle(queue), vk_gpu_av_get(av, queue));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_DeviceWaitIdle(VkDevice device)
+{
+   VK_GPU_AV_FROM(device);
+   return after_wait(av, av->next->DeviceWaitIdle(device), av);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all, uint64_t timeout)
+{
+   VK_GPU_AV_FROM(device);
+   return after_wait(av, av->next->WaitForFences(device, count, fences, all, timeout), NULL);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_GetFenceStatus(VkDevice device, VkFence fence)
+{
+   VK_GPU_AV_FROM(device);
+   return after_wait(av, av->next->GetFenceStatus(device, fence), NULL);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout)
+{
+   VK_GPU_AV_FROM(device);
+   return after_wait(av, av->next->WaitSemaphores(device, info, timeout), NULL);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *value)
+{
+   VK_GPU_AV_FROM(device);
+   return after_wait(av, av->next->GetSemaphoreCounterValue(device, semaphore, value), NULL);
+}
+
+void
+vk_gpu_av_wrap_queues(struct vk_device_dispatch_table *table)
+{
+   VK_GPU_AV_WRAP(QueueSubmit);
+   VK_GPU_AV_WRAP(QueueSubmit2);
+   VK_GPU_AV_WRAP(QueuePresentKHR);
+   VK_GPU_AV_WRAP(QueueWaitIdle);
+   VK_GPU_AV_WRAP(DeviceWaitIdle);
+   VK_GPU_AV_WRAP(WaitForFences);
+   VK_GPU_AV_WRAP(GetFenceStatus);
+   VK_GPU_AV_WRAP(WaitSemaphores);
+   VK_GPU_AV_WRAP(GetSemaphoreCounterValue);
+}
+
+bool
+vk_gpu_av_queues_init(struct vk_gpu_av_device *av)
+{
+   vk_foreach_queue(vk_queue, av->vk) {
+      struct queue *queue = vk_gpu_av_object_create(av, sizeof(*queue), VK_OBJECT_TYPE_QUEUE, NULL);
+      if (!queue)
+         return false;
+
+      list_inithead(&queue->submissions);
+      queue->last_started = &queue->submissions;
+      list_addtail(&queue->link, &av->queues);
+      vk_gpu_av_attach(queue, &vk_queue->base);
+
+      queue->driver_submit = vk_queue->driver_submit;
+      vk_queue->driver_submit = submit_batch;
+   }
+   return true;
+}
+
+void
+vk_gpu_av_queues_finish(struct vk_gpu_av_device *av)
+{
+   list_for_each_entry_safe(struct queue, queue, &av->queues, link) {
+      struct vk_queue *vk_queue = container_of(vk_gpu_av_base(queue->object.handle), struct vk_queue, base);
+
+      vk_queue->driver_submit = queue->driver_submit;
+
+      list_for_each_entry_safe(struct submission, submission, &queue->submissions, link)
+         remove_submission(av, queue, submission);
+      util_dynarray_foreach(&queue->syncs, struct vk_sync *, sync)
+         vk_sync_destroy(av->vk, *sync);
+
+      util_dynarray_fini(&queue->syncs);
+      ralloc_free((void *)queue->labels.names);
+      vk_gpu_av_release(av, &vk_queue->base);
+   }
+}

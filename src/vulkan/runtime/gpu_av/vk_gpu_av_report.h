@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef VK_GPU_AV_REPORT_H
+#define VK_GPU_AV_REPORT_H
+
+#include "vk_gpu_av_recording.h"
+
+/** The circumstances in which a recording was executed. */
+struct vk_gpu_av_execution {
+   struct vk_gpu_av_labels labels;
+   struct gpu_av_number frame;
+};
+
+/**
+ * Reports what is new in a recording and the secondaries that it calls.  If the
+ * execution has finished, this also takes its time and stops counting it as
+ * running.  The queue lock must be held.
+ */
+void vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_execution *execution, bool finished);
+
+/** The session's deliver callback.  data is the struct vk_gpu_av_device. */
+void vk_gpu_av_deliver(void *data, const struct gpu_av_message *message);
+
+/* vk_gpu_av_message_ids.c */
+
+/** Returns NULL if no VUID covers the rule. */
+const char *vk_gpu_av_message_id(void *mem_ctx, enum gpu_av_rule rule, const char *command, bool shader_object);
+
+#endif

@@ -1,0 +1,324 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Tracks what descriptors and pointers refer to, from creation to destruction. */
+
+#include "vk_gpu_av_resources.h"
+
+#include "vk_buffer.h"
+#include "vk_format.h"
+#include "vk_image.h"
+#include "vk_physical_device.h"
+
+void
+vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource, struct gpu_av_descriptor *descriptor)
+{
+   if (use->resource == resource)
+      return;
+
+   if (use->resource) {
+      list_del(&use->link);
+      vk_gpu_av_unref(use->resource);
+   }
+
+   *use = (struct vk_gpu_av_use){ .resource = vk_gpu_av_ref(resource), .descriptor = descriptor };
+   if (resource)
+      list_add(&use->link, &resource->uses);
+}
+
+struct gpu_av_resource
+vk_gpu_av_describe_resource(const struct vk_gpu_av_resource *resource, void *mem_ctx)
+{
+   /* Applications often name an image or a buffer, and not its views. */
+   const struct vk_gpu_av_resource *named = resource;
+   if (!resource->object.name && resource->parent && resource->parent->object.name)
+      named = resource->parent;
+
+   return (struct gpu_av_resource){
+      .object = vk_gpu_av_describe(&named->object, mem_ctx),
+      .size = { named->size != 0, (int64_t)named->size },
+      .freed = resource->dead,
+   };
+}
+
+static void
+finish_resource(struct vk_gpu_av_object *object)
+{
+   vk_gpu_av_unref(((struct vk_gpu_av_resource *)object)->parent);
+}
+
+static void
+adopt(struct vk_gpu_av_resource *parent, struct vk_gpu_av_resource *child)
+{
+   /* Of a disjoint image's several memories, the first stands for all. */
+   if (parent && !child->parent) {
+      child->parent = vk_gpu_av_ref(parent);
+      list_addtail(&child->child_link, &parent->children);
+   }
+}
+
+static void
+track(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object_base *parent, uint64_t size, struct gpu_av_descriptor descriptor)
+{
+   struct vk_gpu_av_resource *resource = vk_gpu_av_object_create(av, sizeof(*resource), base->type, finish_resource);
+   if (!resource)
+      return;
+
+   resource->size = size;
+   resource->descriptor = descriptor;
+   list_inithead(&resource->children);
+   list_inithead(&resource->child_link);
+   list_inithead(&resource->uses);
+   vk_gpu_av_attach(resource, base);
+
+   if (parent) {
+      simple_mtx_lock(&av->lock);
+      adopt(vk_gpu_av_state(av, parent), resource);
+      simple_mtx_unlock(&av->lock);
+   }
+}
+
+static void
+mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource)
+{
+   const bool is_sampler = resource->object.type == VK_OBJECT_TYPE_SAMPLER;
+
+   resource->dead = true;
+   list_delinit(&resource->child_link);
+
+   list_for_each_entry(struct vk_gpu_av_use, use, &resource->uses, link)
+      use->descriptor->flags &= ~(is_sampler ? GPU_AV_DESC_SAMPLER_ALIVE : GPU_AV_DESC_ALIVE);
+
+   list_for_each_entry_safe(struct vk_gpu_av_resource, child, &resource->children, child_link)
+      mark_dead(av, child);
+
+   if (resource->range)
+      gpu_av_address_map_remove(av->addresses, resource->range);
+   resource->range = NULL;
+}
+
+static void
+untrack(struct vk_gpu_av_device *av, struct vk_object_base *base)
+{
+   struct vk_gpu_av_resource *resource = vk_gpu_av_detach(av, base);
+   if (!resource)
+      return;
+
+   simple_mtx_lock(&av->lock);
+   mark_dead(av, resource);
+   simple_mtx_unlock(&av->lock);
+   vk_gpu_av_unref(resource);
+}
+
+/* A buffer has an address once it is bound, and a sparse one from the start. */
+static void
+add_address(struct vk_gpu_av_device *av, VkBuffer handle)
+{
+   VK_FROM_HANDLE(vk_buffer, buffer, handle);
+   if (!av->addresses || !(buffer->usage & VK_BUFFER_USAGE_2_SHADER_DEVICE_ADDRESS_BIT))
+      return;
+
+   /* Without state the range can never be removed, which hides faults but invents none. */
+   struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, handle);
+
+   simple_mtx_lock(&av->lock);
+   struct gpu_av_address_range *range = gpu_av_address_map_add(av->addresses, buffer->device_address, buffer->size, resource);
+   if (range && resource) {
+      resource->range = range;
+      vk_gpu_av_ref(resource);
+   }
+   simple_mtx_unlock(&av->lock);
+
+   if (!range)
+      gpu_av_report_notice(av->session, "a buffer does not fit the address table: address-bounds is off from here on");
+}
+
+static void
+bind_memory(struct vk_gpu_av_device *av, struct vk_object_base *base, VkDeviceMemory memory)
+{
+   struct vk_gpu_av_resource *resource = vk_gpu_av_state(av, base);
+   if (resource) {
+      simple_mtx_lock(&av->lock);
+      adopt(vk_gpu_av_get(av, memory), resource);
+      simple_mtx_unlock(&av->lock);
+   }
+
+   if (base->type == VK_OBJECT_TYPE_BUFFER)
+      add_address(av, (VkBuffer)(uintptr_t)base);
+}
+
+static uint32_t
+numeric_flag(VkFormat format)
+{
+   return vk_format_is_sint(format) ? GPU_AV_DESC_SINT : vk_format_is_uint(format) ? GPU_AV_DESC_UINT : GPU_AV_DESC_FLOAT;
+}
+
+static VkFormatProperties3
+format_features(struct vk_gpu_av_device *av, VkFormat format)
+{
+   VkFormatProperties3 features = { .sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3 };
+   VkFormatProperties2 properties = { .sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2, .pNext = &features };
+   av->vk->physical->dispatch_table.GetPhysicalDeviceFormatProperties2(vk_physical_device_to_handle(av->vk->physical), format, &properties);
+   return features;
+}
+
+static uint32_t
+image_view_flags(struct vk_gpu_av_device *av, const struct vk_image_view *view)
+{
+   static const uint32_t shapes[] = {
+      [VK_IMAGE_VIEW_TYPE_1D] = GPU_AV_DESC_1D | GPU_AV_DESC_NOT_ARRAYED,
+      [VK_IMAGE_VIEW_TYPE_2D] = GPU_AV_DESC_2D | GPU_AV_DESC_NOT_ARRAYED,
+      [VK_IMAGE_VIEW_TYPE_3D] = GPU_AV_DESC_3D | GPU_AV_DESC_NOT_ARRAYED,
+      [VK_IMAGE_VIEW_TYPE_CUBE] = GPU_AV_DESC_CUBE | GPU_AV_DESC_NOT_ARRAYED,
+      [VK_IMAGE_VIEW_TYPE_1D_ARRAY] = GPU_AV_DESC_1D | GPU_AV_DESC_ARRAYED,
+      [VK_IMAGE_VIEW_TYPE_2D_ARRAY] = GPU_AV_DESC_2D | GPU_AV_DESC_ARRAYED,
+      [VK_IMAGE_VIEW_TYPE_CUBE_ARRAY] = GPU_AV_DESC_CUBE | GPU_AV_DESC_ARRAYED,
+   };
+   uint32_t flags = shapes[view->view_type];
+   flags |= view->image->samples > 1 ? GPU_AV_DESC_MULTISAMPLE : GPU_AV_DESC_ONE_SAMPLE;
+
+   if (view->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)
+      flags |= GPU_AV_DESC_FLOAT | GPU_AV_DESC_DEPTH_COMPARE;
+   else if (view->aspects & VK_IMAGE_ASPECT_STENCIL_BIT)
+      flags |= GPU_AV_DESC_UINT;
+   else
+      flags |= numeric_flag(view->format);
+
+   const VkFormatProperties3 properties = format_features(av, view->format);
+   VkFormatFeatureFlags2 features = 0;
+   if (view->image->tiling != VK_IMAGE_TILING_OPTIMAL)
+      features |= properties.linearTilingFeatures;
+   if (view->image->tiling != VK_IMAGE_TILING_LINEAR)
+      features |= properties.optimalTilingFeatures;
+
+   if (features & VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT)
+      flags |= GPU_AV_DESC_ATOMICS;
+   if (features & VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT)
+      flags |= GPU_AV_DESC_DEPTH_COMPARE;
+   return flags;
+}
+
+static struct gpu_av_descriptor
+without_size(uint32_t flags)
+{
+   return (struct gpu_av_descriptor){ UINT32_MAX, flags };
+}
+
+static void
+created_AllocateMemory(struct vk_gpu_av_device *av, const VkMemoryAllocateInfo *info, VkDeviceMemory memory)
+{
+   track(av, vk_gpu_av_base(memory), NULL, info->allocationSize, without_size(0));
+}
+
+static void
+created_CreateBuffer(struct vk_gpu_av_device *av, const VkBufferCreateInfo *info, VkBuffer buffer)
+{
+   track(av, vk_gpu_av_base(buffer), NULL, info->size, without_size(0));
+   if (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT)
+      add_address(av, buffer);
+}
+
+static void
+created_CreateBufferView(struct vk_gpu_av_device *av, const VkBufferViewCreateInfo *info, VkBufferView handle)
+{
+   const uint64_t range = vk_buffer_range(vk_buffer_from_handle(info->buffer), info->offset, info->range);
+   struct gpu_av_descriptor descriptor = {
+      .size = MIN2(range / vk_format_get_blocksize(info->format), UINT32_MAX),
+      .flags = numeric_flag(info->format),
+   };
+   if (format_features(av, info->format).bufferFeatures & VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT)
+      descriptor.flags |= GPU_AV_DESC_ATOMICS;
+
+   track(av, vk_gpu_av_base(handle), vk_gpu_av_base(info->buffer), range, descriptor);
+}
+
+static void
+created_CreateImage(struct vk_gpu_av_device *av, const VkImageCreateInfo *info, VkImage image)
+{
+   track(av, vk_gpu_av_base(image), NULL, 0, without_size(0));
+}
+
+static void
+created_CreateImageView(struct vk_gpu_av_device *av, const VkImageViewCreateInfo *info, VkImageView view)
+{
+   track(av, vk_gpu_av_base(view), vk_gpu_av_base(info->image), 0, without_size(image_view_flags(av, vk_image_view_from_handle(view))));
+}
+
+static void
+created_CreateSampler(struct vk_gpu_av_device *av, const VkSamplerCreateInfo *info, VkSampler sampler)
+{
+   track(av, vk_gpu_av_base(sampler), NULL, 0, without_size(info->unnormalizedCoordinates ? 0 : GPU_AV_DESC_NORMALIZED));
+}
+
+static void
+created_CreateAccelerationStructureKHR(struct vk_gpu_av_device *av, const VkAccelerationStructureCreateInfoKHR *info, VkAccelerationStructureKHR structure)
+{
+   track(av, vk_gpu_av_base(structure), vk_gpu_av_base(info->buffer), info->size, without_size(0));
+}
+
+#define RESOURCES(RESOURCE)                                                          \
+   RESOURCE(AllocateMemory, FreeMemory, VkMemoryAllocateInfo, VkDeviceMemory)        \
+   RESOURCE(CreateBuffer, DestroyBuffer, VkBufferCreateInfo, VkBuffer)               \
+   RESOURCE(CreateBufferView, DestroyBufferView, VkBufferViewCreateInfo, VkBufferView) \
+   RESOURCE(CreateImage, DestroyImage, VkImageCreateInfo, VkImage)                   \
+   RESOURCE(CreateImageView, DestroyImageView, VkImageViewCreateInfo, VkImageView)   \
+   RESOURCE(CreateSampler, DestroySampler, VkSamplerCreateInfo, VkSampler)           \
+   RESOURCE(CreateAccelerationStructureKHR, DestroyAccelerationStructureKHR, VkAccelerationStructureCreateInfoKHR, VkAccelerationStructureKHR)
+
+#define DEFINE_WRAPPERS(create, destroy, Info, Handle) VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, untrack)
+RESOURCES(DEFINE_WRAPPERS)
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
+{
+   VK_GPU_AV_FROM(device);
+   const VkResult result = av->next->BindBufferMemory(device, buffer, memory, offset);
+   if (result == VK_SUCCESS)
+      bind_memory(av, vk_gpu_av_base(buffer), memory);
+   return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemoryInfo *infos)
+{
+   VK_GPU_AV_FROM(device);
+   const VkResult result = av->next->BindBufferMemory2(device, count, infos);
+
+   /* With VkBindMemoryStatus, some may succeed while others fail. */
+   for (uint32_t i = 0; i < count; i++) {
+      if (vk_buffer_from_handle(infos[i].buffer)->device_address)
+         bind_memory(av, vk_gpu_av_base(infos[i].buffer), infos[i].memory);
+   }
+   return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_BindImageMemory(VkDevice device, VkImage image, VkDeviceMemory memory, VkDeviceSize offset)
+{
+   VK_GPU_AV_FROM(device);
+   const VkResult result = av->next->BindImageMemory(device, image, memory, offset);
+   if (result == VK_SUCCESS)
+      bind_memory(av, vk_gpu_av_base(image), memory);
+   return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemoryInfo *infos)
+{
+   VK_GPU_AV_FROM(device);
+   const VkResult result = av->next->BindImageMemory2(device, count, infos);
+   for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++)
+      bind_memory(av, vk_gpu_av_base(infos[i].image), infos[i].memory);
+   return result;
+}
+
+void
+vk_gpu_av_wrap_resources(struct vk_device_dispatch_table *table)
+{
+#define WRAP_BOTH(create, destroy, Info, Handle) VK_GPU_AV_WRAP(create), VK_GPU_AV_WRAP(destroy);
+   RESOURCES(WRAP_BOTH)
+
+   VK_GPU_AV_WRAP(BindBufferMemory);
+   VK_GPU_AV_WRAP(BindBufferMemory2);
+   VK_GPU_AV_WRAP(BindImageMemory);
+   VK_GPU_AV_WRAP(BindImageMemory2);
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef VK_GPU_AV_RESOURCES_H
+#define VK_GPU_AV_RESOURCES_H
+
+#include "vk_gpu_av_device.h"
+
+/** Memory, a buffer, an image, a view, a sampler or an acceleration structure. */
+struct vk_gpu_av_resource {
+   struct vk_gpu_av_object object;
+
+   /** In bytes, or 0 where that means nothing. */
+   uint64_t size;
+   /** What it adds to a descriptor: a view's texels, and its shape and format as flags. */
+   struct gpu_av_descriptor descriptor;
+
+   /** Whether it, or what it is made from, was destroyed. */
+   bool dead;
+   struct vk_gpu_av_resource *parent;
+   struct list_head children, child_link;
+   /** Of struct vk_gpu_av_use */
+   struct list_head uses;
+   struct gpu_av_address_range *range;
+};
+
+/** Lets a resource reach a descriptor that refers to it, so that shaders need not look further. */
+struct vk_gpu_av_use {
+   struct list_head link;
+   struct vk_gpu_av_resource *resource;
+   struct gpu_av_descriptor *descriptor;
+};
+
+/* The device's lock must be held for these two. */
+
+/** The resource may be NULL. */
+void vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource, struct gpu_av_descriptor *descriptor);
+
+struct gpu_av_resource vk_gpu_av_describe_resource(const struct vk_gpu_av_resource *resource, void *mem_ctx);
+
+void vk_gpu_av_wrap_resources(struct vk_device_dispatch_table *table);
+
+#endif

@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Makes a program of each shader object.
+ *
+ * A shader's binary is ours, then the driver's.  Ours has what a later process
+ * needs to report on code that it never compiled.
+ */
+
+#include "util/blob.h"
+#include "vk_gpu_av_programs.h"
+#include "vk_util.h"
+
+#define BINARY_MAGIC 0x56415047u
+
+/* VUID-VkShaderCreateInfoEXT-pCode-08492, which the driver's part must meet too. */
+#define BINARY_ALIGNMENT 16
+
+struct binary_header {
+   uint32_t magic;
+   /* Of our part, with this header. */
+   uint32_t size;
+   /* Of the rest of our part, and of the options that it was compiled under. */
+   blake3_hash hash;
+};
+
+static void
+hash_binary(const void *binary, uint32_t size, blake3_hash hash)
+{
+   _mesa_blake3_compute((const struct binary_header *)binary + 1, size - sizeof(struct binary_header), hash);
+   gpu_av_salt_cache_id(gpu_av_options_get(), hash, sizeof(blake3_hash));
+}
+
+/* The caller finishes the blob, and checks it for lack of memory. */
+static void
+write_binary(const struct vk_gpu_av_program *program, struct blob *blob)
+{
+   const struct vk_gpu_av_stage *stage = program && program->stages.size ? util_dynarray_begin(&program->stages) : NULL;
+
+   blob_init(blob);
+   blob_reserve_bytes(blob, sizeof(struct binary_header));
+   blob_write_uint32(blob, stage && stage->table);
+   if (stage && stage->table) {
+      gpu_av_shader_serialize(stage->shader, blob);
+      gpu_av_site_table_serialize(stage->table, blob);
+   }
+   blob_align(blob, BINARY_ALIGNMENT);
+   if (blob->out_of_memory)
+      return;
+
+   struct binary_header header = { BINARY_MAGIC, blob->size };
+   hash_binary(blob->data, header.size, header.hash);
+   blob_overwrite_bytes(blob, 0, &header, sizeof(header));
+}
+
+/* Leaves the driver's part in info.  Returns false if the binary is not ours, or is damaged. */
+static bool
+read_binary(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program, VkShaderCreateInfoEXT *info)
+{
+   const struct binary_header *header = info->pCode;
+   if (info->codeSize < sizeof(*header) || header->magic != BINARY_MAGIC || header->size < sizeof(*header) || header->size > info->codeSize)
+      return false;
+
+   blake3_hash hash;
+   hash_binary(header, header->size, hash);
+   if (memcmp(hash, header->hash, sizeof(hash)) != 0)
+      return false;
+
+   struct blob_reader blob;
+   blob_reader_init(&blob, header, header->size);
+   blob_skip_bytes(&blob, sizeof(*header));
+   info->pCode = (const char *)header + header->size;
+   info->codeSize -= header->size;
+
+   if (!blob_read_uint32(&blob))
+      return true;
+
+   struct vk_gpu_av_stage stage = { .shader = gpu_av_shader_deserialize(av->session, &blob) };
+   struct gpu_av_site_table *table = stage.shader ? gpu_av_site_table_deserialize(stage.shader, &blob) : NULL;
+   if (!table)
+      return false;
+
+   stage.table = vk_gpu_av_add_table(av, table);
+   vk_gpu_av_program_add_stage(program, &stage);
+   return true;
+}
+
+static struct vk_gpu_av_program *
+create_program(struct vk_gpu_av_device *av, const VkShaderCreateInfoEXT *info)
+{
+   struct vk_gpu_av_program *program = vk_gpu_av_program_create(av, VK_OBJECT_TYPE_SHADER_EXT);
+   if (!program)
+      return NULL;
+
+   if (info->flags & VK_SHADER_CREATE_INDIRECT_BINDABLE_BIT_EXT)
+      program->unsupported = "device-generated commands can bind it";
+   if (info->flags & VK_SHADER_CREATE_DESCRIPTOR_HEAP_BIT_EXT)
+      program->unsupported = "it uses descriptor heaps";
+
+   struct vk_gpu_av_set_layout *layouts[GPU_AV_MAX_SETS] = { 0 };
+   for (uint32_t i = 0; i < MIN2(info->setLayoutCount, GPU_AV_MAX_SETS); i++)
+      layouts[i] = vk_gpu_av_get(av, info->pSetLayouts[i]);
+   vk_gpu_av_program_add_layouts(program, layouts);
+
+   struct vk_pipeline_robustness_state robustness;
+   vk_pipeline_robustness_state_fill(av->vk, &robustness, NULL, NULL);
+   program->robust_vertices = robustness.vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+
+   if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
+      const struct vk_gpu_av_source source = { info->pCode, info->codeSize, NULL, vk_to_mesa_shader_stage(info->stage), info->pName, info->pSpecializationInfo };
+      const VkDebugUtilsObjectNameInfoEXT *name = vk_find_struct_const(info->pNext, DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
+      vk_gpu_av_program_add_shader(program, &source, name ? name->pObjectName : NULL, &robustness);
+   }
+   return program;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_CreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT *infos, const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
+{
+   VK_GPU_AV_FROM(device);
+   struct vk_gpu_av_program **programs = calloc(count, sizeof(struct vk_gpu_av_program *));
+   VkShaderCreateInfoEXT *driver_infos = calloc(count, sizeof(*driver_infos));
+   VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+
+   for (uint32_t i = 0; i < count; i++)
+      shaders[i] = VK_NULL_HANDLE;
+
+   if (programs && driver_infos) {
+      bool compatible = true;
+      for (uint32_t i = 0; i < count; i++) {
+         programs[i] = create_program(av, &infos[i]);
+         driver_infos[i] = infos[i];
+         if (infos[i].codeType == VK_SHADER_CODE_TYPE_BINARY_EXT)
+            compatible &= read_binary(av, programs[i], &driver_infos[i]);
+      }
+
+      vk_gpu_av_compile_begin(programs, count);
+      result = compatible ? av->next->CreateShadersEXT(device, count, driver_infos, allocator, shaders) : VK_INCOMPATIBLE_SHADER_BINARY_EXT;
+      vk_gpu_av_compile_end();
+
+      for (uint32_t i = 0; i < count; i++)
+         vk_gpu_av_program_created(programs[i], vk_gpu_av_base(shaders[i]));
+   }
+
+   free(driver_infos);
+   free(programs);
+   return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_GetShaderBinaryDataEXT(VkDevice device, VkShaderEXT shader, size_t *size, void *data)
+{
+   VK_GPU_AV_FROM(device);
+   struct blob ours;
+   write_binary(vk_gpu_av_get(av, shader), &ours);
+
+   size_t driver_size = data ? *size - MIN2(*size, ours.size) : 0;
+   VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+   if (!ours.out_of_memory)
+      result = av->next->GetShaderBinaryDataEXT(device, shader, &driver_size, data ? (char *)data + MIN2(*size, ours.size) : NULL);
+
+   /* A binary is written whole or not at all. */
+   if (result == VK_SUCCESS && data)
+      memcpy(data, ours.data, ours.size);
+   *size = result == VK_SUCCESS ? ours.size + driver_size : 0;
+
+   blob_finish(&ours);
+   return result;
+}
+
+VK_GPU_AV_DEFINE_DESTROY(DestroyShaderEXT, VkShaderEXT, vk_gpu_av_release)
+
+void
+vk_gpu_av_wrap_shader_objects(struct vk_device_dispatch_table *table)
+{
+   VK_GPU_AV_WRAP(CreateShadersEXT);
+   VK_GPU_AV_WRAP(GetShaderBinaryDataEXT);
+   VK_GPU_AV_WRAP(DestroyShaderEXT);
+}

@@ -1,0 +1,256 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Applies writes and copies to a set's shadow, in place, so that updates after
+ * binding need nothing more.
+ */
+
+#include "vk_buffer.h"
+#include "vk_gpu_av_descriptors.h"
+#include "vk_util.h"
+
+#define VALID (GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_VALIDITY)
+#define SAMPLER_FLAGS (GPU_AV_DESC_SAMPLER_WRITTEN | GPU_AV_DESC_SAMPLER_ALIVE | GPU_AV_DESC_NORMALIZED)
+
+/* Everything that one descriptor holds. */
+struct value {
+   struct gpu_av_descriptor descriptor;
+   struct vk_gpu_av_resource *resource, *sampler;
+};
+
+/* An update that reaches the end of a binding goes on in the next. */
+struct cursor {
+   const struct vk_gpu_av_set *set;
+   const struct vk_gpu_av_binding *binding;
+   uint32_t element;
+};
+
+static struct cursor
+cursor_at(const struct vk_gpu_av_set *set, uint32_t binding, uint32_t element)
+{
+   return (struct cursor){ set, set ? vk_gpu_av_find_binding(set->layout, binding) : NULL, element };
+}
+
+/* Returns false once the cursor has left the set.  An inline block's bytes have no shadow. */
+static bool
+settle(struct cursor *c)
+{
+   if (!c->binding || c->binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK)
+      return false;
+
+   const struct vk_gpu_av_binding *end = c->set->layout->bindings + c->set->layout->binding_count;
+   while (c->binding < end && c->element >= vk_gpu_av_set_elements(c->set, c->binding))
+      c->element -= vk_gpu_av_set_elements(c->set, c->binding++);
+   return c->binding < end;
+}
+
+static struct value
+load(const struct vk_gpu_av_set *set, uint32_t slot)
+{
+   return (struct value){ vk_gpu_av_set_descriptors(set)[slot], set->slots[slot].resource.resource, set->slots[slot].sampler.resource };
+}
+
+static void
+store(struct vk_gpu_av_set *set, uint32_t slot, struct value value)
+{
+   struct gpu_av_descriptor *descriptor = &vk_gpu_av_set_descriptors(set)[slot];
+
+   vk_gpu_av_use_set(&set->slots[slot].resource, value.resource, descriptor);
+   vk_gpu_av_use_set(&set->slots[slot].sampler, value.sampler, descriptor);
+   *descriptor = value.descriptor;
+}
+
+/* Like store(), but an immutable sampler takes the place of the value's. */
+static void
+store_at(struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uint32_t element, struct value value)
+{
+   if (binding->immutable_normalized) {
+      value.sampler = NULL;
+      value.descriptor.flags |= SAMPLER_FLAGS;
+      if (!binding->immutable_normalized[element])
+         value.descriptor.flags &= ~GPU_AV_DESC_NORMALIZED;
+   }
+   store(set, binding->first + element, value);
+}
+
+static void
+fill(struct vk_gpu_av_set *set, struct gpu_av_descriptor descriptor)
+{
+   const struct value past_end = { VK_GPU_AV_DESCRIPTOR_WITHOUT(GPU_AV_DESC_IN_ARRAY) };
+   vk_gpu_av_set_descriptors(set)[0] = past_end.descriptor;
+
+   for (uint32_t i = 0; i < set->layout->binding_count; i++) {
+      const struct vk_gpu_av_binding *binding = &set->layout->bindings[i];
+      const uint32_t elements = vk_gpu_av_set_elements(set, binding);
+      struct value value = { descriptor };
+
+      if (binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+         value.descriptor.size = binding->variable ? set->variable_count : binding->count;
+         value.descriptor.flags = VALID | GPU_AV_DESC_UNIFORM_BUFFER;
+      }
+
+      for (uint32_t element = 0; element < elements; element++)
+         store_at(set, binding, element, value);
+      store(set, binding->first + elements, past_end);
+   }
+}
+
+void
+vk_gpu_av_set_clear(struct vk_gpu_av_set *set)
+{
+   fill(set, VK_GPU_AV_UNWRITTEN_DESCRIPTOR);
+}
+
+static struct value
+resource_value(struct vk_gpu_av_device *av, struct vk_object_base *base, uint32_t type)
+{
+   if (!base && !av->vk->enabled_features.nullDescriptor)
+      return (struct value){ VK_GPU_AV_UNWRITTEN_DESCRIPTOR };
+
+   struct value value = { VK_GPU_AV_UNCHECKED_DESCRIPTOR, vk_gpu_av_state(av, base) };
+   if (value.resource) {
+      value.descriptor = value.resource->descriptor;
+      value.descriptor.flags |= (VALID | type) & ~(value.resource->dead ? GPU_AV_DESC_ALIVE : 0);
+   }
+   if (!base)
+      value.descriptor.flags |= GPU_AV_DESC_NULL;
+   return value;
+}
+
+static struct value
+buffer_value(struct vk_gpu_av_device *av, const VkDescriptorBufferInfo *info, uint32_t type)
+{
+   struct value value = resource_value(av, vk_gpu_av_base(info->buffer), type);
+   if (value.resource) {
+      const uint64_t rest = value.resource->size - MIN2(info->offset, value.resource->size);
+      value.descriptor.size = MIN3(info->range, rest, UINT32_MAX);
+   }
+   return value;
+}
+
+/* The handle is garbage where the layout has an immutable sampler. */
+static struct value
+with_sampler(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding, struct value value, VkSampler sampler)
+{
+   if (binding->immutable_normalized || (value.descriptor.flags & GPU_AV_DESC_NULL))
+      return value;
+
+   value.sampler = vk_gpu_av_get(av, sampler);
+   value.descriptor.flags |= SAMPLER_FLAGS;
+
+   if (!sampler)
+      value.descriptor.flags &= ~GPU_AV_DESC_SAMPLER_WRITTEN;
+   if (value.sampler && !(value.sampler->descriptor.flags & GPU_AV_DESC_NORMALIZED))
+      value.descriptor.flags &= ~GPU_AV_DESC_NORMALIZED;
+   return value;
+}
+
+/* data is what a write's array or a template's data holds for this type. */
+static struct value
+parse(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding, VkDescriptorType type, const void *data)
+{
+   const VkDescriptorImageInfo *image = data;
+
+   switch (type) {
+   case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
+   case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC:
+      return buffer_value(av, data, GPU_AV_DESC_UNIFORM_BUFFER);
+   case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER:
+   case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC:
+      return buffer_value(av, data, GPU_AV_DESC_STORAGE_BUFFER);
+   case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
+      return resource_value(av, vk_gpu_av_base(*(const VkBufferView *)data), GPU_AV_DESC_UNIFORM_TEXELS);
+   case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
+      return resource_value(av, vk_gpu_av_base(*(const VkBufferView *)data), GPU_AV_DESC_STORAGE_TEXELS);
+   case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
+      return resource_value(av, vk_gpu_av_base(image->imageView), GPU_AV_DESC_SAMPLED_IMAGE);
+   case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE:
+      return resource_value(av, vk_gpu_av_base(image->imageView), GPU_AV_DESC_STORAGE_IMAGE);
+   case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
+      return resource_value(av, vk_gpu_av_base(image->imageView), GPU_AV_DESC_INPUT_ATTACHMENT);
+   case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
+      return resource_value(av, vk_gpu_av_base(*(const VkAccelerationStructureKHR *)data), GPU_AV_DESC_ACCELERATION_STRUCTURE);
+   case VK_DESCRIPTOR_TYPE_SAMPLER:
+      return with_sampler(av, binding, (struct value){ { UINT32_MAX, VALID | GPU_AV_DESC_SAMPLER } }, image->sampler);
+   case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
+      return with_sampler(av, binding, resource_value(av, vk_gpu_av_base(image->imageView), GPU_AV_DESC_SAMPLED_IMAGE | GPU_AV_DESC_SAMPLER), image->sampler);
+   default:
+      return (struct value){ VK_GPU_AV_UNCHECKED_DESCRIPTOR };
+   }
+}
+
+static void
+write_entry(struct vk_gpu_av_set *set, const VkDescriptorUpdateTemplateEntry *entry, const char *data)
+{
+   struct cursor c = cursor_at(set, entry->dstBinding, entry->dstArrayElement);
+
+   for (uint32_t i = 0; i < entry->descriptorCount && settle(&c); i++, c.element++) {
+      store_at(set, c.binding, c.element,
+               parse(set->object.device, c.binding, entry->descriptorType, data + entry->offset + i * entry->stride));
+   }
+}
+
+void
+vk_gpu_av_set_write(struct vk_gpu_av_set *set, const VkWriteDescriptorSet *write)
+{
+   VkDescriptorUpdateTemplateEntry entry = { write->dstBinding, write->dstArrayElement, write->descriptorCount, write->descriptorType };
+   const void *data;
+
+   switch (write->descriptorType) {
+   case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
+   case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC:
+   case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER:
+   case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC:
+      data = write->pBufferInfo;
+      entry.stride = sizeof(VkDescriptorBufferInfo);
+      break;
+   case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
+   case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
+      data = write->pTexelBufferView;
+      entry.stride = sizeof(uint64_t);
+      break;
+   case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR: {
+      const VkWriteDescriptorSetAccelerationStructureKHR *info = vk_find_struct_const(write->pNext, WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR);
+      data = info->pAccelerationStructures;
+      entry.stride = sizeof(uint64_t);
+      break;
+   }
+   default:
+      data = write->pImageInfo;
+      entry.stride = sizeof(VkDescriptorImageInfo);
+      break;
+   }
+
+   write_entry(set, &entry, data);
+}
+
+void
+vk_gpu_av_set_write_template(struct vk_gpu_av_set *set, const struct vk_gpu_av_template *template, const void *data)
+{
+   if (!template) {
+      fill(set, VK_GPU_AV_UNCHECKED_DESCRIPTOR);
+      return;
+   }
+
+   for (uint32_t i = 0; i < template->entry_count; i++)
+      write_entry(set, &template->entries[i], data);
+}
+
+void
+vk_gpu_av_set_copy(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from, const VkCopyDescriptorSet *copy)
+{
+   struct cursor source = cursor_at(from, copy->srcBinding, copy->srcArrayElement);
+   struct cursor target = cursor_at(to, copy->dstBinding, copy->dstArrayElement);
+
+   for (uint32_t i = 0; i < copy->descriptorCount && settle(&target); i++, source.element++, target.element++) {
+      const struct value value = settle(&source) ? load(from, source.binding->first + source.element)
+                                                 : (struct value){ VK_GPU_AV_UNCHECKED_DESCRIPTOR };
+      store_at(to, target.binding, target.element, value);
+   }
+}
+
+void
+vk_gpu_av_set_copy_all(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from)
+{
+   for (uint32_t slot = 0; slot < to->slot_count; slot++)
+      store(to, slot, load(from, slot));
+}
