@@ -23,13 +23,13 @@
 #define IMAGE_SIDE     512
 #define IMAGE_FORMAT   VK_FORMAT_R8G8B8A8_UNORM
 
-#define CHECK(call)                                                \
-   do {                                                            \
-      VkResult result = (call);                                    \
-      if (result < 0) {                                            \
-         fprintf(stderr, "demo: %s returned %d\n", #call, result); \
-         exit(EXIT_FAILURE);                                       \
-      }                                                            \
+#define CHECK(call)                                                                                \
+   do {                                                                                            \
+      VkResult result = (call);                                                                    \
+      if (result < 0) {                                                                            \
+         fprintf(stderr, "demo: %s returned %d\n", #call, result);                                 \
+         exit(EXIT_FAILURE);                                                                       \
+      }                                                                                            \
    } while (0)
 
 #define EXTENSION(demo, name) ((PFN_##name)vkGetInstanceProcAddr((demo)->instance, #name))
@@ -86,10 +86,11 @@ create_device(struct demo *demo)
 {
    const VkInstanceCreateInfo instance_info = {
       .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-      .pApplicationInfo = &(VkApplicationInfo){
-         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-         .apiVersion = VK_API_VERSION_1_3,
-      },
+      .pApplicationInfo =
+         &(VkApplicationInfo){
+            .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+            .apiVersion = VK_API_VERSION_1_3,
+         },
       .enabledExtensionCount = 1,
       .ppEnabledExtensionNames = (const char *[]){ VK_EXT_DEBUG_UTILS_EXTENSION_NAME },
    };
@@ -114,17 +115,19 @@ create_device(struct demo *demo)
 
    const VkDeviceCreateInfo device_info = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-      .pNext = &(VkPhysicalDeviceVulkan13Features){
-         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-         .dynamicRendering = VK_TRUE,
-      },
+      .pNext =
+         &(VkPhysicalDeviceVulkan13Features){
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+            .dynamicRendering = VK_TRUE,
+         },
       .queueCreateInfoCount = 1,
-      .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-         .queueFamilyIndex = demo->queue_family,
-         .queueCount = 1,
-         .pQueuePriorities = &(float){ 1 },
-      },
+      .pQueueCreateInfos =
+         &(VkDeviceQueueCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+            .queueFamilyIndex = demo->queue_family,
+            .queueCount = 1,
+            .pQueuePriorities = &(float){ 1 },
+         },
    };
    CHECK(vkCreateDevice(physical, &device_info, NULL, &demo->device));
 }
@@ -211,7 +214,8 @@ create_descriptors(struct demo *demo)
       .setLayoutCount = 1,
       .pSetLayouts = &demo->set_layout,
       .pushConstantRangeCount = 1,
-      .pPushConstantRanges = &(VkPushConstantRange){ VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(float) },
+      .pPushConstantRanges =
+         &(VkPushConstantRange){ VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(float) },
    };
    CHECK(vkCreatePipelineLayout(demo->device, &layout_info, NULL, &demo->layout));
 
@@ -243,7 +247,8 @@ create_descriptors(struct demo *demo)
 
 /* The caller destroys the stage's module. */
 static VkPipelineShaderStageCreateInfo
-create_stage(const struct demo *demo, VkShaderStageFlagBits stage, const uint32_t *code, size_t size)
+create_stage(const struct demo *demo, VkShaderStageFlagBits stage, const uint32_t *code,
+             size_t size)
 {
    const VkShaderModuleCreateInfo module_info = {
       .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
@@ -279,54 +284,64 @@ create_draw_pipeline(struct demo *demo)
       create_stage(demo, VK_SHADER_STAGE_VERTEX_BIT, sprite_vert, sizeof(sprite_vert)),
       create_stage(demo, VK_SHADER_STAGE_FRAGMENT_BIT, sprite_frag, sizeof(sprite_frag)),
    };
-   const VkVertexInputBindingDescription binding = { 0, PARTICLE_SIZE, VK_VERTEX_INPUT_RATE_INSTANCE };
+   const VkVertexInputBindingDescription binding = { 0, PARTICLE_SIZE,
+                                                     VK_VERTEX_INPUT_RATE_INSTANCE };
    const VkVertexInputAttributeDescription position = { 0, 0, VK_FORMAT_R32G32_SFLOAT, 0 };
 
    const VkGraphicsPipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-      .pNext = &(VkPipelineRenderingCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
-         .colorAttachmentCount = 1,
-         .pColorAttachmentFormats = &(VkFormat){ IMAGE_FORMAT },
-      },
+      .pNext =
+         &(VkPipelineRenderingCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+            .colorAttachmentCount = 1,
+            .pColorAttachmentFormats = &(VkFormat){ IMAGE_FORMAT },
+         },
       .stageCount = 2,
       .pStages = stages,
-      .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
-         .vertexBindingDescriptionCount = 1,
-         .pVertexBindingDescriptions = &binding,
-         .vertexAttributeDescriptionCount = 1,
-         .pVertexAttributeDescriptions = &position,
-      },
-      .pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-         .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP,
-      },
-      .pViewportState = &(VkPipelineViewportStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-         .viewportCount = 1,
-         .pViewports = &(VkViewport){ 0, 0, IMAGE_SIDE, IMAGE_SIDE, 0, 1 },
-         .scissorCount = 1,
-         .pScissors = &(VkRect2D){ .extent = { IMAGE_SIDE, IMAGE_SIDE } },
-      },
-      .pRasterizationState = &(VkPipelineRasterizationStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-         .lineWidth = 1,
-      },
-      .pMultisampleState = &(VkPipelineMultisampleStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-         .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
-      },
-      .pColorBlendState = &(VkPipelineColorBlendStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-         .attachmentCount = 1,
-         .pAttachments = &(VkPipelineColorBlendAttachmentState){
-            .blendEnable = VK_TRUE,
-            .srcColorBlendFactor = VK_BLEND_FACTOR_ONE,
-            .dstColorBlendFactor = VK_BLEND_FACTOR_ONE,
-            .colorWriteMask = VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT,
+      .pVertexInputState =
+         &(VkPipelineVertexInputStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+            .vertexBindingDescriptionCount = 1,
+            .pVertexBindingDescriptions = &binding,
+            .vertexAttributeDescriptionCount = 1,
+            .pVertexAttributeDescriptions = &position,
          },
-      },
+      .pInputAssemblyState =
+         &(VkPipelineInputAssemblyStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+            .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP,
+         },
+      .pViewportState =
+         &(VkPipelineViewportStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+            .viewportCount = 1,
+            .pViewports = &(VkViewport){ 0, 0, IMAGE_SIDE, IMAGE_SIDE, 0, 1 },
+            .scissorCount = 1,
+            .pScissors = &(VkRect2D){ .extent = { IMAGE_SIDE, IMAGE_SIDE } },
+         },
+      .pRasterizationState =
+         &(VkPipelineRasterizationStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+            .lineWidth = 1,
+         },
+      .pMultisampleState =
+         &(VkPipelineMultisampleStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+            .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
+         },
+      .pColorBlendState =
+         &(VkPipelineColorBlendStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+            .attachmentCount = 1,
+            .pAttachments =
+               &(VkPipelineColorBlendAttachmentState){
+                  .blendEnable = VK_TRUE,
+                  .srcColorBlendFactor = VK_BLEND_FACTOR_ONE,
+                  .dstColorBlendFactor = VK_BLEND_FACTOR_ONE,
+                  .colorWriteMask =
+                     VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT,
+               },
+         },
       .layout = demo->layout,
    };
    CHECK(vkCreateGraphicsPipelines(demo->device, VK_NULL_HANDLE, 1, &info, NULL, &demo->draw));
@@ -342,8 +357,10 @@ record_simulation(const struct demo *demo, VkCommandBuffer commands)
 
    begin_label(demo, commands, "simulate");
    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, demo->update);
-   vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, demo->layout, 0, 1, &demo->set, 0, NULL);
-   vkCmdPushConstants(commands, demo->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(seconds), &seconds);
+   vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, demo->layout, 0, 1, &demo->set,
+                           0, NULL);
+   vkCmdPushConstants(commands, demo->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(seconds),
+                      &seconds);
    vkCmdDispatch(commands, (PARTICLE_COUNT + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE, 1, 1);
    end_label(demo, commands);
 }
@@ -368,17 +385,19 @@ record_drawing(const struct demo *demo, VkCommandBuffer commands)
       .renderArea.extent = { IMAGE_SIDE, IMAGE_SIDE },
       .layerCount = 1,
       .colorAttachmentCount = 1,
-      .pColorAttachments = &(VkRenderingAttachmentInfo){
-         .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-         .imageView = demo->view,
-         .imageLayout = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
-         .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
-      },
+      .pColorAttachments =
+         &(VkRenderingAttachmentInfo){
+            .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+            .imageView = demo->view,
+            .imageLayout = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
+            .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+         },
    };
 
    begin_label(demo, commands, "draw");
-   vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT,
-                        0, 1, &simulated, 0, NULL, 1, &drawable);
+   vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                        VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT, 0, 1, &simulated, 0, NULL, 1,
+                        &drawable);
    vkCmdBeginRendering(commands, &rendering);
    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, demo->draw);
    vkCmdBindVertexBuffers(commands, 0, 1, &demo->particles, &(VkDeviceSize){ 0 });
@@ -405,7 +424,8 @@ run_frame(struct demo *demo)
    CHECK(vkAllocateCommandBuffers(demo->device, &commands_info, &commands));
    set_name(demo, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)commands, "fountain");
 
-   const VkCommandBufferBeginInfo begin_info = { .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO };
+   const VkCommandBufferBeginInfo begin_info = { .sType =
+                                                    VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO };
    CHECK(vkBeginCommandBuffer(commands, &begin_info));
    begin_label(demo, commands, "frame");
    record_simulation(demo, commands);

@@ -110,7 +110,8 @@ static int32_t
 load_root(uint64_t address)
 {
    const uint64_t root = MIN2((address + (UINT64_C(1) << 47)) >> 30, GPU_AV_ADDRESS_ROOTS);
-   return *(const int32_t *)device_pointer(gpu_av_address_map_base(map) + GPU_AV_ADDRESS_ROOT_OFFSET + root * 4, 4);
+   return *(const int32_t *)device_pointer(
+      gpu_av_address_map_base(map) + GPU_AV_ADDRESS_ROOT_OFFSET + root * 4, 4);
 }
 
 static int32_t
@@ -161,15 +162,19 @@ TEST(an_empty_table_passes_nothing)
 TEST(ends_are_exact_to_the_byte)
 {
    static const uint64_t starts[] = { LOW, LOW + PAGE - 16, HIGH - 32, HIGH + 64 };
-   static const uint64_t sizes[] = { 1, 15, 16, 17, ROOM, PAGE, PAGE + ROOM - 1, PAGE + ROOM, GIB + ROOM, 4 * GIB + 3, TIB };
+   static const uint64_t sizes[] = {
+      1, 15, 16, 17, ROOM, PAGE, PAGE + ROOM - 1, PAGE + ROOM, GIB + ROOM, 4 * GIB + 3, TIB
+   };
 
    create();
    for (unsigned i = 0; i < ARRAY_SIZE(starts) * ARRAY_SIZE(sizes); i++) {
       const uint64_t size = sizes[i / ARRAY_SIZE(starts)];
-      const uint64_t start = starts[i % ARRAY_SIZE(starts)] - (size == TIB && i % 4 < 2 ? TIB : 0), end = start + size;
+      const uint64_t start = starts[i % ARRAY_SIZE(starts)] - (size == TIB && i % 4 < 2 ? TIB : 0),
+                     end = start + size;
       struct gpu_av_address_range *range = add(start, size);
 
-      CHECK(!passes(start - 1, 1) && passes(start, 1) && passes(start + size / 2, 1) && !passes(end, 1));
+      CHECK(!passes(start - 1, 1) && passes(start, 1) && passes(start + size / 2, 1) &&
+            !passes(end, 1));
       for (unsigned n = 1; n <= MIN2(size, ROOM - GPU_AV_ADDRESS_GRANULE); n++)
          CHECK(passes(end - n, n) && !passes(end - n, n + 1));
       CHECK(!passes(start ^ UINT64_C(1) << 48, 1) && !passes(start ^ UINT64_C(1) << 63, 1));
@@ -203,7 +208,9 @@ static unsigned
 room_in(const struct model_range *range, uint64_t address)
 {
    const uint64_t granule = address & ~UINT64_C(15), end = range->start + range->size;
-   return range->range && range->size && granule >= (range->start & ~UINT64_C(15)) && granule < end ? MIN2(end - granule, ROOM) : 0;
+   return range->range && range->size && granule >= (range->start & ~UINT64_C(15)) && granule < end
+             ? MIN2(end - granule, ROOM)
+             : 0;
 }
 
 static void
@@ -221,7 +228,8 @@ check_room(uint64_t address)
 static uint64_t
 random_offset(bool large)
 {
-   const uint64_t coarse = (large ? unit_random() % 4 * GIB : 0) + unit_random() % 6 * PAGE - 3 * PAGE;
+   const uint64_t coarse =
+      (large ? unit_random() % 4 * GIB : 0) + unit_random() % 6 * PAGE - 3 * PAGE;
    const uint64_t fine[] = { 0, ROOM, ROOM - 16, unit_random() % PAGE, unit_random() % 256 * 16 };
    return coarse + fine[unit_random() % ARRAY_SIZE(fine)];
 }
@@ -353,7 +361,8 @@ TEST(a_failed_allocation_opens_the_table)
    for (block_limit = 1; block_limit <= 4; block_limit++) {
       create();
       struct gpu_av_address_range *last = NULL, *range;
-      for (uint64_t start = LOW; (range = gpu_av_address_map_add(map, start, 16, NULL)); start += PAGE) {
+      for (uint64_t start = LOW; (range = gpu_av_address_map_add(map, start, 16, NULL));
+           start += PAGE) {
          last = range;
          added++;
       }
@@ -386,7 +395,9 @@ TEST(a_removal_without_memory_invents_no_fault)
 TEST(what_the_table_cannot_hold_opens_it)
 {
    const uint64_t top = UINT64_C(1) << 47;
-   const uint64_t bad[][2] = { { top, 16 }, { top - 16, 17 }, { -top - 16, 32 }, { LOW, UINT64_MAX } };
+   const uint64_t bad[][2] = {
+      { top, 16 }, { top - 16, 17 }, { -top - 16, 32 }, { LOW, UINT64_MAX }
+   };
 
    for (unsigned i = 0; i < ARRAY_SIZE(bad); i++) {
       create();
@@ -414,8 +425,8 @@ nearest(uint64_t address)
 
    if (!gpu_av_address_map_nearest(map, address, &found))
       return NULL;
-   snprintf(text, sizeof(text), "%s %" PRIu64 "+%" PRIu64 "%s", (const char *)found.data, found.start - HIGH,
-            found.size, found.removed ? " removed" : "");
+   snprintf(text, sizeof(text), "%s %" PRIu64 "+%" PRIu64 "%s", (const char *)found.data,
+            found.start - HIGH, found.size, found.removed ? " removed" : "");
    return text;
 }
 

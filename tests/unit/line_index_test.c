@@ -81,10 +81,9 @@ TEST(a_number_used_twice_has_text_only_if_both_agree)
 
 TEST(preprocessed_text_holds_several_files)
 {
-   INDEX("C:\\src\\main.hlsl",
-         "#line 1 \"C:\\\\src\\\\main.hlsl\"\nm1;\n"
-         "  #  line 1 \"./inc.h\" // entering\ni1;\n#line 20\ni20;\n"
-         "# 3 \"C:/src/main.hlsl\" 2\nm3;\n#line 30 7\nm30;\n");
+   INDEX("C:\\src\\main.hlsl", "#line 1 \"C:\\\\src\\\\main.hlsl\"\nm1;\n"
+                               "  #  line 1 \"./inc.h\" // entering\ni1;\n#line 20\ni20;\n"
+                               "# 3 \"C:/src/main.hlsl\" 2\nm3;\n#line 30 7\nm30;\n");
    CHECK_LINE("C:\\src\\main.hlsl", 1, "m1;");
    CHECK_LINE("C:\\src\\main.hlsl", 2, NULL);
    CHECK_LINE("C:\\src\\main.hlsl", 3, "m3;");
@@ -103,7 +102,8 @@ TEST(the_file_itself_overrules_a_preprocessed_copy)
 
 TEST(old_glsl_numbers_the_directive_itself)
 {
-   INDEX("a", "// preamble\n#line 1\n#version 150\ntwo;\n#line 10\neleven;\n", "b", "#line 5\nsix;\n");
+   INDEX("a", "// preamble\n#line 1\n#version 150\ntwo;\n#line 10\neleven;\n", "b",
+         "#line 5\nsix;\n");
    CHECK_LINE("a", 2, "two;");
    CHECK_LINE("a", 11, "eleven;");
    CHECK_LINE("b", 6, "six;");
@@ -114,8 +114,10 @@ TEST(old_glsl_numbers_the_directive_itself)
 
 TEST(only_real_directives_count)
 {
-   INDEX("a", "/*\n#line 50\n*/ three;\n// #line 60\nprint(\"\\\"/*\");\n#define A \\\n#line 70\neight;\n"
-              "#linear 80\n/* */ #line 90\nninety;\n");
+   INDEX(
+      "a",
+      "/*\n#line 50\n*/ three;\n// #line 60\nprint(\"\\\"/*\");\n#define A \\\n#line 70\neight;\n"
+      "#linear 80\n/* */ #line 90\nninety;\n");
    CHECK_LINE("a", 3, "*/ three;");
    CHECK_LINE("a", 8, "eight;");
    CHECK_LINE("a", 90, "ninety;");
@@ -138,7 +140,8 @@ TEST(a_conditional_directive_may_or_may_not_count)
 
 TEST(an_include_guard_leaves_no_doubt_inside)
 {
-   INDEX("a", "#ifndef GUARD\n#line 2 \"b\"\nb2;\n#line 1 \"c\"\nc1;\n#endif\n#line 3 \"a\"\na3;\n");
+   INDEX("a",
+         "#ifndef GUARD\n#line 2 \"b\"\nb2;\n#line 1 \"c\"\nc1;\n#endif\n#line 3 \"a\"\na3;\n");
    CHECK_LINE("b", 2, "b2;");
    CHECK_LINE("c", 1, "c1;");
    CHECK_LINE("a", 3, "a3;");
@@ -147,11 +150,8 @@ TEST(an_include_guard_leaves_no_doubt_inside)
 TEST(a_computed_number_could_be_any)
 {
    static const char *const texts[] = {
-      "one;\n#line BASE\nx;\n",
-      "one;\n#line 3 - 2\nx;\n",
-      "one;\n#line 010\nx;\n",
-      "one;\n#line 1 NAME\nx;\n",
-      "one;\n#line 1 \"open\nx;\n",
+      "one;\n#line BASE\nx;\n",   "one;\n#line 3 - 2\nx;\n",    "one;\n#line 010\nx;\n",
+      "one;\n#line 1 NAME\nx;\n", "one;\n#line 1 \"open\nx;\n",
    };
 
    for (unsigned i = 0; i < ARRAY_SIZE(texts); i++) {
@@ -164,7 +164,8 @@ TEST(too_many_possible_numberings_give_no_text)
 {
    char text[4096] = "one;\n";
    for (unsigned i = 0; i < 100; i++)
-      snprintf(text + strlen(text), sizeof(text) - strlen(text), "#if A\n#line %u\n", 1000 * (i + 1));
+      snprintf(text + strlen(text), sizeof(text) - strlen(text), "#if A\n#line %u\n",
+               1000 * (i + 1));
 
    INDEX("a", text);
    CHECK_LINE("a", 1, NULL);

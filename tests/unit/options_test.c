@@ -135,7 +135,8 @@ TEST(numbers)
    CHECK_EQ(fixture.options.max_sites, 10);
    CHECK_STR(take("text"), "");
 
-   const char *bad[] = { "-1", "ten", "5x", "1,000", "1 2", "1.5", "4294967296", "99999999999999999999999" };
+   const char *bad[] = { "-1",  "ten", "5x",         "1,000",
+                         "1 2", "1.5", "4294967296", "99999999999999999999999" };
    for (unsigned i = 0; i < ARRAY_SIZE(bad); i++) {
       const char *variable = ralloc_asprintf(fixture.memory, "MESA_GPU_AV_MAX_REPORTS=%s", bad[i]);
       prepare(variable);

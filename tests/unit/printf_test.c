@@ -15,12 +15,12 @@ struct value {
    uint64_t bits[4];
 };
 
-#define SCALAR(size, bits) \
-   {                       \
-      { size, 1 },         \
-      {                    \
-         bits              \
-      }                    \
+#define SCALAR(size, bits)                                                                         \
+   {                                                                                               \
+      { size, 1 },                                                                                 \
+      {                                                                                            \
+         bits                                                                                      \
+      }                                                                                            \
    }
 #define I32(x)       SCALAR(32, (uint32_t)(x))
 #define I64(x)       SCALAR(64, (uint64_t)(x))
@@ -61,7 +61,8 @@ print(const char *format, const struct value *values, const char **problem)
 }
 
 static void
-check_print(const char *format, const struct value *values, const char *expected, const char *problem_part)
+check_print(const char *format, const struct value *values, const char *expected,
+            const char *problem_part)
 {
    const char *problem = "not set";
    char *text = print(format, values, &problem);
@@ -69,13 +70,15 @@ check_print(const char *format, const struct value *values, const char *expected
    if (!unit_same(text, expected))
       FAIL("\"%s\" gives \"%s\", expected \"%s\"", format, text, expected);
    if (problem_part ? !problem || !strstr(problem, problem_part) : problem != NULL)
-      FAIL("\"%s\" has the problem \"%s\", expected \"%s\"", format, unit_or_null(problem), unit_or_null(problem_part));
+      FAIL("\"%s\" has the problem \"%s\", expected \"%s\"", format, unit_or_null(problem),
+           unit_or_null(problem_part));
    ralloc_free(text);
 }
 
-#define VALUES(...)                           ((const struct value[]){ __VA_ARGS__, NO_ARGUMENTS })
-#define PRINTS(text, format, ...)             check_print(format, VALUES(__VA_ARGS__), text, NULL)
-#define COMPLAINS(problem, text, format, ...) check_print(format, VALUES(__VA_ARGS__), text, problem)
+#define VALUES(...)               ((const struct value[]){ __VA_ARGS__, NO_ARGUMENTS })
+#define PRINTS(text, format, ...) check_print(format, VALUES(__VA_ARGS__), text, NULL)
+#define COMPLAINS(problem, text, format, ...)                                                      \
+   check_print(format, VALUES(__VA_ARGS__), text, problem)
 
 TEST(plain_text)
 {
@@ -95,30 +98,34 @@ TEST(floats)
 {
    PRINTS("1.500000 1.500000e+00 1.500000E+00", "%f %e %E", F32(1.5), F32(1.5), F32(1.5));
    PRINTS("1e+10 1E+10 0x1.8p+0 0X1.8P+0", "%g %G %a %A", F32(1e10), F32(1e10), F32(1.5), F32(1.5));
-   PRINTS("inf -INF nan NAN -0.0", "%f %F %g %G %.1f", F32(INFINITY), F32(-INFINITY), F32(NAN), F32(NAN), F32(-0.0));
+   PRINTS("inf -INF nan NAN -0.0", "%f %F %g %G %.1f", F32(INFINITY), F32(-INFINITY), F32(NAN),
+          F32(NAN), F32(-0.0));
 }
 
 TEST(flags_width_and_precision)
 {
-   PRINTS("[   42] [42   ] [00042] [+42] [ 42]", "[%5d] [%-5d] [%05d] [%+d] [% d]",
-          I32(42), I32(42), I32(42), I32(42), I32(42));
+   PRINTS("[   42] [42   ] [00042] [+42] [ 42]", "[%5d] [%-5d] [%05d] [%+d] [% d]", I32(42),
+          I32(42), I32(42), I32(42), I32(42));
    PRINTS("0x2a 052 42 [  0042]", "%#x %#o %#u [%6.4d]", I32(42), I32(42), I32(42), I32(42));
-   PRINTS("3.14 3 3. [-003.1]", "%1.2f %.f %#.0f [%06.1f]", F32(3.1415), F32(3.1415), F32(3.1415), F32(-3.1415));
+   PRINTS("3.14 3 3. [-003.1]", "%1.2f %.f %#.0f [%06.1f]", F32(3.1415), F32(3.1415), F32(3.1415),
+          F32(-3.1415));
    PRINTS("[+1  ]", "[%-+ #0-+ #0-+ #04d]", I32(1));
 }
 
 TEST(narrow_arguments)
 {
-   PRINTS("-1 255 ff 127", "%d %u %x %d", SCALAR(8, 0xff), SCALAR(8, 0xff), SCALAR(8, 0xff), SCALAR(8, 0x7f));
+   PRINTS("-1 255 ff 127", "%d %u %x %d", SCALAR(8, 0xff), SCALAR(8, 0xff), SCALAR(8, 0xff),
+          SCALAR(8, 0x7f));
    PRINTS("-32768 32768", "%d %u", SCALAR(16, 0x8000), SCALAR(16, 0x8000));
-   PRINTS("-1.5 65504 5.96046e-08", "%g %g %g", SCALAR(16, 0xbe00), SCALAR(16, 0x7bff), SCALAR(16, 1));
+   PRINTS("-1.5 65504 5.96046e-08", "%g %g %g", SCALAR(16, 0xbe00), SCALAR(16, 0x7bff),
+          SCALAR(16, 1));
    PRINTS("1 0 1", "%d %d %u", SCALAR(1, 1), SCALAR(1, 0), SCALAR(1, 1));
 }
 
 TEST(wide_arguments)
 {
-   PRINTS("18446744073709551615 2000000000000001 -8589934592", "%lu %lx %ld",
-          I64(-1), I64(0x2000000000000001), I64(-8589934592));
+   PRINTS("18446744073709551615 2000000000000001 -8589934592", "%lu %lx %ld", I64(-1),
+          I64(0x2000000000000001), I64(-8589934592));
    PRINTS("0.1000000000000000 0.100000", "%.16f %lf", F64(0.1), F64(0.1));
    PRINTS("1 <200000001> 2", "%u <%ul> %u", I32(1), I64(0x200000001), I32(2));
 }
@@ -137,7 +144,8 @@ TEST(vectors)
    const struct value bytes = { { 8, 4 }, { 1, 0xfe, 3, 0x80 } };
 
    PRINTS("(0.50, 1.50, 2.50) 9", "(%1.2v3f) %d", floats, I32(9));
-   PRINTS("4294967296, 10|100000000, a|100000000, a|9", "%v2lu|%lv2x|%v2ul|%d", longs, longs, longs, I32(9));
+   PRINTS("4294967296, 10|100000000, a|100000000, a|9", "%v2lu|%lv2x|%v2ul|%d", longs, longs, longs,
+          I32(9));
    PRINTS("   1,   -2,    3, -128", "%4v4d", bytes);
 
    COMPLAINS("components", "0.5, 1.5, 2.5 9", "%v2g %d", floats, I32(9));
@@ -147,8 +155,10 @@ TEST(vectors)
 
 TEST(pointers_and_characters)
 {
-   PRINTS("0xffff800100000010 0x0 [  0x10]", "%p %p [%6p]", I64(0xffff800100000010), I64(0), I64(16));
-   PRINTS("A [B  ] \\x00 \\x1b \\x141", "%c [%-3c] %c %c %c", I32('A'), I32('B'), I32(0), I32(27), I32(0x141));
+   PRINTS("0xffff800100000010 0x0 [  0x10]", "%p %p [%6p]", I64(0xffff800100000010), I64(0),
+          I64(16));
+   PRINTS("A [B  ] \\x00 \\x1b \\x141", "%c [%-3c] %c %c %c", I32('A'), I32('B'), I32(0), I32(27),
+          I32(0x141));
 }
 
 TEST(unsupported_specifiers_stay_as_text)
@@ -166,7 +176,8 @@ TEST(unsuitable_arguments)
    COMPLAINS("more specifiers", "1 %d %v3f", "%d %d %v3f", I32(1));
    COMPLAINS("more arguments", "1", "%d", I32(1), I32(2));
    COMPLAINS("floating-point", "1.0", "%.1f", SCALAR(1, 1));
-   COMPLAINS("*", "7 1.500000 8", "%*d %.*f %d", I32(INT32_MAX), I32(7), I32(INT32_MAX), F32(1.5), I32(8));
+   COMPLAINS("*", "7 1.500000 8", "%*d %.*f %d", I32(INT32_MAX), I32(7), I32(INT32_MAX), F32(1.5),
+             I32(8));
 }
 
 TEST(huge_fields_are_clamped)

@@ -407,7 +407,9 @@ static void
 handle_faults_routinely(void)
 {
    sigaltstack(&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof(signal_stack) }, NULL);
-   sigaction(SIGSEGV, &(struct sigaction){ .sa_sigaction = unprotect, .sa_flags = SA_SIGINFO | SA_ONSTACK }, NULL);
+   sigaction(SIGSEGV,
+             &(struct sigaction){ .sa_sigaction = unprotect, .sa_flags = SA_SIGINFO | SA_ONSTACK },
+             NULL);
    signal(SIGBUS, SIG_IGN);
    leak_a_session();
 
@@ -436,7 +438,8 @@ note_signal(int number)
 static void
 crash_with_a_one_shot_handler(void)
 {
-   sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = note_signal, .sa_flags = SA_RESETHAND }, NULL);
+   sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = note_signal, .sa_flags = SA_RESETHAND },
+             NULL);
    crash();
 }
 

@@ -3,7 +3,8 @@
 #include "session_fixture.h"
 
 static void
-add_time(unsigned number, mesa_shader_stage stage, const char *file, uint64_t cycles, uint64_t invocations)
+add_time(unsigned number, mesa_shader_stage stage, const char *file, uint64_t cycles,
+         uint64_t invocations)
 {
    struct gpu_av_shader *shader = add_shader(number, stage, file);
    gpu_av_shader_instrumented(shader, 0);
@@ -30,17 +31,21 @@ TEST(the_table)
              "    0.0%      500 ns                0           -  geometry\n"
              "\n"
              "   share       total      invocations        each  shader\n"
-             "   40.0%     4.00 ms                3     1.33 ms  vertex shader 0123456789abcdef (full.vert)\n"
-             "   30.0%     3.00 ms        1,000,000     3.00 ns  fragment shader 0123456789abcdee (blur.frag)\n"
-             "   30.0%     3.00 ms            2,000     1.50 us  fragment shader 0123456789abcded (tonemap)\n"
+             "   40.0%     4.00 ms                3     1.33 ms  vertex shader 0123456789abcdef "
+             "(full.vert)\n"
+             "   30.0%     3.00 ms        1,000,000     3.00 ns  fragment shader 0123456789abcdee "
+             "(blur.frag)\n"
+             "   30.0%     3.00 ms            2,000     1.50 us  fragment shader 0123456789abcded "
+             "(tonemap)\n"
              "    0.0%      500 ns                0           -  geometry shader 0123456789abcdec\n"
              "\n"
              "gpu-av: summary: checks are off; 5 shaders instrumented\n");
 
    const char *log = take("log");
    CHECK_EQ(occurrences(log, "\"type\":\"time\""), 4);
-   CHECK_CONTAINS(log, "\"name\":\"tonemap\",\"cycles\":2999500,\"unit\":\"ns\",\"invocations\":2000,"
-                       "\"draws\":2,\"with_checks\":false}\n");
+   CHECK_CONTAINS(log,
+                  "\"name\":\"tonemap\",\"cycles\":2999500,\"unit\":\"ns\",\"invocations\":2000,"
+                  "\"draws\":2,\"with_checks\":false}\n");
 }
 
 TEST(a_record_is_exact)
@@ -52,13 +57,17 @@ TEST(a_record_is_exact)
    struct gpu_av_shader_id id = make_id(0, MESA_SHADER_TESS_CTRL);
    id.specialization = (struct gpu_av_specialization[]){ { 9, 8, UINT64_MAX }, { 1, 4, 64 } };
    id.specialization_count = 2;
-   gpu_av_shader_add_time(gpu_av_shader_get(fixture.session, &id, NULL, 0), (1ull << 53) + 1, 1ull << 42, 1);
+   gpu_av_shader_add_time(gpu_av_shader_get(fixture.session, &id, NULL, 0), (1ull << 53) + 1,
+                          1ull << 42, 1);
    end();
 
-   CHECK_CONTAINS(take("log"), "{\"v\":1,\"type\":\"time\",\"api\":\"vulkan\",\"stage\":\"tess_ctrl\",\"shader\":\"" HASH "\","
-                               "\"entry\":\"main\",\"specialization\":{\"1\":64,\"9\":18446744073709551615},"
-                               "\"cycles\":9007199254740993,\"unit\":\"clocks\",\"invocations\":4398046511104,"
-                               "\"draws\":1,\"with_checks\":true}\n");
+   CHECK_CONTAINS(
+      take("log"),
+      "{\"v\":1,\"type\":\"time\",\"api\":\"vulkan\",\"stage\":\"tess_ctrl\",\"shader\":\"" HASH
+      "\","
+      "\"entry\":\"main\",\"specialization\":{\"1\":64,\"9\":18446744073709551615},"
+      "\"cycles\":9007199254740993,\"unit\":\"clocks\",\"invocations\":4398046511104,"
+      "\"draws\":1,\"with_checks\":true}\n");
    const char *text = take("text");
    CHECK_CONTAINS(text, "in clocks, checks included");
    CHECK_CONTAINS(text, " 2.05 k  tess_ctrl\n");

@@ -139,7 +139,8 @@ remember_message(void *data, const struct gpu_av_message *message)
 }
 
 /** Sets up fixture.info, with everything on and a log unless the variables say otherwise. */
-#define prepare(...) prepare_with(parse_options("MESA_GPU_AV=1", "MESA_GPU_AV_LOG=log", __VA_ARGS__))
+#define prepare(...)                                                                               \
+   prepare_with(parse_options("MESA_GPU_AV=1", "MESA_GPU_AV_LOG=log", __VA_ARGS__))
 
 static inline void
 prepare_with(const struct gpu_av_options *options)
@@ -180,7 +181,8 @@ struct module {
 #define OFFSET_OF_LINE(n) (4 * (MODULE_CODE_WORD + 5 * (n) - 1))
 
 static inline uint32_t *
-emit_with_string(uint32_t *word, SpvOp op, const uint32_t *operands, unsigned count, const char *string)
+emit_with_string(uint32_t *word, SpvOp op, const uint32_t *operands, unsigned count,
+                 const char *string)
 {
    unsigned length = 1 + count + strlen(string) / 4 + 1;
    word[0] = length << 16 | op;
@@ -193,11 +195,13 @@ emit_with_string(uint32_t *word, SpvOp op, const uint32_t *operands, unsigned co
 static inline struct module
 make_module(const char *file, const char *source, uint32_t column)
 {
-   struct module module = { { SpvMagicNumber, 0x10000, 0, 2, 0 }, OFFSET_OF_LINE(MODULE_LINES) + 4 };
+   struct module module = { { SpvMagicNumber, 0x10000, 0, 2, 0 },
+                            OFFSET_OF_LINE(MODULE_LINES) + 4 };
    uint32_t *word = module.words + 5;
    if (file) {
       word = emit_with_string(word, SpvOpString, (uint32_t[]){ 1 }, 1, file);
-      word = emit_with_string(word, SpvOpSource, (uint32_t[]){ SpvSourceLanguageGLSL, 460, 1 }, 3, source);
+      word = emit_with_string(word, SpvOpSource, (uint32_t[]){ SpvSourceLanguageGLSL, 460, 1 }, 3,
+                              source);
    }
    while (word < module.words + module.size / 4)
       *word++ = 1 << 16 | SpvOpNop;
@@ -214,7 +218,8 @@ static inline struct gpu_av_shader_id
 make_id(unsigned number, mesa_shader_stage stage)
 {
    return (struct gpu_av_shader_id){
-      .hash = { 0x01, 0x23, 0x45, 0x67, 0x89, 0xab, 0xcd ^ number >> 8, 0xef ^ (number & 0xff), 0x55 },
+      .hash = { 0x01, 0x23, 0x45, 0x67, 0x89, 0xab, 0xcd ^ number >> 8, 0xef ^ (number & 0xff),
+                0x55 },
       .stage = stage,
       .entry = "main",
    };
@@ -224,7 +229,8 @@ static inline struct gpu_av_shader *
 add_module(unsigned number, mesa_shader_stage stage, const struct module *module)
 {
    struct gpu_av_shader_id id = make_id(number, stage);
-   struct gpu_av_shader *shader = gpu_av_shader_get(fixture.session, &id, module->words, module->size);
+   struct gpu_av_shader *shader =
+      gpu_av_shader_get(fixture.session, &id, module->words, module->size);
    CHECK(shader);
    return shader;
 }
@@ -261,7 +267,8 @@ field(const char *record, const char *path)
    JSON_Value *value = json_parse_string(record);
    if (!value)
       FAIL("not JSON: %s", record);
-   char *string = ralloc_strdup(fixture.memory, json_object_dotget_string(json_object(value), path));
+   char *string =
+      ralloc_strdup(fixture.memory, json_object_dotget_string(json_object(value), path));
    json_value_free(value);
    return string;
 }
@@ -281,7 +288,9 @@ random_name(bool valid_utf8)
    char *name = ralloc_strdup(fixture.memory, "");
    for (unsigned left = 1 + unit_random() % 12; left; left--) {
       char byte[] = { 1 + unit_random() % 255, 0 };
-      ralloc_strcat(&name, valid_utf8 || unit_random() % 3 ? pieces[unit_random() % ARRAY_SIZE(pieces)] : byte);
+      ralloc_strcat(&name, valid_utf8 || unit_random() % 3
+                              ? pieces[unit_random() % ARRAY_SIZE(pieces)]
+                              : byte);
    }
    return name;
 }

@@ -24,9 +24,19 @@ full_finding(void)
       .binding = gpu_av_number(3),
       .count = 1200,
       .variable = "data",
-      .origin = { add_shader(0, MESA_SHADER_COMPUTE, "fx/blur.comp"), "blur", OFFSET_OF_LINE(2), { 4, 0, 0 }, 3 },
+      .origin = { add_shader(0, MESA_SHADER_COMPUTE, "fx/blur.comp"),
+                  "blur",
+                  OFFSET_OF_LINE(2),
+                  { 4, 0, 0 },
+                  3 },
       .resource = { { "buffer", "pixels", 0xb0 }, gpu_av_number(4096), true },
-      .command = { "vkCmdDispatch", gpu_av_number(0), { "command buffer", NULL, 0xc0 }, { "pipeline", "post", 0xd0 }, labels, 2, gpu_av_number(9) },
+      .command = { "vkCmdDispatch",
+                   gpu_av_number(0),
+                   { "command buffer", NULL, 0xc0 },
+                   { "pipeline", "post", 0xd0 },
+                   labels,
+                   2,
+                   gpu_av_number(9) },
    };
 }
 
@@ -54,19 +64,25 @@ TEST(a_finding_as_text_record_and_message)
    CHECK_STR(take("text"), ralloc_asprintf(fixture.memory, "gpu-av: %s\n\n", fixture.message.text));
    CHECK_STR(fixture.message.id, finding.vuid);
    CHECK_EQ(fixture.message.severity, GPU_AV_SEVERITY_ERROR);
-   CHECK(fixture.message.command == &finding.command && fixture.message.resource == &finding.resource.object);
+   CHECK(fixture.message.command == &finding.command &&
+         fixture.message.resource == &finding.resource.object);
 
-   CHECK_STR(take("log"),
-             "{\"v\":1,\"type\":\"error\",\"check\":\"buffer-bounds\",\"message\":\"a store is 4 bytes past the end\","
-             "\"vuid\":\"VUID-vkCmdDispatch-storageBuffers-06936\",\"access\":\"store\",\"offset\":16,\"size\":4,"
-             "\"limit\":16,\"index\":-1,\"address\":\"0xfffffffffffffff0\",\"count\":1200,"
-             "\"suppress\":\"buffer-bounds:fx/blur.comp:2\",\"api\":\"vulkan\",\"stage\":\"compute\","
-             "\"shader\":\"" HASH "\",\"entry\":\"main\",\"name\":\"blur\",\"file\":\"fx/blur.comp\",\"line\":2,"
-             "\"column\":9,\"source\":\"   data[n] = 7;\",\"spirv_offset\":3636,\"variable\":\"data\","
-             "\"invocation\":[4,0,0],\"set\":0,\"binding\":3,"
-             "\"resource\":{\"name\":\"pixels\",\"handle\":\"0xb0\",\"size\":4096,\"freed\":true},"
-             "\"command\":\"vkCmdDispatch\",\"command_index\":0,\"command_buffer\":\"0xc0\",\"pipeline\":\"post\","
-             "\"labels\":[\"frame\",\"scatter\"],\"frame\":9}\n");
+   CHECK_STR(
+      take("log"),
+      "{\"v\":1,\"type\":\"error\",\"check\":\"buffer-bounds\",\"message\":\"a store is 4 bytes "
+      "past the end\","
+      "\"vuid\":\"VUID-vkCmdDispatch-storageBuffers-06936\",\"access\":\"store\",\"offset\":16,"
+      "\"size\":4,"
+      "\"limit\":16,\"index\":-1,\"address\":\"0xfffffffffffffff0\",\"count\":1200,"
+      "\"suppress\":\"buffer-bounds:fx/blur.comp:2\",\"api\":\"vulkan\",\"stage\":\"compute\","
+      "\"shader\":\"" HASH
+      "\",\"entry\":\"main\",\"name\":\"blur\",\"file\":\"fx/blur.comp\",\"line\":2,"
+      "\"column\":9,\"source\":\"   data[n] = 7;\",\"spirv_offset\":3636,\"variable\":\"data\","
+      "\"invocation\":[4,0,0],\"set\":0,\"binding\":3,"
+      "\"resource\":{\"name\":\"pixels\",\"handle\":\"0xb0\",\"size\":4096,\"freed\":true},"
+      "\"command\":\"vkCmdDispatch\",\"command_index\":0,\"command_buffer\":\"0xc0\",\"pipeline\":"
+      "\"post\","
+      "\"labels\":[\"frame\",\"scatter\"],\"frame\":9}\n");
 }
 
 TEST(what_does_not_apply_is_left_out)
@@ -75,11 +91,14 @@ TEST(what_does_not_apply_is_left_out)
    CHECK_STR(take("log"), "{\"v\":1,\"type\":\"start\",\"api\":\"vulkan\",\"driver\":\"lavapipe\","
                           "\"checks\":[\"array-bounds\",\"ray-args\"]}\n");
 
-   struct gpu_av_finding finding = { .check = GPU_AV_RAY_ARGS, .warning = true, .message = "odd", .count = UINT64_MAX };
+   struct gpu_av_finding finding = {
+      .check = GPU_AV_RAY_ARGS, .warning = true, .message = "odd", .count = UINT64_MAX
+   };
    gpu_av_report_finding(fixture.session, &finding);
-   CHECK_STR(take("log"), "{\"v\":1,\"type\":\"warning\",\"check\":\"ray-args\",\"message\":\"odd\","
-                          "\"vuid\":\"MESA-GPU-AV-ray-args\",\"count\":18446744073709551615,"
-                          "\"suppress\":\"ray-args:*\",\"api\":\"vulkan\"}\n");
+   CHECK_STR(take("log"),
+             "{\"v\":1,\"type\":\"warning\",\"check\":\"ray-args\",\"message\":\"odd\","
+             "\"vuid\":\"MESA-GPU-AV-ray-args\",\"count\":18446744073709551615,"
+             "\"suppress\":\"ray-args:*\",\"api\":\"vulkan\"}\n");
    CHECK_STR(fixture.message.id, "MESA-GPU-AV-ray-args");
    CHECK_EQ(fixture.message.severity, GPU_AV_SEVERITY_WARNING);
    CHECK(!fixture.message.resource);
@@ -103,7 +122,8 @@ text_for_source(const char *source, uint32_t column)
 TEST(the_caret_is_under_its_column)
 {
    start();
-   CHECK_CONTAINS(text_for_source("\t\t\xc3\xa9\t= b;", 8), "| \xc3\xa9 = b;\n            |     ^\n");
+   CHECK_CONTAINS(text_for_source("\t\t\xc3\xa9\t= b;", 8),
+                  "| \xc3\xa9 = b;\n            |     ^\n");
    CHECK_CONTAINS(text_for_source("a;", 2), "| a;\n            |  ^\n");
    CHECK_CONTAINS(text_for_source("a;", 3), "| a;\n  shader");
    CHECK_CONTAINS(text_for_source("  a;", 2), "| a;\n  shader");
@@ -112,10 +132,12 @@ TEST(the_caret_is_under_its_column)
    char line[1001] = { 0 };
    memset(line, 'x', 1000);
    line[499] = 'Y';
-   CHECK_CONTAINS(text_for_source(line, 500),
-                  ralloc_asprintf(fixture.memory, "| ...%.120s...\n            | %63s^\n", line + 439, ""));
-   CHECK_CONTAINS(text_for_source(line, 1000),
-                  ralloc_asprintf(fixture.memory, "| ...%s\n            | %122s^\n", line + 880, ""));
+   CHECK_CONTAINS(
+      text_for_source(line, 500),
+      ralloc_asprintf(fixture.memory, "| ...%.120s...\n            | %63s^\n", line + 439, ""));
+   CHECK_CONTAINS(
+      text_for_source(line, 1000),
+      ralloc_asprintf(fixture.memory, "| ...%s\n            | %122s^\n", line + 880, ""));
 }
 
 TEST(a_site_shows_once_and_is_recorded_up_to_the_limit)
@@ -131,18 +153,22 @@ TEST(a_site_shows_once_and_is_recorded_up_to_the_limit)
    CHECK_EQ(occurrences(take("text"), "gpu-av: error"), 2);
 
    end();
-   CHECK_STR(take("log"), "{\"v\":1,\"type\":\"summary\",\"errors\":1501,\"warnings\":0,\"suppressed\":0,"
-                          "\"dropped\":0,\"shaders\":1,\"sites\":2,\"skipped\":0}\n");
-   CHECK_STR(take("text"), "gpu-av: findings that were shown once but happened again\n"
-                           "      1,500 times  buffer-bounds at a.comp:2:9\n"
-                           "gpu-av: summary: 1,501 errors, 0 warnings; 2 sites checked in 1 shader\n");
+   CHECK_STR(take("log"),
+             "{\"v\":1,\"type\":\"summary\",\"errors\":1501,\"warnings\":0,\"suppressed\":0,"
+             "\"dropped\":0,\"shaders\":1,\"sites\":2,\"skipped\":0}\n");
+   CHECK_STR(take("text"),
+             "gpu-av: findings that were shown once but happened again\n"
+             "      1,500 times  buffer-bounds at a.comp:2:9\n"
+             "gpu-av: summary: 1,501 errors, 0 warnings; 2 sites checked in 1 shader\n");
 }
 
 TEST(what_tells_sites_apart)
 {
    start("MESA_GPU_AV_MAX_REPORTS=1");
    struct gpu_av_finding first = finding_at(add_shader(0, MESA_SHADER_COMPUTE, NULL), 1);
-   struct gpu_av_finding findings[] = { first, first, first, first, first, finding_at(NULL, 0), finding_at(NULL, 0) };
+   struct gpu_av_finding findings[] = {
+      first, first, first, first, first, finding_at(NULL, 0), finding_at(NULL, 0)
+   };
    findings[1].check = GPU_AV_ARRAY_BOUNDS;
    findings[2].warning = true;
    findings[3].origin.spirv_offset += 4;
@@ -165,8 +191,10 @@ TEST(prints)
    struct gpu_av_finding finding = full_finding();
    gpu_av_report_print(fixture.session, &finding.origin, &finding.command, "a\nb\t100%\n");
    CHECK_STR(take("text"), "gpu-av: printf blur.comp:2 (4, 0, 0): a\\nb 100%\n");
-   CHECK_STR(take("log"), "{\"v\":1,\"type\":\"printf\",\"stage\":\"compute\",\"shader\":\"" HASH "\","
-                          "\"file\":\"fx/blur.comp\",\"line\":2,\"invocation\":[4,0,0],\"text\":\"a\\nb\\u0009100%\\n\"}\n");
+   CHECK_STR(take("log"),
+             "{\"v\":1,\"type\":\"printf\",\"stage\":\"compute\",\"shader\":\"" HASH "\","
+             "\"file\":\"fx/"
+             "blur.comp\",\"line\":2,\"invocation\":[4,0,0],\"text\":\"a\\nb\\u0009100%\\n\"}\n");
    CHECK_STR(fixture.message.id, "MESA-GPU-AV-DEBUG-PRINTF");
    CHECK_STR(fixture.message.text, "a\nb\t100%\n");
    CHECK_EQ(fixture.message.severity, GPU_AV_SEVERITY_PRINT);
@@ -185,7 +213,9 @@ TEST(notices_and_losses_show_once_and_are_not_findings)
    for (unsigned i = 0; i < 2; i++)
       gpu_av_report_notice(fixture.session, "cannot check %s", "that");
    CHECK_STR(take("text"), "gpu-av: warning: cannot check that\n");
-   CHECK_STR(take("log"), "{\"v\":1,\"type\":\"warning\",\"message\":\"cannot check that\",\"api\":\"vulkan\"}\n");
+   CHECK_STR(
+      take("log"),
+      "{\"v\":1,\"type\":\"warning\",\"message\":\"cannot check that\",\"api\":\"vulkan\"}\n");
 
    gpu_av_report_dropped(fixture.session, 0, "others");
    gpu_av_report_dropped(fixture.session, 1ull << 53, "prints");
@@ -194,7 +224,8 @@ TEST(notices_and_losses_show_once_and_are_not_findings)
    CHECK_EQ(occurrences(take("text"), "\n"), 2);
 
    end();
-   CHECK_CONTAINS(take("log"), "\"errors\":0,\"warnings\":0,\"suppressed\":0,\"dropped\":9007199254740995,");
+   CHECK_CONTAINS(take("log"),
+                  "\"errors\":0,\"warnings\":0,\"suppressed\":0,\"dropped\":9007199254740995,");
 }
 
 TEST(a_session_without_shaders_shows_nothing)
@@ -216,7 +247,8 @@ check_fit_for_a_terminal(char *text)
    iconv_close(converter);
 
    for (wchar_t *c = characters; c < next; c++)
-      CHECK(*c == '\n' || (*c >= 0x20 && *c < 0x7f) || (*c >= 0xa0 && *c <= 0x10ffff && *c != 0x202e));
+      CHECK(*c == '\n' || (*c >= 0x20 && *c < 0x7f) ||
+            (*c >= 0xa0 && *c <= 0x10ffff && *c != 0x202e));
 }
 
 TEST(any_bytes_in_names_give_valid_json_and_harmless_text)
@@ -227,8 +259,10 @@ TEST(any_bytes_in_names_give_valid_json_and_harmless_text)
       const char *name = random_name(valid);
       struct module module = make_module(name, random_name(valid), i % 16);
       struct gpu_av_finding finding = finding_at(add_module(i, MESA_SHADER_TASK, &module), 1);
-      finding.message = finding.variable = finding.origin.name = finding.resource.object.name = name;
-      finding.command = (struct gpu_av_command){ "vkCmdDraw", .pipeline.name = name, .labels = &name, .label_count = 1 };
+      finding.message = finding.variable = finding.origin.name = finding.resource.object.name =
+         name;
+      finding.command = (struct gpu_av_command){ "vkCmdDraw", .pipeline.name = name,
+                                                 .labels = &name, .label_count = 1 };
 
       take("log");
       gpu_av_report_finding(fixture.session, &finding);
@@ -248,12 +282,20 @@ TEST(any_bytes_in_names_give_valid_json_and_harmless_text)
 TEST(the_edges_of_utf8)
 {
    start();
-   const char *valid = "\xc2\xa0 \xdf\xbf \xe0\xa0\x80 \xed\x9f\xbf \xee\x80\x80 \xf0\x90\x80\x80 \xf4\x8f\xbf\xbf";
+   const char *valid =
+      "\xc2\xa0 \xdf\xbf \xe0\xa0\x80 \xed\x9f\xbf \xee\x80\x80 \xf0\x90\x80\x80 \xf4\x8f\xbf\xbf";
    gpu_av_report_notice(fixture.session, "%s", valid);
    CHECK_CONTAINS(take("log"), valid);
 
-   const char *invalid[] = { "\x80", "\xc1\xbf", "\xe0\x9f\xbf", "\xed\xa0\x80", "\xf0\x8f\xbf\xbf",
-                             "\xf4\x90\x80\x80", "\xf5\x80\x80\x80", "\xe2\x82", "\xff" };
+   const char *invalid[] = { "\x80",
+                             "\xc1\xbf",
+                             "\xe0\x9f\xbf",
+                             "\xed\xa0\x80",
+                             "\xf0\x8f\xbf\xbf",
+                             "\xf4\x90\x80\x80",
+                             "\xf5\x80\x80\x80",
+                             "\xe2\x82",
+                             "\xff" };
    for (unsigned i = 0; i < ARRAY_SIZE(invalid); i++) {
       gpu_av_report_notice(fixture.session, "%s", invalid[i]);
       CHECK_EQ(occurrences(take("log"), "\\ufffd"), strlen(invalid[i]));
@@ -333,7 +375,8 @@ TEST(threads_lose_nothing)
    end();
 
    char *log = take("log");
-   CHECK_CONTAINS(log, "\"errors\":2000,\"warnings\":0,\"suppressed\":0,\"dropped\":0,\"shaders\":50,");
+   CHECK_CONTAINS(log,
+                  "\"errors\":2000,\"warnings\":0,\"suppressed\":0,\"dropped\":0,\"shaders\":50,");
    unsigned errors = 0, times = 0;
    for (char *line = strtok(log, "\n"); line; line = strtok(NULL, "\n")) {
       errors += unit_same(field(line, "type"), "error");

@@ -57,7 +57,8 @@ TEST(descriptions)
 {
    start();
    struct gpu_av_shader *shader = add_shader(0, MESA_SHADER_FRAGMENT, "fx/blur.frag");
-   CHECK_STR(gpu_av_shader_describe(shader, fixture.memory), "fragment shader " HASH " (blur.frag)");
+   CHECK_STR(gpu_av_shader_describe(shader, fixture.memory),
+             "fragment shader " HASH " (blur.frag)");
 
    gpu_av_shader_set_name(shader, NULL);
    gpu_av_shader_set_name(shader, "");
@@ -79,15 +80,16 @@ TEST(filter)
    struct gpu_av_shader *shader = add_shader(0, MESA_SHADER_COMPUTE, "fx/blur.comp");
    CHECK(gpu_av_shader_selected(shader, NULL));
 
-   const char *selecting[] = { HASH, "0123*", "compute", "main", "blur*", "fx/*", "soft", "x, *.comp ,",
-                               "-vertex", "compute,-tone*", " , " };
+   const char *selecting[] = { HASH,   "0123*",       "compute", "main",           "blur*", "fx/*",
+                               "soft", "x, *.comp ,", "-vertex", "compute,-tone*", " , " };
    for (unsigned i = 0; i < ARRAY_SIZE(selecting); i++) {
       fixture.options.filter = selecting[i];
       if (!gpu_av_shader_selected(shader, "soft"))
          FAIL("%s does not select it", selecting[i]);
    }
 
-   const char *rejecting[] = { "vertex", "blur", "-compute", "compute,-blur*", "- soft,compute", "-a,b" };
+   const char *rejecting[] = { "vertex",         "blur",           "-compute",
+                               "compute,-blur*", "- soft,compute", "-a,b" };
    for (unsigned i = 0; i < ARRAY_SIZE(rejecting); i++) {
       fixture.options.filter = rejecting[i];
       if (gpu_av_shader_selected(shader, "soft"))
@@ -106,10 +108,13 @@ TEST(a_shader_counts_once_however_often_it_is_compiled)
       gpu_av_shader_instrumented(add_shader(0, MESA_SHADER_FRAGMENT, NULL), 0);
       gpu_av_shader_skipped(add_shader(0, MESA_SHADER_MESH, NULL), "no memory");
    }
-   CHECK_STR(take("text"), "gpu-av: warning: mesh shader " HASH " is not instrumented: no memory\n");
+   CHECK_STR(take("text"),
+             "gpu-av: warning: mesh shader " HASH " is not instrumented: no memory\n");
 
    end();
-   CHECK_CONTAINS(take("log"), "\"warnings\":0,\"suppressed\":0,\"dropped\":0,\"shaders\":2,\"sites\":4,\"skipped\":1}");
+   CHECK_CONTAINS(
+      take("log"),
+      "\"warnings\":0,\"suppressed\":0,\"dropped\":0,\"shaders\":2,\"sites\":4,\"skipped\":1}");
 }
 
 static struct gpu_av_shader *
@@ -127,7 +132,8 @@ TEST(binaries_keep_the_source_and_refuse_damage)
    struct gpu_av_shader_id id = make_id(0, MESA_SHADER_COMPUTE);
    id.specialization = &(struct gpu_av_specialization){ 3, 8, UINT64_MAX };
    id.specialization_count = 1;
-   struct gpu_av_shader *original = gpu_av_shader_get(fixture.session, &id, module.words, module.size);
+   struct gpu_av_shader *original =
+      gpu_av_shader_get(fixture.session, &id, module.words, module.size);
 
    struct blob blob;
    blob_init(&blob);

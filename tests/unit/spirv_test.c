@@ -33,11 +33,13 @@ emit(SpvOp op, const uint32_t *operands, unsigned count, const char *text)
    return (w - words) * sizeof(*w);
 }
 
-#define LIST(...)              (const uint32_t[]){ __VA_ARGS__ }, sizeof((uint32_t[]){ __VA_ARGS__ }) / sizeof(uint32_t)
+#define LIST(...)                                                                                  \
+   (const uint32_t[]){ __VA_ARGS__ }, sizeof((uint32_t[]){ __VA_ARGS__ }) / sizeof(uint32_t)
 #define OP(op, ...)            emit(SpvOp##op, LIST(__VA_ARGS__), NULL)
 #define OP_TEXT(op, text, ...) emit(SpvOp##op, LIST(__VA_ARGS__), text)
 #define BARE(op)               emit(SpvOp##op, NULL, 0, NULL)
-#define DEBUG_OP(name, ...)    extended(SpvOpExtInst, NonSemanticShaderDebugInfo100Debug##name, LIST(__VA_ARGS__))
+#define DEBUG_OP(name, ...)                                                                        \
+   extended(SpvOpExtInst, NonSemanticShaderDebugInfo100Debug##name, LIST(__VA_ARGS__))
 
 static uint32_t
 extended(SpvOp op, uint32_t number, const uint32_t *operands, unsigned count)
@@ -143,7 +145,8 @@ at(uint32_t offset)
 {
    static char text[1024];
    const struct gpu_av_location l = gpu_av_spirv_locate(spirv, offset);
-   snprintf(text, sizeof(text), "%s:%u:%u:%s", l.file ? l.file : "-", l.line, l.column, l.source ? l.source : "-");
+   snprintf(text, sizeof(text), "%s:%u:%u:%s", l.file ? l.file : "-", l.line, l.column,
+            l.source ? l.source : "-");
    return text;
 }
 
@@ -199,24 +202,18 @@ TEST(op_line_lasts_until_the_next_or_op_no_line)
 TEST(lines_end_with_the_block)
 {
    static const SpvOp ends[] = {
-      SpvOpBranch,
-      SpvOpBranchConditional,
-      SpvOpSwitch,
-      SpvOpReturn,
-      SpvOpReturnValue,
-      SpvOpKill,
-      SpvOpUnreachable,
-      SpvOpTerminateInvocation,
-      SpvOpIgnoreIntersectionKHR,
-      SpvOpTerminateRayKHR,
-      SpvOpEmitMeshTasksEXT,
+      SpvOpBranch,          SpvOpBranchConditional,   SpvOpSwitch,
+      SpvOpReturn,          SpvOpReturnValue,         SpvOpKill,
+      SpvOpUnreachable,     SpvOpTerminateInvocation, SpvOpIgnoreIntersectionKHR,
+      SpvOpTerminateRayKHR, SpvOpEmitMeshTasksEXT,
    };
 
    import(SHADER_SET);
    const uint32_t file = string("a"), debug_file = DEBUG_OP(Source, file);
 
    for (unsigned i = 0; i < 2 * ARRAY_SIZE(ends); i++) {
-      const uint32_t start = i % 2 ? store_at_line(file, 7, 1) : store_at_debug_line(debug_file, 7, 1);
+      const uint32_t start =
+         i % 2 ? store_at_line(file, 7, 1) : store_at_debug_line(debug_file, 7, 1);
       const uint32_t end = emit(ends[i / 2], NULL, 0, NULL), next = OP(Label, 1);
 
       parse();
@@ -228,7 +225,8 @@ TEST(lines_end_with_the_block)
 
 TEST(glslang_with_a_preamble_and_an_inlined_include)
 {
-   const uint32_t main_file = source("a.comp", "// OpModuleProcessed client vulkan100\n#line 1\n#version 450\r\nf();\r\n");
+   const uint32_t main_file =
+      source("a.comp", "// OpModuleProcessed client vulkan100\n#line 1\n#version 450\r\nf();\r\n");
    const uint32_t include = source("./inc.h", "void f() {\n   x = 1;\n}\n");
    const uint32_t inlined = store_at_line(include, 2, 0), caller = store_at_line(main_file, 2, 0);
 
@@ -253,7 +251,8 @@ TEST(continued_sources_are_joined_within_a_line)
    DEBUG_OP(SourceContinued, 9999);
 
    const uint32_t two = store_at_line(file, 2, 0), three = store_at_line(file, 3, 0);
-   const uint32_t dos = store_at_debug_line(debug_file, 2, 0), half = store_at_debug_line(broken, 1, 0);
+   const uint32_t dos = store_at_debug_line(debug_file, 2, 0),
+                  half = store_at_debug_line(broken, 1, 0);
 
    parse();
    CHECK_STR(at(two), "a:2:0:two;");
@@ -264,15 +263,18 @@ TEST(continued_sources_are_joined_within_a_line)
 
 TEST(debug_info_of_any_version)
 {
-   static const char *const sets[] = { SHADER_SET, "NonSemantic.Shader.DebugInfo.102", "NonSemantic.Shader.DebugInfo.2000" };
+   static const char *const sets[] = { SHADER_SET, "NonSemantic.Shader.DebugInfo.102",
+                                       "NonSemantic.Shader.DebugInfo.2000" };
 
    for (unsigned i = 0; i < ARRAY_SIZE(sets); i++) {
       word_count = 5;
       import(sets[i]);
-      const uint32_t include = debug_source("inc.h", NULL), main_file = debug_source("a.slang", "one;\ntwo;\n");
+      const uint32_t include = debug_source("inc.h", NULL),
+                     main_file = debug_source("a.slang", "one;\ntwo;\n");
       DEBUG_OP(CompilationUnit, constant(1), constant(4), main_file, constant(2));
 
-      const uint32_t with_text = store_at_debug_line(main_file, 1, 5), without = store_at_debug_line(include, 1, 3);
+      const uint32_t with_text = store_at_debug_line(main_file, 1, 5),
+                     without = store_at_debug_line(include, 1, 3);
       extended(SpvOpExtInst, NonSemanticShaderDebugInfo100DebugNoLine, NULL, 0);
       const uint32_t after = store();
 
@@ -300,9 +302,11 @@ TEST(operands_may_refer_forward)
 {
    import(SHADER_SET);
    const uint32_t name = string("a"), text = string("one;\ntwo;\n");
-   extended(SpvOpExtInstWithForwardRefsKHR, NonSemanticShaderDebugInfo100DebugLine, LIST(last_id + 2, 500, 500, 500, 500));
+   extended(SpvOpExtInstWithForwardRefsKHR, NonSemanticShaderDebugInfo100DebugLine,
+            LIST(last_id + 2, 500, 500, 500, 500));
    const uint32_t offset = store();
-   extended(SpvOpExtInstWithForwardRefsKHR, NonSemanticShaderDebugInfo100DebugSource, LIST(name, text));
+   extended(SpvOpExtInstWithForwardRefsKHR, NonSemanticShaderDebugInfo100DebugSource,
+            LIST(name, text));
    OP(Constant, 0, 500, 2);
 
    parse();
@@ -328,9 +332,11 @@ TEST(both_kinds_of_line_in_one_block)
 
 TEST(dxc_with_preprocessed_text)
 {
-   const uint32_t main_file = source("src\\a.hlsl", "#line 1 \"src\\\\a.hlsl\"\n#line 1 \"src/inc.h\"\ninc;\n"
-                                                    "#line 2 \"src\\\\a.hlsl\"\nmain;\n");
-   const uint32_t in_include = store_at_line(string("src/inc.h"), 1, 8), in_main = store_at_line(main_file, 2, 3);
+   const uint32_t main_file =
+      source("src\\a.hlsl", "#line 1 \"src\\\\a.hlsl\"\n#line 1 \"src/inc.h\"\ninc;\n"
+                            "#line 2 \"src\\\\a.hlsl\"\nmain;\n");
+   const uint32_t in_include = store_at_line(string("src/inc.h"), 1, 8),
+                  in_main = store_at_line(main_file, 2, 3);
 
    parse();
    CHECK_STR(at(in_include), "src/inc.h:1:8:inc;");
@@ -342,7 +348,8 @@ TEST(dxc_with_opencl_debug_info)
 {
    import("OpenCL.DebugInfo.100");
    const uint32_t file = string("a.hlsl");
-   DEBUG_OP(CompilationUnit, 1, 4, DEBUG_OP(Source, file, string("one;\ntwo;\n")), SpvSourceLanguageHLSL);
+   DEBUG_OP(CompilationUnit, 1, 4, DEBUG_OP(Source, file, string("one;\ntwo;\n")),
+            SpvSourceLanguageHLSL);
    const uint32_t offset = store_at_line(file, 2, 6);
 
    parse();
@@ -363,9 +370,11 @@ TEST(a_text_attached_to_every_file_is_the_main_one)
 {
    import(SHADER_SET);
    const uint32_t text = string("main;\n");
-   const uint32_t include = DEBUG_OP(Source, string("inc.h"), text), main_file = DEBUG_OP(Source, string("a"), text);
+   const uint32_t include = DEBUG_OP(Source, string("inc.h"), text),
+                  main_file = DEBUG_OP(Source, string("a"), text);
    DEBUG_OP(CompilationUnit, 0, 0, main_file, 0);
-   const uint32_t in_include = store_at_debug_line(include, 1, 0), in_main = store_at_debug_line(main_file, 1, 0);
+   const uint32_t in_include = store_at_debug_line(include, 1, 0),
+                  in_main = store_at_debug_line(main_file, 1, 0);
 
    parse();
    CHECK_STR(at(in_include), "inc.h:1:0:-");
@@ -429,7 +438,8 @@ damage(uint32_t *module, unsigned count)
 TEST(damaged_modules_give_well_formed_answers)
 {
    import(SHADER_SET);
-   const uint32_t file = source("a", "\xef\xbb\xbf#version 450\r\n#if A\n#line 1 \"./b\"\nx(\"\\\"\");\n#else\n/* c */ y;");
+   const uint32_t file = source(
+      "a", "\xef\xbb\xbf#version 450\r\n#if A\n#line 1 \"./b\"\nx(\"\\\"\");\n#else\n/* c */ y;");
    emit(SpvOpSourceContinued, NULL, 0, "\n#endif\n# 5 \"a\" 2\nz; \\\n");
    const uint32_t debug_file = debug_source("c", "one;\nt");
    DEBUG_OP(SourceContinued, string("wo;\n"));

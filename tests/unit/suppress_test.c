@@ -44,15 +44,18 @@ TEST(what_a_glob_matches)
    finding.command.pipeline.name = "cascade:2";
    finding.command.command_buffer.name = "ns::frame#3";
 
-   const char *matching[] = { HASH, "0123*", "compute", "main", "src/fx/blur.comp", "blur.comp", "*/fx/*",
-                              "bl?r.[a-c]omp", "soft blur", "lights[0]", "cascade:2", "ns::frame#3", "*",
-                              "blur.comp:5", "compute:5", "cascade:2:5" };
+   const char *matching[] = {
+      HASH,     "0123*",         "compute",   "main",       "src/fx/blur.comp", "blur.comp",
+      "*/fx/*", "bl?r.[a-c]omp", "soft blur", "lights[0]",  "cascade:2",        "ns::frame#3",
+      "*",      "blur.comp:5",   "compute:5", "cascade:2:5"
+   };
    for (unsigned i = 0; i < ARRAY_SIZE(matching); i++) {
       if (!silences(ralloc_asprintf(fixture.memory, "buffer-bounds:%s", matching[i]), &finding))
          FAIL("%s does not match", matching[i]);
    }
 
-   const char *others[] = { "0123", "fragment", "blur", "lur.comp", "blur.comp:4", "blur.comp:55", "*:6" };
+   const char *others[] = { "0123",        "fragment",     "blur", "lur.comp",
+                            "blur.comp:4", "blur.comp:55", "*:6" };
    for (unsigned i = 0; i < ARRAY_SIZE(others); i++) {
       if (silences(ralloc_asprintf(fixture.memory, "buffer-bounds:%s", others[i]), &finding))
          FAIL("%s matches", others[i]);
@@ -98,15 +101,22 @@ TEST(untidy_files_work_like_clean_ones)
 TEST(a_bad_line_is_named_and_spoils_no_other)
 {
    struct gpu_av_finding finding = start_with_finding("blur.comp");
-   const char *bad[] = { "buffer-bounds", "buffer-bounds:", "buffer-bounds::5", ":*", "no-such-check:*",
-                         "buffer-bounds:*:", "buffer-bounds:*:0", "buffer-bounds:*:-5",
+   const char *bad[] = { "buffer-bounds",
+                         "buffer-bounds:",
+                         "buffer-bounds::5",
+                         ":*",
+                         "no-such-check:*",
+                         "buffer-bounds:*:",
+                         "buffer-bounds:*:0",
+                         "buffer-bounds:*:-5",
                          "buffer-bounds:*:4294967301" };
 
    for (unsigned i = 0; i < ARRAY_SIZE(bad); i++) {
       CHECK(!silences(bad[i], &finding));
       take("text");
 
-      CHECK(silences(ralloc_asprintf(fixture.memory, "#\r\n\r\n%s\r\nbuffer-bounds:*", bad[i]), &finding));
+      CHECK(silences(ralloc_asprintf(fixture.memory, "#\r\n\r\n%s\r\nbuffer-bounds:*", bad[i]),
+                     &finding));
       const char *text = take("text");
       CHECK_CONTAINS(text, "rules:3:");
       CHECK_CONTAINS(text, bad[i]);
@@ -118,7 +128,9 @@ TEST(an_unreadable_file_is_explained_once)
 {
    start("MESA_GPU_AV_SUPPRESS=missing");
    create_session();
-   CHECK_STR(take("text"), "gpu-av: warning: MESA_GPU_AV_SUPPRESS: cannot read missing: No such file or directory\n");
+   CHECK_STR(
+      take("text"),
+      "gpu-av: warning: MESA_GPU_AV_SUPPRESS: cannot read missing: No such file or directory\n");
    report_at(NULL, 0);
    CHECK_EQ(fixture.delivered, 1);
 
@@ -176,7 +188,8 @@ TEST(every_suggestion_silences_its_finding)
    for (unsigned i = 0; i < 2000; i++) {
       CHECK(setlocale(LC_ALL, i % 4 < 2 ? "C" : "C.UTF-8"));
       const char *name = random_name(false);
-      struct gpu_av_finding finding = finding_at(i % 2 ? add_shader(i, MESA_SHADER_MISS, name) : NULL, 5);
+      struct gpu_av_finding finding =
+         finding_at(i % 2 ? add_shader(i, MESA_SHADER_MISS, name) : NULL, 5);
       finding.check = unit_random() % GPU_AV_CHECK_COUNT;
       finding.resource.object.name = i % 2 ? NULL : name;
 

@@ -30,14 +30,14 @@ struct unit_test {
 
 static struct unit_test *unit_first, **unit_end = &unit_first;
 
-#define TEST(name)                                                \
-   static void test_##name(void);                                 \
-   __attribute__((constructor)) static void register_##name(void) \
-   {                                                              \
-      static struct unit_test test = { #name, test_##name };      \
-      *unit_end = &test;                                          \
-      unit_end = &test.next;                                      \
-   }                                                              \
+#define TEST(name)                                                                                 \
+   static void test_##name(void);                                                                  \
+   __attribute__((constructor)) static void register_##name(void)                                  \
+   {                                                                                               \
+      static struct unit_test test = { #name, test_##name };                                       \
+      *unit_end = &test;                                                                           \
+      unit_end = &test.next;                                                                       \
+   }                                                                                               \
    static void test_##name(void)
 
 PRINTFLIKE(3, 4)
@@ -59,18 +59,18 @@ unit_fail(const char *file, int line, const char *format, ...)
 
 #define FAIL(...) unit_fail(__FILE__, __LINE__, __VA_ARGS__)
 
-#define CHECK(condition)                  \
-   do {                                   \
-      if (!(condition))                   \
-         FAIL("%s is false", #condition); \
+#define CHECK(condition)                                                                           \
+   do {                                                                                            \
+      if (!(condition))                                                                            \
+         FAIL("%s is false", #condition);                                                          \
    } while (0)
 
 /** For integers of any type. */
-#define CHECK_EQ(actual, expected)                                                  \
-   do {                                                                             \
-      int64_t actual_ = (actual), expected_ = (expected);                           \
-      if (actual_ != expected_)                                                     \
-         FAIL("%s is %" PRId64 ", expected %" PRId64, #actual, actual_, expected_); \
+#define CHECK_EQ(actual, expected)                                                                 \
+   do {                                                                                            \
+      int64_t actual_ = (actual), expected_ = (expected);                                          \
+      if (actual_ != expected_)                                                                    \
+         FAIL("%s is %" PRId64 ", expected %" PRId64, #actual, actual_, expected_);                \
    } while (0)
 
 static inline const char *
@@ -93,11 +93,11 @@ unit_same(const char *a, const char *b)
          FAIL("%s is\n%s\nexpected\n%s", #actual, unit_or_null(actual_), unit_or_null(expected_)); \
    } while (0)
 
-#define CHECK_CONTAINS(text, part)                                \
-   do {                                                           \
-      const char *text_ = unit_or_null(text), *part_ = (part);    \
-      if (!strstr(text_, part_))                                  \
-         FAIL("%s is\n%s\nwhich lacks\n%s", #text, text_, part_); \
+#define CHECK_CONTAINS(text, part)                                                                 \
+   do {                                                                                            \
+      const char *text_ = unit_or_null(text), *part_ = (part);                                     \
+      if (!strstr(text_, part_))                                                                   \
+         FAIL("%s is\n%s\nwhich lacks\n%s", #text, text_, part_);                                  \
    } while (0)
 
 /** The same sequence in every run (SplitMix64). */

@@ -121,7 +121,8 @@ gpu_av_address_map_add(struct gpu_av_address_map *map, uint64_t start, uint64_t 
 
    struct gpu_av_address_range *range = fits ? malloc(sizeof(*range)) : NULL;
    if (range) {
-      range->span = (struct gpu_av_range){ .start = position, .end = position + size, .serial = map->added++ };
+      range->span =
+         (struct gpu_av_range){ .start = position, .end = position + size, .serial = map->added++ };
       range->data = data;
    }
 
@@ -191,7 +192,8 @@ static void
 consider_live(struct search *search, const struct gpu_av_range *span)
 {
    if (span)
-      consider(search, span->start, span->end, container_of(span, struct gpu_av_address_range, span)->data, false);
+      consider(search, span->start, span->end,
+               container_of(span, struct gpu_av_address_range, span)->data, false);
 }
 
 bool
@@ -205,7 +207,8 @@ gpu_av_address_map_nearest(const struct gpu_av_address_map *map, uint64_t addres
    consider_live(&search, live.next);
 
    for (unsigned age = 1; age <= history_length(map) && (!search.found || search.distance); age++) {
-      const struct removed_range *range = &map->history[(map->removed - age) % GPU_AV_ADDRESS_MAP_HISTORY];
+      const struct removed_range *range =
+         &map->history[(map->removed - age) % GPU_AV_ADDRESS_MAP_HISTORY];
       consider(&search, range->start, range->end, range->data, true);
    }
    return search.found;

@@ -28,7 +28,8 @@ struct gpu_av_nearest_range {
    bool removed;
 };
 
-/** release is called with a range's data when the map forgets the range.  Returns NULL without memory. */
+/** release is called with a range's data when the map forgets the range.  Returns NULL without
+ * memory. */
 struct gpu_av_address_map *gpu_av_address_map_create(struct gpu_av_allocator *allocator,
                                                      void (*release)(void *data));
 

@@ -81,7 +81,8 @@ struct gpu_av_address_table {
    bool open;
 };
 
-/* One update.  It visits positions in ascending order, so one search serves up to the next range. */
+/* One update.  It visits positions in ascending order, so one search serves up to the next range.
+ */
 struct walk {
    struct gpu_av_address_table *table;
    const struct rb_tree *ranges;
@@ -104,7 +105,8 @@ add_chunk(struct gpu_av_address_table *table, struct level *level)
    if (level->below)
       chunk->children = calloc(INNER_ENTRIES, sizeof(*chunk->children));
 
-   const int64_t first = (int64_t)(chunk->memory.address - table->base.address) / GPU_AV_ADDRESS_NODE_UNIT;
+   const int64_t first =
+      (int64_t)(chunk->memory.address - table->base.address) / GPU_AV_ADDRESS_NODE_UNIT;
    if (first < INT32_MIN || first + count - 1 > INT32_MAX || (level->below && !chunk->children)) {
       table->allocator->free(table->allocator, &chunk->memory);
       free(chunk->children);
@@ -150,12 +152,14 @@ room_at(struct walk *walk, uint64_t position, uint64_t limit)
          gpu_av_range_tree_search(walk->ranges, position + GPU_AV_ADDRESS_GRANULE - 1);
 
       walk->reach = found.furthest ? found.furthest->end : 0;
-      walk->next = found.next ? ROUND_DOWN_TO(found.next->start, GPU_AV_ADDRESS_GRANULE) : UINT64_MAX;
+      walk->next =
+         found.next ? ROUND_DOWN_TO(found.next->start, GPU_AV_ADDRESS_GRANULE) : UINT64_MAX;
    }
    return walk->reach > position ? MIN2(walk->reach - position, limit) : 0;
 }
 
-static void update_entries(struct walk *walk, struct node *parent, struct level *level, uint64_t start, uint64_t end);
+static void update_entries(struct walk *walk, struct node *parent, struct level *level,
+                           uint64_t start, uint64_t end);
 
 static void
 update_node(struct walk *walk, struct node *node, struct level *level, uint64_t start, uint64_t end)
@@ -174,7 +178,8 @@ update_node(struct walk *walk, struct node *node, struct level *level, uint64_t 
 
 /* Returns what the entry for the node at origin is to name instead of old. */
 static struct node *
-update_child(struct walk *walk, struct node *old, struct level *level, uint64_t origin, uint64_t start, uint64_t end)
+update_child(struct walk *walk, struct node *old, struct level *level, uint64_t origin,
+             uint64_t start, uint64_t end)
 {
    const uint64_t span = UINT64_C(1) << level->shift;
    const uint64_t room = room_at(walk, origin, span + GPU_AV_ADDRESS_ROOM);
@@ -207,13 +212,15 @@ update_child(struct walk *walk, struct node *old, struct level *level, uint64_t 
 
 /* level is that of the parent's children. */
 static void
-update_entries(struct walk *walk, struct node *parent, struct level *level, uint64_t start, uint64_t end)
+update_entries(struct walk *walk, struct node *parent, struct level *level, uint64_t start,
+               uint64_t end)
 {
    int32_t *entries = parent->map;
 
    for (uint64_t number = start >> level->shift; number << level->shift < end; number++) {
       const unsigned i = number % INNER_ENTRIES;
-      struct node *child = update_child(walk, parent->children[i], level, number << level->shift, start, end);
+      struct node *child =
+         update_child(walk, parent->children[i], level, number << level->shift, start, end);
 
       if (child != parent->children[i]) {
          parent->children[i] = child;
@@ -229,7 +236,8 @@ gpu_av_address_table_update(struct gpu_av_address_table *table, const struct rb_
    struct walk walk = { .table = table, .ranges = ranges };
 
    if (!table->open && start < end)
-      update_entries(&walk, &table->root, &table->middles, ROUND_DOWN_TO(start, GPU_AV_ADDRESS_GRANULE), end);
+      update_entries(&walk, &table->root, &table->middles,
+                     ROUND_DOWN_TO(start, GPU_AV_ADDRESS_GRANULE), end);
    return !walk.out_of_memory;
 }
 

@@ -120,7 +120,8 @@ install_handler(int number, struct sigaction *previous)
    /* With its flags and mask, the previous handler gets the stack and state that it asked for. */
    struct sigaction action = *previous;
    action.sa_sigaction = handle_signal;
-   action.sa_flags = SA_SIGINFO | (has_handler(previous) ? previous->sa_flags : SA_ONSTACK | SA_RESTART);
+   action.sa_flags =
+      SA_SIGINFO | (has_handler(previous) ? previous->sa_flags : SA_ONSTACK | SA_RESTART);
    sigaction(number, &action, NULL);
 }
 

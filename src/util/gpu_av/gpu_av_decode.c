@@ -63,8 +63,8 @@ origin(const struct gpu_av_command_info *info, const struct gpu_av_site *site,
    };
 }
 
-#define ORDER_BY(a, b) \
-   if ((a) != (b))     \
+#define ORDER_BY(a, b)                                                                             \
+   if ((a) != (b))                                                                                 \
    return (a) < (b) ? -1 : 1
 
 /* One instruction can have several rows, and a row several details.  All that
@@ -183,7 +183,8 @@ decode_print(void *data, const struct gpu_av_stamp *stamp, const uint32_t *words
    const char *text = NULL, *problem = NULL;
 
    if (site && site->facts.kind == GPU_AV_SITE_PRINT && gpu_av_site_arg_words(site) == word_count)
-      text = gpu_av_printf_format(mem_ctx, site->text, site->args, site->arg_count, words, &problem);
+      text =
+         gpu_av_printf_format(mem_ctx, site->text, site->args, site->arg_count, words, &problem);
 
    if (text) {
       const struct gpu_av_origin from = origin(&info, site, stamp);

@@ -117,8 +117,7 @@ overshoot(const struct explainer *e, int64_t offset, uint32_t size, uint64_t lim
    return ralloc_asprintf(e->mem_ctx, "ends %s past", bytes(e, end - limit));
 }
 
-static void PRINTFLIKE(2, 3)
-say(const struct explainer *e, const char *format, ...)
+static void PRINTFLIKE(2, 3) say(const struct explainer *e, const char *format, ...)
 {
    va_list args;
    va_start(args, format);

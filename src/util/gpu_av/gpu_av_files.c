@@ -174,6 +174,7 @@ gpu_av_files_save(const char *hash, const void *spirv, size_t size)
    }
 
    if (error && p_atomic_inc_return(&files.save_failures) == 1)
-      gpu_av_warn("MESA_GPU_AV_SAVE: cannot write %s/%s: %s", files.save_path, name, strerror(error));
+      gpu_av_warn("MESA_GPU_AV_SAVE: cannot write %s/%s: %s", files.save_path, name,
+                  strerror(error));
    return !error;
 }

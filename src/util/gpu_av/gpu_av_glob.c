@@ -54,7 +54,8 @@ gpu_av_glob_quote(FILE *out, const char *name, const char *reserved)
 }
 
 bool
-gpu_av_glob_list_selects(const char *list, bool (*matches)(const char *glob, void *data), void *data)
+gpu_av_glob_list_selects(const char *list, bool (*matches)(const char *glob, void *data),
+                         void *data)
 {
    bool must_match = false, included = false, excluded = false;
 

@@ -148,8 +148,7 @@ take_count(struct gpu_av_ledger *ledger, struct gpu_av_slot *slot, uint32_t inde
 }
 
 uint64_t
-gpu_av_ledger_take_failures(struct gpu_av_ledger *ledger, bool idle,
-                            struct util_dynarray *failures)
+gpu_av_ledger_take_failures(struct gpu_av_ledger *ledger, bool idle, struct util_dynarray *failures)
 {
    struct header *header = ledger->header.map;
    struct gpu_av_slot *slots = ledger->slots.map ? ledger->slots.map : header->slots;

@@ -358,7 +358,8 @@ gpu_av_line_index_finish(struct gpu_av_line_index *index)
          *++kept = *claim;
       else if (claim->verbatim && !kept->verbatim)
          *kept = *claim;
-      else if (claim->verbatim == kept->verbatim && kept->text && strcmp(kept->text, claim->text) != 0)
+      else if (claim->verbatim == kept->verbatim && kept->text &&
+               strcmp(kept->text, claim->text) != 0)
          kept->text = NULL;
    }
    index->claims.size = (kept + 1 - claims) * sizeof(*claims);
@@ -372,6 +373,7 @@ gpu_av_line_index_find(const struct gpu_av_line_index *index, const void *key, u
    if (!count)
       return NULL;
 
-   const struct claim *claim = bsearch(&position, index->claims.data, count, sizeof(position), compare_positions);
+   const struct claim *claim =
+      bsearch(&position, index->claims.data, count, sizeof(position), compare_positions);
    return claim ? claim->text : NULL;
 }

@@ -32,7 +32,8 @@ void gpu_av_line_index_add(struct gpu_av_line_index *index, const void *key, cha
 void gpu_av_line_index_finish(struct gpu_av_line_index *index);
 
 /** Points into an added text.  NULL if the line holds no code, or if there is doubt. */
-const char *gpu_av_line_index_find(const struct gpu_av_line_index *index, const void *key, uint32_t line);
+const char *gpu_av_line_index_find(const struct gpu_av_line_index *index, const void *key,
+                                   uint32_t line);
 
 #ifdef __cplusplus
 }

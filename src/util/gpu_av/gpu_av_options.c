@@ -93,8 +93,8 @@ warn_of_unknown_word(struct gpu_av_span word)
 static bool
 means_on(struct gpu_av_span word)
 {
-   return gpu_av_span_is(word, "1") || gpu_av_span_is(word, "true") ||
-          gpu_av_span_is(word, "on") || gpu_av_span_is(word, "yes");
+   return gpu_av_span_is(word, "1") || gpu_av_span_is(word, "true") || gpu_av_span_is(word, "on") ||
+          gpu_av_span_is(word, "yes");
 }
 
 static bool
@@ -255,7 +255,8 @@ gpu_av_options_parse(struct gpu_av_options *options)
    if (options->flags & GPU_AV_HELP)
       print_help();
    else if (expects_on && !gpu_av_enabled(options))
-      gpu_av_warn("MESA_GPU_AV=%s turns nothing on: it needs a word such as 1, checks or time", list);
+      gpu_av_warn("MESA_GPU_AV=%s turns nothing on: it needs a word such as 1, checks or time",
+                  list);
 
    if (!gpu_av_enabled(options)) {
       options->flags = 0;

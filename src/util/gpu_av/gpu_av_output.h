@@ -39,7 +39,8 @@ gpu_av_resource_is_known(const struct gpu_av_resource *resource)
 /* gpu_av_records.c */
 
 void gpu_av_log_start_record(const struct gpu_av_session_info *info);
-void gpu_av_log_finding_record(const struct gpu_av_session_info *info, const struct gpu_av_report *report);
+void gpu_av_log_finding_record(const struct gpu_av_session_info *info,
+                               const struct gpu_av_report *report);
 void gpu_av_log_notice_record(const struct gpu_av_session_info *info, const char *message);
 void gpu_av_log_print_record(const struct gpu_av_origin *origin,
                              const struct gpu_av_location *location, const char *text);
@@ -58,11 +59,13 @@ void gpu_av_put_position(FILE *out, const struct gpu_av_origin *origin,
 
 void gpu_av_show_print(const struct gpu_av_origin *origin, const struct gpu_av_location *location,
                        const char *print);
-void gpu_av_show_summary(const struct gpu_av_options *options, const struct gpu_av_summary *summary);
+void gpu_av_show_summary(const struct gpu_av_options *options,
+                         const struct gpu_av_summary *summary);
 
 /* gpu_av_profile.c */
 
 /** Writes a record for each shader that was drawn with, and shows the table. */
-void gpu_av_report_profile(const struct gpu_av_session_info *info, struct gpu_av_registry *registry);
+void gpu_av_report_profile(const struct gpu_av_session_info *info,
+                           struct gpu_av_registry *registry);
 
 #endif

@@ -197,7 +197,8 @@ format_number(struct printer *p, const struct specifier *spec, uint64_t bits, un
    snprintf(end, format + sizeof(format) - end, "*.*%s%c", is_float ? "" : "ll", spec->conversion);
 
    if (is_float) {
-      snprintf(out, COMPONENT_SIZE, format, spec->width, spec->precision, float_value(p, bits, bit_size));
+      snprintf(out, COMPONENT_SIZE, format, spec->width, spec->precision,
+               float_value(p, bits, bit_size));
       use_decimal_point(out);
    } else if (is_one_of(spec->conversion, "di")) {
       /* True is 1, not -1. */
@@ -221,7 +222,8 @@ format_word(const struct specifier *spec, uint64_t bits, char out[COMPONENT_SIZE
    else
       snprintf(word, sizeof(word), "\\x%02" PRIx64, bits);
 
-   snprintf(out, COMPONENT_SIZE, "%*s", strchr(spec->flags, '-') ? -spec->width : spec->width, word);
+   snprintf(out, COMPONENT_SIZE, "%*s", strchr(spec->flags, '-') ? -spec->width : spec->width,
+            word);
 }
 
 /* Returns false if the specifier has nothing to print. */
@@ -237,7 +239,8 @@ print_argument(struct printer *p, const struct specifier *spec)
    }
 
    if (!is_one_of(spec->conversion, INTEGER_CONVERSIONS FLOAT_CONVERSIONS "cp")) {
-      complain(p, spec->conversion ? "the format has an unknown specifier" : "the format ends inside a specifier");
+      complain(p, spec->conversion ? "the format has an unknown specifier"
+                                   : "the format ends inside a specifier");
       return false;
    }
 

@@ -74,7 +74,8 @@ put_numbers(const struct table *table, const struct gpu_av_time *time)
 {
    struct cell share = { "-" }, each = { "-" };
    if (table->total_cycles)
-      snprintf(share.text, sizeof(share.text), "%.1f%%", 100.0 * time->cycles / table->total_cycles);
+      snprintf(share.text, sizeof(share.text), "%.1f%%",
+               100.0 * time->cycles / table->total_cycles);
    if (time->invocations)
       each = format_cycles(table, (double)time->cycles / time->invocations);
 

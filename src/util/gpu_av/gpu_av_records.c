@@ -127,7 +127,8 @@ gpu_av_log_start_record(const struct gpu_av_session_info *info)
 }
 
 void
-gpu_av_log_finding_record(const struct gpu_av_session_info *info, const struct gpu_av_report *report)
+gpu_av_log_finding_record(const struct gpu_av_session_info *info,
+                          const struct gpu_av_report *report)
 {
    static const char *const accesses[] = {
       [GPU_AV_ACCESS_LOAD] = "load",

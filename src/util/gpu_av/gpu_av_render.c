@@ -77,7 +77,8 @@ put_source(FILE *out, const struct gpu_av_location *location)
    bool cut = skip + SOURCE_WIDTH < code.length;
    const char *start = character_start(code.start, code.start + skip);
    const char *caret = character_start(start, code.start + caret_at);
-   const char *end = cut ? character_start(caret, code.start + skip + SOURCE_WIDTH) : code.start + code.length;
+   const char *end =
+      cut ? character_start(caret, code.start + skip + SOURCE_WIDTH) : code.start + code.length;
 
    fprintf(out, "\n%11u | ", location->line);
    int width = fprintf(out, "%s", skip ? "..." : "");
@@ -223,7 +224,8 @@ gpu_av_render_finding(const struct gpu_av_report *report)
    if (!out)
       return NULL;
 
-   fprintf(out, "%s: %s", finding->warning ? "warning" : "error", gpu_av_checks[finding->check].name);
+   fprintf(out, "%s: %s", finding->warning ? "warning" : "error",
+           gpu_av_checks[finding->check].name);
    if (finding->message) {
       fputs(": ", out);
       gpu_av_put(out, finding->message);
@@ -253,7 +255,8 @@ gpu_av_show_print(const struct gpu_av_origin *origin, const struct gpu_av_locati
       gpu_av_put(out, gpu_av_base_name(location->file));
       fprintf(out, ":%u", location->line);
    } else if (origin->shader) {
-      fprintf(out, " %s %s", gpu_av_stage_name(origin->shader->id.stage), origin->shader->module->hash_text);
+      fprintf(out, " %s %s", gpu_av_stage_name(origin->shader->id.stage),
+              origin->shader->module->hash_text);
    }
    if (origin->invocation_count) {
       fputc(' ', out);

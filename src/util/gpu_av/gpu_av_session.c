@@ -66,8 +66,10 @@ static bool
 same_site(const void *a, const void *b)
 {
    const struct site *x = a, *y = b;
-   return x->check == y->check && x->warning == y->warning && x->origin.shader == y->origin.shader &&
-          x->origin.spirv_offset == y->origin.spirv_offset && (x->origin.shader || !strcmp(x->id, y->id));
+   return x->check == y->check && x->warning == y->warning &&
+          x->origin.shader == y->origin.shader &&
+          x->origin.spirv_offset == y->origin.spirv_offset &&
+          (x->origin.shader || !strcmp(x->id, y->id));
 }
 
 static struct gpu_av_location
@@ -321,8 +323,8 @@ gpu_av_report_dropped(struct gpu_av_session *session, uint64_t count, const char
    simple_mtx_unlock(&session->lock);
 
    if (first_time(session, session->losses, what)) {
-      gpu_av_report_notice(session, "%s did not fit: %s dropped so far; the summary has the total", what,
-                           gpu_av_digits(count).text);
+      gpu_av_report_notice(session, "%s did not fit: %s dropped so far; the summary has the total",
+                           what, gpu_av_digits(count).text);
    }
 }
 

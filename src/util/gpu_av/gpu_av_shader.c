@@ -105,7 +105,8 @@ create_shader(const struct gpu_av_shader_id *id)
    if (!shader)
       return NULL;
 
-   struct gpu_av_specialization *constants = ralloc_array(shader, struct gpu_av_specialization, count);
+   struct gpu_av_specialization *constants =
+      ralloc_array(shader, struct gpu_av_specialization, count);
    shader->id = *id;
    shader->id.specialization = constants;
    shader->id.entry = ralloc_strdup(shader, id->entry ? id->entry : "");
@@ -170,7 +171,8 @@ register_shader(struct gpu_av_session *session, struct gpu_av_shader *candidate,
 
    simple_mtx_lock(&registry->lock);
    struct gpu_av_module *module = get_module(registry, candidate->id.hash, spirv, spirv_size);
-   struct gpu_av_shader *shader = _mesa_hash_table_u64_search(registry->shaders_by_key, candidate->key);
+   struct gpu_av_shader *shader =
+      _mesa_hash_table_u64_search(registry->shaders_by_key, candidate->key);
    if (!shader && module) {
       shader = candidate;
       shader->session = session;
@@ -241,7 +243,8 @@ struct gpu_av_location
 gpu_av_shader_locate(struct gpu_av_shader *shader, uint32_t spirv_offset)
 {
    const struct gpu_av_spirv *debug_info = spirv_offset ? get_debug_info(shader) : NULL;
-   return debug_info ? gpu_av_spirv_locate(debug_info, spirv_offset) : (struct gpu_av_location){ 0 };
+   return debug_info ? gpu_av_spirv_locate(debug_info, spirv_offset)
+                     : (struct gpu_av_location){ 0 };
 }
 
 bool
@@ -261,7 +264,8 @@ static bool
 filter_matches(const char *glob, void *data)
 {
    const struct filter_subject *subject = data;
-   if (gpu_av_shader_id_matches(subject->shader, glob) || gpu_av_glob_matches(glob, subject->debug_name))
+   if (gpu_av_shader_id_matches(subject->shader, glob) ||
+       gpu_av_glob_matches(glob, subject->debug_name))
       return true;
 
    unsigned count;
@@ -413,7 +417,8 @@ gpu_av_shader_serialize(struct gpu_av_shader *shader, struct blob *blob)
    blob_write_bytes(blob, id->hash, sizeof(id->hash));
    blob_write_uint32(blob, id->stage);
    blob_write_uint32(blob, id->specialization_count);
-   blob_write_bytes(blob, id->specialization, id->specialization_count * sizeof(*id->specialization));
+   blob_write_bytes(blob, id->specialization,
+                    id->specialization_count * sizeof(*id->specialization));
    blob_write_string(blob, id->entry);
 
    simple_mtx_lock(&shader->registry->lock);

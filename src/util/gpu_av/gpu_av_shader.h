@@ -60,7 +60,8 @@ bool gpu_av_shader_selected(struct gpu_av_shader *shader, const char *debug_name
 /** Names the shader in the profile.  The first name stays. */
 void gpu_av_shader_set_name(struct gpu_av_shader *shader, const char *name);
 
-/** Such as "fragment shader 0123456789abcdef (blur.frag)", as a ralloc string fit for a terminal. */
+/** Such as "fragment shader 0123456789abcdef (blur.frag)", as a ralloc string fit for a terminal.
+ */
 char *gpu_av_shader_describe(struct gpu_av_shader *shader, void *mem_ctx);
 
 /** Where the instruction at that byte offset of the SPIR-V came from. */

@@ -79,7 +79,9 @@ operand(const uint32_t *w, unsigned i)
 static const char *
 string_operand(const uint32_t *w, unsigned i)
 {
-   return w && i < length(w) && memchr(w + i, 0, (length(w) - i) * sizeof(*w)) ? (const char *)(w + i) : NULL;
+   return w && i < length(w) && memchr(w + i, 0, (length(w) - i) * sizeof(*w))
+             ? (const char *)(w + i)
+             : NULL;
 }
 
 /* Every walk stops at the first instruction that does not fit. */
@@ -92,7 +94,8 @@ fits(const uint32_t *w, const uint32_t *end)
 static bool
 is_module(const uint32_t *words, size_t word_count)
 {
-   return word_count > HEADER_WORDS && word_count <= UINT32_MAX / sizeof(*words) && words[0] == SpvMagicNumber;
+   return word_count > HEADER_WORDS && word_count <= UINT32_MAX / sizeof(*words) &&
+          words[0] == SpvMagicNumber;
 }
 
 /* The two sets agree on the numbers and operands of all that is read here. */
@@ -141,7 +144,8 @@ definition(const struct parser *p, uint32_t id, SpvOp expected)
 static uint32_t
 debug_op(const struct parser *p, const uint32_t *w)
 {
-   return is_extended(w) && definition(p, operand(w, 3), SpvOpExtInstImport) ? operand(w, 4) : NOT_DEBUG_OP;
+   return is_extended(w) && definition(p, operand(w, 3), SpvOpExtInstImport) ? operand(w, 4)
+                                                                             : NOT_DEBUG_OP;
 }
 
 static const uint32_t *
@@ -166,7 +170,8 @@ read_definitions(struct parser *p)
 
       if (opcode(w) == SpvOpString || (opcode(w) == SpvOpExtInstImport && imports_debug_info(w)))
          _mesa_hash_table_u64_insert(p->definitions, operand(w, 1), (void *)w);
-      else if (opcode(w) == SpvOpConstant || op == DEBUG_OP(Source) || op == DEBUG_OP(CompilationUnit))
+      else if (opcode(w) == SpvOpConstant || op == DEBUG_OP(Source) ||
+               op == DEBUG_OP(CompilationUnit))
          _mesa_hash_table_u64_insert(p->definitions, operand(w, 2), (void *)w);
    }
 }
@@ -338,7 +343,8 @@ resolve(struct parser *p, const uint32_t *w)
 
    if (file) {
       location.file = file->name;
-      location.source = location.line ? gpu_av_line_index_find(p->lines, file->key, location.line) : NULL;
+      location.source =
+         location.line ? gpu_av_line_index_find(p->lines, file->key, location.line) : NULL;
    }
    return location;
 }

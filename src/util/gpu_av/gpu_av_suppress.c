@@ -149,7 +149,8 @@ gpu_av_suppressions_load(const char *path)
    if (!file || ferror(file)) {
       gpu_av_warn("MESA_GPU_AV_SUPPRESS: cannot read %s: %s", path, strerror(errno));
    } else if (size > 0 && !contents[size - 1]) {
-      gpu_av_warn("MESA_GPU_AV_SUPPRESS: cannot read %s: it holds NUL bytes; save it as UTF-8", path);
+      gpu_av_warn("MESA_GPU_AV_SUPPRESS: cannot read %s: it holds NUL bytes; save it as UTF-8",
+                  path);
    } else if (size > 0 && (suppressions = ralloc(NULL, struct gpu_av_suppressions))) {
       list_inithead(&suppressions->rules);
       parse_file(suppressions, path, contents);
@@ -165,7 +166,8 @@ static bool
 rule_matches(const struct rule *rule, const struct gpu_av_finding *finding,
              const struct gpu_av_location *location)
 {
-   if (!(rule->checks & BITFIELD_BIT(finding->check)) || (rule->line && rule->line != location->line))
+   if (!(rule->checks & BITFIELD_BIT(finding->check)) ||
+       (rule->line && rule->line != location->line))
       return false;
 
    const char *glob = rule->glob;

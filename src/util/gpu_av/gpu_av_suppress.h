@@ -18,7 +18,8 @@ struct gpu_av_suppressions;
 struct gpu_av_suppressions *gpu_av_suppressions_load(const char *path);
 
 bool gpu_av_suppressed(const struct gpu_av_suppressions *suppressions,
-                       const struct gpu_av_finding *finding, const struct gpu_av_location *location);
+                       const struct gpu_av_finding *finding,
+                       const struct gpu_av_location *location);
 
 /** The narrowest line that silences the finding, to free(), or NULL without memory. */
 char *gpu_av_suppression_for(const struct gpu_av_finding *finding,

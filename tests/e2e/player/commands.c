@@ -12,11 +12,12 @@ full_barrier(const struct call *c)
    const VkMemoryBarrier barrier = {
       .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
       .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT,
+      .dstAccessMask =
+         VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT,
    };
    vkCmdPipelineBarrier(c->cb, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0,
-                        NULL, 0, NULL);
+                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                        &barrier, 0, NULL, 0, NULL);
 }
 
 /* Each has a pool of its own, so that any thread may record it. */
@@ -34,7 +35,8 @@ create_command_buffer(const struct call *c)
    const VkCommandBufferAllocateInfo info = {
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
       .commandPool = o->command_pool,
-      .level = arg(c, "secondary") ? VK_COMMAND_BUFFER_LEVEL_SECONDARY : VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+      .level =
+         arg(c, "secondary") ? VK_COMMAND_BUFFER_LEVEL_SECONDARY : VK_COMMAND_BUFFER_LEVEL_PRIMARY,
       .commandBufferCount = 1,
    };
    CHECK(vkAllocateCommandBuffers(c->dev, &info, &o->commands));
@@ -61,10 +63,11 @@ begin(const struct call *c)
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
       .flags = (arg(c, "in_pass") ? VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT : 0) |
                (arg(c, "simultaneous") ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT : 0),
-      .pInheritanceInfo = &(VkCommandBufferInheritanceInfo){
-         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
-         .pNext = arg(c, "in_pass") ? &rendering : NULL,
-      },
+      .pInheritanceInfo =
+         &(VkCommandBufferInheritanceInfo){
+            .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
+            .pNext = arg(c, "in_pass") ? &rendering : NULL,
+         },
    };
    CHECK(vkBeginCommandBuffer(c->cb, &info));
 }
@@ -85,8 +88,8 @@ static void
 submit_and_wait_for_fence(const struct call *c, const VkSubmitInfo *info)
 {
    VkFence fence;
-   CHECK(vkCreateFence(c->dev, &(VkFenceCreateInfo){ .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO }, NULL,
-                       &fence));
+   CHECK(vkCreateFence(c->dev, &(VkFenceCreateInfo){ .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO },
+                       NULL, &fence));
    pthread_mutex_lock(&c->device->queue_lock);
    CHECK(vkQueueSubmit(c->device->queue, 1, info, fence));
    pthread_mutex_unlock(&c->device->queue_lock);
@@ -106,10 +109,11 @@ submit_and_wait_for_semaphore(const struct call *c)
 {
    const VkSemaphoreCreateInfo create_info = {
       .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
-      .pNext = &(VkSemaphoreTypeCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
-         .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE,
-      },
+      .pNext =
+         &(VkSemaphoreTypeCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+            .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE,
+         },
    };
    VkSemaphore semaphore;
    CHECK(vkCreateSemaphore(c->dev, &create_info, NULL, &semaphore));
@@ -128,10 +132,11 @@ submit_and_wait_for_semaphore(const struct call *c)
       .waitSemaphoreInfoCount = 1,
       .pWaitSemaphoreInfos = &points[0],
       .commandBufferInfoCount = 1,
-      .pCommandBufferInfos = &(VkCommandBufferSubmitInfo){
-         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
-         .commandBuffer = c->cb,
-      },
+      .pCommandBufferInfos =
+         &(VkCommandBufferSubmitInfo){
+            .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+            .commandBuffer = c->cb,
+         },
       .signalSemaphoreInfoCount = 1,
       .pSignalSemaphoreInfos = &points[1],
    };
@@ -237,13 +242,15 @@ create_render_pass(const struct call *c)
       .attachmentCount = ARRAY_SIZE(attachments),
       .pAttachments = attachments,
       .subpassCount = 1,
-      .pSubpasses = &(VkSubpassDescription){
-         .colorAttachmentCount = 1,
-         .pColorAttachments = &(VkAttachmentReference){ 0, VK_IMAGE_LAYOUT_GENERAL },
-         .pDepthStencilAttachment = &(VkAttachmentReference){ 1, VK_IMAGE_LAYOUT_GENERAL },
-      },
+      .pSubpasses =
+         &(VkSubpassDescription){
+            .colorAttachmentCount = 1,
+            .pColorAttachments = &(VkAttachmentReference){ 0, VK_IMAGE_LAYOUT_GENERAL },
+            .pDepthStencilAttachment = &(VkAttachmentReference){ 1, VK_IMAGE_LAYOUT_GENERAL },
+         },
    };
-   CHECK(vkCreateRenderPass(c->dev, &info, NULL, &new_object(c, VK_OBJECT_TYPE_RENDER_PASS)->render_pass));
+   CHECK(vkCreateRenderPass(c->dev, &info, NULL,
+                            &new_object(c, VK_OBJECT_TYPE_RENDER_PASS)->render_pass));
 }
 
 static void
@@ -253,12 +260,14 @@ create_framebuffer(const struct call *c)
       .sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
       .renderPass = arg_object(c, "render_pass")->render_pass,
       .attachmentCount = 2,
-      .pAttachments = (VkImageView[]){ arg_object(c, "color")->image_view, arg_object(c, "depth")->image_view },
+      .pAttachments =
+         (VkImageView[]){ arg_object(c, "color")->image_view, arg_object(c, "depth")->image_view },
       .width = arg(c, "side"),
       .height = arg(c, "side"),
       .layers = 1,
    };
-   CHECK(vkCreateFramebuffer(c->dev, &info, NULL, &new_object(c, VK_OBJECT_TYPE_FRAMEBUFFER)->framebuffer));
+   CHECK(vkCreateFramebuffer(c->dev, &info, NULL,
+                             &new_object(c, VK_OBJECT_TYPE_FRAMEBUFFER)->framebuffer));
 }
 
 /* Uses dynamic rendering unless it is given a render pass. */
@@ -376,13 +385,15 @@ begin_query(const struct call *c)
    struct object *o = new_object(c, VK_OBJECT_TYPE_QUERY_POOL);
    const VkQueryPoolCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-      .queryType = arg(c, "statistics") ? VK_QUERY_TYPE_PIPELINE_STATISTICS : VK_QUERY_TYPE_OCCLUSION,
+      .queryType =
+         arg(c, "statistics") ? VK_QUERY_TYPE_PIPELINE_STATISTICS : VK_QUERY_TYPE_OCCLUSION,
       .queryCount = 1,
       .pipelineStatistics = arg(c, "statistics"),
    };
    CHECK(vkCreateQueryPool(c->dev, &info, NULL, &o->queries));
    vkCmdResetQueryPool(c->cb, o->queries, 0, 1);
-   vkCmdBeginQuery(c->cb, o->queries, 0, info.pipelineStatistics ? 0 : VK_QUERY_CONTROL_PRECISE_BIT);
+   vkCmdBeginQuery(c->cb, o->queries, 0,
+                   info.pipelineStatistics ? 0 : VK_QUERY_CONTROL_PRECISE_BIT);
 }
 
 static void

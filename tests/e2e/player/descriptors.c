@@ -54,7 +54,8 @@ create_set_layout(const struct call *c)
       binding_flags[i] = flags.at[i];
       any_flags |= flags.at[i] != 0;
       if (types.at[i] == VK_DESCRIPTOR_TYPE_MUTABLE_EXT) {
-         type_lists[i] = (VkMutableDescriptorTypeListEXT){ ARRAY_SIZE(mutable_types), mutable_types };
+         type_lists[i] =
+            (VkMutableDescriptorTypeListEXT){ ARRAY_SIZE(mutable_types), mutable_types };
          any_mutable = true;
       }
    }
@@ -114,7 +115,8 @@ create_pool(const struct call *c)
 
    for (uint32_t i = 0; i < types.count; i++) {
       sizes[i] = (VkDescriptorPoolSize){ types.at[i], counts.at[i] };
-      blocks.maxInlineUniformBlockBindings += types.at[i] == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
+      blocks.maxInlineUniformBlockBindings +=
+         types.at[i] == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
    }
 
    const VkDescriptorPoolCreateInfo info = {
@@ -232,8 +234,8 @@ update(const struct call *c)
       if (set) {
          vkUpdateDescriptorSets(c->dev, u.count, u.writes, 0, NULL);
       } else {
-         PROC(c, vkCmdPushDescriptorSetKHR)(c->cb, arg(c, "point"), layout, arg(c, "index"), u.count,
-                                            u.writes);
+         PROC(c, vkCmdPushDescriptorSetKHR)(c->cb, arg(c, "point"), layout, arg(c, "index"),
+                                            u.count, u.writes);
       }
       return;
    }
@@ -295,14 +297,16 @@ get_descriptor(const struct call *c)
       .type = arg(c, "type"),
       .data.pStorageBuffer = &range,
    };
-   const size_t size = info.type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER         ? sizes.storageBufferDescriptorSize
-                       : info.type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER       ? sizes.uniformBufferDescriptorSize
-                       : info.type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER ? sizes.storageTexelBufferDescriptorSize
-                                                                              : sizes.uniformTexelBufferDescriptorSize;
+   const size_t size =
+      info.type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER   ? sizes.storageBufferDescriptorSize
+      : info.type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER ? sizes.uniformBufferDescriptorSize
+      : info.type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER
+         ? sizes.storageTexelBufferDescriptorSize
+         : sizes.uniformTexelBufferDescriptorSize;
 
    VkDeviceSize offset;
-   PROC(c, vkGetDescriptorSetLayoutBindingOffsetEXT)(c->dev, arg_object(c, "set_layout")->set_layout,
-                                                     arg(c, "binding"), &offset);
+   PROC(c, vkGetDescriptorSetLayoutBindingOffsetEXT)(
+      c->dev, arg_object(c, "set_layout")->set_layout, arg(c, "binding"), &offset);
    PROC(c, vkGetDescriptorEXT)(c->dev, &info, size,
                                arg_object(c, "memory")->map + offset + arg(c, "element") * size);
 }
@@ -316,9 +320,9 @@ bind_descriptor_buffer(const struct call *c)
       .usage = c->device->buffer_usage | VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT,
    };
    PROC(c, vkCmdBindDescriptorBuffersEXT)(c->cb, 1, &info);
-   PROC(c, vkCmdSetDescriptorBufferOffsetsEXT)(c->cb, arg(c, "point"), arg_object(c, "layout")->layout,
-                                               arg(c, "index"), 1, &(uint32_t){ 0 },
-                                               &(VkDeviceSize){ 0 });
+   PROC(c, vkCmdSetDescriptorBufferOffsetsEXT)(c->cb, arg(c, "point"),
+                                               arg_object(c, "layout")->layout, arg(c, "index"), 1,
+                                               &(uint32_t){ 0 }, &(VkDeviceSize){ 0 });
 }
 
 static void
@@ -329,8 +333,8 @@ bind_set(const struct call *c)
    for (uint32_t i = 0; i < list.count; i++)
       offsets[i] = list.at[i];
 
-   vkCmdBindDescriptorSets(c->cb, arg(c, "point"), arg_object(c, "layout")->layout, arg(c, "index"), 1,
-                           &arg_object(c, "set")->set, list.count, offsets);
+   vkCmdBindDescriptorSets(c->cb, arg(c, "point"), arg_object(c, "layout")->layout, arg(c, "index"),
+                           1, &arg_object(c, "set")->set, list.count, offsets);
 }
 
 const struct verb descriptor_verbs[] = {

@@ -27,7 +27,7 @@ static const struct {
    const char *name;
    size_t offset;
 } core_features[] = {
-#define CORE(structure, type, name) \
+#define CORE(structure, type, name)                                                                \
    { #name, offsetof(struct features, structure) + offsetof(type, name) }
    CORE(v10.features, VkPhysicalDeviceFeatures, drawIndirectFirstInstance),
    CORE(v10.features, VkPhysicalDeviceFeatures, geometryShader),
@@ -49,8 +49,8 @@ static const struct extension_feature {
    VkStructureType type;
    size_t offset;
 } extension_features[] = {
-#define FEATURE(name, extension, type, structure)                       \
-   { #name, "VK_" #extension, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type, \
+#define FEATURE(name, extension, type, structure)                                                  \
+   { #name, "VK_" #extension, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type,                            \
      offsetof(VkPhysicalDevice##structure, name) }
    FEATURE(accelerationStructure, KHR_acceleration_structure, ACCELERATION_STRUCTURE_FEATURES_KHR,
            AccelerationStructureFeaturesKHR),
@@ -69,8 +69,8 @@ static const struct extension_feature {
    FEATURE(pipelineRobustness, EXT_pipeline_robustness, PIPELINE_ROBUSTNESS_FEATURES_EXT,
            PipelineRobustnessFeaturesEXT),
    FEATURE(rayQuery, KHR_ray_query, RAY_QUERY_FEATURES_KHR, RayQueryFeaturesKHR),
-   FEATURE(rayTraversalPrimitiveCulling, KHR_ray_tracing_pipeline, RAY_TRACING_PIPELINE_FEATURES_KHR,
-           RayTracingPipelineFeaturesKHR),
+   FEATURE(rayTraversalPrimitiveCulling, KHR_ray_tracing_pipeline,
+           RAY_TRACING_PIPELINE_FEATURES_KHR, RayTracingPipelineFeaturesKHR),
    FEATURE(rayTracingPipeline, KHR_ray_tracing_pipeline, RAY_TRACING_PIPELINE_FEATURES_KHR,
            RayTracingPipelineFeaturesKHR),
    FEATURE(rayTracingPipelineTraceRaysIndirect, KHR_ray_tracing_pipeline,
@@ -169,10 +169,11 @@ create_instance(const struct call *c)
 {
    const VkInstanceCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-      .pApplicationInfo = &(VkApplicationInfo){
-         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-         .apiVersion = arg(c, "bare") ? VK_API_VERSION_1_0 : VK_API_VERSION_1_3,
-      },
+      .pApplicationInfo =
+         &(VkApplicationInfo){
+            .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+            .apiVersion = arg(c, "bare") ? VK_API_VERSION_1_0 : VK_API_VERSION_1_3,
+         },
       .enabledExtensionCount = 1,
       .ppEnabledExtensionNames = (const char *[]){ VK_EXT_DEBUG_UTILS_EXTENSION_NAME },
    };
@@ -186,7 +187,8 @@ create_instance(const struct call *c)
       .pfnUserCallback = on_message,
    };
    if (messenger_info.messageSeverity)
-      CHECK(INSTANCE_PROC(vkCreateDebugUtilsMessengerEXT)(instance, &messenger_info, NULL, &messenger));
+      CHECK(INSTANCE_PROC(vkCreateDebugUtilsMessengerEXT)(instance, &messenger_info, NULL,
+                                                          &messenger));
 }
 
 static void
@@ -254,7 +256,8 @@ enable_extension_feature(VkPhysicalDevice physical, struct device_request *reque
 
    struct any_features *enabled = &request->structures[i];
    if (!enabled->sType) {
-      *enabled = (struct any_features){ .sType = feature->type, .pNext = request->features.v10.pNext };
+      *enabled =
+         (struct any_features){ .sType = feature->type, .pNext = request->features.v10.pNext };
       request->features.v10.pNext = enabled;
    }
 
@@ -336,12 +339,13 @@ create_device(const struct call *c)
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
       .pNext = arg(c, "bare") ? NULL : &request.features.v10,
       .queueCreateInfoCount = 1,
-      .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-         .queueFamilyIndex = device->family,
-         .queueCount = 1,
-         .pQueuePriorities = &(float){ 1 },
-      },
+      .pQueueCreateInfos =
+         &(VkDeviceQueueCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+            .queueFamilyIndex = device->family,
+            .queueCount = 1,
+            .pQueuePriorities = &(float){ 1 },
+         },
       .enabledExtensionCount = request.extension_count,
       .ppEnabledExtensionNames = request.extensions,
    };
@@ -384,8 +388,11 @@ cooperative_matrix_side(VkPhysicalDevice physical)
    VkCooperativeMatrixPropertiesKHR shapes[128];
    uint32_t count = ARRAY_SIZE(shapes);
    for (uint32_t i = 0; i < count; i++)
-      shapes[i] = (VkCooperativeMatrixPropertiesKHR){ .sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR };
-   CHECK(INSTANCE_PROC(vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)(physical, &count, shapes));
+      shapes[i] = (VkCooperativeMatrixPropertiesKHR){
+         .sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR
+      };
+   CHECK(
+      INSTANCE_PROC(vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)(physical, &count, shapes));
 
    for (uint32_t i = 0; i < count; i++) {
       if (shapes[i].CType == VK_COMPONENT_TYPE_FLOAT32_KHR && shapes[i].MSize == shapes[i].NSize)

@@ -58,7 +58,8 @@ arg_stages(const struct call *c, struct stages *s)
                      ids = arg_list(c, "constant_ids");
 
    for (uint32_t i = 0; i < ids.count; i++)
-      s->entries[i] = (VkSpecializationMapEntry){ ids.at[i], i * sizeof(uint32_t), sizeof(uint32_t) };
+      s->entries[i] =
+         (VkSpecializationMapEntry){ ids.at[i], i * sizeof(uint32_t), sizeof(uint32_t) };
 
    s->specialization = (VkSpecializationInfo){
       .mapEntryCount = ids.count,
@@ -111,7 +112,8 @@ create_compute_pipeline(const struct call *c)
       .layout = arg_object(c, "layout")->layout,
    };
    struct object *o = new_object(c, VK_OBJECT_TYPE_PIPELINE);
-   CHECK(vkCreateComputePipelines(c->dev, arg_object(c, "cache")->cache, 1, &info, NULL, &o->pipeline));
+   CHECK(vkCreateComputePipelines(c->dev, arg_object(c, "cache")->cache, 1, &info, NULL,
+                                  &o->pipeline));
    name_object(c, o);
 }
 
@@ -132,9 +134,11 @@ arg_vertex_input(const struct call *c, struct vertex_input *v)
 
    for (uint32_t i = 0; i < strides.count; i++) {
       v->bindings[i] = (VkVertexInputBindingDescription){ i, strides.at[i], rates.at[i] };
-      v->attributes[i] = (VkVertexInputAttributeDescription){ i, i, ATTRIBUTE_FORMAT, offsets.at[i] };
+      v->attributes[i] =
+         (VkVertexInputAttributeDescription){ i, i, ATTRIBUTE_FORMAT, offsets.at[i] };
       if (divisors.at[i] != 1)
-         v->divisors[divisor_count++] = (VkVertexInputBindingDivisorDescription){ i, divisors.at[i] };
+         v->divisors[divisor_count++] =
+            (VkVertexInputBindingDivisorDescription){ i, divisors.at[i] };
    }
 
    v->divisor_info = (VkPipelineVertexInputDivisorStateCreateInfo){
@@ -182,8 +186,7 @@ create_graphics_pipeline(const struct call *c)
       .libraryCount = library_ids.count,
       .pLibraries = libraries,
    };
-   const void *next = parts.flags ? &parts : link.libraryCount ? &link
-                                                               : parts.pNext;
+   const void *next = parts.flags ? &parts : link.libraryCount ? &link : parts.pNext;
 
    VkPipelineRobustnessCreateInfo robustness;
    const VkGraphicsPipelineCreateInfo info = {
@@ -193,47 +196,58 @@ create_graphics_pipeline(const struct call *c)
       .stageCount = stages.count,
       .pStages = stages.count ? stages.infos : NULL,
       .pVertexInputState = &vertex_input.info,
-      .pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-         .topology = arg(c, "topology"),
-         .primitiveRestartEnable = arg(c, "restart"),
-      },
-      .pTessellationState = &(VkPipelineTessellationStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
-         .patchControlPoints = PATCH_VERTICES,
-      },
-      .pViewportState = &(VkPipelineViewportStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-      },
-      .pRasterizationState = &(VkPipelineRasterizationStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-         .lineWidth = 1,
-      },
-      .pMultisampleState = &(VkPipelineMultisampleStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-         .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
-      },
-      .pDepthStencilState = &(VkPipelineDepthStencilStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-         .depthTestEnable = arg(c, "depth_test"),
-         .depthWriteEnable = VK_TRUE,
-         .depthCompareOp = VK_COMPARE_OP_LESS,
-      },
-      .pColorBlendState = &(VkPipelineColorBlendStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-         .attachmentCount = 1,
-         .pAttachments = &(VkPipelineColorBlendAttachmentState){ .colorWriteMask = ALL_COMPONENTS },
-      },
-      .pDynamicState = &(VkPipelineDynamicStateCreateInfo){
-         .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
-         .dynamicStateCount = 2,
-         .pDynamicStates = (VkDynamicState[]){ VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT, VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT },
-      },
+      .pInputAssemblyState =
+         &(VkPipelineInputAssemblyStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+            .topology = arg(c, "topology"),
+            .primitiveRestartEnable = arg(c, "restart"),
+         },
+      .pTessellationState =
+         &(VkPipelineTessellationStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+            .patchControlPoints = PATCH_VERTICES,
+         },
+      .pViewportState =
+         &(VkPipelineViewportStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+         },
+      .pRasterizationState =
+         &(VkPipelineRasterizationStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+            .lineWidth = 1,
+         },
+      .pMultisampleState =
+         &(VkPipelineMultisampleStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+            .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
+         },
+      .pDepthStencilState =
+         &(VkPipelineDepthStencilStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+            .depthTestEnable = arg(c, "depth_test"),
+            .depthWriteEnable = VK_TRUE,
+            .depthCompareOp = VK_COMPARE_OP_LESS,
+         },
+      .pColorBlendState =
+         &(VkPipelineColorBlendStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+            .attachmentCount = 1,
+            .pAttachments =
+               &(VkPipelineColorBlendAttachmentState){ .colorWriteMask = ALL_COMPONENTS },
+         },
+      .pDynamicState =
+         &(VkPipelineDynamicStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+            .dynamicStateCount = 2,
+            .pDynamicStates = (VkDynamicState[]){ VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT,
+                                                  VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT },
+         },
       .layout = arg_object(c, "layout")->layout,
       .renderPass = arg_object(c, "render_pass")->render_pass,
    };
    struct object *o = new_object(c, VK_OBJECT_TYPE_PIPELINE);
-   CHECK(vkCreateGraphicsPipelines(c->dev, arg_object(c, "cache")->cache, 1, &info, NULL, &o->pipeline));
+   CHECK(vkCreateGraphicsPipelines(c->dev, arg_object(c, "cache")->cache, 1, &info, NULL,
+                                   &o->pipeline));
    name_object(c, o);
 }
 
@@ -241,15 +255,18 @@ static void
 create_cache(const struct call *c)
 {
    VkPipelineCacheCreateInfo info = { .sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO };
-   void *data = *arg_string(c, "path") ? read_file(arg_string(c, "path"), &info.initialDataSize) : NULL;
+   void *data =
+      *arg_string(c, "path") ? read_file(arg_string(c, "path"), &info.initialDataSize) : NULL;
 
    info.pInitialData = data;
-   CHECK(vkCreatePipelineCache(c->dev, &info, NULL, &new_object(c, VK_OBJECT_TYPE_PIPELINE_CACHE)->cache));
+   CHECK(vkCreatePipelineCache(c->dev, &info, NULL,
+                               &new_object(c, VK_OBJECT_TYPE_PIPELINE_CACHE)->cache));
    free(data);
 }
 
 static VkResult
-create_shader_from(const struct call *c, struct object *o, VkShaderCodeTypeEXT type, const char *path)
+create_shader_from(const struct call *c, struct object *o, VkShaderCodeTypeEXT type,
+                   const char *path)
 {
    struct stages stages;
    arg_stages(c, &stages);
@@ -383,7 +400,8 @@ bind_shaders(const struct call *c)
 {
    const struct list ids = arg_list(c, "ids"), stages = arg_list(c, "stages");
    const bool graphics = arg(c, "point") == VK_PIPELINE_BIND_POINT_GRAPHICS;
-   const VkShaderStageFlags all = graphics ? c->device->graphics_stages : VK_SHADER_STAGE_COMPUTE_BIT;
+   const VkShaderStageFlags all =
+      graphics ? c->device->graphics_stages : VK_SHADER_STAGE_COMPUTE_BIT;
 
    for (VkShaderStageFlagBits stage = 1; stage <= VK_SHADER_STAGE_MESH_BIT_EXT; stage <<= 1) {
       VkShaderEXT shader = VK_NULL_HANDLE;

@@ -27,8 +27,8 @@ align_up(VkDeviceAddress address)
 }
 
 static void
-create_structure(const struct call *c, struct object *o, const VkAccelerationStructureGeometryKHR *geometry,
-                 uint32_t count, bool build)
+create_structure(const struct call *c, struct object *o,
+                 const VkAccelerationStructureGeometryKHR *geometry, uint32_t count, bool build)
 {
    VkAccelerationStructureBuildGeometryInfoKHR build_info = {
       .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR,
@@ -60,7 +60,8 @@ create_structure(const struct call *c, struct object *o, const VkAccelerationStr
    if (!build)
       return;
 
-   const VkAccelerationStructureBuildRangeInfoKHR range = { .primitiveCount = count }, *ranges = &range;
+   const VkAccelerationStructureBuildRangeInfoKHR range = { .primitiveCount = count },
+                                                  *ranges = &range;
    build_info.dstAccelerationStructure = o->scene;
    build_info.scratchData.deviceAddress =
       align_up(new_private_buffer(c, NULL, sizes.buildScratchSize + ALIGNMENT)->address);
@@ -135,7 +136,8 @@ find_stage(const struct stages *stages, VkShaderStageFlagBits stage)
 
 /* Returns false if the pipeline has no shader for the row. */
 static bool
-describe_group(const struct stages *stages, enum row row, VkRayTracingShaderGroupCreateInfoKHR *group)
+describe_group(const struct stages *stages, enum row row,
+               VkRayTracingShaderGroupCreateInfoKHR *group)
 {
    *group = (VkRayTracingShaderGroupCreateInfoKHR){
       .sType = VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR,
@@ -157,9 +159,10 @@ describe_group(const struct stages *stages, enum row row, VkRayTracingShaderGrou
       group->intersectionShader = find_stage(stages, VK_SHADER_STAGE_INTERSECTION_BIT_KHR);
       return group->intersectionShader != VK_SHADER_UNUSED_KHR;
    default:
-      group->generalShader = find_stage(stages, row == ROW_RAYGEN ? VK_SHADER_STAGE_RAYGEN_BIT_KHR
-                                                : row == ROW_MISS ? VK_SHADER_STAGE_MISS_BIT_KHR
-                                                                  : VK_SHADER_STAGE_CALLABLE_BIT_KHR);
+      group->generalShader =
+         find_stage(stages, row == ROW_RAYGEN ? VK_SHADER_STAGE_RAYGEN_BIT_KHR
+                            : row == ROW_MISS ? VK_SHADER_STAGE_MISS_BIT_KHR
+                                              : VK_SHADER_STAGE_CALLABLE_BIT_KHR);
       return group->generalShader != VK_SHADER_UNUSED_KHR;
    }
 }
@@ -189,8 +192,8 @@ create_ray_pipeline(const struct call *c)
       .layout = arg_object(c, "layout")->layout,
    };
    struct object *o = new_object(c, VK_OBJECT_TYPE_PIPELINE);
-   CHECK(PROC(c, vkCreateRayTracingPipelinesKHR)(c->dev, VK_NULL_HANDLE, arg_object(c, "cache")->cache, 1,
-                                                 &info, NULL, &o->pipeline));
+   CHECK(PROC(c, vkCreateRayTracingPipelinesKHR)(
+      c->dev, VK_NULL_HANDLE, arg_object(c, "cache")->cache, 1, &info, NULL, &o->pipeline));
    name_object(c, o);
 
    static const uint8_t empty[(ROW_COUNT + 1) * ALIGNMENT];
@@ -199,7 +202,8 @@ create_ray_pipeline(const struct call *c)
 
    for (uint32_t i = 0; i < group_count; i++) {
       uint8_t *handle = table->map + (o->address - table->address) + rows[i] * ALIGNMENT;
-      CHECK(PROC(c, vkGetRayTracingShaderGroupHandlesKHR)(c->dev, o->pipeline, i, 1, ALIGNMENT, handle));
+      CHECK(PROC(c, vkGetRayTracingShaderGroupHandlesKHR)(c->dev, o->pipeline, i, 1, ALIGNMENT,
+                                                          handle));
    }
 }
 
@@ -207,10 +211,14 @@ static void
 trace(const struct call *c)
 {
    const VkDeviceAddress table = arg_object(c, "pipeline")->address;
-   const VkStridedDeviceAddressRegionKHR raygen = { table + ROW_RAYGEN * ALIGNMENT, ALIGNMENT, ALIGNMENT },
-                                         miss = { table + ROW_MISS * ALIGNMENT, ALIGNMENT, ALIGNMENT },
-                                         hit = { table + ROW_TRIANGLE * ALIGNMENT, ALIGNMENT, 2 * ALIGNMENT },
-                                         callable = { table + ROW_CALLABLE * ALIGNMENT, ALIGNMENT, ALIGNMENT };
+   const VkStridedDeviceAddressRegionKHR raygen = { table + ROW_RAYGEN * ALIGNMENT, ALIGNMENT,
+                                                    ALIGNMENT },
+                                         miss = { table + ROW_MISS * ALIGNMENT, ALIGNMENT,
+                                                  ALIGNMENT },
+                                         hit = { table + ROW_TRIANGLE * ALIGNMENT, ALIGNMENT,
+                                                 2 * ALIGNMENT },
+                                         callable = { table + ROW_CALLABLE * ALIGNMENT, ALIGNMENT,
+                                                      ALIGNMENT };
    const struct list size = arg_list(c, "size");
 
    if (arg(c, "indirect")) {

@@ -65,9 +65,9 @@ static void
 destroy_object(const struct call *c, struct object *o)
 {
    switch (o->type) {
-#define CASE(type, function, member)     \
-   case VK_OBJECT_TYPE_##type:           \
-      function(c->dev, o->member, NULL); \
+#define CASE(type, function, member)                                                               \
+   case VK_OBJECT_TYPE_##type:                                                                     \
+      function(c->dev, o->member, NULL);                                                           \
       break
       CASE(ACCELERATION_STRUCTURE_KHR, PROC(c, vkDestroyAccelerationStructureKHR), scene);
       CASE(BUFFER, vkDestroyBuffer, buffer);
@@ -151,7 +151,8 @@ allocate(const struct call *c, struct object *owner, VkMemoryRequirements needs,
    };
    const VkMemoryAllocateInfo info = {
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-      .pNext = c->device->buffer_usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT ? &addressable : NULL,
+      .pNext =
+         c->device->buffer_usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT ? &addressable : NULL,
       .allocationSize = needs.size,
       .memoryTypeIndex = type,
    };
@@ -217,11 +218,12 @@ bind_sparse(const struct call *c, VkBuffer buffer, VkDeviceMemory memory, VkDevi
    const VkBindSparseInfo info = {
       .sType = VK_STRUCTURE_TYPE_BIND_SPARSE_INFO,
       .bufferBindCount = 1,
-      .pBufferBinds = &(VkSparseBufferMemoryBindInfo){
-         .buffer = buffer,
-         .bindCount = 1,
-         .pBinds = &(VkSparseMemoryBind){ .size = size, .memory = memory },
-      },
+      .pBufferBinds =
+         &(VkSparseBufferMemoryBindInfo){
+            .buffer = buffer,
+            .bindCount = 1,
+            .pBinds = &(VkSparseMemoryBind){ .size = size, .memory = memory },
+         },
    };
    pthread_mutex_lock(&c->device->queue_lock);
    CHECK(vkQueueBindSparse(c->device->queue, 1, &info, VK_NULL_HANDLE));
@@ -277,7 +279,8 @@ static VkImageSubresourceRange
 whole_image(const struct call *c)
 {
    return (VkImageSubresourceRange){
-      .aspectMask = arg(c, "format") == DEPTH_FORMAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT,
+      .aspectMask =
+         arg(c, "format") == DEPTH_FORMAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT,
       .levelCount = 1,
       .layerCount = 1,
    };
@@ -300,7 +303,8 @@ create_image(const struct call *c)
       .samples = arg(c, "samples"),
       .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
                VK_IMAGE_USAGE_SAMPLED_BIT |
-               (depth ? VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT),
+               (depth ? VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
+                      : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT),
    };
    if (!depth && info.samples == VK_SAMPLE_COUNT_1_BIT)
       info.usage |= VK_IMAGE_USAGE_STORAGE_BIT;
@@ -319,8 +323,8 @@ create_image(const struct call *c)
       .image = o->image,
       .subresourceRange = whole_image(c),
    };
-   vkCmdPipelineBarrier(c->cb, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0,
-                        NULL, 0, NULL, 1, &barrier);
+   vkCmdPipelineBarrier(c->cb, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0,
+                        0, NULL, 0, NULL, 1, &barrier);
 
    VkClearValue value = { 0 };
    arg_bytes(c, "value", &value, sizeof(value));

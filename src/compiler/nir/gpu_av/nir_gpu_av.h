@@ -25,9 +25,6 @@ struct gpu_av_options;
 struct gpu_av_session;
 struct gpu_av_site_table;
 
-/** BASE of the marker with which spirv_to_nir keeps a vector component's deref alive. */
-#define NIR_GPU_AV_COMPONENT_MARKER (-2)
-
 /** What the passes must know about a driver. */
 struct nir_gpu_av_driver {
    /**
@@ -85,15 +82,6 @@ bool nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *opti
 /** Tells the user what the two passes did and could not do, as the options ask. */
 void nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
                         const struct nir_gpu_av_stats *stats, struct gpu_av_session *session);
-
-/** For constant folding: the value that a guard passes on, if its index is plainly in range. */
-static inline nir_def *
-nir_gpu_av_fold_guard(const nir_intrinsic_instr *guard)
-{
-   const bool in_range = nir_src_is_const(guard->src[1]) &&
-                         nir_src_as_uint(guard->src[1]) < nir_intrinsic_range(guard);
-   return in_range ? guard->src[0].ssa : NULL;
-}
 
 #ifdef __cplusplus
 }

@@ -35,7 +35,8 @@ nir_gpu_av_as_access(nir_instr *instr, nir_variable_mode modes)
       return NULL;
 
    nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
-   return nir_gpu_av_deref_access(intr) && nir_deref_mode_must_be(nir_src_as_deref(intr->src[0]), modes)
+   return nir_gpu_av_deref_access(intr) &&
+                nir_deref_mode_must_be(nir_src_as_deref(intr->src[0]), modes)
              ? intr
              : NULL;
 }

@@ -12,14 +12,14 @@ nir_gpu_av_dump(nir_shader *shader, const struct nir_gpu_av_options *options, co
       return;
 
    void *mem_ctx = ralloc_context(NULL);
-   gpu_av_log("%s %s instrumentation:\n%s", gpu_av_shader_describe(options->table->shader, mem_ctx), when,
-              nir_shader_as_str(shader, mem_ctx));
+   gpu_av_log("%s %s instrumentation:\n%s", gpu_av_shader_describe(options->table->shader, mem_ctx),
+              when, nir_shader_as_str(shader, mem_ctx));
    ralloc_free(mem_ctx);
 }
 
 void
-nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options, const struct nir_gpu_av_stats *stats,
-                   struct gpu_av_session *session)
+nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
+                   const struct nir_gpu_av_stats *stats, struct gpu_av_session *session)
 {
    nir_gpu_av_dump(shader, options, "after");
 
@@ -30,13 +30,16 @@ nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
    char *name = gpu_av_shader_describe(options->table->shader, NULL);
 
    if (wants_stats) {
-      gpu_av_log("%s: %u sites found, %u proved, %u kept, in %u report loops", name, stats->proved + stats->kept,
-                 stats->proved, stats->kept, stats->report_loops);
+      gpu_av_log("%s: %u sites found, %u proved, %u kept, in %u report loops", name,
+                 stats->proved + stats->kept, stats->proved, stats->kept, stats->report_loops);
    }
    if (stats->unchecked)
-      gpu_av_report_notice(session, "%s: %u of its accesses or prints have a form that cannot be instrumented", name, stats->unchecked);
+      gpu_av_report_notice(
+         session, "%s: %u of its accesses or prints have a form that cannot be instrumented", name,
+         stats->unchecked);
    if (stats->out_of_memory)
-      gpu_av_report_notice(session, "%s: out of memory, so not all of its accesses are checked", name);
+      gpu_av_report_notice(session, "%s: out of memory, so not all of its accesses are checked",
+                           name);
 
    ralloc_free(name);
 }

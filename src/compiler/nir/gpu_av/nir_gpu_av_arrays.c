@@ -35,14 +35,19 @@ indexed_length(nir_deref_instr *deref)
    return glsl_type_is_vector(type) ? glsl_get_vector_elements(type) : glsl_get_length(type);
 }
 
+/* component, which may be NULL, picks one of the vector that the deref is. */
 static struct levels
-find_levels(nir_deref_instr *deref)
+find_levels(nir_deref_instr *deref, nir_def *component)
 {
    struct levels levels = { 0 };
+   if (component)
+      levels =
+         (struct levels){ 1, { component }, { glsl_get_vector_elements(deref->type) }, deref };
 
    for (; deref && levels.count < NIR_MAX_VEC_COMPONENTS; deref = nir_deref_instr_parent(deref)) {
       const uint32_t length = indexed_length(deref);
-      if (!length || (nir_src_is_const(deref->arr.index) && nir_src_as_uint(deref->arr.index) < length))
+      if (!length ||
+          (nir_src_is_const(deref->arr.index) && nir_src_as_uint(deref->arr.index) < length))
          continue;
 
       levels.indices[levels.count] = deref->arr.index.ssa;
@@ -59,11 +64,11 @@ array_source(nir_intrinsic_instr *intr, unsigned index)
    return deref && nir_deref_mode_must_be(deref, NIR_GPU_AV_ARRAY_MODES) ? deref : NULL;
 }
 
+/* The only markers that nir_gpu_av_mark() is given are those of spirv_to_nir. */
 static bool
 is_component_marker(const nir_intrinsic_instr *intr)
 {
-   return intr->intrinsic == nir_intrinsic_gpu_av_marker &&
-          nir_intrinsic_base(intr) == NIR_GPU_AV_COMPONENT_MARKER;
+   return intr->intrinsic == nir_intrinsic_gpu_av_marker;
 }
 
 /* The parts of a composite, and the load and store that replace a vector's
@@ -84,13 +89,14 @@ cover_later_parts(nir_intrinsic_instr *intr, const struct levels *levels)
       if (!other || (other->intrinsic != intr->intrinsic && !is_component_marker(intr)))
          continue;
 
-      const struct levels part = find_levels(nir_src_as_deref(other->src[0]));
+      const struct levels part = find_levels(nir_src_as_deref(other->src[0]), NULL);
       if (part.count > levels->count)
          continue;
 
       const unsigned skip = levels->count - part.count;
-      next->pass_flags |= !memcmp(part.indices, levels->indices + skip, part.count * sizeof(nir_def *)) &&
-                          !memcmp(part.lengths, levels->lengths + skip, part.count * sizeof(uint32_t));
+      next->pass_flags |=
+         !memcmp(part.indices, levels->indices + skip, part.count * sizeof(nir_def *)) &&
+         !memcmp(part.lengths, levels->lengths + skip, part.count * sizeof(uint32_t));
    }
 }
 
@@ -132,11 +138,16 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
    enum gpu_av_access access = nir_gpu_av_deref_access(intr);
    if (is_component_marker(intr))
-      access = nir_src_as_bool(intr->src[1]) ? GPU_AV_ACCESS_STORE : GPU_AV_ACCESS_LOAD;
+      access = nir_intrinsic_base(intr) == NIR_GPU_AV_COMPONENT_STORE ? GPU_AV_ACCESS_STORE
+                                                                      : GPU_AV_ACCESS_LOAD;
 
    for (unsigned i = 0; i < nir_intrinsic_infos[intr->intrinsic].num_srcs; i++) {
       nir_deref_instr *deref = array_source(intr, i);
-      const struct levels levels = find_levels(deref);
+      if (!deref)
+         continue;
+
+      const struct levels levels =
+         find_levels(deref, is_component_marker(intr) ? intr->src[1].ssa : NULL);
       if (!levels.count)
          continue;
 
@@ -199,11 +210,13 @@ clamp(struct nir_gpu_av_pass *pass, nir_deref_instr *deref, nir_def **bad)
    nir_deref_instr *safe_parent = clamp(pass, parent, bad);
    const uint32_t length = indexed_length(deref);
    nir_def *outside =
-      length ? nir_gpu_av_index_is_bad(pass, nir_get_scalar(deref->arr.index.ssa, 0), length) : NULL;
+      length ? nir_gpu_av_index_is_bad(pass, nir_get_scalar(deref->arr.index.ssa, 0), length)
+             : NULL;
 
    if (outside) {
       *bad = nir_gpu_av_or(b, *bad, outside);
-      return nir_build_deref_array(b, safe_parent, nir_gpu_av_zero_if(b, outside, deref->arr.index.ssa));
+      return nir_build_deref_array(b, safe_parent,
+                                   nir_gpu_av_zero_if(b, outside, deref->arr.index.ssa));
    }
    if (safe_parent == parent)
       return deref;

@@ -105,7 +105,8 @@ tests_range(const struct nir_gpu_av_pass *pass, const struct buffer_access *acce
 static uint32_t
 needs(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
-   const uint32_t type = access->is_uniform ? GPU_AV_DESC_UNIFORM_BUFFER : GPU_AV_DESC_STORAGE_BUFFER;
+   const uint32_t type =
+      access->is_uniform ? GPU_AV_DESC_UNIFORM_BUFFER : GPU_AV_DESC_STORAGE_BUFFER;
    const uint32_t flags = GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_WRITTEN | GPU_AV_DESC_ALIVE | type;
    return access->binding_known ? nir_gpu_av_testable(pass, flags) : 0;
 }
@@ -119,7 +120,8 @@ wrapped_offset(nir_builder *b, const struct buffer_access *access)
       nir_def *term = nir_imul_imm(b, access->terms[i].index, access->terms[i].stride);
       offset = offset ? nir_iadd(b, offset, term) : term;
    }
-   return offset ? nir_iadd_imm(b, offset, access->constant) : nir_imm_int(b, (int)access->constant);
+   return offset ? nir_iadd_imm(b, offset, access->constant)
+                 : nir_imm_int(b, (int)access->constant);
 }
 
 /* How many indices leave room for "end" more bytes: (room - end) / stride + 1, or 0. */
@@ -211,7 +213,8 @@ test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with
 
    if (with_range && !has_shadow(pass, access)) {
       nir_def *root = nir_trim_vector(b, safe_root(b, access, descriptor.past_end), OFFSET_CHANNEL);
-      nir_gpu_av_set_queried_size(b, &descriptor, nir_get_ssbo_size(b, 32, root, .access = ACCESS_NON_UNIFORM));
+      nir_gpu_av_set_queried_size(b, &descriptor,
+                                  nir_get_ssbo_size(b, 32, root, .access = ACCESS_NON_UNIFORM));
    }
 
    *fault = (struct nir_gpu_av_fault){
@@ -247,7 +250,8 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
    if (nir_gpu_av_span_of_deref(named).size != span.size)
       named = span.anchor;
 
-   const char *block = access.binding_known ? nir_gpu_av_binding_name(pass->b.shader, &access.binding) : NULL;
+   const char *block =
+      access.binding_known ? nir_gpu_av_binding_name(pass->b.shader, &access.binding) : NULL;
    const struct gpu_av_site site = {
       .facts = {
          .kind = GPU_AV_SITE_BUFFER,

@@ -94,7 +94,8 @@ nir_gpu_av_zero_if(nir_builder *b, nir_def *bad, nir_def *value)
 nir_def *
 nir_gpu_av_rule_if(nir_builder *b, nir_def *broken, enum gpu_av_rule rule, nir_def *otherwise)
 {
-   return nir_bcsel(b, broken, nir_imm_int(b, rule), otherwise ? otherwise : nir_imm_int(b, GPU_AV_RULE_NONE));
+   return nir_bcsel(b, broken, nir_imm_int(b, rule),
+                    otherwise ? otherwise : nir_imm_int(b, GPU_AV_RULE_NONE));
 }
 
 void

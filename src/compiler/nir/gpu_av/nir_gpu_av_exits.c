@@ -70,6 +70,7 @@ nir_gpu_av_remove_exits(const struct util_dynarray *exits)
 {
    nir_instr *last = util_dynarray_top_ptr(exits, struct nir_gpu_av_exit)->instr;
 
-   if (last->type == nir_instr_type_intrinsic && nir_instr_as_intrinsic(last)->intrinsic == nir_intrinsic_nop)
+   if (last->type == nir_instr_type_intrinsic &&
+       nir_instr_as_intrinsic(last)->intrinsic == nir_intrinsic_nop)
       nir_instr_remove(last);
 }

@@ -40,10 +40,12 @@ static nir_def *
 guard_is_bad(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *guard)
 {
    if (nir_intrinsic_range(guard))
-      return nir_gpu_av_index_is_bad(pass, nir_get_scalar(guard->src[1].ssa, 0), nir_intrinsic_range(guard));
+      return nir_gpu_av_index_is_bad(pass, nir_get_scalar(guard->src[1].ssa, 0),
+                                     nir_intrinsic_range(guard));
 
    /* A load that is still there gives zero by itself, once it is blocked. */
-   nir_intrinsic_instr *load = as_intrinsic(nir_def_instr(guard->src[0].ssa), nir_intrinsic_load_deref);
+   nir_intrinsic_instr *load =
+      as_intrinsic(nir_def_instr(guard->src[0].ssa), nir_intrinsic_load_deref);
    if (load && load->src[0].ssa == guard->src[1].ssa)
       return NULL;
 
@@ -64,14 +66,15 @@ resolve_guard(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *guard)
 static void
 test_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, struct util_dynarray *checks)
 {
-   if (nir_intrinsic_base(marker) == NIR_GPU_AV_INVOCATION_MARKER) {
+   if (nir_intrinsic_base(marker) == NIR_GPU_AV_INVOCATION) {
       pass->invocation = marker->src[0].ssa;
       nir_instr_remove(&marker->instr);
       return;
    }
 
    struct nir_gpu_av_check check = { .marker = marker, .row = nir_intrinsic_base(marker) };
-   const struct gpu_av_site_facts *site = &gpu_av_site_table_get(pass->options->table, check.row)->facts;
+   const struct gpu_av_site_facts *site =
+      &gpu_av_site_table_get(pass->options->table, check.row)->facts;
 
    pass->tested.bad = NULL;
    pass->tested.spirv_offset = site->spirv_offset;
@@ -79,7 +82,8 @@ test_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, struct ut
    testers[site->kind](pass, marker, site, &check.fault);
 
    if (check.fault.bad) {
-      nir_intrinsic_set_base(marker, (int)util_dynarray_num_elements(checks, struct nir_gpu_av_check));
+      nir_intrinsic_set_base(marker,
+                             (int)util_dynarray_num_elements(checks, struct nir_gpu_av_check));
       util_dynarray_append(checks, check);
    } else {
       nir_instr_remove(&marker->instr);
@@ -178,10 +182,13 @@ strip_from_callee(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 }
 
 bool
-nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options, struct nir_gpu_av_stats *stats)
+nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
+                  struct nir_gpu_av_stats *stats)
 {
    nir_function_impl *entrypoint = nir_shader_get_entrypoint(shader);
-   struct nir_gpu_av_pass pass = { .options = options, .stats = stats, .mem_ctx = ralloc_context(NULL) };
+   struct nir_gpu_av_pass pass = { .options = options,
+                                   .stats = stats,
+                                   .mem_ctx = ralloc_context(NULL) };
    pass.ranges = _mesa_pointer_hash_table_create(pass.mem_ctx);
    pass.descriptors = _mesa_hash_table_u64_create(pass.mem_ctx);
 
@@ -207,7 +214,8 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options, 
    }
 
    /* Only the driver has a size without a shadow, and may give it for one descriptor at a time. */
-   const nir_lower_non_uniform_access_options sizes = { .types = nir_lower_non_uniform_get_ssbo_size };
+   const nir_lower_non_uniform_access_options sizes = { .types =
+                                                           nir_lower_non_uniform_get_ssbo_size };
    nir_lower_non_uniform_access(shader, &sizes);
 
    ralloc_free(pass.mem_ctx);

@@ -126,7 +126,8 @@ jumps_out(nir_cf_node *node)
    if (node->type == nir_cf_node_block) {
       nir_instr *last = nir_block_last_instr(nir_cf_node_as_block(node));
       return last && last->type == nir_instr_type_jump &&
-             (nir_instr_as_jump(last)->type == nir_jump_break || nir_instr_as_jump(last)->type == nir_jump_continue);
+             (nir_instr_as_jump(last)->type == nir_jump_break ||
+              nir_instr_as_jump(last)->type == nir_jump_continue);
    }
    if (node->type != nir_cf_node_if)
       return false;
@@ -156,7 +157,8 @@ plan_block(struct planner *p, nir_block *block, struct util_dynarray *pending)
           nir_instr_as_intrinsic(instr)->intrinsic != nir_intrinsic_gpu_av_marker)
          continue;
 
-      const struct nir_gpu_av_check *check = &p->checks[nir_intrinsic_base(nir_instr_as_intrinsic(instr))];
+      const struct nir_gpu_av_check *check =
+         &p->checks[nir_intrinsic_base(nir_instr_as_intrinsic(instr))];
       util_dynarray_append(pending, check);
 
       if ((check->fault.fatal && !nir_gpu_av_blocks(p->pass)) || has_sites(pending, GROUP_SIZE)) {
@@ -205,7 +207,8 @@ repeating_loop(const struct group *group, const struct nir_gpu_av_check *check)
    const nir_cf_node *level = group->end ? group->end->block->cf_node.parent : NULL;
    nir_cf_node *loop = NULL;
 
-   for (nir_cf_node *node = check->marker->instr.block->cf_node.parent; node && node != level; node = node->parent) {
+   for (nir_cf_node *node = check->marker->instr.block->cf_node.parent; node && node != level;
+        node = node->parent) {
       if (node->type == nir_cf_node_loop)
          loop = node;
    }
@@ -242,9 +245,11 @@ lay_out(struct nir_gpu_av_pass *pass, struct group *group)
       nir_cf_node *loop = repeating_loop(group, *check);
       const bool is_first = member->start == UINT32_MAX;
 
-      member->start = MIN2(member->start, loop ? nir_cf_node_cf_tree_first(loop)->start_ip : (*check)->marker->instr.index);
+      member->start = MIN2(member->start, loop ? nir_cf_node_cf_tree_first(loop)->start_ip
+                                               : (*check)->marker->instr.index);
       member->check_count += loop != NULL;
-      member->words[0].def = nir_imm_int(&pass->entry, (int)(member->row - (member - group->members)));
+      member->words[0].def =
+         nir_imm_int(&pass->entry, (int)(member->row - (member - group->members)));
 
       for (unsigned column = 1; column < COLUMNS; column++) {
          struct word *word = &member->words[column];
@@ -252,11 +257,13 @@ lay_out(struct nir_gpu_av_pass *pass, struct group *group)
          if (word->var || !value.def)
             continue;
 
-         const bool lasts = nir_def_is_const(value.def) || nir_def_block(value.def) == nir_start_block(impl);
+         const bool lasts =
+            nir_def_is_const(value.def) || nir_def_block(value.def) == nir_start_block(impl);
          if (lasts && (is_first || (word->def && same_word(word, &value))))
             *word = value;
          else
-            *word = (struct word){ .var = nir_local_variable_create(impl, glsl_uint_type(), "gpu_av_value") };
+            *word = (struct word){ .var = nir_local_variable_create(impl, glsl_uint_type(),
+                                                                    "gpu_av_value") };
       }
    }
 }
@@ -268,7 +275,8 @@ note_failure(nir_builder *b, struct group *group, const struct nir_gpu_av_check 
    nir_def *bad = check->fault.bad;
    b->cursor = nir_before_instr(&check->marker->instr);
 
-   nir_def *bit = nir_bcsel(b, bad, nir_imm_int(b, (int)BITFIELD_BIT(member - group->members)), nir_imm_int(b, 0));
+   nir_def *bit = nir_bcsel(b, bad, nir_imm_int(b, (int)BITFIELD_BIT(member - group->members)),
+                            nir_imm_int(b, 0));
    nir_store_var(b, group->mask, nir_ior(b, nir_load_var(b, group->mask), bit), 1);
 
    for (unsigned column = 1; column < COLUMNS; column++) {
@@ -290,12 +298,15 @@ load_word(nir_builder *b, const struct word *word)
 {
    if (word->var)
       return nir_load_var(b, word->var);
-   return nir_def_is_const(word->def) ? nir_imm_int(b, (int)nir_src_as_uint(nir_src_for_ssa(word->def))) : word->def;
+   return nir_def_is_const(word->def)
+             ? nir_imm_int(b, (int)nir_src_as_uint(nir_src_for_ssa(word->def)))
+             : word->def;
 }
 
 /* The word of the member whose bit is set.  Members that agree share one select. */
 static nir_def *
-select_word(nir_builder *b, const struct group *group, uint32_t members, unsigned column, nir_def *bit)
+select_word(nir_builder *b, const struct group *group, uint32_t members, unsigned column,
+            nir_def *bit)
 {
    /* A missing detail means 0, while a missing value is never read. */
    nir_def *result = NULL;
@@ -313,14 +324,16 @@ select_word(nir_builder *b, const struct group *group, uint32_t members, unsigne
       u_foreach_bit(i, members)
          alike |= (uint32_t)same_word(word, &group->members[i].words[column]) << i;
 
-      result = result ? nir_bcsel(b, nir_test_mask(b, bit, alike), load_word(b, word), result) : load_word(b, word);
+      result = result ? nir_bcsel(b, nir_test_mask(b, bit, alike), load_word(b, word), result)
+                      : load_word(b, word);
       members &= ~alike;
    }
    return result ? result : nir_imm_int(b, 0);
 }
 
 static void
-build_loop(struct nir_gpu_av_pass *pass, const struct group *group, nir_instr *before, uint32_t index, nir_def *condition)
+build_loop(struct nir_gpu_av_pass *pass, const struct group *group, nir_instr *before,
+           uint32_t index, nir_def *condition)
 {
    nir_builder *b = &pass->b;
    uint32_t members = 0;
@@ -330,7 +343,8 @@ build_loop(struct nir_gpu_av_pass *pass, const struct group *group, nir_instr *b
       return;
 
    b->cursor = nir_before_instr(before);
-   nir_def *failed = nir_iand(b, nir_ine_imm(b, nir_load_var(b, group->mask), 0), nir_gpu_av_is_real(b));
+   nir_def *failed =
+      nir_iand(b, nir_ine_imm(b, nir_load_var(b, group->mask), 0), nir_gpu_av_is_real(b));
 
    nir_push_if(b, condition ? nir_iand(b, failed, condition) : failed);
    nir_push_loop(b)->control = nir_loop_control_dont_unroll;

@@ -14,8 +14,10 @@
 
 #include "nir_gpu_av_private.h"
 
-#define IMAGE_NEEDS   (GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_WRITTEN | GPU_AV_DESC_ALIVE)
-#define SAMPLER_NEEDS (GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_SAMPLER_WRITTEN | GPU_AV_DESC_SAMPLER_ALIVE | GPU_AV_DESC_SAMPLER)
+#define IMAGE_NEEDS (GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_WRITTEN | GPU_AV_DESC_ALIVE)
+#define SAMPLER_NEEDS                                                                              \
+   (GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_SAMPLER_WRITTEN | GPU_AV_DESC_SAMPLER_ALIVE |               \
+    GPU_AV_DESC_SAMPLER)
 
 /* One descriptor that an instruction uses. */
 struct use {
@@ -49,7 +51,8 @@ static uint32_t
 view_needs(const glsl_type *type, bool is_storage)
 {
    const uint32_t kind = is_storage ? GPU_AV_DESC_STORAGE_IMAGE : GPU_AV_DESC_SAMPLED_IMAGE;
-   const uint32_t layers = glsl_sampler_type_is_array(type) ? GPU_AV_DESC_ARRAYED : GPU_AV_DESC_NOT_ARRAYED;
+   const uint32_t layers =
+      glsl_sampler_type_is_array(type) ? GPU_AV_DESC_ARRAYED : GPU_AV_DESC_NOT_ARRAYED;
    const uint32_t plain = kind | layers | GPU_AV_DESC_ONE_SAMPLE;
 
    switch (glsl_get_sampler_dim(type)) {
@@ -96,7 +99,8 @@ unnormalized_rule(const nir_tex_instr *tex, uint32_t view)
    if (tex->op != nir_texop_tg4 && (nir_tex_instr_has_implicit_derivative(tex) || tex->is_shadow ||
                                     has_source(tex, nir_tex_src_projector)))
       return GPU_AV_RULE_UNNORMALIZED_LOD;
-   if (has_source(tex, nir_tex_src_offset) || nir_tex_instr_has_explicit_tg4_offsets((nir_tex_instr *)tex))
+   if (has_source(tex, nir_tex_src_offset) ||
+       nir_tex_instr_has_explicit_tg4_offsets((nir_tex_instr *)tex))
       return GPU_AV_RULE_UNNORMALIZED_OFFSET;
    return GPU_AV_RULE_NONE;
 }
@@ -108,7 +112,8 @@ is_plain(const nir_src *source)
    nir_deref_instr *deref = source ? nir_src_as_deref(*source) : NULL;
    while (deref && deref->deref_type == nir_deref_type_array)
       deref = nir_deref_instr_parent(deref);
-   return deref && deref->deref_type == nir_deref_type_var && deref->var->data.descriptor_set < GPU_AV_MAX_SETS;
+   return deref && deref->deref_type == nir_deref_type_var &&
+          deref->var->data.descriptor_set < GPU_AV_MAX_SETS;
 }
 
 static bool
@@ -130,16 +135,20 @@ texture_uses(nir_tex_instr *tex, struct use uses[2])
       return -1;
 
    const uint32_t view = view_needs(nir_src_as_deref(*texture)->type, false);
-   const bool reads_texels = !nir_tex_instr_is_query(tex) && tex->op != nir_texop_samples_identical &&
+   const bool reads_texels = !nir_tex_instr_is_query(tex) &&
+                             tex->op != nir_texop_samples_identical &&
                              tex->op != nir_texop_fragment_mask_fetch_amd;
 
    uses[0] = (struct use){
       .source = texture,
-      .access = !reads_texels ? GPU_AV_ACCESS_NONE : sampler ? GPU_AV_ACCESS_SAMPLE : GPU_AV_ACCESS_LOAD,
+      .access = !reads_texels ? GPU_AV_ACCESS_NONE
+                : sampler     ? GPU_AV_ACCESS_SAMPLE
+                              : GPU_AV_ACCESS_LOAD,
       .needs = IMAGE_NEEDS | view,
    };
    if (reads_texels) {
-      uses[0].needs |= numeric_flag(tex->dest_type) | (tex->is_shadow ? GPU_AV_DESC_DEPTH_COMPARE : 0);
+      uses[0].needs |=
+         numeric_flag(tex->dest_type) | (tex->is_shadow ? GPU_AV_DESC_DEPTH_COMPARE : 0);
       if (view & GPU_AV_DESC_UNIFORM_TEXELS)
          uses[0].coordinates = find_source(tex, nir_tex_src_coord)->ssa;
    }
@@ -210,7 +219,8 @@ deref_binding(nir_builder *b, nir_deref_instr *deref)
 {
    nir_def *element = NULL;
    for (; deref->deref_type == nir_deref_type_array; deref = nir_deref_instr_parent(deref)) {
-      nir_def *term = nir_imul_imm(b, nir_u2u32(b, deref->arr.index.ssa), MAX2(glsl_get_aoa_size(deref->type), 1));
+      nir_def *term = nir_imul_imm(b, nir_u2u32(b, deref->arr.index.ssa),
+                                   MAX2(glsl_get_aoa_size(deref->type), 1));
       element = element ? nir_iadd(b, element, term) : term;
    }
    return (struct nir_gpu_av_binding){ deref->var->data.descriptor_set, deref->var->data.binding,
@@ -237,7 +247,8 @@ is_robust(const struct nir_gpu_av_pass *pass, const struct use *use)
 static bool
 tests_texel(const struct nir_gpu_av_pass *pass, const struct use *use)
 {
-   return use->coordinates && nir_gpu_av_tests_bounds(pass, GPU_AV_TEXEL_BOUNDS, is_robust(pass, use));
+   return use->coordinates &&
+          nir_gpu_av_tests_bounds(pass, GPU_AV_TEXEL_BOUNDS, is_robust(pass, use));
 }
 
 static void
@@ -304,7 +315,8 @@ test(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *binding, nir
 
    if (texel) {
       if (pass->options->opaque_descriptors)
-         nir_gpu_av_set_queried_size(b, &descriptor, query_texels(b, first_if(b, descriptor.past_end, deref)));
+         nir_gpu_av_set_queried_size(b, &descriptor,
+                                     query_texels(b, first_if(b, descriptor.past_end, deref)));
 
       fault->values[0] = nir_i2i32(b, texel);
       fault->values[2] = descriptor.size;
@@ -343,8 +355,8 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
       nir_deref_instr *deref = nir_src_as_deref(*use->source);
       const struct nir_gpu_av_binding binding = deref_binding(b, deref);
       struct nir_gpu_av_fault fault;
-      nir_def *past_end =
-         test(pass, &binding, deref, needs, with_texel ? nir_channel(b, use->coordinates, 0) : NULL, &fault);
+      nir_def *past_end = test(pass, &binding, deref, needs,
+                               with_texel ? nir_channel(b, use->coordinates, 0) : NULL, &fault);
       bad = nir_gpu_av_or(b, bad, fault.bad);
 
       /* A driver may read the descriptor before it looks at which invocations are active. */

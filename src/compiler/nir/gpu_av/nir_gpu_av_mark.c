@@ -7,7 +7,8 @@
 #include "nir_gpu_av_private.h"
 
 #define LIST_FAMILY(name) &nir_gpu_av_##name,
-const struct nir_gpu_av_family *const nir_gpu_av_families[] = { NIR_GPU_AV_FAMILIES(LIST_FAMILY) NULL };
+const struct nir_gpu_av_family *const nir_gpu_av_families[] = { NIR_GPU_AV_FAMILIES(LIST_FAMILY)
+                                                                   NULL };
 
 /* The rows of one SPIR-V instruction, which inlining can give different facts. */
 struct row {
@@ -66,7 +67,8 @@ nir_gpu_av_mark_rule(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_def *ru
 {
    nir_builder *b = &pass->b;
    nir_def *zero = nir_imm_int(b, 0);
-   nir_def *values = nir_vec3(b, first ? first : zero, second ? second : zero, third ? third : zero);
+   nir_def *values =
+      nir_vec3(b, first ? first : zero, second ? second : zero, third ? third : zero);
 
    const struct gpu_av_site site = { .facts.kind = GPU_AV_SITE_RULE };
    return nir_gpu_av_add_marker(pass, instr, site, rule, values);
@@ -86,7 +88,8 @@ nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_def *value, nir_def *whe
 static nir_def *
 load_system_value(nir_builder *b, gl_system_value location, const glsl_type *type)
 {
-   return nir_load_var(b, nir_get_variable_with_location(b->shader, nir_var_system_value, location, type));
+   return nir_load_var(
+      b, nir_get_variable_with_location(b->shader, nir_var_system_value, location, type));
 }
 
 static nir_def *
@@ -103,7 +106,8 @@ load_invocation(nir_builder *b)
       id = nir_vec2(b, nir_load_vertex_id(b),
                     nir_iadd(b, nir_load_instance_id(b), nir_load_base_instance(b)));
    } else if (stage == MESA_SHADER_FRAGMENT) {
-      id = nir_f2u32(b, nir_trim_vector(b, load_system_value(b, SYSTEM_VALUE_FRAG_COORD, glsl_vec4_type()), 2));
+      id = nir_f2u32(
+         b, nir_trim_vector(b, load_system_value(b, SYSTEM_VALUE_FRAG_COORD, glsl_vec4_type()), 2));
    } else if (stage == MESA_SHADER_TESS_EVAL) {
       id = nir_load_primitive_id(b);
    } else {
@@ -127,10 +131,32 @@ writes_memory(nir_shader *shader)
    return false;
 }
 
+/* spirv_to_nir cuts a 64-bit index to the width of its deref.  One that loses
+ * bits must stay out of range.
+ */
+static bool
+saturate_index(nir_builder *b, nir_instr *instr, void *data)
+{
+   nir_deref_instr *deref = instr->type == nir_instr_type_deref ? nir_instr_as_deref(instr) : NULL;
+   nir_alu_instr *cut =
+      deref && nir_deref_instr_is_arr(deref) ? nir_src_as_alu(deref->arr.index) : NULL;
+   if (!cut || cut->op != nir_op_i2i32 || nir_src_bit_size(cut->src[0].src) != 64 ||
+       nir_gpu_av_spirv_offset(&cut->instr) != nir_gpu_av_spirv_offset(instr))
+      return false;
+
+   b->cursor = nir_before_instr(instr);
+   nir_def *wide = nir_mov_alu(b, cut->src[0], 1);
+   nir_def *fits = nir_ior(b, nir_ieq(b, wide, nir_i2i64(b, &cut->def)),
+                           nir_ieq(b, wide, nir_u2u64(b, &cut->def)));
+   nir_src_rewrite(&deref->arr.index, nir_bcsel(b, fits, &cut->def, nir_imm_int(b, INT32_MIN)));
+   return true;
+}
+
 static void
 mark_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
-   nir_intrinsic_instr *intr = instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
+   nir_intrinsic_instr *intr =
+      instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
    const nir_intrinsic_op op = intr ? intr->intrinsic : nir_num_intrinsics;
 
    for (unsigned i = 0; nir_gpu_av_families[i]; i++) {
@@ -159,7 +185,8 @@ mark_impl(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
    pass->invocation = load_invocation(&pass->entry);
 
    if (impl->function->is_entrypoint) {
-      nir_gpu_av_marker(&pass->entry, pass->invocation, pass->invocation, .base = NIR_GPU_AV_INVOCATION_MARKER);
+      nir_gpu_av_marker(&pass->entry, pass->invocation, pass->invocation,
+                        .base = NIR_GPU_AV_INVOCATION);
 
       pass->b.cursor = pass->entry.cursor;
       for (unsigned i = 0; nir_gpu_av_families[i]; i++) {
@@ -176,7 +203,8 @@ mark_impl(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
 }
 
 bool
-nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *options, struct nir_gpu_av_stats *stats)
+nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *options,
+                struct nir_gpu_av_stats *stats)
 {
    struct nir_gpu_av_pass pass = {
       .options = options,
@@ -189,7 +217,11 @@ nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *options, st
    nir_gpu_av_dump(shader, options, "before");
 
    /* Stores in a fragment shader make depth tests late, and hidden fragments run. */
-   shader->info.writes_are_hidden = shader->info.stage == MESA_SHADER_FRAGMENT && !pass.writes_memory;
+   shader->info.writes_are_hidden =
+      shader->info.stage == MESA_SHADER_FRAGMENT && !pass.writes_memory;
+
+   if (options->user->checks)
+      nir_shader_instructions_pass(shader, saturate_index, nir_metadata_control_flow, NULL);
 
    nir_shader_clear_pass_flags(shader);
    nir_foreach_function_impl(impl, shader)

@@ -24,8 +24,10 @@ struct matrix_access {
 static bool
 analyze(nir_builder *b, nir_instr *instr, struct matrix_access *access)
 {
-   nir_intrinsic_instr *intr = instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
-   if (!intr || (intr->intrinsic != nir_intrinsic_cmat_load && intr->intrinsic != nir_intrinsic_cmat_store))
+   nir_intrinsic_instr *intr =
+      instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
+   if (!intr ||
+       (intr->intrinsic != nir_intrinsic_cmat_load && intr->intrinsic != nir_intrinsic_cmat_store))
       return false;
 
    const bool is_load = intr->intrinsic == nir_intrinsic_cmat_load;
@@ -55,8 +57,10 @@ static nir_deref_instr *
 last_row_deref(nir_builder *b, const struct matrix_access *access)
 {
    const glsl_type *row = glsl_array_type(glsl_uint8_t_type(), access->row_size, 1);
-   nir_deref_instr *first = nir_build_deref_cast(b, &access->memory->def, access->memory->modes, row, access->unit);
-   return nir_build_deref_ptr_as_array(b, first, nir_u2uN(b, access->last_row, first->def.bit_size));
+   nir_deref_instr *first =
+      nir_build_deref_cast(b, &access->memory->def, access->memory->modes, row, access->unit);
+   return nir_build_deref_ptr_as_array(b, first,
+                                       nir_u2uN(b, access->last_row, first->def.bit_size));
 }
 
 static nir_def *
@@ -71,7 +75,8 @@ static nir_def *
 mark_in_buffer(struct nir_gpu_av_pass *pass, const struct matrix_access *access)
 {
    nir_deref_instr *last = last_row_deref(&pass->b, access);
-   if (!nir_gpu_av_mark_buffer(pass, &access->intr->instr, access->kind, nir_gpu_av_span_of_deref(last)))
+   if (!nir_gpu_av_mark_buffer(pass, &access->intr->instr, access->kind,
+                               nir_gpu_av_span_of_deref(last)))
       return NULL;
    return guard(&pass->b, &last->def, 0);
 }
@@ -80,7 +85,8 @@ static nir_def *
 mark_at_address(struct nir_gpu_av_pass *pass, const struct matrix_access *access)
 {
    nir_builder *b = &pass->b;
-   if (!nir_gpu_av_checks(pass, GPU_AV_ADDRESS_BOUNDS) && !nir_gpu_av_checks(pass, GPU_AV_ADDRESS_ALIGNMENT))
+   if (!nir_gpu_av_checks(pass, GPU_AV_ADDRESS_BOUNDS) &&
+       !nir_gpu_av_checks(pass, GPU_AV_ADDRESS_ALIGNMENT))
       return NULL;
 
    /* VUID-RuntimeSpirv-OpCooperativeMatrixLoadKHR-08986 */
@@ -93,7 +99,8 @@ mark_at_address(struct nir_gpu_av_pass *pass, const struct matrix_access *access
       },
       .text = nir_gpu_av_deref_name(pass->mem_ctx, access->memory, NULL),
    };
-   nir_def *extent = nir_iadd_imm(b, nir_imul_imm(b, access->last_row, access->unit), access->row_size);
+   nir_def *extent =
+      nir_iadd_imm(b, nir_imul_imm(b, access->last_row, access->unit), access->row_size);
    if (!nir_gpu_av_add_marker(pass, &access->intr->instr, site, &access->memory->def, extent))
       return NULL;
    return guard(b, &last_row_deref(b, access)->def, 0);
@@ -123,14 +130,16 @@ mark_in_array(struct nir_gpu_av_pass *pass, const struct matrix_access *access)
       length *= glsl_get_length(nir_deref_instr_parent(array)->type);
    }
 
-   nir_def *row_end = nir_iadd_imm(b, access->last_row, DIV_ROUND_UP(access->row_size, access->unit) - 1);
+   nir_def *row_end =
+      nir_iadd_imm(b, access->last_row, DIV_ROUND_UP(access->row_size, access->unit) - 1);
    nir_def *last = nir_uadd_sat(b, first, row_end);
 
    const struct gpu_av_site site = {
       .facts = { .kind = GPU_AV_SITE_ARRAY, .access = access->kind },
       .text = nir_gpu_av_deref_name(pass->mem_ctx, array, NULL),
    };
-   if (!length || !nir_gpu_av_add_marker(pass, &access->intr->instr, site, last, nir_imm_int(b, (int)length)))
+   if (!length ||
+       !nir_gpu_av_add_marker(pass, &access->intr->instr, site, last, nir_imm_int(b, (int)length)))
       return NULL;
 
    /* This covers the deref's own index. */
@@ -146,9 +155,10 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (!analyze(b, instr, &access))
       return;
 
-   nir_def *good = nir_deref_mode_is(access.memory, nir_var_mem_global)   ? mark_at_address(pass, &access)
-                   : nir_deref_mode_is(access.memory, nir_var_mem_shared) ? mark_in_array(pass, &access)
-                                                                          : mark_in_buffer(pass, &access);
+   nir_def *good =
+      nir_deref_mode_is(access.memory, nir_var_mem_global)   ? mark_at_address(pass, &access)
+      : nir_deref_mode_is(access.memory, nir_var_mem_shared) ? mark_in_array(pass, &access)
+                                                             : mark_in_buffer(pass, &access);
    if (!good || !nir_gpu_av_blocks(pass))
       return;
 

@@ -51,7 +51,8 @@ span_address(nir_builder *b, struct nir_gpu_av_span span)
 static nir_def *
 load_node(nir_builder *b, nir_def *table, nir_def *node, nir_def *index, unsigned bit_size)
 {
-   nir_def *start = nir_iadd(b, table, nir_imul_imm(b, nir_i2i64(b, node), GPU_AV_ADDRESS_NODE_UNIT));
+   nir_def *start =
+      nir_iadd(b, table, nir_imul_imm(b, nir_i2i64(b, node), GPU_AV_ADDRESS_NODE_UNIT));
    return nir_gpu_av_load(b, nir_gpu_av_element(b, start, index, bit_size / 8), 0, 1, bit_size);
 }
 
@@ -60,16 +61,19 @@ static nir_def *
 lacks_room(nir_builder *b, nir_def *table, nir_def *address, nir_def *size)
 {
    nir_def *low = nir_unpack_64_2x32_split_x(b, address);
-   nir_def *high = nir_umin_imm(b, nir_iadd_imm(b, nir_unpack_64_2x32_split_y(b, address), 1 << 15), 1 << 16);
+   nir_def *high =
+      nir_umin_imm(b, nir_iadd_imm(b, nir_unpack_64_2x32_split_y(b, address), 1 << 15), 1 << 16);
    nir_def *root = nir_umin_imm(b, nir_ior(b, nir_ishl_imm(b, high, 2), nir_ushr_imm(b, low, 30)),
                                 GPU_AV_ADDRESS_ROOTS);
 
    nir_def *middle =
       nir_gpu_av_load(b, nir_gpu_av_element(b, table, root, 4), GPU_AV_ADDRESS_ROOT_OFFSET, 1, 32);
-   nir_def *leaf = load_node(b, table, middle, nir_iand_imm(b, nir_ushr_imm(b, low, 12), 0x3ffff), 32);
+   nir_def *leaf =
+      load_node(b, table, middle, nir_iand_imm(b, nir_ushr_imm(b, low, 12), 0x3ffff), 32);
    nir_def *room = load_node(b, table, leaf, nir_iand_imm(b, nir_ushr_imm(b, low, 4), 0xff), 16);
 
-   return nir_ult(b, nir_u2u32(b, room), nir_iadd(b, nir_iand_imm(b, low, GPU_AV_ADDRESS_GRANULE - 1), size));
+   return nir_ult(b, nir_u2u32(b, room),
+                  nir_iadd(b, nir_iand_imm(b, low, GPU_AV_ADDRESS_GRANULE - 1), size));
 }
 
 static nir_def *
@@ -88,7 +92,8 @@ is_outside(nir_builder *b, nir_def *table, nir_def *address, nir_def *size)
    {
       nir_def *offset = nir_load_var(b, done);
       nir_def *left = nir_isub(b, size, offset);
-      outside = lacks_room(b, table, nir_gpu_av_element(b, address, offset, 1), nir_umin_imm(b, left, STEP));
+      outside = lacks_room(b, table, nir_gpu_av_element(b, address, offset, 1),
+                           nir_umin_imm(b, left, STEP));
       nir_break_if(b, nir_ior(b, outside, nir_ule_imm(b, left, STEP)));
       nir_store_var(b, done, nir_iadd_imm(b, offset, STEP - 1), 1);
    }
@@ -123,7 +128,8 @@ test(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size, uint32_t ali
 
 /* What the span's first byte is declared to have.  Any access needs its scalars' alignment. */
 static void
-get_alignment(struct nir_gpu_av_span span, const glsl_type *type, uint32_t *align, uint32_t *align_offset)
+get_alignment(struct nir_gpu_av_span span, const glsl_type *type, uint32_t *align,
+              uint32_t *align_offset)
 {
    if (nir_get_explicit_deref_align(span.anchor, false, align, align_offset)) {
       *align_offset = (*align_offset + span.offset) % *align;
@@ -157,7 +163,8 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
       };
       get_alignment(span, deref->type, &site.facts.align, &site.facts.align_offset);
 
-      if (!nir_gpu_av_add_marker(pass, instr, site, &span.anchor->def, nir_imm_int(&pass->b, (int)span.size)))
+      if (!nir_gpu_av_add_marker(pass, instr, site, &span.anchor->def,
+                                 nir_imm_int(&pass->b, (int)span.size)))
          return;
    }
 
@@ -172,7 +179,8 @@ nir_gpu_av_test_pointer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marke
    const struct nir_gpu_av_span span =
       nir_gpu_av_span(nir_src_as_deref(marker->src[0]), site->offset, site->size);
 
-   test(pass, span_address(&pass->b, span), marker->src[1].ssa, site->align, site->align_offset, fault);
+   test(pass, span_address(&pass->b, span), marker->src[1].ssa, site->align, site->align_offset,
+        fault);
    pass->tested.span = span;
    pass->tested.bad = fault->bad;
 }
@@ -185,7 +193,8 @@ is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, const glsl_typ
       get_alignment(span, type, &align, &align_offset);
 
    struct nir_gpu_av_fault fault;
-   test(pass, span_address(&pass->b, span), nir_imm_int(&pass->b, (int)span.size), align, align_offset, &fault);
+   test(pass, span_address(&pass->b, span), nir_imm_int(&pass->b, (int)span.size), align,
+        align_offset, &fault);
    return fault.bad;
 }
 
@@ -217,7 +226,8 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
       return;
    }
 
-   nir_def *harmless = nir_iadd_imm(b, address_table(pass), is_load ? 0 : GPU_AV_ADDRESS_SINK_OFFSET);
+   nir_def *harmless =
+      nir_iadd_imm(b, address_table(pass), is_load ? 0 : GPU_AV_ADDRESS_SINK_OFFSET);
    nir_def *address = nir_bcsel(b, bad, harmless, span_address(b, span));
    nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, deref, address));
 

@@ -12,7 +12,8 @@
 
 /* Gathers the arguments' shapes and words.  Returns how many words, or -1 if too many. */
 static int
-load_arguments(nir_builder *b, nir_deref_instr *packed, struct gpu_av_printf_arg *args, nir_def **words)
+load_arguments(nir_builder *b, nir_deref_instr *packed, struct gpu_av_printf_arg *args,
+               nir_def **words)
 {
    unsigned count = 0;
 
@@ -59,7 +60,8 @@ append(struct nir_gpu_av_pass *pass, uint32_t row, nir_def **words, unsigned cou
    nir_def *earlier_prints = nir_gpu_av_atomic_add(b, counter, nir_imm_int(b, 1));
 
    nir_def *used = nir_iadd_imm(b, results, offsetof(struct gpu_av_results, print_used));
-   nir_def *used_so_far = nir_load_global(b, 1, 32, used, .access = ACCESS_COHERENT | ACCESS_VOLATILE);
+   nir_def *used_so_far =
+      nir_load_global(b, 1, 32, used, .access = ACCESS_COHERENT | ACCESS_VOLATILE);
 
    nir_push_if(b, nir_ult(b, used_so_far, allowance(b, capacity, earlier_prints)));
    {
@@ -68,9 +70,11 @@ append(struct nir_gpu_av_pass *pass, uint32_t row, nir_def **words, unsigned cou
       nir_push_if(b, nir_uge(b, capacity, nir_iadd_imm(b, start, length)));
       {
          nir_def *entry = nir_gpu_av_element(
-            b, nir_gpu_av_load_field(b, results, struct gpu_av_results, print_words), start, sizeof(uint32_t));
+            b, nir_gpu_av_load_field(b, results, struct gpu_av_results, print_words), start,
+            sizeof(uint32_t));
          words[0] = nir_imm_int(b, (int)(GPU_AV_PRINT_MAGIC + count));
-         nir_gpu_av_store_words(b, nir_iadd_imm(b, entry, 2 * sizeof(uint32_t)), words + 2, count - 2);
+         nir_gpu_av_store_words(b, nir_iadd_imm(b, entry, 2 * sizeof(uint32_t)), words + 2,
+                                count - 2);
          nir_gpu_av_store_words(b, entry, words, 2);
       }
       nir_pop_if(b, NULL);

@@ -7,11 +7,8 @@
 #include "util/gpu_av/gpu_av_options.h"
 #include "util/gpu_av/gpu_av_sites.h"
 #include "util/hash_table.h"
-#include "nir_builder.h"
 #include "nir_gpu_av.h"
-
-/* BASE of the marker that carries the invocation's id through optimization. */
-#define NIR_GPU_AV_INVOCATION_MARKER (-1)
+#include "nir_gpu_av_hooks.h"
 
 /* Some bytes of a buffer: an offset from the last deref that is not constant. */
 struct nir_gpu_av_span {
@@ -75,13 +72,13 @@ struct nir_gpu_av_family {
    void (*block)(struct nir_gpu_av_pass *pass, nir_instr *instr);
 };
 
-#define NIR_GPU_AV_FAMILIES(FAMILY) \
-   FAMILY(matrices)                 \
-   FAMILY(arrays)                   \
-   FAMILY(buffers)                  \
-   FAMILY(pointers)                 \
-   FAMILY(images)                   \
-   FAMILY(vertices)                 \
+#define NIR_GPU_AV_FAMILIES(FAMILY)                                                                \
+   FAMILY(matrices)                                                                                \
+   FAMILY(arrays)                                                                                  \
+   FAMILY(buffers)                                                                                 \
+   FAMILY(pointers)                                                                                \
+   FAMILY(images)                                                                                  \
+   FAMILY(vertices)                                                                                \
    FAMILY(prints)
 
 #define NIR_GPU_AV_DECLARE_FAMILY(name) extern const struct nir_gpu_av_family nir_gpu_av_##name;
@@ -148,7 +145,8 @@ void nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_def *value, nir_def
 /* nir_gpu_av_account.c */
 
 /* Prints the shader, if the options ask for that.  when is "before" or "after". */
-void nir_gpu_av_dump(nir_shader *shader, const struct nir_gpu_av_options *options, const char *when);
+void nir_gpu_av_dump(nir_shader *shader, const struct nir_gpu_av_options *options,
+                     const char *when);
 
 /* nir_gpu_av_builder.c */
 
@@ -161,7 +159,7 @@ void nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *in
 nir_def *nir_gpu_av_load(nir_builder *b, nir_def *address, size_t offset, unsigned components,
                          unsigned bit_size);
 
-#define nir_gpu_av_load_field(b, address, type, field) \
+#define nir_gpu_av_load_field(b, address, type, field)                                             \
    nir_gpu_av_load(b, address, offsetof(type, field), 1, 8 * sizeof(((type *)0)->field))
 
 /* The address of base[index]. */
@@ -265,12 +263,6 @@ nir_def *nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_a
 nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);
 
 /* nir_gpu_av_arrays.c */
-
-/* The modes of variables whose arrays have nothing but their length to bound them. */
-#define NIR_GPU_AV_ARRAY_MODES                                                                  \
-   (nir_var_function_temp | nir_var_shader_temp | nir_var_mem_shared | nir_var_mem_task_payload | \
-    nir_var_mem_push_const | nir_var_mem_constant | nir_var_shader_in | nir_var_shader_out |     \
-    nir_var_shader_call_data | nir_var_ray_hit_attrib | nir_var_system_value)
 
 /* Whether an index is not below a length, or NULL if it is known to be. */
 nir_def *nir_gpu_av_index_is_bad(struct nir_gpu_av_pass *pass, nir_scalar index, uint32_t length);

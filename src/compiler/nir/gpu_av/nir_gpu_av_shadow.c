@@ -4,7 +4,8 @@
 
 #include "nir_gpu_av_private.h"
 
-/* The descriptors of a binding: where they start, the last that may be read, and the layout's count. */
+/* The descriptors of a binding: where they start, the last that may be read, and the layout's
+ * count. */
 struct binding_shadow {
    nir_def *descriptors, *last, *count;
 
@@ -41,19 +42,23 @@ binding_shadow(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *bi
 
    nir_builder *b = &pass->entry;
    nir_def *set = nir_gpu_av_load(
-      b, pass->record, offsetof(struct gpu_av_record, sets) + binding->set * sizeof(uint64_t), 1, 64);
-   nir_def *index = nir_umin_imm(
-      b, nir_gpu_av_load_field(b, set, struct gpu_av_set, binding_count), binding->binding);
-   nir_def *header = nir_gpu_av_element(b, nir_gpu_av_load_field(b, set, struct gpu_av_set, bindings), index,
-                                        sizeof(struct gpu_av_binding));
+      b, pass->record, offsetof(struct gpu_av_record, sets) + binding->set * sizeof(uint64_t), 1,
+      64);
+   nir_def *index = nir_umin_imm(b, nir_gpu_av_load_field(b, set, struct gpu_av_set, binding_count),
+                                 binding->binding);
+   nir_def *header =
+      nir_gpu_av_element(b, nir_gpu_av_load_field(b, set, struct gpu_av_set, bindings), index,
+                         sizeof(struct gpu_av_binding));
    nir_def *first = nir_gpu_av_load_field(b, header, struct gpu_av_binding, first);
    nir_def *count = nir_gpu_av_load_field(b, header, struct gpu_av_binding, count);
 
    shadow = ralloc(pass->mem_ctx, struct binding_shadow);
    *shadow = (struct binding_shadow){
-      .descriptors = nir_gpu_av_element(b, nir_iadd_imm(b, set, offsetof(struct gpu_av_set, descriptors)), first,
-                                        sizeof(struct gpu_av_descriptor)),
-      .last = nir_umin(b, count, nir_isub(b, nir_gpu_av_load_field(b, set, struct gpu_av_set, last), first)),
+      .descriptors =
+         nir_gpu_av_element(b, nir_iadd_imm(b, set, offsetof(struct gpu_av_set, descriptors)),
+                            first, sizeof(struct gpu_av_descriptor)),
+      .last = nir_umin(b, count,
+                       nir_isub(b, nir_gpu_av_load_field(b, set, struct gpu_av_set, last), first)),
       .count = count,
       .constant = _mesa_hash_table_u64_create(pass->mem_ctx),
    };
@@ -87,7 +92,8 @@ read_shadow(nir_builder *b, const struct binding_shadow *shadow, nir_def *elemen
       .size = nir_gpu_av_load_field(b, address, struct gpu_av_descriptor, size),
       .missing = nir_iand_imm(b, flipped, needs | GPU_AV_DESC_NULL),
       .unfit = needs ? nir_test_mask(b, flipped, needs) : NULL,
-      .past_end = needs & GPU_AV_DESC_IN_ARRAY ? nir_test_mask(b, flipped, GPU_AV_DESC_IN_ARRAY) : NULL,
+      .past_end =
+         needs & GPU_AV_DESC_IN_ARRAY ? nir_test_mask(b, flipped, GPU_AV_DESC_IN_ARRAY) : NULL,
    };
    descriptor.usable_size = nir_gpu_av_zero_if(b, descriptor.unfit, descriptor.size);
    return descriptor;
@@ -126,7 +132,8 @@ nir_gpu_av_set_queried_size(nir_builder *b, struct nir_gpu_av_descriptor *descri
 
    /* Only a null descriptor has no size. */
    nir_def *null = nir_imul_imm(b, nir_b2i32(b, nir_ieq_imm(b, size, 0)), GPU_AV_DESC_NULL);
-   descriptor->missing = descriptor->unfit ? nir_bcsel(b, descriptor->unfit, descriptor->missing, null) : null;
+   descriptor->missing =
+      descriptor->unfit ? nir_bcsel(b, descriptor->unfit, descriptor->missing, null) : null;
 }
 
 bool
@@ -161,7 +168,8 @@ nir_gpu_av_binding_name(nir_shader *shader, const struct nir_gpu_av_binding *bin
 {
    const nir_variable *found = NULL;
 
-   nir_foreach_variable_with_modes(var, shader, nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_uniform) {
+   nir_foreach_variable_with_modes(var, shader,
+                                   nir_var_mem_ubo | nir_var_mem_ssbo | nir_var_uniform) {
       if (var->data.descriptor_set != binding->set || var->data.binding != binding->binding)
          continue;
       /* Several variables may alias a binding. */

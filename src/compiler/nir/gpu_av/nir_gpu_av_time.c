@@ -22,7 +22,8 @@ static nir_def *
 read_clock(const struct timer *t)
 {
    nir_builder *b = &t->pass->b;
-   return nir_channel(b, nir_shader_clock(b, .memory_scope = t->pass->options->driver->clock_scope), 0);
+   return nir_channel(b, nir_shader_clock(b, .memory_scope = t->pass->options->driver->clock_scope),
+                      0);
 }
 
 static void
@@ -52,7 +53,8 @@ lets_others_run(const struct timer *t, nir_instr *instr)
    case nir_intrinsic_execute_callable:
       return true;
    case nir_intrinsic_barrier:
-      return t->pass->options->driver->clock_counts_others && nir_intrinsic_execution_scope(intr) > SCOPE_SUBGROUP;
+      return t->pass->options->driver->clock_counts_others &&
+             nir_intrinsic_execution_scope(intr) > SCOPE_SUBGROUP;
    default:
       return false;
    }
@@ -75,7 +77,8 @@ find_entry(struct nir_gpu_av_pass *pass)
    nir_push_loop(b);
    {
       nir_def *index = nir_load_var(b, probe);
-      entry = nir_gpu_av_element(b, table, nir_iand(b, index, mask), sizeof(struct gpu_av_timer_entry));
+      entry =
+         nir_gpu_av_element(b, table, nir_iand(b, index, mask), sizeof(struct gpu_av_timer_entry));
       nir_def *found = nir_gpu_av_load_field(b, entry, struct gpu_av_timer_entry, key);
       nir_break_if(b, nir_ior(b, nir_ieq_imm(b, found, key), nir_ieq_imm(b, found, 0)));
       nir_store_var(b, probe, nir_iadd_imm(b, index, 1), 1);
@@ -85,7 +88,8 @@ find_entry(struct nir_gpu_av_pass *pass)
    /* Only the index is safe to carry out of the loop: where no invocation gets
     * here, a CPU driver may still load through whatever the loop left.
     */
-   return nir_gpu_av_element(b, table, nir_iand(b, nir_load_var(b, probe), mask), sizeof(struct gpu_av_timer_entry));
+   return nir_gpu_av_element(b, table, nir_iand(b, nir_load_var(b, probe), mask),
+                             sizeof(struct gpu_av_timer_entry));
 }
 
 /* Neighbouring invocations share a shard, as they tend to share a thread. */
@@ -108,7 +112,8 @@ ballot(const struct timer *t, nir_def *condition)
 {
    nir_builder *b = &t->pass->b;
    nir_def *real = nir_gpu_av_is_real(b);
-   return nir_ballot(b, 1, t->pass->options->driver->ballot_bits, condition ? nir_iand(b, condition, real) : real);
+   return nir_ballot(b, 1, t->pass->options->driver->ballot_bits,
+                     condition ? nir_iand(b, condition, real) : real);
 }
 
 /* The first of the invocations adds for them all.  Either amount may be NULL. */
@@ -121,10 +126,12 @@ add(const struct timer *t, nir_def *invocations, nir_def *cycles, nir_def *count
    {
       nir_def *shard = find_shard(t->pass);
       if (cycles)
-         nir_gpu_av_atomic_add(b, nir_iadd_imm(b, shard, offsetof(struct gpu_av_timer_shard, cycles)), cycles);
+         nir_gpu_av_atomic_add(
+            b, nir_iadd_imm(b, shard, offsetof(struct gpu_av_timer_shard, cycles)), cycles);
       if (count) {
-         nir_gpu_av_atomic_add(b, nir_iadd_imm(b, shard, offsetof(struct gpu_av_timer_shard, invocations)),
-                               nir_u2u64(b, count));
+         nir_gpu_av_atomic_add(
+            b, nir_iadd_imm(b, shard, offsetof(struct gpu_av_timer_shard, invocations)),
+            nir_u2u64(b, count));
       }
    }
    nir_pop_if(b, NULL);
@@ -139,7 +146,8 @@ add_share(const struct timer *t, const struct nir_gpu_av_exit *exit, nir_def *to
    nir_push_if(b, nir_ine_imm(b, leaving, 0));
    {
       /* In 256ths, which keeps the division small. */
-      nir_def *share = nir_udiv(b, nir_ishl_imm(b, nir_bit_count(b, leaving), 8), nir_umax_imm(b, total, 1));
+      nir_def *share =
+         nir_udiv(b, nir_ishl_imm(b, nir_bit_count(b, leaving), 8), nir_umax_imm(b, total, 1));
       add(t, leaving, nir_ushr_imm(b, nir_imul(b, time_so_far(t), nir_u2u64(b, share)), 8), NULL);
    }
    nir_pop_if(b, NULL);

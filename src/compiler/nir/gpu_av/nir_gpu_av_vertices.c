@@ -14,8 +14,9 @@ static nir_def *
 instance_limit(struct nir_gpu_av_pass *pass, unsigned index)
 {
    nir_builder *b = &pass->b;
-   nir_def *limit = nir_iadd_imm(b, pass->record, offsetof(struct gpu_av_record, instance_limits) +
-                                                     index * sizeof(struct gpu_av_instance_limit));
+   nir_def *limit = nir_iadd_imm(b, pass->record,
+                                 offsetof(struct gpu_av_record, instance_limits) +
+                                    index * sizeof(struct gpu_av_instance_limit));
    nir_def *elements = nir_gpu_av_load_field(b, limit, struct gpu_av_instance_limit, elements);
    nir_def *divisor = nir_gpu_av_load_field(b, limit, struct gpu_av_instance_limit, divisor);
 
@@ -54,7 +55,8 @@ static void
 mark_entry(struct nir_gpu_av_pass *pass)
 {
    nir_builder *b = &pass->b;
-   if (b->shader->info.stage != MESA_SHADER_VERTEX || !nir_gpu_av_checks(pass, GPU_AV_VERTEX_BOUNDS))
+   if (b->shader->info.stage != MESA_SHADER_VERTEX ||
+       !nir_gpu_av_checks(pass, GPU_AV_VERTEX_BOUNDS))
       return;
 
    pass->options->table->vertex_inputs = consumed_inputs(b->impl);
@@ -70,7 +72,8 @@ mark_entry(struct nir_gpu_av_pass *pass)
    for (unsigned i = 1; i < GPU_AV_INSTANCE_LIMITS; i++)
       instances = nir_umin(b, instances, instance_limit(pass, i));
 
-   nir_def *rule = nir_gpu_av_rule_if(b, reaches(b, instance, instances), GPU_AV_RULE_INSTANCE_INDEX, NULL);
+   nir_def *rule =
+      nir_gpu_av_rule_if(b, reaches(b, instance, instances), GPU_AV_RULE_INSTANCE_INDEX, NULL);
    rule = nir_gpu_av_rule_if(b, bad_vertex, GPU_AV_RULE_VERTEX_INDEX, rule);
    nir_gpu_av_mark_rule(pass, NULL, rule, nir_bcsel(b, bad_vertex, vertex, instance),
                         nir_bcsel(b, bad_vertex, vertices, instances), NULL);

@@ -11,19 +11,24 @@
 #define RECORD_SLOT (LP_MAX_TGSI_CONST_BUFFERS - 1)
 static_assert(RECORD_SLOT > MAX_SETS, "the record needs a constant buffer of its own");
 
-static_assert(offsetof(struct lvp_cmd_gpu_av_record, type) == offsetof(struct vk_cmd_queue_entry, type),
+static_assert(offsetof(struct lvp_cmd_gpu_av_record, type) ==
+                 offsetof(struct vk_cmd_queue_entry, type),
               "the command must start like any other");
 
 static void
-bind_record(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point, uint64_t address)
+bind_record(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point,
+            uint64_t address)
 {
-   struct lvp_cmd_gpu_av_record *cmd = linear_alloc(command_buffer->cmd_queue.ctx, struct lvp_cmd_gpu_av_record);
+   struct lvp_cmd_gpu_av_record *cmd =
+      linear_alloc(command_buffer->cmd_queue.ctx, struct lvp_cmd_gpu_av_record);
    if (!cmd) {
       vk_command_buffer_set_error(command_buffer, VK_ERROR_OUT_OF_HOST_MEMORY);
       return;
    }
 
-   *cmd = (struct lvp_cmd_gpu_av_record){ .type = LVP_CMD_GPU_AV_RECORD, .bind_point = bind_point, .address = address };
+   *cmd = (struct lvp_cmd_gpu_av_record){ .type = LVP_CMD_GPU_AV_RECORD,
+                                          .bind_point = bind_point,
+                                          .address = address };
    list_addtail(&cmd->cmd_link, &command_buffer->cmd_queue.cmds);
 }
 
@@ -50,8 +55,8 @@ lower_record(nir_builder *b, nir_intrinsic_instr *intr, void *data)
       return false;
 
    b->cursor = nir_before_instr(&intr->instr);
-   nir_def_replace(&intr->def, nir_load_ubo(b, 1, 64, nir_imm_int(b, RECORD_SLOT), nir_imm_int(b, 0), .range = sizeof(uint64_t),
-                                            .access = ACCESS_IN_BOUNDS | ACCESS_CAN_REORDER));
+   nir_def *slot = nir_load_const_buf_base_addr_lvp(b, nir_imm_int(b, RECORD_SLOT));
+   nir_def_replace(&intr->def, nir_load_global_constant(b, 1, 64, slot));
    return true;
 }
 
@@ -70,14 +75,16 @@ lvp_gpu_av_expand(struct lvp_device *device, nir_shader *nir)
 }
 
 void
-lvp_gpu_av_execute(const struct vk_cmd_queue_entry *entry, struct pipe_context *pipe, struct u_upload_mgr *uploader,
-                   struct lvp_shader *const *shaders, struct util_dynarray *releasebufs)
+lvp_gpu_av_execute(const struct vk_cmd_queue_entry *entry, struct pipe_context *pipe,
+                   struct u_upload_mgr *uploader, struct lvp_shader *const *shaders,
+                   struct util_dynarray *releasebufs)
 {
    const struct lvp_cmd_gpu_av_record *cmd = (const struct lvp_cmd_gpu_av_record *)entry;
    struct pipe_constant_buffer buffer = { .buffer_size = sizeof(cmd->address) };
    struct pipe_resource *released = NULL;
 
-   u_upload_data(uploader, 0, sizeof(cmd->address), 16, &cmd->address, &buffer.buffer_offset, &buffer.buffer, &released);
+   u_upload_data(uploader, 0, sizeof(cmd->address), 16, &cmd->address, &buffer.buffer_offset,
+                 &buffer.buffer, &released);
    if (released)
       util_dynarray_append(releasebufs, released);
 
@@ -87,7 +94,8 @@ lvp_gpu_av_execute(const struct vk_cmd_queue_entry *entry, struct pipe_context *
       return;
    }
 
-   lvp_forall_gfx_stage(stage) {
+   lvp_forall_gfx_stage(stage)
+   {
       if (shaders[stage])
          pipe->set_constant_buffer(pipe, stage, RECORD_SLOT, &buffer);
    }

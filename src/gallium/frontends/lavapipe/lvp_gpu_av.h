@@ -25,7 +25,8 @@ extern const struct vk_gpu_av_driver lvp_gpu_av_driver;
 bool lvp_gpu_av_expand(struct lvp_device *device, nir_shader *nir);
 
 /** Executes LVP_CMD_GPU_AV_RECORD.  Appends to releasebufs what must outlive the command buffer. */
-void lvp_gpu_av_execute(const struct vk_cmd_queue_entry *cmd, struct pipe_context *pipe, struct u_upload_mgr *uploader,
-                        struct lvp_shader *const *shaders, struct util_dynarray *releasebufs);
+void lvp_gpu_av_execute(const struct vk_cmd_queue_entry *cmd, struct pipe_context *pipe,
+                        struct u_upload_mgr *uploader, struct lvp_shader *const *shaders,
+                        struct util_dynarray *releasebufs);
 
 #endif

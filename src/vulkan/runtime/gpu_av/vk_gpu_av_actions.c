@@ -6,7 +6,8 @@
 #include "vk_gpu_av_commands.h"
 
 void
-vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record, const struct gpu_av_ledger *ledger)
+vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
+                      const struct gpu_av_ledger *ledger)
 {
    *record = (struct gpu_av_record){
       .results = ledger->header.address,
@@ -27,7 +28,8 @@ set_address(const struct vk_gpu_av_device *av, const struct vk_gpu_av_bound *bou
 
    if (bound->sets[index])
       return bound->sets[index]->memory.address;
-   return bound->bound_sets & BITFIELD_BIT(index) ? av->fallback.unchecked_set : av->fallback.unbound_set;
+   return bound->bound_sets & BITFIELD_BIT(index) ? av->fallback.unchecked_set
+                                                  : av->fallback.unbound_set;
 }
 
 /* Fixes what is bound for this command and those that follow.  Returns false without memory. */
@@ -53,12 +55,14 @@ save_bindings(struct vk_gpu_av_recording *recording, struct vk_gpu_av_bound *bou
 
 /* Returns the record's address, or 0 without memory. */
 static uint64_t
-add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, const char *name, bool fetches_vertices)
+add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, const char *name,
+            bool fetches_vertices)
 {
    struct vk_gpu_av_device *av = cmd->object.device;
    struct vk_gpu_av_recording *recording = cmd->recording;
 
-   struct vk_gpu_av_command *command = util_dynarray_grow(&recording->commands, struct vk_gpu_av_command, 1);
+   struct vk_gpu_av_command *command =
+      util_dynarray_grow(&recording->commands, struct vk_gpu_av_command, 1);
    if (!command)
       return 0;
 
@@ -70,7 +74,8 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
    struct vk_gpu_av_shaders *shaders = bound->shaders;
    const uint32_t set_count = util_last_bit(shaders->sets);
    uint64_t address;
-   struct gpu_av_record *record = vk_gpu_av_recording_alloc(recording, sizeof(*record) + set_count * sizeof(record->sets[0]), &address);
+   struct gpu_av_record *record = vk_gpu_av_recording_alloc(
+      recording, sizeof(*record) + set_count * sizeof(record->sets[0]), &address);
    if (!record)
       return 0;
 
@@ -91,44 +96,56 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
 }
 
 static void
-prepare(VkCommandBuffer handle, VkPipelineBindPoint bind_point, const char *name, bool fetches_vertices)
+prepare(VkCommandBuffer handle, VkPipelineBindPoint bind_point, const char *name,
+        bool fetches_vertices)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
-   const uint64_t address = cmd ? add_command(cmd, vk_gpu_av_bound(cmd, bind_point), name, fetches_vertices) : 0;
+   const uint64_t address =
+      cmd ? add_command(cmd, vk_gpu_av_bound(cmd, bind_point), name, fetches_vertices) : 0;
 
    if (!address)
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
-   av->driver->bind_record(vk_command_buffer_from_handle(handle), bind_point, address ? address : av->fallback.record);
+   av->driver->bind_record(vk_command_buffer_from_handle(handle), bind_point,
+                           address ? address : av->fallback.record);
 }
 
 /* The name, the bind point, and the parameters' types after the command buffer. */
-#define ACTIONS(ACTION)                                                                                                     \
-   ACTION(CmdDraw, GRAPHICS, 4, uint32_t, uint32_t, uint32_t, uint32_t)                                                     \
-   ACTION(CmdDrawIndexed, GRAPHICS, 5, uint32_t, uint32_t, uint32_t, int32_t, uint32_t)                                     \
-   ACTION(CmdDrawMultiEXT, GRAPHICS, 5, uint32_t, const VkMultiDrawInfoEXT *, uint32_t, uint32_t, uint32_t)                 \
-   ACTION(CmdDrawMultiIndexedEXT, GRAPHICS, 6, uint32_t, const VkMultiDrawIndexedInfoEXT *, uint32_t, uint32_t, uint32_t, const int32_t *) \
-   ACTION(CmdDrawIndirect, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)                                         \
-   ACTION(CmdDrawIndexedIndirect, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)                                  \
-   ACTION(CmdDrawIndirectCount, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize, uint32_t, uint32_t)            \
-   ACTION(CmdDrawIndexedIndirectCount, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize, uint32_t, uint32_t)     \
-   ACTION(CmdDrawIndirectByteCountEXT, GRAPHICS, 6, uint32_t, uint32_t, VkBuffer, VkDeviceSize, uint32_t, uint32_t)         \
-   ACTION(CmdDrawIndirect2KHR, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)                                                 \
-   ACTION(CmdDrawIndexedIndirect2KHR, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)                                          \
-   ACTION(CmdDrawIndirectCount2KHR, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)                                       \
-   ACTION(CmdDrawIndexedIndirectCount2KHR, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)                                \
-   ACTION(CmdDrawIndirectByteCount2EXT, GRAPHICS, 5, uint32_t, uint32_t, const VkBindTransformFeedbackBuffer2InfoEXT *, uint32_t, uint32_t) \
-   ACTION(CmdDrawMeshTasksEXT, GRAPHICS, 3, uint32_t, uint32_t, uint32_t)                                                   \
-   ACTION(CmdDrawMeshTasksIndirectEXT, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)                             \
-   ACTION(CmdDrawMeshTasksIndirectCountEXT, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize, uint32_t, uint32_t) \
-   ACTION(CmdDrawMeshTasksIndirect2EXT, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)                                        \
-   ACTION(CmdDrawMeshTasksIndirectCount2EXT, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)                              \
-   ACTION(CmdDispatch, COMPUTE, 3, uint32_t, uint32_t, uint32_t)                                                            \
-   ACTION(CmdDispatchBase, COMPUTE, 6, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t)                          \
-   ACTION(CmdDispatchIndirect, COMPUTE, 2, VkBuffer, VkDeviceSize)                                                          \
-   ACTION(CmdDispatchIndirect2KHR, COMPUTE, 1, const VkDispatchIndirect2InfoKHR *)                                          \
-   ACTION(CmdTraceRaysKHR, RAY_TRACING_KHR, 7, REGION, REGION, REGION, REGION, uint32_t, uint32_t, uint32_t)                \
-   ACTION(CmdTraceRaysIndirectKHR, RAY_TRACING_KHR, 5, REGION, REGION, REGION, REGION, VkDeviceAddress)                     \
+#define ACTIONS(ACTION)                                                                            \
+   ACTION(CmdDraw, GRAPHICS, 4, uint32_t, uint32_t, uint32_t, uint32_t)                            \
+   ACTION(CmdDrawIndexed, GRAPHICS, 5, uint32_t, uint32_t, uint32_t, int32_t, uint32_t)            \
+   ACTION(CmdDrawMultiEXT, GRAPHICS, 5, uint32_t, const VkMultiDrawInfoEXT *, uint32_t, uint32_t,  \
+          uint32_t)                                                                                \
+   ACTION(CmdDrawMultiIndexedEXT, GRAPHICS, 6, uint32_t, const VkMultiDrawIndexedInfoEXT *,        \
+          uint32_t, uint32_t, uint32_t, const int32_t *)                                           \
+   ACTION(CmdDrawIndirect, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)                \
+   ACTION(CmdDrawIndexedIndirect, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)         \
+   ACTION(CmdDrawIndirectCount, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize,       \
+          uint32_t, uint32_t)                                                                      \
+   ACTION(CmdDrawIndexedIndirectCount, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer,              \
+          VkDeviceSize, uint32_t, uint32_t)                                                        \
+   ACTION(CmdDrawIndirectByteCountEXT, GRAPHICS, 6, uint32_t, uint32_t, VkBuffer, VkDeviceSize,    \
+          uint32_t, uint32_t)                                                                      \
+   ACTION(CmdDrawIndirect2KHR, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)                        \
+   ACTION(CmdDrawIndexedIndirect2KHR, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)                 \
+   ACTION(CmdDrawIndirectCount2KHR, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)              \
+   ACTION(CmdDrawIndexedIndirectCount2KHR, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)       \
+   ACTION(CmdDrawIndirectByteCount2EXT, GRAPHICS, 5, uint32_t, uint32_t,                           \
+          const VkBindTransformFeedbackBuffer2InfoEXT *, uint32_t, uint32_t)                       \
+   ACTION(CmdDrawMeshTasksEXT, GRAPHICS, 3, uint32_t, uint32_t, uint32_t)                          \
+   ACTION(CmdDrawMeshTasksIndirectEXT, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)    \
+   ACTION(CmdDrawMeshTasksIndirectCountEXT, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer,         \
+          VkDeviceSize, uint32_t, uint32_t)                                                        \
+   ACTION(CmdDrawMeshTasksIndirect2EXT, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)               \
+   ACTION(CmdDrawMeshTasksIndirectCount2EXT, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)     \
+   ACTION(CmdDispatch, COMPUTE, 3, uint32_t, uint32_t, uint32_t)                                   \
+   ACTION(CmdDispatchBase, COMPUTE, 6, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t) \
+   ACTION(CmdDispatchIndirect, COMPUTE, 2, VkBuffer, VkDeviceSize)                                 \
+   ACTION(CmdDispatchIndirect2KHR, COMPUTE, 1, const VkDispatchIndirect2InfoKHR *)                 \
+   ACTION(CmdTraceRaysKHR, RAY_TRACING_KHR, 7, REGION, REGION, REGION, REGION, uint32_t, uint32_t, \
+          uint32_t)                                                                                \
+   ACTION(CmdTraceRaysIndirectKHR, RAY_TRACING_KHR, 5, REGION, REGION, REGION, REGION,             \
+          VkDeviceAddress)                                                                         \
    ACTION(CmdTraceRaysIndirect2KHR, RAY_TRACING_KHR, 1, VkDeviceAddress)
 
 #define REGION const VkStridedDeviceAddressRegionKHR *
@@ -149,23 +166,26 @@ prepare(VkCommandBuffer handle, VkPipelineBindPoint bind_point, const char *name
 #define ARGUMENTS_6 p6, ARGUMENTS_5
 #define ARGUMENTS_7 p7, ARGUMENTS_6
 
-#define DEFINE_WRAPPER(name, bind_point, count, ...)                                                   \
-   static VKAPI_ATTR void VKAPI_CALL wrap_##name(VkCommandBuffer handle, PARAMETERS_##count(__VA_ARGS__)) \
-   {                                                                                                   \
-      VK_GPU_AV_FROM(handle);                                                                          \
-      prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name, true);                          \
-      av->next->name(handle, ARGUMENTS_##count);                                                       \
+#define DEFINE_WRAPPER(name, bind_point, count, ...)                                               \
+   static VKAPI_ATTR void VKAPI_CALL wrap_##name(VkCommandBuffer handle,                           \
+                                                 PARAMETERS_##count(__VA_ARGS__))                  \
+   {                                                                                               \
+      VK_GPU_AV_FROM(handle);                                                                      \
+      prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name, true);                      \
+      av->next->name(handle, ARGUMENTS_##count);                                                   \
    }
 ACTIONS(DEFINE_WRAPPER)
 
 /* All that it generates share one record.  They may bind vertex buffers of their own. */
 static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 preprocessed, const VkGeneratedCommandsInfoEXT *info)
+wrap_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 preprocessed,
+                                    const VkGeneratedCommandsInfoEXT *info)
 {
    VK_GPU_AV_FROM(handle);
-   const VkPipelineBindPoint bind_point = info->shaderStages & VK_SHADER_STAGE_COMPUTE_BIT      ? VK_PIPELINE_BIND_POINT_COMPUTE
-                                          : info->shaderStages & VK_SHADER_STAGE_RAYGEN_BIT_KHR ? VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR
-                                                                                                : VK_PIPELINE_BIND_POINT_GRAPHICS;
+   const VkPipelineBindPoint bind_point =
+      info->shaderStages & VK_SHADER_STAGE_COMPUTE_BIT      ? VK_PIPELINE_BIND_POINT_COMPUTE
+      : info->shaderStages & VK_SHADER_STAGE_RAYGEN_BIT_KHR ? VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR
+                                                            : VK_PIPELINE_BIND_POINT_GRAPHICS;
    prepare(handle, bind_point, "vkCmdExecuteGeneratedCommandsEXT", false);
    av->next->CmdExecuteGeneratedCommandsEXT(handle, preprocessed, info);
 }

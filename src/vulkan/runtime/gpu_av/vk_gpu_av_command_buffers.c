@@ -18,20 +18,23 @@ free_command_buffer(struct vk_gpu_av_device *av, struct vk_object_base *base)
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *info, VkCommandBuffer *handles)
+wrap_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *info,
+                            VkCommandBuffer *handles)
 {
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->AllocateCommandBuffers(device, info, handles);
 
    for (uint32_t i = 0; result == VK_SUCCESS && i < info->commandBufferCount; i++) {
-      vk_gpu_av_attach(vk_gpu_av_object_create(av, sizeof(struct vk_gpu_av_command_buffer), VK_OBJECT_TYPE_COMMAND_BUFFER, NULL),
+      vk_gpu_av_attach(vk_gpu_av_object_create(av, sizeof(struct vk_gpu_av_command_buffer),
+                                               VK_OBJECT_TYPE_COMMAND_BUFFER, NULL),
                        vk_gpu_av_base(handles[i]));
    }
    return result;
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_FreeCommandBuffers(VkDevice device, VkCommandPool pool, uint32_t count, const VkCommandBuffer *handles)
+wrap_FreeCommandBuffers(VkDevice device, VkCommandPool pool, uint32_t count,
+                        const VkCommandBuffer *handles)
 {
    VK_GPU_AV_FROM(device);
    for (uint32_t i = 0; i < count; i++)
@@ -43,7 +46,9 @@ static void
 destroying_pool(struct vk_gpu_av_device *av, struct vk_object_base *base)
 {
    if (base) {
-      list_for_each_entry(struct vk_command_buffer, command_buffer, &container_of(base, struct vk_command_pool, base)->command_buffers, pool_link)
+      list_for_each_entry(struct vk_command_buffer, command_buffer,
+                          &container_of(base, struct vk_command_pool, base)->command_buffers,
+                          pool_link)
          free_command_buffer(av, &command_buffer->base);
    }
 }
@@ -80,11 +85,13 @@ wrap_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandB
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
 
    for (uint32_t i = 0; cmd && i < count; i++) {
-      const struct vk_gpu_av_command_buffer *secondary = vk_gpu_av_recording_into(av, secondaries[i]);
+      const struct vk_gpu_av_command_buffer *secondary =
+         vk_gpu_av_recording_into(av, secondaries[i]);
       if (!secondary || !vk_gpu_av_recording_hold(cmd->recording, secondary->recording))
          continue;
 
-      struct vk_gpu_av_call *call = util_dynarray_grow(&cmd->recording->calls, struct vk_gpu_av_call, 1);
+      struct vk_gpu_av_call *call =
+         util_dynarray_grow(&cmd->recording->calls, struct vk_gpu_av_call, 1);
       if (call)
          *call = (struct vk_gpu_av_call){ secondary->recording, cmd->recording->label };
       else
@@ -114,7 +121,8 @@ wrap_CmdEndDebugUtilsLabelEXT(VkCommandBuffer handle)
 }
 
 static void
-bind_program(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, unsigned index, struct vk_object_base *base, bool is_pipeline)
+bind_program(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, unsigned index,
+             struct vk_object_base *base, bool is_pipeline)
 {
    struct vk_gpu_av_program *program = vk_gpu_av_state(cmd->object.device, base);
 
@@ -144,20 +152,25 @@ wrap_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint bind_point, VkP
    if (bound) {
       bind_program(cmd, bound, 0, vk_gpu_av_base(pipeline), true);
       if (bound->programs[0] && bound->programs[0]->vertex_input.present)
-         vk_gpu_av_vertex_input_bind_pipeline(&cmd->state.vertex_input, &bound->programs[0]->vertex_input);
+         vk_gpu_av_vertex_input_bind_pipeline(&cmd->state.vertex_input,
+                                              &bound->programs[0]->vertex_input);
    }
    av->next->CmdBindPipeline(handle, bind_point, pipeline);
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders)
+wrap_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const VkShaderStageFlagBits *stages,
+                       const VkShaderEXT *shaders)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
 
    for (uint32_t i = 0; cmd && i < count; i++) {
-      const VkPipelineBindPoint bind_point = stages[i] == VK_SHADER_STAGE_COMPUTE_BIT ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
-      bind_program(cmd, vk_gpu_av_bound(cmd, bind_point), vk_to_mesa_shader_stage(stages[i]), shaders ? vk_gpu_av_base(shaders[i]) : NULL, false);
+      const VkPipelineBindPoint bind_point = stages[i] == VK_SHADER_STAGE_COMPUTE_BIT
+                                                ? VK_PIPELINE_BIND_POINT_COMPUTE
+                                                : VK_PIPELINE_BIND_POINT_GRAPHICS;
+      bind_program(cmd, vk_gpu_av_bound(cmd, bind_point), vk_to_mesa_shader_stage(stages[i]),
+                   shaders ? vk_gpu_av_base(shaders[i]) : NULL, false);
    }
    av->next->CmdBindShadersEXT(handle, count, stages, shaders);
 }

@@ -37,7 +37,10 @@ vk_gpu_av_identify(struct vk_gpu_av_device *av, const struct vk_gpu_av_source *s
       memcpy(&constants[i].value, (const char *)info->pData + entry->offset, constants[i].size);
    }
 
-   struct gpu_av_shader_id id = { .stage = source->stage, .entry = source->entry, .specialization = constants, .specialization_count = count };
+   struct gpu_av_shader_id id = { .stage = source->stage,
+                                  .entry = source->entry,
+                                  .specialization = constants,
+                                  .specialization_count = count };
    if (source->hash)
       memcpy(id.hash, source->hash, sizeof(id.hash));
    else
@@ -97,9 +100,9 @@ vk_gpu_av_compile_end(void)
    compile.program_count = 0;
 }
 
-#define foreach_stage(stage)                                                \
-   for (uint32_t _i = 0; _i < compile.program_count; _i++)                  \
-      if (compile.programs[_i])                                             \
+#define foreach_stage(stage)                                                                       \
+   for (uint32_t _i = 0; _i < compile.program_count; _i++)                                         \
+      if (compile.programs[_i])                                                                    \
          util_dynarray_foreach(&compile.programs[_i]->stages, struct vk_gpu_av_stage, stage)
 
 static const struct vk_gpu_av_stage *
@@ -127,8 +130,10 @@ find_stage(struct vk_gpu_av_device *av, struct vk_gpu_av_source source)
 }
 
 void
-vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t size, mesa_shader_stage shader_stage, const char *entry,
-                       const VkSpecializationInfo *specialization, struct spirv_to_nir_options *options)
+vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t size,
+                       mesa_shader_stage shader_stage, const char *entry,
+                       const VkSpecializationInfo *specialization,
+                       struct spirv_to_nir_options *options)
 {
    struct vk_gpu_av_device *av = device->gpu_av;
    if (!av || !compile.program_count)
@@ -136,7 +141,8 @@ vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t s
 
    forget_shader();
 
-   const struct vk_gpu_av_stage *stage = find_stage(av, (struct vk_gpu_av_source){ spirv, size, NULL, shader_stage, entry, specialization });
+   const struct vk_gpu_av_stage *stage = find_stage(
+      av, (struct vk_gpu_av_source){ spirv, size, NULL, shader_stage, entry, specialization });
    if (!stage)
       return;
 

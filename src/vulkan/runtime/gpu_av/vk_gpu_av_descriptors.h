@@ -9,10 +9,12 @@
 
 #include "vk_gpu_av_resources.h"
 
-#define VK_GPU_AV_DESCRIPTOR_WITHOUT(flags) ((struct gpu_av_descriptor){ UINT32_MAX, GPU_AV_DESC_ANY_USE & ~(flags) })
+#define VK_GPU_AV_DESCRIPTOR_WITHOUT(flags)                                                        \
+   ((struct gpu_av_descriptor){ UINT32_MAX, GPU_AV_DESC_ANY_USE & ~(flags) })
 
 #define VK_GPU_AV_UNCHECKED_DESCRIPTOR VK_GPU_AV_DESCRIPTOR_WITHOUT(0)
-#define VK_GPU_AV_UNWRITTEN_DESCRIPTOR VK_GPU_AV_DESCRIPTOR_WITHOUT(GPU_AV_DESC_WRITTEN | GPU_AV_DESC_SAMPLER_WRITTEN)
+#define VK_GPU_AV_UNWRITTEN_DESCRIPTOR                                                             \
+   VK_GPU_AV_DESCRIPTOR_WITHOUT(GPU_AV_DESC_WRITTEN | GPU_AV_DESC_SAMPLER_WRITTEN)
 
 struct vk_gpu_av_binding {
    uint32_t number;
@@ -22,7 +24,8 @@ struct vk_gpu_av_binding {
    bool variable;
    /** The place of its first descriptor in a set. */
    uint32_t first;
-   /** For each immutable sampler, whether its coordinates are normalized.  NULL if there are none. */
+   /** For each immutable sampler, whether its coordinates are normalized.  NULL if there are none.
+    */
    bool *immutable_normalized;
 };
 
@@ -72,7 +75,8 @@ struct vk_gpu_av_set {
 };
 
 /** Returns NULL if the layout has no descriptors there. */
-const struct vk_gpu_av_binding *vk_gpu_av_find_binding(const struct vk_gpu_av_set_layout *layout, uint32_t number);
+const struct vk_gpu_av_binding *vk_gpu_av_find_binding(const struct vk_gpu_av_set_layout *layout,
+                                                       uint32_t number);
 
 /** How many descriptors a shader can index, given the count that Vulkan uses. */
 static inline uint32_t
@@ -94,7 +98,8 @@ vk_gpu_av_set_descriptors(const struct vk_gpu_av_set *set)
 }
 
 /** The layout may be NULL, and so may the result. */
-struct vk_gpu_av_set *vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout, uint32_t variable_count);
+struct vk_gpu_av_set *vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout,
+                                           uint32_t variable_count);
 
 /* vk_gpu_av_writes.c.  The device's lock must be held for these. */
 
@@ -105,10 +110,12 @@ void vk_gpu_av_set_clear(struct vk_gpu_av_set *set);
 void vk_gpu_av_set_write(struct vk_gpu_av_set *set, const VkWriteDescriptorSet *write);
 
 /** Without a template, it is unknown what was written, and the set goes unchecked. */
-void vk_gpu_av_set_write_template(struct vk_gpu_av_set *set, const struct vk_gpu_av_template *template, const void *data);
+void vk_gpu_av_set_write_template(struct vk_gpu_av_set *set,
+                                  const struct vk_gpu_av_template *template, const void *data);
 
 /** Without a source, the destinations go unchecked. */
-void vk_gpu_av_set_copy(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from, const VkCopyDescriptorSet *copy);
+void vk_gpu_av_set_copy(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from,
+                        const VkCopyDescriptorSet *copy);
 
 /** The sets must have layouts that are defined alike. */
 void vk_gpu_av_set_copy_all(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from);

@@ -15,7 +15,8 @@
 #include "vk_instance.h"
 #include "vk_physical_device.h"
 
-#define ADDRESS_CHECKS (BITFIELD_BIT(GPU_AV_ADDRESS_BOUNDS) | BITFIELD_BIT(GPU_AV_ADDRESS_ALIGNMENT))
+#define ADDRESS_CHECKS                                                                             \
+   (BITFIELD_BIT(GPU_AV_ADDRESS_BOUNDS) | BITFIELD_BIT(GPU_AV_ADDRESS_ALIGNMENT))
 
 /* Returns where size zeroed bytes are in the fallback memory, whose use *used tracks. */
 static void *
@@ -47,18 +48,22 @@ init_fallback(struct vk_gpu_av_device *av)
    const struct gpu_av_memory *memory = &av->fallback.memory;
    size_t used = 0;
 
-   if (!gpu_av_ledger_init(&av->fallback.ledger, &av->heap.allocator) || !vk_gpu_av_heap_alloc(&av->heap, 2048, &av->fallback.memory))
+   if (!gpu_av_ledger_init(&av->fallback.ledger, &av->heap.allocator) ||
+       !vk_gpu_av_heap_alloc(&av->heap, 2048, &av->fallback.memory))
       return false;
 
    av->fallback.unbound_set = uniform_set(memory, &used, VK_GPU_AV_UNWRITTEN_DESCRIPTOR);
    av->fallback.unchecked_set = uniform_set(memory, &used, VK_GPU_AV_UNCHECKED_DESCRIPTOR);
 
-   take(memory, &used, GPU_AV_TIMER_SHARDS * sizeof(struct gpu_av_timer_shard), &av->fallback.timer);
-   struct gpu_av_timer_entry *timers = take(memory, &used, MESA_SHADER_MESH_STAGES * sizeof(*timers), &av->fallback.timer_table);
+   take(memory, &used, GPU_AV_TIMER_SHARDS * sizeof(struct gpu_av_timer_shard),
+        &av->fallback.timer);
+   struct gpu_av_timer_entry *timers =
+      take(memory, &used, MESA_SHADER_MESH_STAGES * sizeof(*timers), &av->fallback.timer_table);
    for (unsigned i = 0; i < MESA_SHADER_MESH_STAGES; i++)
       timers[i].shards = av->fallback.timer;
 
-   struct gpu_av_record *record = take(memory, &used, sizeof(*record) + GPU_AV_MAX_SETS * sizeof(uint64_t), &av->fallback.record);
+   struct gpu_av_record *record = take(
+      memory, &used, sizeof(*record) + GPU_AV_MAX_SETS * sizeof(uint64_t), &av->fallback.record);
    vk_gpu_av_record_init(av, record, &av->fallback.ledger);
    for (unsigned i = 0; i < GPU_AV_MAX_SETS; i++)
       record->sets[i] = av->fallback.unchecked_set;
@@ -104,8 +109,9 @@ wrap_GetDeviceProcAddr(VkDevice handle, const char *name)
       return vk_device_get_proc_addr(device, name);
 
    const struct vk_instance *instance = device->physical->instance;
-   return vk_device_dispatch_table_get_if_supported(&device->gpu_av->wrappers, name, instance->app_info.api_version,
-                                                    &instance->enabled_extensions, &device->enabled_extensions);
+   return vk_device_dispatch_table_get_if_supported(
+      &device->gpu_av->wrappers, name, instance->app_info.api_version,
+      &instance->enabled_extensions, &device->enabled_extensions);
 }
 
 static void

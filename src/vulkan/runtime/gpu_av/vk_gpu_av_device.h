@@ -85,26 +85,29 @@ struct vk_gpu_av_object {
  * created_<create>(av, info, handle) and destroying(av, base), with base NULL
  * for a null handle.
  */
-#define VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, destroying) \
-   static VKAPI_ATTR VkResult VKAPI_CALL wrap_##create(VkDevice device, const Info *info, const VkAllocationCallbacks *allocator, Handle handle[1]) \
-   { \
-      VK_GPU_AV_FROM(device); \
-      const VkResult result = av->next->create(device, info, allocator, handle); \
-      if (result == VK_SUCCESS) \
-         created_##create(av, info, *handle); \
-      return result; \
-   } \
+#define VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, destroying)                       \
+   static VKAPI_ATTR VkResult VKAPI_CALL wrap_##create(                                            \
+      VkDevice device, const Info *info, const VkAllocationCallbacks *allocator, Handle handle[1]) \
+   {                                                                                               \
+      VK_GPU_AV_FROM(device);                                                                      \
+      const VkResult result = av->next->create(device, info, allocator, handle);                   \
+      if (result == VK_SUCCESS)                                                                    \
+         created_##create(av, info, *handle);                                                      \
+      return result;                                                                               \
+   }                                                                                               \
    VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying)
 
-#define VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying) \
-   static VKAPI_ATTR void VKAPI_CALL wrap_##destroy(VkDevice device, Handle handle, const VkAllocationCallbacks *allocator) \
-   { \
-      VK_GPU_AV_FROM(device); \
-      destroying(av, vk_gpu_av_base(handle)); \
-      av->next->destroy(device, handle, allocator); \
+#define VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying)                                      \
+   static VKAPI_ATTR void VKAPI_CALL wrap_##destroy(VkDevice device, Handle handle,                \
+                                                    const VkAllocationCallbacks *allocator)        \
+   {                                                                                               \
+      VK_GPU_AV_FROM(device);                                                                      \
+      destroying(av, vk_gpu_av_base(handle));                                                      \
+      av->next->destroy(device, handle, allocator);                                                \
    }
 
-/** Zeroed state that starts with a struct vk_gpu_av_object, with one reference.  Warns if it fails. */
+/** Zeroed state that starts with a struct vk_gpu_av_object, with one reference.  Warns if it fails.
+ */
 void *vk_gpu_av_object_create(struct vk_gpu_av_device *av, size_t size, VkObjectType type,
                               void (*finish)(struct vk_gpu_av_object *object));
 

@@ -24,10 +24,14 @@ struct block {
 static uint32_t
 choose_memory_type(struct vk_device *device, uint32_t allowed)
 {
-   VkPhysicalDeviceMemoryProperties2 properties = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2 };
-   device->physical->dispatch_table.GetPhysicalDeviceMemoryProperties2(vk_physical_device_to_handle(device->physical), &properties);
+   VkPhysicalDeviceMemoryProperties2 properties = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2
+   };
+   device->physical->dispatch_table.GetPhysicalDeviceMemoryProperties2(
+      vk_physical_device_to_handle(device->physical), &properties);
 
-   const VkMemoryPropertyFlags required = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+   const VkMemoryPropertyFlags required =
+      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
    uint32_t choice = UINT32_MAX;
 
    u_foreach_bit(i, allowed) {
@@ -58,7 +62,8 @@ back_block(struct vk_device *device, struct block *block, uint64_t size, void **
    const VkBufferCreateInfo buffer_info = {
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = size,
-      .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
+      .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+               VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
    };
    if (next->CreateBuffer(handle, &buffer_info, NULL, &block->buffer) != VK_SUCCESS)
       return false;
@@ -98,7 +103,8 @@ alloc_block(struct vk_gpu_av_heap *heap, uint64_t size, struct gpu_av_memory *me
       return false;
    }
 
-   *memory = (struct gpu_av_memory){ map, vk_buffer_from_handle(block->buffer)->device_address, size, block };
+   *memory = (struct gpu_av_memory){ map, vk_buffer_from_handle(block->buffer)->device_address,
+                                     size, block };
    return true;
 }
 
@@ -119,7 +125,8 @@ alloc_small(struct vk_gpu_av_heap *heap, unsigned order, struct gpu_av_memory *m
       padding = -heap->rest.address % MIN2(size, MAX_ALIGNMENT);
    }
 
-   *memory = (struct gpu_av_memory){ (char *)heap->rest.map + padding, heap->rest.address + padding, size, heap->rest.owner };
+   *memory = (struct gpu_av_memory){ (char *)heap->rest.map + padding, heap->rest.address + padding,
+                                     size, heap->rest.owner };
    heap->rest.map = (char *)memory->map + size;
    heap->rest.address = memory->address + size;
    heap->rest.size -= padding + size;
@@ -133,7 +140,8 @@ heap_alloc(struct gpu_av_allocator *allocator, uint64_t size, struct gpu_av_memo
    const unsigned order = MAX2(util_logbase2_ceil64(size), VK_GPU_AV_HEAP_MIN_ORDER);
 
    simple_mtx_lock(&heap->lock);
-   const bool done = order > VK_GPU_AV_HEAP_MAX_ORDER ? alloc_block(heap, size, memory) : alloc_small(heap, order, memory);
+   const bool done = order > VK_GPU_AV_HEAP_MAX_ORDER ? alloc_block(heap, size, memory)
+                                                      : alloc_small(heap, order, memory);
    simple_mtx_unlock(&heap->lock);
    return done;
 }
@@ -152,7 +160,8 @@ heap_free(struct gpu_av_allocator *allocator, struct gpu_av_memory *memory)
       destroy_block(heap->device, memory->owner);
    } else {
       /* Without memory to list it, it stays unused until the device is destroyed. */
-      struct gpu_av_memory *entry = util_dynarray_grow(&heap->unused[order], struct gpu_av_memory, 1);
+      struct gpu_av_memory *entry =
+         util_dynarray_grow(&heap->unused[order], struct gpu_av_memory, 1);
       if (entry)
          *entry = *memory;
    }

@@ -21,7 +21,8 @@ vk_gpu_av_begin_label(struct vk_gpu_av_recording *recording, const char *name)
 {
    const struct vk_gpu_av_label *parent = recording->label;
    const char *copy = linear_strdup(recording->linear, name);
-   push(recording, (struct vk_gpu_av_label){ parent, copy ? copy : "", parent->depth + 1, parent->ended });
+   push(recording,
+        (struct vk_gpu_av_label){ parent, copy ? copy : "", parent->depth + 1, parent->ended });
 }
 
 void
@@ -34,9 +35,11 @@ vk_gpu_av_end_label(struct vk_gpu_av_recording *recording)
 }
 
 struct vk_gpu_av_labels
-vk_gpu_av_resolve_labels(void *mem_ctx, struct vk_gpu_av_labels inherited, const struct vk_gpu_av_label *label)
+vk_gpu_av_resolve_labels(void *mem_ctx, struct vk_gpu_av_labels inherited,
+                         const struct vk_gpu_av_label *label)
 {
-   const uint32_t kept = inherited.count - MIN2(label->ended, inherited.count - inherited.queue_count);
+   const uint32_t kept =
+      inherited.count - MIN2(label->ended, inherited.count - inherited.queue_count);
    const uint32_t count = kept + label->depth;
    const char **names = count ? ralloc_array(mem_ctx, const char *, count) : NULL;
    if (!names)

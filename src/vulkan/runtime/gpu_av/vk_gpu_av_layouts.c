@@ -37,7 +37,8 @@ finish_set_layout(struct vk_gpu_av_object *object)
 }
 
 static bool
-copy_binding(struct vk_gpu_av_device *av, struct vk_gpu_av_binding *binding, const VkDescriptorSetLayoutBinding *info, VkDescriptorBindingFlags flags)
+copy_binding(struct vk_gpu_av_device *av, struct vk_gpu_av_binding *binding,
+             const VkDescriptorSetLayoutBinding *info, VkDescriptorBindingFlags flags)
 {
    *binding = (struct vk_gpu_av_binding){
       .number = info->binding,
@@ -46,13 +47,16 @@ copy_binding(struct vk_gpu_av_device *av, struct vk_gpu_av_binding *binding, con
       .variable = flags & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT,
    };
 
-   if ((binding->type != VK_DESCRIPTOR_TYPE_SAMPLER && binding->type != VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) || !info->pImmutableSamplers)
+   if ((binding->type != VK_DESCRIPTOR_TYPE_SAMPLER &&
+        binding->type != VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) ||
+       !info->pImmutableSamplers)
       return true;
 
    binding->immutable_normalized = malloc(binding->count * sizeof(bool));
    for (uint32_t i = 0; binding->immutable_normalized && i < binding->count; i++) {
       const struct vk_gpu_av_resource *sampler = vk_gpu_av_get(av, info->pImmutableSamplers[i]);
-      binding->immutable_normalized[i] = !sampler || (sampler->descriptor.flags & GPU_AV_DESC_NORMALIZED);
+      binding->immutable_normalized[i] =
+         !sampler || (sampler->descriptor.flags & GPU_AV_DESC_NORMALIZED);
    }
    return binding->immutable_normalized != NULL;
 }
@@ -63,7 +67,8 @@ lay_out_bindings(struct vk_gpu_av_set_layout *layout)
 {
    qsort(layout->bindings, layout->binding_count, sizeof(layout->bindings[0]), compare_bindings);
 
-   const uint64_t count = layout->binding_count ? layout->bindings[layout->binding_count - 1].number + 1ull : 0;
+   const uint64_t count =
+      layout->binding_count ? layout->bindings[layout->binding_count - 1].number + 1ull : 0;
    const uint64_t size = sizeof(struct gpu_av_set) + (count + 1) * sizeof(struct gpu_av_binding);
    if (!vk_gpu_av_heap_alloc(&layout->object.device->heap, size, &layout->memory))
       return false;
@@ -77,7 +82,8 @@ lay_out_bindings(struct vk_gpu_av_set_layout *layout)
    for (uint32_t i = 0; i < layout->binding_count; i++) {
       struct vk_gpu_av_binding *binding = &layout->bindings[i];
       const uint32_t elements = vk_gpu_av_elements(binding, binding->count);
-      const uint32_t definition[] = { binding->number, binding->type, binding->count, binding->immutable_normalized != NULL };
+      const uint32_t definition[] = { binding->number, binding->type, binding->count,
+                                      binding->immutable_normalized != NULL };
 
       binding->first = first;
       shadow_bindings[binding->number] = (struct gpu_av_binding){ first, elements };
@@ -88,21 +94,26 @@ lay_out_bindings(struct vk_gpu_av_set_layout *layout)
 }
 
 static void
-created_CreateDescriptorSetLayout(struct vk_gpu_av_device *av, const VkDescriptorSetLayoutCreateInfo *info, VkDescriptorSetLayout handle)
+created_CreateDescriptorSetLayout(struct vk_gpu_av_device *av,
+                                  const VkDescriptorSetLayoutCreateInfo *info,
+                                  VkDescriptorSetLayout handle)
 {
    struct vk_gpu_av_set_layout *layout = vk_gpu_av_object_create(
-      av, sizeof(*layout) + info->bindingCount * sizeof(layout->bindings[0]), VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, finish_set_layout);
+      av, sizeof(*layout) + info->bindingCount * sizeof(layout->bindings[0]),
+      VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, finish_set_layout);
    if (!layout)
       return;
 
-   const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags = vk_find_struct_const(info->pNext, DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
+   const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags =
+      vk_find_struct_const(info->pNext, DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
    bool complete = true;
 
    layout->opaque = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
    for (uint32_t i = 0; i < info->bindingCount; i++) {
       if (info->pBindings[i].descriptorCount) {
-         complete &= copy_binding(av, &layout->bindings[layout->binding_count++], &info->pBindings[i],
-                                  flags && flags->bindingCount ? flags->pBindingFlags[i] : 0);
+         complete &=
+            copy_binding(av, &layout->bindings[layout->binding_count++], &info->pBindings[i],
+                         flags && flags->bindingCount ? flags->pBindingFlags[i] : 0);
       }
    }
 
@@ -123,9 +134,11 @@ finish_pipeline_layout(struct vk_gpu_av_object *object)
 }
 
 static void
-created_CreatePipelineLayout(struct vk_gpu_av_device *av, const VkPipelineLayoutCreateInfo *info, VkPipelineLayout handle)
+created_CreatePipelineLayout(struct vk_gpu_av_device *av, const VkPipelineLayoutCreateInfo *info,
+                             VkPipelineLayout handle)
 {
-   struct vk_gpu_av_pipeline_layout *layout = vk_gpu_av_object_create(av, sizeof(*layout), VK_OBJECT_TYPE_PIPELINE_LAYOUT, finish_pipeline_layout);
+   struct vk_gpu_av_pipeline_layout *layout = vk_gpu_av_object_create(
+      av, sizeof(*layout), VK_OBJECT_TYPE_PIPELINE_LAYOUT, finish_pipeline_layout);
 
    for (uint32_t i = 0; layout && i < MIN2(info->setLayoutCount, GPU_AV_MAX_SETS); i++)
       layout->sets[i] = vk_gpu_av_ref(vk_gpu_av_get(av, info->pSetLayouts[i]));
@@ -133,10 +146,13 @@ created_CreatePipelineLayout(struct vk_gpu_av_device *av, const VkPipelineLayout
 }
 
 static void
-created_CreateDescriptorUpdateTemplate(struct vk_gpu_av_device *av, const VkDescriptorUpdateTemplateCreateInfo *info, VkDescriptorUpdateTemplate handle)
+created_CreateDescriptorUpdateTemplate(struct vk_gpu_av_device *av,
+                                       const VkDescriptorUpdateTemplateCreateInfo *info,
+                                       VkDescriptorUpdateTemplate handle)
 {
    const size_t size = info->descriptorUpdateEntryCount * sizeof(VkDescriptorUpdateTemplateEntry);
-   struct vk_gpu_av_template *template = vk_gpu_av_object_create(av, sizeof(*template) + size, VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE, NULL);
+   struct vk_gpu_av_template *template = vk_gpu_av_object_create(
+      av, sizeof(*template) + size, VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE, NULL);
    if (!template)
       return;
 
@@ -147,9 +163,13 @@ created_CreateDescriptorUpdateTemplate(struct vk_gpu_av_device *av, const VkDesc
    vk_gpu_av_attach(template, vk_gpu_av_base(handle));
 }
 
-VK_GPU_AV_DEFINE_LIFETIME(CreateDescriptorSetLayout, DestroyDescriptorSetLayout, VkDescriptorSetLayoutCreateInfo, VkDescriptorSetLayout, vk_gpu_av_release)
-VK_GPU_AV_DEFINE_LIFETIME(CreatePipelineLayout, DestroyPipelineLayout, VkPipelineLayoutCreateInfo, VkPipelineLayout, vk_gpu_av_release)
-VK_GPU_AV_DEFINE_LIFETIME(CreateDescriptorUpdateTemplate, DestroyDescriptorUpdateTemplate, VkDescriptorUpdateTemplateCreateInfo, VkDescriptorUpdateTemplate, vk_gpu_av_release)
+VK_GPU_AV_DEFINE_LIFETIME(CreateDescriptorSetLayout, DestroyDescriptorSetLayout,
+                          VkDescriptorSetLayoutCreateInfo, VkDescriptorSetLayout, vk_gpu_av_release)
+VK_GPU_AV_DEFINE_LIFETIME(CreatePipelineLayout, DestroyPipelineLayout, VkPipelineLayoutCreateInfo,
+                          VkPipelineLayout, vk_gpu_av_release)
+VK_GPU_AV_DEFINE_LIFETIME(CreateDescriptorUpdateTemplate, DestroyDescriptorUpdateTemplate,
+                          VkDescriptorUpdateTemplateCreateInfo, VkDescriptorUpdateTemplate,
+                          vk_gpu_av_release)
 
 void
 vk_gpu_av_wrap_layouts(struct vk_device_dispatch_table *table)

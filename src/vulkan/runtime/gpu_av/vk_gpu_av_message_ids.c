@@ -38,6 +38,7 @@ static const struct {
 const char *
 vk_gpu_av_message_id(void *mem_ctx, enum gpu_av_rule rule, const char *command, bool shader_object)
 {
-   const char *id = shader_object && ids[rule].shader_object_id ? ids[rule].shader_object_id : ids[rule].id;
+   const char *id =
+      shader_object && ids[rule].shader_object_id ? ids[rule].shader_object_id : ids[rule].id;
    return id ? ralloc_asprintf(mem_ctx, "VUID-%s%s", id[0] == '-' ? command : "", id) : NULL;
 }

@@ -39,11 +39,13 @@ void
 vk_gpu_av_out_of_memory(struct vk_gpu_av_device *av, VkObjectType type)
 {
    if (av->session)
-      gpu_av_report_notice(av->session, "out of memory: at least one %s is not fully checked", kind(type) ? kind(type) : "object");
+      gpu_av_report_notice(av->session, "out of memory: at least one %s is not fully checked",
+                           kind(type) ? kind(type) : "object");
 }
 
 void *
-vk_gpu_av_object_create(struct vk_gpu_av_device *av, size_t size, VkObjectType type, void (*finish)(struct vk_gpu_av_object *object))
+vk_gpu_av_object_create(struct vk_gpu_av_device *av, size_t size, VkObjectType type,
+                        void (*finish)(struct vk_gpu_av_object *object))
 {
    struct vk_gpu_av_object *object = calloc(1, size);
    if (!object) {
@@ -51,7 +53,8 @@ vk_gpu_av_object_create(struct vk_gpu_av_device *av, size_t size, VkObjectType t
       return NULL;
    }
 
-   *object = (struct vk_gpu_av_object){ .references = 1, .type = type, .device = av, .finish = finish };
+   *object =
+      (struct vk_gpu_av_object){ .references = 1, .type = type, .device = av, .finish = finish };
    return object;
 }
 
@@ -112,7 +115,8 @@ struct gpu_av_object
 vk_gpu_av_describe(const struct vk_gpu_av_object *object, void *mem_ctx)
 {
    simple_mtx_assert_locked(&object->device->lock);
-   return (struct gpu_av_object){ kind(object->type), ralloc_strdup(mem_ctx, object->name), object->handle, object->type };
+   return (struct gpu_av_object){ kind(object->type), ralloc_strdup(mem_ctx, object->name),
+                                  object->handle, object->type };
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
@@ -121,7 +125,8 @@ wrap_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInf
    VK_GPU_AV_FROM(device);
 
    /* Other handles may belong to the instance or the loader, and have no private data. */
-   struct vk_gpu_av_object *object = kind(info->objectType) ? vk_gpu_av_get(av, info->objectHandle) : NULL;
+   struct vk_gpu_av_object *object =
+      kind(info->objectType) ? vk_gpu_av_get(av, info->objectHandle) : NULL;
 
    if (object) {
       simple_mtx_lock(&av->lock);

@@ -7,7 +7,8 @@
 #include "vk_util.h"
 
 static struct vk_gpu_av_program *
-create_program(struct vk_gpu_av_device *av, VkPipelineCreateFlags2 flags, VkPipelineLayout layout_handle, const VkPipelineLibraryCreateInfoKHR *libraries)
+create_program(struct vk_gpu_av_device *av, VkPipelineCreateFlags2 flags,
+               VkPipelineLayout layout_handle, const VkPipelineLibraryCreateInfoKHR *libraries)
 {
    struct vk_gpu_av_program *program = vk_gpu_av_program_create(av, VK_OBJECT_TYPE_PIPELINE);
    if (!program)
@@ -42,12 +43,15 @@ create_program(struct vk_gpu_av_device *av, VkPipelineCreateFlags2 flags, VkPipe
 }
 
 static void
-add_stages(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program, const void *pipeline_next, const VkPipelineShaderStageCreateInfo *stages, uint32_t count)
+add_stages(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program,
+           const void *pipeline_next, const VkPipelineShaderStageCreateInfo *stages, uint32_t count)
 {
    for (const VkPipelineShaderStageCreateInfo *info = stages; info < stages + count; info++) {
       VK_FROM_HANDLE(vk_shader_module, module, info->module);
-      const VkShaderModuleCreateInfo *code = vk_find_struct_const(info->pNext, SHADER_MODULE_CREATE_INFO);
-      const VkDebugUtilsObjectNameInfoEXT *name = vk_find_struct_const(info->pNext, DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
+      const VkShaderModuleCreateInfo *code =
+         vk_find_struct_const(info->pNext, SHADER_MODULE_CREATE_INFO);
+      const VkDebugUtilsObjectNameInfoEXT *name =
+         vk_find_struct_const(info->pNext, DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
       if (!module && !code)
          continue;
 
@@ -62,14 +66,19 @@ add_stages(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program, const
 
       struct vk_pipeline_robustness_state robustness;
       vk_pipeline_robustness_state_fill(av->vk, &robustness, pipeline_next, info->pNext);
-      vk_gpu_av_program_add_shader(program, &source, name ? name->pObjectName : module ? module->base.object_name : NULL, &robustness);
+      vk_gpu_av_program_add_shader(program, &source,
+                                   name     ? name->pObjectName
+                                   : module ? module->base.object_name
+                                            : NULL,
+                                   &robustness);
    }
 }
 
 static struct vk_gpu_av_program *
 compute_program(struct vk_gpu_av_device *av, const VkComputePipelineCreateInfo *info)
 {
-   struct vk_gpu_av_program *program = create_program(av, vk_compute_pipeline_create_flags(info), info->layout, NULL);
+   struct vk_gpu_av_program *program =
+      create_program(av, vk_compute_pipeline_create_flags(info), info->layout, NULL);
    add_stages(av, program, info->pNext, &info->stage, 1);
    return program;
 }
@@ -77,7 +86,8 @@ compute_program(struct vk_gpu_av_device *av, const VkComputePipelineCreateInfo *
 static struct vk_gpu_av_program *
 ray_tracing_program(struct vk_gpu_av_device *av, const VkRayTracingPipelineCreateInfoKHR *info)
 {
-   struct vk_gpu_av_program *program = create_program(av, vk_rt_pipeline_create_flags(info), info->layout, info->pLibraryInfo);
+   struct vk_gpu_av_program *program =
+      create_program(av, vk_rt_pipeline_create_flags(info), info->layout, info->pLibraryInfo);
    add_stages(av, program, info->pNext, info->pStages, info->stageCount);
    return program;
 }
@@ -87,25 +97,33 @@ static struct vk_gpu_av_program *
 graphics_program(struct vk_gpu_av_device *av, const VkGraphicsPipelineCreateInfo *info)
 {
    const VkPipelineCreateFlags2 flags = vk_graphics_pipeline_create_flags(info);
-   const VkPipelineLibraryCreateInfoKHR *libraries = vk_find_struct_const(info->pNext, PIPELINE_LIBRARY_CREATE_INFO_KHR);
-   const VkGraphicsPipelineLibraryCreateInfoEXT *subset = vk_find_struct_const(info->pNext, GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
+   const VkPipelineLibraryCreateInfoKHR *libraries =
+      vk_find_struct_const(info->pNext, PIPELINE_LIBRARY_CREATE_INFO_KHR);
+   const VkGraphicsPipelineLibraryCreateInfoEXT *subset =
+      vk_find_struct_const(info->pNext, GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
 
-   const bool is_whole = !(flags & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR) && !(libraries && libraries->libraryCount);
+   const bool is_whole =
+      !(flags & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR) && !(libraries && libraries->libraryCount);
    const VkGraphicsPipelineLibraryFlagsEXT parts = subset ? subset->flags : is_whole ? ~0u : 0;
-   const bool has_shaders = parts & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT | VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
+   const bool has_shaders =
+      parts & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+               VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
    const uint32_t stage_count = has_shaders ? info->stageCount : 0;
 
-   struct vk_gpu_av_program *program = create_program(av, flags, has_shaders ? info->layout : VK_NULL_HANDLE, libraries);
+   struct vk_gpu_av_program *program =
+      create_program(av, flags, has_shaders ? info->layout : VK_NULL_HANDLE, libraries);
    add_stages(av, program, info->pNext, info->pStages, stage_count);
 
-   bool has_vertex_input = program && (parts & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT);
+   bool has_vertex_input =
+      program && (parts & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT);
    for (uint32_t i = 0; i < stage_count; i++)
       has_vertex_input &= info->pStages[i].stage != VK_SHADER_STAGE_MESH_BIT_EXT;
 
    if (has_vertex_input) {
       struct vk_pipeline_robustness_state robustness;
       vk_pipeline_robustness_state_fill(av->vk, &robustness, info->pNext, NULL);
-      program->robust_vertices |= !is_whole && robustness.vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+      program->robust_vertices |=
+         !is_whole && robustness.vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
       vk_gpu_av_pipeline_vertex_input_init(&program->vertex_input, info);
    }
    return program;
@@ -115,49 +133,59 @@ graphics_program(struct vk_gpu_av_device *av, const VkGraphicsPipelineCreateInfo
  * differently.  Returns whether to go on with the next.
  */
 static bool
-created(struct vk_gpu_av_program *program, VkPipeline pipeline, VkPipelineCreateFlags2 flags, VkResult result, VkResult *overall)
+created(struct vk_gpu_av_program *program, VkPipeline pipeline, VkPipelineCreateFlags2 flags,
+        VkResult result, VkResult *overall)
 {
    vk_gpu_av_compile_end();
    vk_gpu_av_program_created(program, vk_gpu_av_base(pipeline));
 
-   if (result < 0 || (*overall >= 0 && result != VK_SUCCESS && *overall != VK_PIPELINE_COMPILE_REQUIRED))
+   if (result < 0 ||
+       (*overall >= 0 && result != VK_SUCCESS && *overall != VK_PIPELINE_COMPILE_REQUIRED))
       *overall = result;
    return pipeline || !(flags & VK_PIPELINE_CREATE_2_EARLY_RETURN_ON_FAILURE_BIT);
 }
 
-#define CREATE_EACH(make_program, get_flags, create, ...)                                     \
-   VK_GPU_AV_FROM(device);                                                                    \
-   VkResult overall = VK_SUCCESS;                                                             \
-   for (uint32_t i = 0; i < count; i++)                                                       \
-      pipelines[i] = VK_NULL_HANDLE;                                                          \
-   for (uint32_t i = 0; i < count; i++) {                                                     \
-      struct vk_gpu_av_program *program = make_program(av, &infos[i]);                        \
-      vk_gpu_av_compile_begin(&program, 1);                                                   \
-      const VkResult result = av->next->create(__VA_ARGS__, 1, &infos[i], allocator, &pipelines[i]); \
-      if (!created(program, pipelines[i], get_flags(&infos[i]), result, &overall))            \
-         break;                                                                               \
-   }                                                                                          \
+#define CREATE_EACH(make_program, get_flags, create, ...)                                          \
+   VK_GPU_AV_FROM(device);                                                                         \
+   VkResult overall = VK_SUCCESS;                                                                  \
+   for (uint32_t i = 0; i < count; i++)                                                            \
+      pipelines[i] = VK_NULL_HANDLE;                                                               \
+   for (uint32_t i = 0; i < count; i++) {                                                          \
+      struct vk_gpu_av_program *program = make_program(av, &infos[i]);                             \
+      vk_gpu_av_compile_begin(&program, 1);                                                        \
+      const VkResult result =                                                                      \
+         av->next->create(__VA_ARGS__, 1, &infos[i], allocator, &pipelines[i]);                    \
+      if (!created(program, pipelines[i], get_flags(&infos[i]), result, &overall))                 \
+         break;                                                                                    \
+   }                                                                                               \
    return overall
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count, const VkComputePipelineCreateInfo *infos,
+wrap_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                            const VkComputePipelineCreateInfo *infos,
                             const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
-   CREATE_EACH(compute_program, vk_compute_pipeline_create_flags, CreateComputePipelines, device, cache);
+   CREATE_EACH(compute_program, vk_compute_pipeline_create_flags, CreateComputePipelines, device,
+               cache);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count, const VkGraphicsPipelineCreateInfo *infos,
+wrap_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                             const VkGraphicsPipelineCreateInfo *infos,
                              const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
-   CREATE_EACH(graphics_program, vk_graphics_pipeline_create_flags, CreateGraphicsPipelines, device, cache);
+   CREATE_EACH(graphics_program, vk_graphics_pipeline_create_flags, CreateGraphicsPipelines, device,
+               cache);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR operation, VkPipelineCache cache, uint32_t count,
-                                  const VkRayTracingPipelineCreateInfoKHR *infos, const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+wrap_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR operation,
+                                  VkPipelineCache cache, uint32_t count,
+                                  const VkRayTracingPipelineCreateInfoKHR *infos,
+                                  const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
-   CREATE_EACH(ray_tracing_program, vk_rt_pipeline_create_flags, CreateRayTracingPipelinesKHR, device, operation, cache);
+   CREATE_EACH(ray_tracing_program, vk_rt_pipeline_create_flags, CreateRayTracingPipelinesKHR,
+               device, operation, cache);
 }
 
 VK_GPU_AV_DEFINE_DESTROY(DestroyPipeline, VkPipeline, vk_gpu_av_release)

@@ -26,7 +26,8 @@ vk_gpu_av_program_create(struct vk_gpu_av_device *av, VkObjectType type)
 }
 
 void
-vk_gpu_av_program_add_layouts(struct vk_gpu_av_program *program, struct vk_gpu_av_set_layout *const *layouts)
+vk_gpu_av_program_add_layouts(struct vk_gpu_av_program *program,
+                              struct vk_gpu_av_set_layout *const *layouts)
 {
    for (unsigned i = 0; program && i < GPU_AV_MAX_SETS; i++) {
       /* A library may leave out the sets that only other libraries use. */
@@ -58,7 +59,8 @@ vk_gpu_av_program_add_stage(struct vk_gpu_av_program *program, const struct vk_g
 }
 
 void
-vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program, const struct vk_gpu_av_source *source, const char *name,
+vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
+                             const struct vk_gpu_av_source *source, const char *name,
                              const struct vk_pipeline_robustness_state *robustness)
 {
    if (!program)
@@ -69,8 +71,10 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program, const struct vk_
       .shader = vk_gpu_av_identify(av, source),
       .name = (char *)name,
       .code = source->code,
-      .robust_uniform_buffers = robustness->uniform_buffers != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED,
-      .robust_storage_buffers = robustness->storage_buffers != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED,
+      .robust_uniform_buffers =
+         robustness->uniform_buffers != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED,
+      .robust_storage_buffers =
+         robustness->storage_buffers != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED,
       .opaque_descriptors = program->opaque_descriptors,
    };
 
@@ -84,7 +88,8 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program, const struct vk_
    if (name)
       gpu_av_shader_set_name(stage.shader, name);
    if (source->stage == MESA_SHADER_VERTEX)
-      program->robust_vertices |= robustness->vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+      program->robust_vertices |=
+         robustness->vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
 
    if (program->unsupported)
       gpu_av_shader_skipped(stage.shader, program->unsupported);
@@ -111,9 +116,10 @@ vk_gpu_av_program_created(struct vk_gpu_av_program *program, struct vk_object_ba
    simple_mtx_unlock(&av->lock);
 
    if (program->opaque_descriptors && av->options.checks) {
-      gpu_av_report_notice(av->session,
-                           "descriptor buffers are opaque: indices into bindings and the ranges of storage and texel "
-                           "buffers are checked, but not uniform buffers' ranges, nor whether a descriptor is valid");
+      gpu_av_report_notice(
+         av->session,
+         "descriptor buffers are opaque: indices into bindings and the ranges of storage and texel "
+         "buffers are checked, but not uniform buffers' ranges, nor whether a descriptor is valid");
    }
 
    vk_gpu_av_attach(program, base);

@@ -28,7 +28,8 @@ struct vk_gpu_av_program {
 
    /** Why its shaders cannot be instrumented, or NULL. */
    const char *unsupported;
-   /** Whether it may have instrumented shaders that are not among its stages, for lack of memory. */
+   /** Whether it may have instrumented shaders that are not among its stages, for lack of memory.
+    */
    bool incomplete;
 
    /** Whether it reads descriptor buffers, and if so the layouts of its sets. */
@@ -57,7 +58,8 @@ struct vk_gpu_av_program {
 struct vk_gpu_av_program *vk_gpu_av_program_create(struct vk_gpu_av_device *av, VkObjectType type);
 
 /** Call before adding shaders. */
-void vk_gpu_av_program_add_layouts(struct vk_gpu_av_program *program, struct vk_gpu_av_set_layout *const *layouts);
+void vk_gpu_av_program_add_layouts(struct vk_gpu_av_program *program,
+                                   struct vk_gpu_av_set_layout *const *layouts);
 
 struct vk_gpu_av_source {
    const void *code;
@@ -69,11 +71,13 @@ struct vk_gpu_av_source {
    const VkSpecializationInfo *specialization;
 };
 
-void vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program, const struct vk_gpu_av_source *source, const char *name,
+void vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
+                                  const struct vk_gpu_av_source *source, const char *name,
                                   const struct vk_pipeline_robustness_state *robustness);
 
 /** Copies the stage. */
-void vk_gpu_av_program_add_stage(struct vk_gpu_av_program *program, const struct vk_gpu_av_stage *stage);
+void vk_gpu_av_program_add_stage(struct vk_gpu_av_program *program,
+                                 const struct vk_gpu_av_stage *stage);
 
 /** With a null handle, creation failed, and the program is released. */
 void vk_gpu_av_program_created(struct vk_gpu_av_program *program, struct vk_object_base *base);
@@ -84,13 +88,16 @@ void vk_gpu_av_program_name_shaders(struct vk_gpu_av_program *program);
 /* vk_gpu_av_compile.c */
 
 /** Returns NULL without memory. */
-struct gpu_av_shader *vk_gpu_av_identify(struct vk_gpu_av_device *av, const struct vk_gpu_av_source *source);
+struct gpu_av_shader *vk_gpu_av_identify(struct vk_gpu_av_device *av,
+                                         const struct vk_gpu_av_source *source);
 
 /** The key of the site table that compiling the stage gives. */
-uint64_t vk_gpu_av_stage_key(const struct vk_gpu_av_device *av, const struct vk_gpu_av_stage *stage);
+uint64_t vk_gpu_av_stage_key(const struct vk_gpu_av_device *av,
+                             const struct vk_gpu_av_stage *stage);
 
 /** Takes the table, unless one with its key is there already.  Returns the one that stays. */
-const struct gpu_av_site_table *vk_gpu_av_add_table(struct vk_gpu_av_device *av, struct gpu_av_site_table *table);
+const struct gpu_av_site_table *vk_gpu_av_add_table(struct vk_gpu_av_device *av,
+                                                    struct gpu_av_site_table *table);
 
 /** Says which programs this thread's next shaders belong to. */
 void vk_gpu_av_compile_begin(struct vk_gpu_av_program *const *programs, uint32_t count);

@@ -61,7 +61,8 @@ get_sync(struct vk_gpu_av_device *av, struct queue *queue)
    if (queue->syncs.size)
       return util_dynarray_pop(&queue->syncs, struct vk_sync *);
 
-   const enum vk_sync_features needed = VK_SYNC_FEATURE_BINARY | VK_SYNC_FEATURE_CPU_WAIT | VK_SYNC_FEATURE_CPU_RESET;
+   const enum vk_sync_features needed =
+      VK_SYNC_FEATURE_BINARY | VK_SYNC_FEATURE_CPU_WAIT | VK_SYNC_FEATURE_CPU_RESET;
    const struct vk_sync_type *const *type = av->vk->physical->supported_sync_types;
    while (*type && (needed & ~(*type)->features))
       type++;
@@ -76,7 +77,8 @@ start_batch(struct vk_gpu_av_device *av, struct queue *queue, const struct vk_qu
 {
    struct submission *last = NULL;
 
-   for (uint32_t i = 0; i < submit->command_buffer_count && queue->last_started->next != &queue->submissions; i++) {
+   for (uint32_t i = 0;
+        i < submit->command_buffer_count && queue->last_started->next != &queue->submissions; i++) {
       struct submission *next = list_entry(queue->last_started->next, struct submission, link);
       if (next->recording->command_buffer->handle != (uintptr_t)submit->command_buffers[i])
          continue;
@@ -105,7 +107,8 @@ submit_batch(struct vk_queue *vk_queue, struct vk_queue_submit *submit)
    mtx_unlock(&av->queue_lock);
 
    if (sync && signals) {
-      signals[0] = (struct vk_sync_signal){ .sync = sync, .stage_mask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT };
+      signals[0] = (struct vk_sync_signal){ .sync = sync,
+                                            .stage_mask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT };
       typed_memcpy(signals + 1, submit->signals, submit->signal_count);
       ours.signals = signals;
       ours.signal_count++;
@@ -124,7 +127,9 @@ remove_submission(struct vk_gpu_av_device *av, struct queue *queue, struct submi
    list_del(&submission->link);
 
    if (submission->sync) {
-      struct vk_sync **entry = vk_sync_reset(av->vk, submission->sync) == VK_SUCCESS ? util_dynarray_grow(&queue->syncs, struct vk_sync *, 1) : NULL;
+      struct vk_sync **entry = vk_sync_reset(av->vk, submission->sync) == VK_SUCCESS
+                                  ? util_dynarray_grow(&queue->syncs, struct vk_sync *, 1)
+                                  : NULL;
       if (entry)
          *entry = submission->sync;
       else
@@ -149,13 +154,15 @@ retire(struct vk_gpu_av_device *av, struct queue *queue, bool idle)
       seen++;
       if (!idle && !submission->sync)
          continue;
-      if (!idle && vk_sync_wait(av->vk, submission->sync, 0, VK_SYNC_WAIT_COMPLETE, 0) != VK_SUCCESS)
+      if (!idle &&
+          vk_sync_wait(av->vk, submission->sync, 0, VK_SYNC_WAIT_COMPLETE, 0) != VK_SUCCESS)
          break;
       finished = seen;
    }
 
    while (finished--) {
-      struct submission *submission = list_first_entry(&queue->submissions, struct submission, link);
+      struct submission *submission =
+         list_first_entry(&queue->submissions, struct submission, link);
       vk_gpu_av_report(submission->recording, &submission->execution, true);
       remove_submission(av, queue, submission);
    }
@@ -270,7 +277,9 @@ inherit_labels(void *mem_ctx, const struct vk_queue *vk_queue, const struct queu
       return (struct vk_gpu_av_labels){ 0 };
 
    for (uint32_t i = 0; i < count; i++) {
-      const char *name = i < own ? util_dynarray_element(&vk_queue->labels, VkDebugUtilsLabelEXT, i)->pLabelName : queue->labels.names[i - own];
+      const char *name =
+         i < own ? util_dynarray_element(&vk_queue->labels, VkDebugUtilsLabelEXT, i)->pLabelName
+                 : queue->labels.names[i - own];
       names[i] = ralloc_strdup(names, name);
       if (!names[i])
          names[i] = "";
@@ -382,7 +391,8 @@ wrap_DeviceWaitIdle(VkDevice device)
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all, uint64_t timeout)
+wrap_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
+                   uint64_t timeout)
 {
    VK_GPU_AV_FROM(device);
    return after_wait(av, av->next->WaitForFences(device, count, fences, all, timeout), NULL);
@@ -446,7 +456,8 @@ void
 vk_gpu_av_queues_finish(struct vk_gpu_av_device *av)
 {
    list_for_each_entry_safe(struct queue, queue, &av->queues, link) {
-      struct vk_queue *vk_queue = container_of(vk_gpu_av_base(queue->object.handle), struct vk_queue, base);
+      struct vk_queue *vk_queue =
+         container_of(vk_gpu_av_base(queue->object.handle), struct vk_queue, base);
 
       vk_queue->driver_submit = queue->driver_submit;
 

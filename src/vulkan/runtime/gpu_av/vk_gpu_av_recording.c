@@ -50,7 +50,8 @@ init_contents(struct vk_gpu_av_recording *recording)
 }
 
 struct vk_gpu_av_recording *
-vk_gpu_av_recording_begin(struct vk_gpu_av_object *command_buffer, struct vk_gpu_av_recording *previous)
+vk_gpu_av_recording_begin(struct vk_gpu_av_object *command_buffer,
+                          struct vk_gpu_av_recording *previous)
 {
    struct vk_gpu_av_device *av = command_buffer->device;
    struct vk_gpu_av_recording *recording = previous;
@@ -60,7 +61,8 @@ vk_gpu_av_recording_begin(struct vk_gpu_av_object *command_buffer, struct vk_gpu
       release_contents(recording);
    } else {
       vk_gpu_av_unref(previous);
-      recording = vk_gpu_av_object_create(av, sizeof(*recording), VK_OBJECT_TYPE_COMMAND_BUFFER, finish_recording);
+      recording = vk_gpu_av_object_create(av, sizeof(*recording), VK_OBJECT_TYPE_COMMAND_BUFFER,
+                                          finish_recording);
       if (!recording)
          return NULL;
 
@@ -91,11 +93,14 @@ vk_gpu_av_recording_hold(struct vk_gpu_av_recording *recording, void *object)
 void *
 vk_gpu_av_recording_alloc(struct vk_gpu_av_recording *recording, size_t size, uint64_t *address)
 {
-   struct gpu_av_memory *chunk = recording->chunks.size ? util_dynarray_top_ptr(&recording->chunks, struct gpu_av_memory) : NULL;
+   struct gpu_av_memory *chunk =
+      recording->chunks.size ? util_dynarray_top_ptr(&recording->chunks, struct gpu_av_memory)
+                             : NULL;
    size = ALIGN_POT(size, CACHE_LINE);
 
    if (!chunk || recording->chunk_used + size > chunk->size) {
-      const uint64_t next_size = chunk ? MIN2(2 * chunk->size, BITFIELD_BIT(VK_GPU_AV_HEAP_MAX_ORDER)) : FIRST_CHUNK_SIZE;
+      const uint64_t next_size =
+         chunk ? MIN2(2 * chunk->size, BITFIELD_BIT(VK_GPU_AV_HEAP_MAX_ORDER)) : FIRST_CHUNK_SIZE;
       chunk = util_dynarray_grow(&recording->chunks, struct gpu_av_memory, 1);
       if (!chunk)
          return NULL;
@@ -137,22 +142,25 @@ get_timer(struct vk_gpu_av_recording *recording, const struct gpu_av_site_table 
    return _mesa_hash_table_insert(recording->timers, table, timer) ? timer : NULL;
 }
 
-#define foreach_table(stage, shaders)                                                      \
-   for (uint32_t _i = 0; _i < (shaders)->program_count; _i++)                              \
-      util_dynarray_foreach(&(shaders)->programs[_i]->stages, struct vk_gpu_av_stage, stage) \
+#define foreach_table(stage, shaders)                                                              \
+   for (uint32_t _i = 0; _i < (shaders)->program_count; _i++)                                      \
+      util_dynarray_foreach(&(shaders)->programs[_i]->stages, struct vk_gpu_av_stage, stage)       \
          if (stage->table)
 
 static bool
-build_timer_table(struct vk_gpu_av_recording *recording, struct vk_gpu_av_shaders *shaders, uint32_t table_count)
+build_timer_table(struct vk_gpu_av_recording *recording, struct vk_gpu_av_shaders *shaders,
+                  uint32_t table_count)
 {
    const uint32_t length = MAX2(util_next_power_of_two(2 * table_count), MESA_SHADER_MESH_STAGES);
-   struct gpu_av_timer_entry *entries = vk_gpu_av_recording_alloc(recording, length * sizeof(*entries), &shaders->timer_table);
+   struct gpu_av_timer_entry *entries =
+      vk_gpu_av_recording_alloc(recording, length * sizeof(*entries), &shaders->timer_table);
    if (!entries)
       return false;
 
    shaders->timer_mask = length - 1;
    for (uint32_t i = 0; i < length; i++)
-      entries[i] = (struct gpu_av_timer_entry){ .shards = recording->object.device->fallback.timer };
+      entries[i] =
+         (struct gpu_av_timer_entry){ .shards = recording->object.device->fallback.timer };
 
    foreach_table(stage, shaders) {
       const uint64_t key = stage->table->key;
@@ -163,7 +171,8 @@ build_timer_table(struct vk_gpu_av_recording *recording, struct vk_gpu_av_shader
          while (entries[index].key && entries[index].key != key)
             index = (index + 1) & shaders->timer_mask;
       }
-      entries[index] = (struct gpu_av_timer_entry){ key, get_timer(recording, stage->table)->address };
+      entries[index] =
+         (struct gpu_av_timer_entry){ key, get_timer(recording, stage->table)->address };
    }
    return true;
 }
@@ -199,7 +208,8 @@ init_shaders(struct vk_gpu_av_recording *recording, struct vk_gpu_av_shaders *sh
 }
 
 struct vk_gpu_av_shaders *
-vk_gpu_av_recording_shaders(struct vk_gpu_av_recording *recording, struct vk_gpu_av_program *const programs[MESA_SHADER_MESH_STAGES])
+vk_gpu_av_recording_shaders(struct vk_gpu_av_recording *recording,
+                            struct vk_gpu_av_program *const programs[MESA_SHADER_MESH_STAGES])
 {
    struct vk_gpu_av_shaders wanted = { 0 };
    for (unsigned i = 0; i < MESA_SHADER_MESH_STAGES; i++) {
@@ -207,7 +217,9 @@ vk_gpu_av_recording_shaders(struct vk_gpu_av_recording *recording, struct vk_gpu
          wanted.programs[wanted.program_count++] = programs[i];
    }
 
-   struct hash_entry *entry = wanted.program_count == 1 ? _mesa_hash_table_search(recording->shaders, wanted.programs[0]) : NULL;
+   struct hash_entry *entry = wanted.program_count == 1
+                                 ? _mesa_hash_table_search(recording->shaders, wanted.programs[0])
+                                 : NULL;
    if (entry)
       return entry->data;
 
@@ -234,7 +246,8 @@ vk_gpu_av_recording_end(struct vk_gpu_av_recording *recording)
          vk_gpu_av_program_name_shaders(shaders->programs[i]);
    }
 
-   recording->demand.commands = util_dynarray_num_elements(&recording->commands, struct vk_gpu_av_command);
+   recording->demand.commands =
+      util_dynarray_num_elements(&recording->commands, struct vk_gpu_av_command);
    if (!gpu_av_ledger_reserve(&recording->ledger, &recording->demand))
       vk_gpu_av_out_of_memory(recording->object.device, VK_OBJECT_TYPE_COMMAND_BUFFER);
 }
@@ -253,7 +266,8 @@ vk_gpu_av_recording_take_time(struct vk_gpu_av_recording *recording)
          invocations += timer->shards[i].invocations;
       }
 
-      gpu_av_shader_add_time(timer->shader, cycles - timer->cycles_read, invocations - timer->invocations_read, timer->draws);
+      gpu_av_shader_add_time(timer->shader, cycles - timer->cycles_read,
+                             invocations - timer->invocations_read, timer->draws);
       timer->cycles_read = cycles;
       timer->invocations_read = invocations;
    }

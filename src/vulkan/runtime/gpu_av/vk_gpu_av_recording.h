@@ -15,7 +15,8 @@ struct vk_gpu_av_label {
    const struct vk_gpu_av_label *parent;
    /** NULL at the root. */
    const char *name;
-   /** How many are open that this recording began, and how many it ended that an earlier one did. */
+   /** How many are open that this recording began, and how many it ended that an earlier one did.
+    */
    uint32_t depth, ended;
 };
 
@@ -104,18 +105,24 @@ struct vk_gpu_av_recording {
  * Returns an empty recording, or NULL without memory.  It takes the reference
  * to the previous one, which may be NULL, and reuses its memory if it can.
  */
-struct vk_gpu_av_recording *vk_gpu_av_recording_begin(struct vk_gpu_av_object *command_buffer, struct vk_gpu_av_recording *previous);
+struct vk_gpu_av_recording *vk_gpu_av_recording_begin(struct vk_gpu_av_object *command_buffer,
+                                                      struct vk_gpu_av_recording *previous);
 
 void vk_gpu_av_recording_end(struct vk_gpu_av_recording *recording);
 
 /** Keeps a reference to an object until the recording is reset.  Returns NULL if it cannot. */
 void *vk_gpu_av_recording_hold(struct vk_gpu_av_recording *recording, void *object);
 
-/** Hidden memory, of undefined contents, on a cache line's boundary.  Returns NULL without memory. */
-void *vk_gpu_av_recording_alloc(struct vk_gpu_av_recording *recording, size_t size, uint64_t *address);
+/** Hidden memory, of undefined contents, on a cache line's boundary.  Returns NULL without memory.
+ */
+void *vk_gpu_av_recording_alloc(struct vk_gpu_av_recording *recording, size_t size,
+                                uint64_t *address);
 
-/** programs has one entry for each stage, which the recording must hold.  Returns NULL without memory. */
-struct vk_gpu_av_shaders *vk_gpu_av_recording_shaders(struct vk_gpu_av_recording *recording, struct vk_gpu_av_program *const programs[MESA_SHADER_MESH_STAGES]);
+/** programs has one entry for each stage, which the recording must hold.  Returns NULL without
+ * memory. */
+struct vk_gpu_av_shaders *
+vk_gpu_av_recording_shaders(struct vk_gpu_av_recording *recording,
+                            struct vk_gpu_av_program *const programs[MESA_SHADER_MESH_STAGES]);
 
 /** Adds the time of one more execution to the shaders' totals. */
 void vk_gpu_av_recording_take_time(struct vk_gpu_av_recording *recording);
@@ -126,6 +133,7 @@ void vk_gpu_av_begin_label(struct vk_gpu_av_recording *recording, const char *na
 void vk_gpu_av_end_label(struct vk_gpu_av_recording *recording);
 
 /** What is open at a label, given what was when its recording began.  Copied to mem_ctx. */
-struct vk_gpu_av_labels vk_gpu_av_resolve_labels(void *mem_ctx, struct vk_gpu_av_labels inherited, const struct vk_gpu_av_label *label);
+struct vk_gpu_av_labels vk_gpu_av_resolve_labels(void *mem_ctx, struct vk_gpu_av_labels inherited,
+                                                 const struct vk_gpu_av_label *label);
 
 #endif

@@ -24,12 +24,14 @@ get_command(const struct decoder *decoder, uint32_t index)
    if (index >= util_dynarray_num_elements(commands, struct vk_gpu_av_command))
       return NULL;
 
-   const struct vk_gpu_av_command *command = util_dynarray_element(commands, struct vk_gpu_av_command, index);
+   const struct vk_gpu_av_command *command =
+      util_dynarray_element(commands, struct vk_gpu_av_command, index);
    return command->shaders ? command : NULL;
 }
 
 static const struct vk_gpu_av_stage *
-find_stage(const struct vk_gpu_av_shaders *shaders, uint64_t key, const struct vk_gpu_av_program **program)
+find_stage(const struct vk_gpu_av_shaders *shaders, uint64_t key,
+           const struct vk_gpu_av_program **program)
 {
    for (uint32_t i = 0; i < shaders->program_count; i++) {
       *program = shaders->programs[i];
@@ -42,16 +44,19 @@ find_stage(const struct vk_gpu_av_shaders *shaders, uint64_t key, const struct v
 }
 
 static bool
-describe_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uint64_t table_key, struct gpu_av_command_info *info)
+describe_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uint64_t table_key,
+                 struct gpu_av_command_info *info)
 {
    const struct decoder *decoder = container_of(base, struct decoder, base);
    const struct vk_gpu_av_command *command = get_command(decoder, index);
    const struct vk_gpu_av_program *program = NULL;
-   const struct vk_gpu_av_stage *stage = command ? find_stage(command->shaders, table_key, &program) : NULL;
+   const struct vk_gpu_av_stage *stage =
+      command ? find_stage(command->shaders, table_key, &program) : NULL;
    if (!stage)
       return false;
 
-   const struct vk_gpu_av_labels labels = vk_gpu_av_resolve_labels(mem_ctx, decoder->execution->labels, command->label);
+   const struct vk_gpu_av_labels labels =
+      vk_gpu_av_resolve_labels(mem_ctx, decoder->execution->labels, command->label);
 
    simple_mtx_lock(&decoder->av->lock);
    info->command = (struct gpu_av_command){
@@ -72,7 +77,8 @@ describe_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uin
 }
 
 static void
-describe_descriptor(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, const struct gpu_av_site_facts *site, uint32_t element, bool sampler,
+describe_descriptor(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index,
+                    const struct gpu_av_site_facts *site, uint32_t element, bool sampler,
                     struct gpu_av_descriptor_info *info)
 {
    const struct decoder *decoder = container_of(base, struct decoder, base);
@@ -82,18 +88,23 @@ describe_descriptor(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, 
 
    const struct vk_gpu_av_pipeline_layout *opaque = command->shaders->opaque_layout;
    const struct vk_gpu_av_set *set = opaque ? NULL : command->sets[site->set];
-   const struct vk_gpu_av_set_layout *layout = opaque ? opaque->sets[site->set] : set ? set->layout : NULL;
-   const struct vk_gpu_av_binding *binding = layout ? vk_gpu_av_find_binding(layout, site->binding) : NULL;
+   const struct vk_gpu_av_set_layout *layout = opaque ? opaque->sets[site->set]
+                                               : set  ? set->layout
+                                                      : NULL;
+   const struct vk_gpu_av_binding *binding =
+      layout ? vk_gpu_av_find_binding(layout, site->binding) : NULL;
    if (!binding)
       return;
 
-   info->count = set ? vk_gpu_av_set_elements(set, binding) : vk_gpu_av_elements(binding, binding->count);
+   info->count =
+      set ? vk_gpu_av_set_elements(set, binding) : vk_gpu_av_elements(binding, binding->count);
    if (!set || element >= info->count)
       return;
 
    simple_mtx_lock(&decoder->av->lock);
    const struct vk_gpu_av_slot *slot = &set->slots[binding->first + element];
-   const struct vk_gpu_av_resource *resource = sampler ? slot->sampler.resource : slot->resource.resource;
+   const struct vk_gpu_av_resource *resource =
+      sampler ? slot->sampler.resource : slot->resource.resource;
    if (resource)
       info->resource = vk_gpu_av_describe_resource(resource, mem_ctx);
    info->flags = vk_gpu_av_set_descriptors(set)[binding->first + element].flags;
@@ -101,13 +112,15 @@ describe_descriptor(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, 
 }
 
 static bool
-nearest_buffer(struct gpu_av_decoder *base, void *mem_ctx, uint64_t address, struct gpu_av_resource *buffer, uint64_t *start)
+nearest_buffer(struct gpu_av_decoder *base, void *mem_ctx, uint64_t address,
+               struct gpu_av_resource *buffer, uint64_t *start)
 {
    struct vk_gpu_av_device *av = container_of(base, struct decoder, base)->av;
    struct gpu_av_nearest_range nearest;
 
    simple_mtx_lock(&av->lock);
-   const bool found = av->addresses && gpu_av_address_map_nearest(av->addresses, address, &nearest) && nearest.data;
+   const bool found =
+      av->addresses && gpu_av_address_map_nearest(av->addresses, address, &nearest) && nearest.data;
    if (found) {
       *buffer = vk_gpu_av_describe_resource(nearest.data, mem_ctx);
       *start = nearest.start;
@@ -119,13 +132,16 @@ nearest_buffer(struct gpu_av_decoder *base, void *mem_ctx, uint64_t address, str
 static const char *
 message_id(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, enum gpu_av_rule rule)
 {
-   const struct vk_gpu_av_command *command = get_command(container_of(base, struct decoder, base), index);
-   const bool shader_object = command->shaders->programs[0]->object.type == VK_OBJECT_TYPE_SHADER_EXT;
+   const struct vk_gpu_av_command *command =
+      get_command(container_of(base, struct decoder, base), index);
+   const bool shader_object =
+      command->shaders->programs[0]->object.type == VK_OBJECT_TYPE_SHADER_EXT;
    return vk_gpu_av_message_id(mem_ctx, rule, command->name, shader_object);
 }
 
 void
-vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_execution *execution, bool finished)
+vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_execution *execution,
+                 bool finished)
 {
    struct vk_gpu_av_device *av = recording->object.device;
    struct decoder decoder = {
@@ -142,14 +158,17 @@ vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_e
    gpu_av_decode(&decoder.base, &recording->ledger, !recording->running);
 
    util_dynarray_foreach(&recording->calls, struct vk_gpu_av_call, call) {
-      const struct vk_gpu_av_execution inner = { vk_gpu_av_resolve_labels(NULL, execution->labels, call->label), execution->frame };
+      const struct vk_gpu_av_execution inner = {
+         vk_gpu_av_resolve_labels(NULL, execution->labels, call->label), execution->frame
+      };
       vk_gpu_av_report(call->recording, &inner, finished);
       ralloc_free((void *)inner.labels.names);
    }
 }
 
 static void
-add_object(VkDebugUtilsMessengerCallbackDataEXT *data, VkDebugUtilsObjectNameInfoEXT *objects, const struct gpu_av_object *object)
+add_object(VkDebugUtilsMessengerCallbackDataEXT *data, VkDebugUtilsObjectNameInfoEXT *objects,
+           const struct gpu_av_object *object)
 {
    if (object && object->handle) {
       objects[data->objectCount++] = (VkDebugUtilsObjectNameInfoEXT){
@@ -185,12 +204,14 @@ vk_gpu_av_deliver(void *device, const struct gpu_av_message *message)
    };
 
    for (uint32_t i = 0; i < data.cmdBufLabelCount; i++)
-      labels[i] = (VkDebugUtilsLabelEXT){ .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = command->labels[i] };
+      labels[i] = (VkDebugUtilsLabelEXT){ .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
+                                          .pLabelName = command->labels[i] };
 
    add_object(&data, objects, command ? &command->command_buffer : NULL);
    add_object(&data, objects, command ? &command->pipeline : NULL);
    add_object(&data, objects, message->resource);
 
-   vk_debug_message(av->vk->physical->instance, severities[message->severity], VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, &data);
+   vk_debug_message(av->vk->physical->instance, severities[message->severity],
+                    VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, &data);
    free(labels);
 }

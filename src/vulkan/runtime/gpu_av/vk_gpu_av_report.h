@@ -16,7 +16,8 @@ struct vk_gpu_av_execution {
  * execution has finished, this also takes its time and stops counting it as
  * running.  The queue lock must be held.
  */
-void vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_execution *execution, bool finished);
+void vk_gpu_av_report(struct vk_gpu_av_recording *recording,
+                      const struct vk_gpu_av_execution *execution, bool finished);
 
 /** The session's deliver callback.  data is the struct vk_gpu_av_device. */
 void vk_gpu_av_deliver(void *data, const struct gpu_av_message *message);
@@ -24,6 +25,7 @@ void vk_gpu_av_deliver(void *data, const struct gpu_av_message *message);
 /* vk_gpu_av_message_ids.c */
 
 /** Returns NULL if no VUID covers the rule. */
-const char *vk_gpu_av_message_id(void *mem_ctx, enum gpu_av_rule rule, const char *command, bool shader_object);
+const char *vk_gpu_av_message_id(void *mem_ctx, enum gpu_av_rule rule, const char *command,
+                                 bool shader_object);
 
 #endif

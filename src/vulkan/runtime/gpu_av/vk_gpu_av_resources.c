@@ -10,7 +10,8 @@
 #include "vk_physical_device.h"
 
 void
-vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource, struct gpu_av_descriptor *descriptor)
+vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource,
+                  struct gpu_av_descriptor *descriptor)
 {
    if (use->resource == resource)
       return;
@@ -57,9 +58,11 @@ adopt(struct vk_gpu_av_resource *parent, struct vk_gpu_av_resource *child)
 }
 
 static void
-track(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object_base *parent, uint64_t size, struct gpu_av_descriptor descriptor)
+track(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object_base *parent,
+      uint64_t size, struct gpu_av_descriptor descriptor)
 {
-   struct vk_gpu_av_resource *resource = vk_gpu_av_object_create(av, sizeof(*resource), base->type, finish_resource);
+   struct vk_gpu_av_resource *resource =
+      vk_gpu_av_object_create(av, sizeof(*resource), base->type, finish_resource);
    if (!resource)
       return;
 
@@ -121,7 +124,8 @@ add_address(struct vk_gpu_av_device *av, VkBuffer handle)
    struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, handle);
 
    simple_mtx_lock(&av->lock);
-   struct gpu_av_address_range *range = gpu_av_address_map_add(av->addresses, buffer->device_address, buffer->size, resource);
+   struct gpu_av_address_range *range =
+      gpu_av_address_map_add(av->addresses, buffer->device_address, buffer->size, resource);
    if (range && resource) {
       resource->range = range;
       vk_gpu_av_ref(resource);
@@ -129,7 +133,9 @@ add_address(struct vk_gpu_av_device *av, VkBuffer handle)
    simple_mtx_unlock(&av->lock);
 
    if (!range)
-      gpu_av_report_notice(av->session, "a buffer does not fit the address table: address-bounds is off from here on");
+      gpu_av_report_notice(
+         av->session,
+         "a buffer does not fit the address table: address-bounds is off from here on");
 }
 
 static void
@@ -149,15 +155,19 @@ bind_memory(struct vk_gpu_av_device *av, struct vk_object_base *base, VkDeviceMe
 static uint32_t
 numeric_flag(VkFormat format)
 {
-   return vk_format_is_sint(format) ? GPU_AV_DESC_SINT : vk_format_is_uint(format) ? GPU_AV_DESC_UINT : GPU_AV_DESC_FLOAT;
+   return vk_format_is_sint(format)   ? GPU_AV_DESC_SINT
+          : vk_format_is_uint(format) ? GPU_AV_DESC_UINT
+                                      : GPU_AV_DESC_FLOAT;
 }
 
 static VkFormatProperties3
 format_features(struct vk_gpu_av_device *av, VkFormat format)
 {
    VkFormatProperties3 features = { .sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3 };
-   VkFormatProperties2 properties = { .sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2, .pNext = &features };
-   av->vk->physical->dispatch_table.GetPhysicalDeviceFormatProperties2(vk_physical_device_to_handle(av->vk->physical), format, &properties);
+   VkFormatProperties2 properties = { .sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2,
+                                      .pNext = &features };
+   av->vk->physical->dispatch_table.GetPhysicalDeviceFormatProperties2(
+      vk_physical_device_to_handle(av->vk->physical), format, &properties);
    return features;
 }
 
@@ -204,7 +214,8 @@ without_size(uint32_t flags)
 }
 
 static void
-created_AllocateMemory(struct vk_gpu_av_device *av, const VkMemoryAllocateInfo *info, VkDeviceMemory memory)
+created_AllocateMemory(struct vk_gpu_av_device *av, const VkMemoryAllocateInfo *info,
+                       VkDeviceMemory memory)
 {
    track(av, vk_gpu_av_base(memory), NULL, info->allocationSize, without_size(0));
 }
@@ -218,14 +229,17 @@ created_CreateBuffer(struct vk_gpu_av_device *av, const VkBufferCreateInfo *info
 }
 
 static void
-created_CreateBufferView(struct vk_gpu_av_device *av, const VkBufferViewCreateInfo *info, VkBufferView handle)
+created_CreateBufferView(struct vk_gpu_av_device *av, const VkBufferViewCreateInfo *info,
+                         VkBufferView handle)
 {
-   const uint64_t range = vk_buffer_range(vk_buffer_from_handle(info->buffer), info->offset, info->range);
+   const uint64_t range =
+      vk_buffer_range(vk_buffer_from_handle(info->buffer), info->offset, info->range);
    struct gpu_av_descriptor descriptor = {
       .size = MIN2(range / vk_format_get_blocksize(info->format), UINT32_MAX),
       .flags = numeric_flag(info->format),
    };
-   if (format_features(av, info->format).bufferFeatures & VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT)
+   if (format_features(av, info->format).bufferFeatures &
+       VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT)
       descriptor.flags |= GPU_AV_DESC_ATOMICS;
 
    track(av, vk_gpu_av_base(handle), vk_gpu_av_base(info->buffer), range, descriptor);
@@ -238,33 +252,41 @@ created_CreateImage(struct vk_gpu_av_device *av, const VkImageCreateInfo *info, 
 }
 
 static void
-created_CreateImageView(struct vk_gpu_av_device *av, const VkImageViewCreateInfo *info, VkImageView view)
+created_CreateImageView(struct vk_gpu_av_device *av, const VkImageViewCreateInfo *info,
+                        VkImageView view)
 {
-   track(av, vk_gpu_av_base(view), vk_gpu_av_base(info->image), 0, without_size(image_view_flags(av, vk_image_view_from_handle(view))));
+   track(av, vk_gpu_av_base(view), vk_gpu_av_base(info->image), 0,
+         without_size(image_view_flags(av, vk_image_view_from_handle(view))));
 }
 
 static void
-created_CreateSampler(struct vk_gpu_av_device *av, const VkSamplerCreateInfo *info, VkSampler sampler)
+created_CreateSampler(struct vk_gpu_av_device *av, const VkSamplerCreateInfo *info,
+                      VkSampler sampler)
 {
-   track(av, vk_gpu_av_base(sampler), NULL, 0, without_size(info->unnormalizedCoordinates ? 0 : GPU_AV_DESC_NORMALIZED));
+   track(av, vk_gpu_av_base(sampler), NULL, 0,
+         without_size(info->unnormalizedCoordinates ? 0 : GPU_AV_DESC_NORMALIZED));
 }
 
 static void
-created_CreateAccelerationStructureKHR(struct vk_gpu_av_device *av, const VkAccelerationStructureCreateInfoKHR *info, VkAccelerationStructureKHR structure)
+created_CreateAccelerationStructureKHR(struct vk_gpu_av_device *av,
+                                       const VkAccelerationStructureCreateInfoKHR *info,
+                                       VkAccelerationStructureKHR structure)
 {
    track(av, vk_gpu_av_base(structure), vk_gpu_av_base(info->buffer), info->size, without_size(0));
 }
 
-#define RESOURCES(RESOURCE)                                                          \
-   RESOURCE(AllocateMemory, FreeMemory, VkMemoryAllocateInfo, VkDeviceMemory)        \
-   RESOURCE(CreateBuffer, DestroyBuffer, VkBufferCreateInfo, VkBuffer)               \
-   RESOURCE(CreateBufferView, DestroyBufferView, VkBufferViewCreateInfo, VkBufferView) \
-   RESOURCE(CreateImage, DestroyImage, VkImageCreateInfo, VkImage)                   \
-   RESOURCE(CreateImageView, DestroyImageView, VkImageViewCreateInfo, VkImageView)   \
-   RESOURCE(CreateSampler, DestroySampler, VkSamplerCreateInfo, VkSampler)           \
-   RESOURCE(CreateAccelerationStructureKHR, DestroyAccelerationStructureKHR, VkAccelerationStructureCreateInfoKHR, VkAccelerationStructureKHR)
+#define RESOURCES(RESOURCE)                                                                        \
+   RESOURCE(AllocateMemory, FreeMemory, VkMemoryAllocateInfo, VkDeviceMemory)                      \
+   RESOURCE(CreateBuffer, DestroyBuffer, VkBufferCreateInfo, VkBuffer)                             \
+   RESOURCE(CreateBufferView, DestroyBufferView, VkBufferViewCreateInfo, VkBufferView)             \
+   RESOURCE(CreateImage, DestroyImage, VkImageCreateInfo, VkImage)                                 \
+   RESOURCE(CreateImageView, DestroyImageView, VkImageViewCreateInfo, VkImageView)                 \
+   RESOURCE(CreateSampler, DestroySampler, VkSamplerCreateInfo, VkSampler)                         \
+   RESOURCE(CreateAccelerationStructureKHR, DestroyAccelerationStructureKHR,                       \
+            VkAccelerationStructureCreateInfoKHR, VkAccelerationStructureKHR)
 
-#define DEFINE_WRAPPERS(create, destroy, Info, Handle) VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, untrack)
+#define DEFINE_WRAPPERS(create, destroy, Info, Handle)                                             \
+   VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, untrack)
 RESOURCES(DEFINE_WRAPPERS)
 
 static VKAPI_ATTR VkResult VKAPI_CALL

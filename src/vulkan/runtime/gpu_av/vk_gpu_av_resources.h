@@ -33,9 +33,11 @@ struct vk_gpu_av_use {
 /* The device's lock must be held for these two. */
 
 /** The resource may be NULL. */
-void vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource, struct gpu_av_descriptor *descriptor);
+void vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource,
+                       struct gpu_av_descriptor *descriptor);
 
-struct gpu_av_resource vk_gpu_av_describe_resource(const struct vk_gpu_av_resource *resource, void *mem_ctx);
+struct gpu_av_resource vk_gpu_av_describe_resource(const struct vk_gpu_av_resource *resource,
+                                                   void *mem_ctx);
 
 void vk_gpu_av_wrap_resources(struct vk_device_dispatch_table *table);
 

@@ -7,11 +7,13 @@
 #include "vk_gpu_av_commands.h"
 #include "vk_util.h"
 
-#define RAY_STAGES                                                                                    \
-   (VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR | VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | \
-    VK_SHADER_STAGE_MISS_BIT_KHR | VK_SHADER_STAGE_INTERSECTION_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR)
+#define RAY_STAGES                                                                                 \
+   (VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |                             \
+    VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |                           \
+    VK_SHADER_STAGE_INTERSECTION_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR)
 
-#define GRAPHICS_STAGES (VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT)
+#define GRAPHICS_STAGES                                                                            \
+   (VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT)
 
 static const struct {
    VkPipelineBindPoint bind_point;
@@ -40,7 +42,8 @@ bound_for(struct vk_gpu_av_command_buffer *cmd, VkShaderStageFlags stages, unsig
 }
 
 static void
-bind_set(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, uint32_t index, struct vk_gpu_av_set *set)
+bind_set(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, uint32_t index,
+         struct vk_gpu_av_set *set)
 {
    if (!set || bound->sets[index] != set) {
       bound->sets[index] = vk_gpu_av_recording_hold(cmd->recording, set);
@@ -51,7 +54,8 @@ bind_set(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, ui
 }
 
 static void
-bind_sets(VkCommandBuffer handle, VkShaderStageFlags stages, uint32_t first, uint32_t count, const VkDescriptorSet *sets)
+bind_sets(VkCommandBuffer handle, VkShaderStageFlags stages, uint32_t first, uint32_t count,
+          const VkDescriptorSet *sets)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
@@ -69,7 +73,8 @@ bind_sets(VkCommandBuffer handle, VkShaderStageFlags stages, uint32_t first, uin
 
 /* With dynamicPipelineLayout, the layout may be given by its create info. */
 static struct vk_gpu_av_set_layout *
-find_set_layout(struct vk_gpu_av_device *av, VkPipelineLayout handle, const void *next, uint32_t index)
+find_set_layout(struct vk_gpu_av_device *av, VkPipelineLayout handle, const void *next,
+                uint32_t index)
 {
    const struct vk_gpu_av_pipeline_layout *layout = vk_gpu_av_get(av, handle);
    if (handle)
@@ -81,11 +86,13 @@ find_set_layout(struct vk_gpu_av_device *av, VkPipelineLayout handle, const void
 
 /* A pushed set that may be written, with what was pushed before.  NULL if it goes unchecked. */
 static struct vk_gpu_av_set *
-writable_set(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, uint32_t index, struct vk_gpu_av_set_layout *layout)
+writable_set(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, uint32_t index,
+             struct vk_gpu_av_set_layout *layout)
 {
    const uint32_t bit = BITFIELD_BIT(index);
    const struct vk_gpu_av_set *old = bound->sets[index];
-   const bool continues = layout && (bound->pushed_sets & bit) && (!old || old->layout->hash == layout->hash);
+   const bool continues =
+      layout && (bound->pushed_sets & bit) && (!old || old->layout->hash == layout->hash);
 
    /* Once a push is lost, later ones build on descriptors that are unknown. */
    if (continues && (!old || (bound->fresh_sets & bit)))
@@ -151,26 +158,31 @@ push_template(VkCommandBuffer handle, VkDescriptorUpdateTemplate template_handle
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint bind_point, VkPipelineLayout layout, uint32_t first, uint32_t count,
-                           const VkDescriptorSet *sets, uint32_t offset_count, const uint32_t *offsets)
+wrap_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
+                           VkPipelineLayout layout, uint32_t first, uint32_t count,
+                           const VkDescriptorSet *sets, uint32_t offset_count,
+                           const uint32_t *offsets)
 {
    VK_GPU_AV_FROM(handle);
 
    /* A dynamic offset moves a range and keeps its size, so the shadow needs none. */
    bind_sets(handle, stages_of(bind_point), first, count, sets);
-   av->next->CmdBindDescriptorSets(handle, bind_point, layout, first, count, sets, offset_count, offsets);
+   av->next->CmdBindDescriptorSets(handle, bind_point, layout, first, count, sets, offset_count,
+                                   offsets);
 }
 
 static VKAPI_ATTR void VKAPI_CALL
 wrap_CmdBindDescriptorSets2(VkCommandBuffer handle, const VkBindDescriptorSetsInfo *info)
 {
    VK_GPU_AV_FROM(handle);
-   bind_sets(handle, info->stageFlags, info->firstSet, info->descriptorSetCount, info->pDescriptorSets);
+   bind_sets(handle, info->stageFlags, info->firstSet, info->descriptorSetCount,
+             info->pDescriptorSets);
    av->next->CmdBindDescriptorSets2(handle, info);
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint bind_point, VkPipelineLayout layout, uint32_t set, uint32_t count,
+wrap_CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
+                          VkPipelineLayout layout, uint32_t set, uint32_t count,
                           const VkWriteDescriptorSet *writes)
 {
    VK_GPU_AV_FROM(handle);
@@ -182,12 +194,15 @@ static VKAPI_ATTR void VKAPI_CALL
 wrap_CmdPushDescriptorSet2(VkCommandBuffer handle, const VkPushDescriptorSetInfo *info)
 {
    VK_GPU_AV_FROM(handle);
-   push(handle, info->stageFlags, &(struct push){ info->layout, info->pNext, info->set, info->pDescriptorWrites, info->descriptorWriteCount });
+   push(handle, info->stageFlags,
+        &(struct push){ info->layout, info->pNext, info->set, info->pDescriptorWrites,
+                        info->descriptorWriteCount });
    av->next->CmdPushDescriptorSet2(handle, info);
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle, VkDescriptorUpdateTemplate template, VkPipelineLayout layout, uint32_t set, const void *data)
+wrap_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle, VkDescriptorUpdateTemplate template,
+                                      VkPipelineLayout layout, uint32_t set, const void *data)
 {
    VK_GPU_AV_FROM(handle);
    push_template(handle, template, (struct push){ layout, NULL, set, .data = data });
@@ -195,10 +210,12 @@ wrap_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle, VkDescriptorUpdate
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle, const VkPushDescriptorSetWithTemplateInfo *info)
+wrap_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle,
+                                       const VkPushDescriptorSetWithTemplateInfo *info)
 {
    VK_GPU_AV_FROM(handle);
-   push_template(handle, info->descriptorUpdateTemplate, (struct push){ info->layout, info->pNext, info->set, .data = info->pData });
+   push_template(handle, info->descriptorUpdateTemplate,
+                 (struct push){ info->layout, info->pNext, info->set, .data = info->pData });
    av->next->CmdPushDescriptorSetWithTemplate2(handle, info);
 }
 

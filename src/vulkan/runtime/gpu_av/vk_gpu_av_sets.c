@@ -37,14 +37,22 @@ vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout, uint32_t variable_coun
 
    /* Only the last binding can have a variable count. */
    struct vk_gpu_av_device *av = layout->object.device;
-   const struct vk_gpu_av_binding *last = layout->binding_count ? &layout->bindings[layout->binding_count - 1] : NULL;
-   const size_t slot_count = 1 + (last ? (size_t)last->first + vk_gpu_av_elements(last, last->variable ? variable_count : last->count) : 0);
+   const struct vk_gpu_av_binding *last =
+      layout->binding_count ? &layout->bindings[layout->binding_count - 1] : NULL;
+   const size_t slot_count =
+      1 + (last ? (size_t)last->first +
+                     vk_gpu_av_elements(last, last->variable ? variable_count : last->count)
+                : 0);
 
-   struct vk_gpu_av_set *set = vk_gpu_av_object_create(av, sizeof(*set) + slot_count * sizeof(set->slots[0]), VK_OBJECT_TYPE_DESCRIPTOR_SET, finish_set);
+   struct vk_gpu_av_set *set =
+      vk_gpu_av_object_create(av, sizeof(*set) + slot_count * sizeof(set->slots[0]),
+                              VK_OBJECT_TYPE_DESCRIPTOR_SET, finish_set);
    if (!set)
       return NULL;
 
-   if (!vk_gpu_av_heap_alloc(&av->heap, sizeof(struct gpu_av_set) + slot_count * sizeof(struct gpu_av_descriptor), &set->memory)) {
+   if (!vk_gpu_av_heap_alloc(
+          &av->heap, sizeof(struct gpu_av_set) + slot_count * sizeof(struct gpu_av_descriptor),
+          &set->memory)) {
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_DESCRIPTOR_SET);
       vk_gpu_av_unref(set);
       return NULL;
@@ -53,7 +61,8 @@ vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout, uint32_t variable_coun
    set->layout = vk_gpu_av_ref(layout);
    set->variable_count = variable_count;
    set->slot_count = slot_count;
-   *(struct gpu_av_set *)set->memory.map = (struct gpu_av_set){ layout->shadow_bindings, layout->shadow_binding_count, slot_count - 1 };
+   *(struct gpu_av_set *)set->memory.map =
+      (struct gpu_av_set){ layout->shadow_bindings, layout->shadow_binding_count, slot_count - 1 };
 
    /* No resource can reach the set yet, so this needs no lock. */
    vk_gpu_av_set_clear(set);
@@ -91,9 +100,11 @@ free_sets(struct vk_gpu_av_device *av, struct pool *pool)
 }
 
 static void
-created_CreateDescriptorPool(struct vk_gpu_av_device *av, const VkDescriptorPoolCreateInfo *info, VkDescriptorPool handle)
+created_CreateDescriptorPool(struct vk_gpu_av_device *av, const VkDescriptorPoolCreateInfo *info,
+                             VkDescriptorPool handle)
 {
-   struct pool *pool = vk_gpu_av_object_create(av, sizeof(*pool), VK_OBJECT_TYPE_DESCRIPTOR_POOL, NULL);
+   struct pool *pool =
+      vk_gpu_av_object_create(av, sizeof(*pool), VK_OBJECT_TYPE_DESCRIPTOR_POOL, NULL);
    if (pool)
       list_inithead(&pool->sets);
    vk_gpu_av_attach(pool, vk_gpu_av_base(handle));
@@ -106,7 +117,8 @@ destroying_pool(struct vk_gpu_av_device *av, struct vk_object_base *base)
    vk_gpu_av_release(av, base);
 }
 
-VK_GPU_AV_DEFINE_LIFETIME(CreateDescriptorPool, DestroyDescriptorPool, VkDescriptorPoolCreateInfo, VkDescriptorPool, destroying_pool)
+VK_GPU_AV_DEFINE_LIFETIME(CreateDescriptorPool, DestroyDescriptorPool, VkDescriptorPoolCreateInfo,
+                          VkDescriptorPool, destroying_pool)
 
 static VKAPI_ATTR VkResult VKAPI_CALL
 wrap_ResetDescriptorPool(VkDevice device, VkDescriptorPool pool, VkDescriptorPoolResetFlags flags)
@@ -117,7 +129,8 @@ wrap_ResetDescriptorPool(VkDevice device, VkDescriptorPool pool, VkDescriptorPoo
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_AllocateDescriptorSets(VkDevice device, const VkDescriptorSetAllocateInfo *info, VkDescriptorSet *handles)
+wrap_AllocateDescriptorSets(VkDevice device, const VkDescriptorSetAllocateInfo *info,
+                            VkDescriptorSet *handles)
 {
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->AllocateDescriptorSets(device, info, handles);
@@ -125,11 +138,13 @@ wrap_AllocateDescriptorSets(VkDevice device, const VkDescriptorSetAllocateInfo *
    if (result != VK_SUCCESS || !pool)
       return result;
 
-   const VkDescriptorSetVariableDescriptorCountAllocateInfo *counts = vk_find_struct_const(info->pNext, DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO);
+   const VkDescriptorSetVariableDescriptorCountAllocateInfo *counts =
+      vk_find_struct_const(info->pNext, DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO);
 
    for (uint32_t i = 0; i < info->descriptorSetCount; i++) {
-      struct vk_gpu_av_set *set = vk_gpu_av_set_create(vk_gpu_av_get(av, info->pSetLayouts[i]),
-                                                       counts && counts->descriptorSetCount ? counts->pDescriptorCounts[i] : 0);
+      struct vk_gpu_av_set *set = vk_gpu_av_set_create(
+         vk_gpu_av_get(av, info->pSetLayouts[i]),
+         counts && counts->descriptorSetCount ? counts->pDescriptorCounts[i] : 0);
       if (set)
          list_addtail(&set->pool_link, &pool->sets);
       vk_gpu_av_attach(set, vk_gpu_av_base(handles[i]));
@@ -138,7 +153,8 @@ wrap_AllocateDescriptorSets(VkDevice device, const VkDescriptorSetAllocateInfo *
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_FreeDescriptorSets(VkDevice device, VkDescriptorPool pool, uint32_t count, const VkDescriptorSet *handles)
+wrap_FreeDescriptorSets(VkDevice device, VkDescriptorPool pool, uint32_t count,
+                        const VkDescriptorSet *handles)
 {
    VK_GPU_AV_FROM(device);
    for (uint32_t i = 0; i < count; i++)
@@ -147,7 +163,8 @@ wrap_FreeDescriptorSets(VkDevice device, VkDescriptorPool pool, uint32_t count, 
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_UpdateDescriptorSets(VkDevice device, uint32_t write_count, const VkWriteDescriptorSet *writes, uint32_t copy_count, const VkCopyDescriptorSet *copies)
+wrap_UpdateDescriptorSets(VkDevice device, uint32_t write_count, const VkWriteDescriptorSet *writes,
+                          uint32_t copy_count, const VkCopyDescriptorSet *copies)
 {
    VK_GPU_AV_FROM(device);
    av->next->UpdateDescriptorSets(device, write_count, writes, copy_count, copies);
@@ -167,7 +184,8 @@ wrap_UpdateDescriptorSets(VkDevice device, uint32_t write_count, const VkWriteDe
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_UpdateDescriptorSetWithTemplate(VkDevice device, VkDescriptorSet handle, VkDescriptorUpdateTemplate template, const void *data)
+wrap_UpdateDescriptorSetWithTemplate(VkDevice device, VkDescriptorSet handle,
+                                     VkDescriptorUpdateTemplate template, const void *data)
 {
    VK_GPU_AV_FROM(device);
    av->next->UpdateDescriptorSetWithTemplate(device, handle, template, data);

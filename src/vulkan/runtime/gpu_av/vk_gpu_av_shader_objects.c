@@ -26,7 +26,8 @@ struct binary_header {
 static void
 hash_binary(const void *binary, uint32_t size, blake3_hash hash)
 {
-   _mesa_blake3_compute((const struct binary_header *)binary + 1, size - sizeof(struct binary_header), hash);
+   _mesa_blake3_compute((const struct binary_header *)binary + 1,
+                        size - sizeof(struct binary_header), hash);
    gpu_av_salt_cache_id(gpu_av_options_get(), hash, sizeof(blake3_hash));
 }
 
@@ -34,7 +35,8 @@ hash_binary(const void *binary, uint32_t size, blake3_hash hash)
 static void
 write_binary(const struct vk_gpu_av_program *program, struct blob *blob)
 {
-   const struct vk_gpu_av_stage *stage = program && program->stages.size ? util_dynarray_begin(&program->stages) : NULL;
+   const struct vk_gpu_av_stage *stage =
+      program && program->stages.size ? util_dynarray_begin(&program->stages) : NULL;
 
    blob_init(blob);
    blob_reserve_bytes(blob, sizeof(struct binary_header));
@@ -54,10 +56,12 @@ write_binary(const struct vk_gpu_av_program *program, struct blob *blob)
 
 /* Leaves the driver's part in info.  Returns false if the binary is not ours, or is damaged. */
 static bool
-read_binary(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program, VkShaderCreateInfoEXT *info)
+read_binary(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program,
+            VkShaderCreateInfoEXT *info)
 {
    const struct binary_header *header = info->pCode;
-   if (info->codeSize < sizeof(*header) || header->magic != BINARY_MAGIC || header->size < sizeof(*header) || header->size > info->codeSize)
+   if (info->codeSize < sizeof(*header) || header->magic != BINARY_MAGIC ||
+       header->size < sizeof(*header) || header->size > info->codeSize)
       return false;
 
    blake3_hash hash;
@@ -75,7 +79,8 @@ read_binary(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program, VkSh
       return true;
 
    struct vk_gpu_av_stage stage = { .shader = gpu_av_shader_deserialize(av->session, &blob) };
-   struct gpu_av_site_table *table = stage.shader ? gpu_av_site_table_deserialize(stage.shader, &blob) : NULL;
+   struct gpu_av_site_table *table =
+      stage.shader ? gpu_av_site_table_deserialize(stage.shader, &blob) : NULL;
    if (!table)
       return false;
 
@@ -103,18 +108,23 @@ create_program(struct vk_gpu_av_device *av, const VkShaderCreateInfoEXT *info)
 
    struct vk_pipeline_robustness_state robustness;
    vk_pipeline_robustness_state_fill(av->vk, &robustness, NULL, NULL);
-   program->robust_vertices = robustness.vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+   program->robust_vertices =
+      robustness.vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
 
    if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
-      const struct vk_gpu_av_source source = { info->pCode, info->codeSize, NULL, vk_to_mesa_shader_stage(info->stage), info->pName, info->pSpecializationInfo };
-      const VkDebugUtilsObjectNameInfoEXT *name = vk_find_struct_const(info->pNext, DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
+      const struct vk_gpu_av_source source = { info->pCode, info->codeSize,
+                                               NULL,        vk_to_mesa_shader_stage(info->stage),
+                                               info->pName, info->pSpecializationInfo };
+      const VkDebugUtilsObjectNameInfoEXT *name =
+         vk_find_struct_const(info->pNext, DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
       vk_gpu_av_program_add_shader(program, &source, name ? name->pObjectName : NULL, &robustness);
    }
    return program;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_CreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT *infos, const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
+wrap_CreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT *infos,
+                      const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
 {
    VK_GPU_AV_FROM(device);
    struct vk_gpu_av_program **programs = calloc(count, sizeof(struct vk_gpu_av_program *));
@@ -134,7 +144,9 @@ wrap_CreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoE
       }
 
       vk_gpu_av_compile_begin(programs, count);
-      result = compatible ? av->next->CreateShadersEXT(device, count, driver_infos, allocator, shaders) : VK_INCOMPATIBLE_SHADER_BINARY_EXT;
+      result = compatible
+                  ? av->next->CreateShadersEXT(device, count, driver_infos, allocator, shaders)
+                  : VK_INCOMPATIBLE_SHADER_BINARY_EXT;
       vk_gpu_av_compile_end();
 
       for (uint32_t i = 0; i < count; i++)
@@ -156,7 +168,8 @@ wrap_GetShaderBinaryDataEXT(VkDevice device, VkShaderEXT shader, size_t *size, v
    size_t driver_size = data ? *size - MIN2(*size, ours.size) : 0;
    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
    if (!ours.out_of_memory)
-      result = av->next->GetShaderBinaryDataEXT(device, shader, &driver_size, data ? (char *)data + MIN2(*size, ours.size) : NULL);
+      result = av->next->GetShaderBinaryDataEXT(
+         device, shader, &driver_size, data ? (char *)data + MIN2(*size, ours.size) : NULL);
 
    /* A binary is written whole or not at all. */
    if (result == VK_SUCCESS && data)

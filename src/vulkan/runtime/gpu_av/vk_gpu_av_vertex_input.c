@@ -8,7 +8,8 @@
 #include "vk_util.h"
 
 static void
-add_attribute(struct vk_gpu_av_vertex_format *format, uint32_t location, uint32_t binding, VkFormat type, uint32_t offset)
+add_attribute(struct vk_gpu_av_vertex_format *format, uint32_t location, uint32_t binding,
+              VkFormat type, uint32_t offset)
 {
    format->locations |= BITFIELD_BIT(location);
    format->attributes[location].binding = binding;
@@ -16,20 +17,23 @@ add_attribute(struct vk_gpu_av_vertex_format *format, uint32_t location, uint32_
 }
 
 static void
-add_binding(struct vk_gpu_av_vertex_format *format, uint32_t binding, VkVertexInputRate rate, uint32_t divisor)
+add_binding(struct vk_gpu_av_vertex_format *format, uint32_t binding, VkVertexInputRate rate,
+            uint32_t divisor)
 {
    format->per_instance |= (uint32_t)(rate == VK_VERTEX_INPUT_RATE_INSTANCE) << binding;
    format->divisors[binding] = divisor;
 }
 
 void
-vk_gpu_av_pipeline_vertex_input_init(struct vk_gpu_av_pipeline_vertex_input *input, const VkGraphicsPipelineCreateInfo *info)
+vk_gpu_av_pipeline_vertex_input_init(struct vk_gpu_av_pipeline_vertex_input *input,
+                                     const VkGraphicsPipelineCreateInfo *info)
 {
    *input = (struct vk_gpu_av_pipeline_vertex_input){ .present = true };
 
    for (uint32_t i = 0; info->pDynamicState && i < info->pDynamicState->dynamicStateCount; i++) {
       input->dynamic |= info->pDynamicState->pDynamicStates[i] == VK_DYNAMIC_STATE_VERTEX_INPUT_EXT;
-      input->dynamic_strides |= info->pDynamicState->pDynamicStates[i] == VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE;
+      input->dynamic_strides |=
+         info->pDynamicState->pDynamicStates[i] == VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE;
    }
 
    const VkPipelineVertexInputStateCreateInfo *state = info->pVertexInputState;
@@ -38,7 +42,8 @@ vk_gpu_av_pipeline_vertex_input_init(struct vk_gpu_av_pipeline_vertex_input *inp
 
    for (uint32_t i = 0; i < state->vertexAttributeDescriptionCount; i++) {
       const VkVertexInputAttributeDescription *attribute = &state->pVertexAttributeDescriptions[i];
-      add_attribute(&input->format, attribute->location, attribute->binding, attribute->format, attribute->offset);
+      add_attribute(&input->format, attribute->location, attribute->binding, attribute->format,
+                    attribute->offset);
    }
 
    for (uint32_t i = 0; i < state->vertexBindingDescriptionCount; i++) {
@@ -47,13 +52,16 @@ vk_gpu_av_pipeline_vertex_input_init(struct vk_gpu_av_pipeline_vertex_input *inp
       input->strides[binding->binding] = binding->stride;
    }
 
-   const VkPipelineVertexInputDivisorStateCreateInfo *divisors = vk_find_struct_const(state->pNext, PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO);
+   const VkPipelineVertexInputDivisorStateCreateInfo *divisors =
+      vk_find_struct_const(state->pNext, PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO);
    for (uint32_t i = 0; divisors && i < divisors->vertexBindingDivisorCount; i++)
-      input->format.divisors[divisors->pVertexBindingDivisors[i].binding] = divisors->pVertexBindingDivisors[i].divisor;
+      input->format.divisors[divisors->pVertexBindingDivisors[i].binding] =
+         divisors->pVertexBindingDivisors[i].divisor;
 }
 
 void
-vk_gpu_av_vertex_input_bind_pipeline(struct vk_gpu_av_vertex_input *input, const struct vk_gpu_av_pipeline_vertex_input *pipeline)
+vk_gpu_av_vertex_input_bind_pipeline(struct vk_gpu_av_vertex_input *input,
+                                     const struct vk_gpu_av_pipeline_vertex_input *pipeline)
 {
    if (pipeline->dynamic)
       return;
@@ -85,18 +93,24 @@ limit_instances(struct gpu_av_record *record, uint32_t elements, uint32_t diviso
 }
 
 void
-vk_gpu_av_vertex_limits(struct vk_gpu_av_device *av, const struct vk_gpu_av_vertex_input *input, uint32_t locations, struct gpu_av_record *record)
+vk_gpu_av_vertex_limits(struct vk_gpu_av_device *av, const struct vk_gpu_av_vertex_input *input,
+                        uint32_t locations, struct gpu_av_record *record)
 {
    const struct vk_gpu_av_vertex_format *format = &input->format;
 
    u_foreach_bit(location, locations & format->locations) {
       const uint32_t binding = format->attributes[location].binding;
-      const uint32_t elements = count_elements(input->sizes[binding], format->attributes[location].end, input->strides[binding]);
+      const uint32_t elements = count_elements(
+         input->sizes[binding], format->attributes[location].end, input->strides[binding]);
 
       if (!(format->per_instance & BITFIELD_BIT(binding))) {
          record->vertex_limit = MIN2(record->vertex_limit, elements);
-      } else if (!limit_instances(record, elements, format->divisors[binding] ? format->divisors[binding] : UINT32_MAX)) {
-         gpu_av_report_notice(av->session, "vertex-bounds checks only the first %u instance divisors of a draw", GPU_AV_INSTANCE_LIMITS);
+      } else if (!limit_instances(record, elements,
+                                  format->divisors[binding] ? format->divisors[binding]
+                                                            : UINT32_MAX)) {
+         gpu_av_report_notice(av->session,
+                              "vertex-bounds checks only the first %u instance divisors of a draw",
+                              GPU_AV_INSTANCE_LIMITS);
       }
    }
 }
@@ -109,8 +123,9 @@ get_input(struct vk_gpu_av_device *av, VkCommandBuffer handle)
 }
 
 static void
-bind_buffers(struct vk_gpu_av_vertex_input *input, uint32_t first, uint32_t count, const VkBuffer *buffers, const VkDeviceSize *offsets,
-             const VkDeviceSize *sizes, const VkDeviceSize *strides)
+bind_buffers(struct vk_gpu_av_vertex_input *input, uint32_t first, uint32_t count,
+             const VkBuffer *buffers, const VkDeviceSize *offsets, const VkDeviceSize *sizes,
+             const VkDeviceSize *strides)
 {
    for (uint32_t i = 0; input && i < count; i++) {
       VK_FROM_HANDLE(vk_buffer, buffer, buffers[i]);
@@ -123,7 +138,8 @@ bind_buffers(struct vk_gpu_av_vertex_input *input, uint32_t first, uint32_t coun
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindVertexBuffers(VkCommandBuffer handle, uint32_t first, uint32_t count, const VkBuffer *buffers, const VkDeviceSize *offsets)
+wrap_CmdBindVertexBuffers(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                          const VkBuffer *buffers, const VkDeviceSize *offsets)
 {
    VK_GPU_AV_FROM(handle);
    bind_buffers(get_input(av, handle), first, count, buffers, offsets, NULL, NULL);
@@ -131,7 +147,8 @@ wrap_CmdBindVertexBuffers(VkCommandBuffer handle, uint32_t first, uint32_t count
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindVertexBuffers2(VkCommandBuffer handle, uint32_t first, uint32_t count, const VkBuffer *buffers, const VkDeviceSize *offsets,
+wrap_CmdBindVertexBuffers2(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                           const VkBuffer *buffers, const VkDeviceSize *offsets,
                            const VkDeviceSize *sizes, const VkDeviceSize *strides)
 {
    VK_GPU_AV_FROM(handle);
@@ -140,13 +157,15 @@ wrap_CmdBindVertexBuffers2(VkCommandBuffer handle, uint32_t first, uint32_t coun
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindVertexBuffers3KHR(VkCommandBuffer handle, uint32_t first, uint32_t count, const VkBindVertexBuffer3InfoKHR *infos)
+wrap_CmdBindVertexBuffers3KHR(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                              const VkBindVertexBuffer3InfoKHR *infos)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_vertex_input *input = get_input(av, handle);
 
    for (uint32_t i = 0; input && i < count; i++) {
-      input->sizes[first + i] = infos[i].addressRange.address ? infos[i].addressRange.size : UINT64_MAX;
+      input->sizes[first + i] =
+         infos[i].addressRange.address ? infos[i].addressRange.size : UINT64_MAX;
       if (infos[i].setStride)
          input->strides[first + i] = infos[i].addressRange.stride;
    }
@@ -154,8 +173,10 @@ wrap_CmdBindVertexBuffers3KHR(VkCommandBuffer handle, uint32_t first, uint32_t c
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdSetVertexInputEXT(VkCommandBuffer handle, uint32_t binding_count, const VkVertexInputBindingDescription2EXT *bindings,
-                          uint32_t attribute_count, const VkVertexInputAttributeDescription2EXT *attributes)
+wrap_CmdSetVertexInputEXT(VkCommandBuffer handle, uint32_t binding_count,
+                          const VkVertexInputBindingDescription2EXT *bindings,
+                          uint32_t attribute_count,
+                          const VkVertexInputAttributeDescription2EXT *attributes)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_vertex_input *input = get_input(av, handle);
@@ -163,9 +184,11 @@ wrap_CmdSetVertexInputEXT(VkCommandBuffer handle, uint32_t binding_count, const 
    if (input) {
       input->format.locations = input->format.per_instance = 0;
       for (uint32_t i = 0; i < attribute_count; i++)
-         add_attribute(&input->format, attributes[i].location, attributes[i].binding, attributes[i].format, attributes[i].offset);
+         add_attribute(&input->format, attributes[i].location, attributes[i].binding,
+                       attributes[i].format, attributes[i].offset);
       for (uint32_t i = 0; i < binding_count; i++) {
-         add_binding(&input->format, bindings[i].binding, bindings[i].inputRate, bindings[i].divisor);
+         add_binding(&input->format, bindings[i].binding, bindings[i].inputRate,
+                     bindings[i].divisor);
          input->strides[bindings[i].binding] = bindings[i].stride;
       }
    }

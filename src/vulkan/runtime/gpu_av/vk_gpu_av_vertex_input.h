@@ -36,12 +36,16 @@ struct vk_gpu_av_vertex_input {
    uint64_t sizes[MESA_VK_MAX_VERTEX_BINDINGS];
 };
 
-void vk_gpu_av_pipeline_vertex_input_init(struct vk_gpu_av_pipeline_vertex_input *input, const VkGraphicsPipelineCreateInfo *info);
+void vk_gpu_av_pipeline_vertex_input_init(struct vk_gpu_av_pipeline_vertex_input *input,
+                                          const VkGraphicsPipelineCreateInfo *info);
 
-void vk_gpu_av_vertex_input_bind_pipeline(struct vk_gpu_av_vertex_input *input, const struct vk_gpu_av_pipeline_vertex_input *pipeline);
+void vk_gpu_av_vertex_input_bind_pipeline(struct vk_gpu_av_vertex_input *input,
+                                          const struct vk_gpu_av_pipeline_vertex_input *pipeline);
 
 /** Lowers the record's limits to what the attributes at these locations allow. */
-void vk_gpu_av_vertex_limits(struct vk_gpu_av_device *av, const struct vk_gpu_av_vertex_input *input, uint32_t locations, struct gpu_av_record *record);
+void vk_gpu_av_vertex_limits(struct vk_gpu_av_device *av,
+                             const struct vk_gpu_av_vertex_input *input, uint32_t locations,
+                             struct gpu_av_record *record);
 
 void vk_gpu_av_wrap_vertex_input(struct vk_device_dispatch_table *table);
 

@@ -9,7 +9,8 @@
 #include "vk_util.h"
 
 #define VALID (GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_VALIDITY)
-#define SAMPLER_FLAGS (GPU_AV_DESC_SAMPLER_WRITTEN | GPU_AV_DESC_SAMPLER_ALIVE | GPU_AV_DESC_NORMALIZED)
+#define SAMPLER_FLAGS                                                                              \
+   (GPU_AV_DESC_SAMPLER_WRITTEN | GPU_AV_DESC_SAMPLER_ALIVE | GPU_AV_DESC_NORMALIZED)
 
 /* Everything that one descriptor holds. */
 struct value {
@@ -27,7 +28,8 @@ struct cursor {
 static struct cursor
 cursor_at(const struct vk_gpu_av_set *set, uint32_t binding, uint32_t element)
 {
-   return (struct cursor){ set, set ? vk_gpu_av_find_binding(set->layout, binding) : NULL, element };
+   return (struct cursor){ set, set ? vk_gpu_av_find_binding(set->layout, binding) : NULL,
+                           element };
 }
 
 /* Returns false once the cursor has left the set.  An inline block's bytes have no shadow. */
@@ -46,7 +48,8 @@ settle(struct cursor *c)
 static struct value
 load(const struct vk_gpu_av_set *set, uint32_t slot)
 {
-   return (struct value){ vk_gpu_av_set_descriptors(set)[slot], set->slots[slot].resource.resource, set->slots[slot].sampler.resource };
+   return (struct value){ vk_gpu_av_set_descriptors(set)[slot], set->slots[slot].resource.resource,
+                          set->slots[slot].sampler.resource };
 }
 
 static void
@@ -61,7 +64,8 @@ store(struct vk_gpu_av_set *set, uint32_t slot, struct value value)
 
 /* Like store(), but an immutable sampler takes the place of the value's. */
 static void
-store_at(struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uint32_t element, struct value value)
+store_at(struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uint32_t element,
+         struct value value)
 {
    if (binding->immutable_normalized) {
       value.sampler = NULL;
@@ -129,7 +133,8 @@ buffer_value(struct vk_gpu_av_device *av, const VkDescriptorBufferInfo *info, ui
 
 /* The handle is garbage where the layout has an immutable sampler. */
 static struct value
-with_sampler(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding, struct value value, VkSampler sampler)
+with_sampler(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding,
+             struct value value, VkSampler sampler)
 {
    if (binding->immutable_normalized || (value.descriptor.flags & GPU_AV_DESC_NULL))
       return value;
@@ -146,7 +151,8 @@ with_sampler(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *bindin
 
 /* data is what a write's array or a template's data holds for this type. */
 static struct value
-parse(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding, VkDescriptorType type, const void *data)
+parse(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding, VkDescriptorType type,
+      const void *data)
 {
    const VkDescriptorImageInfo *image = data;
 
@@ -158,9 +164,11 @@ parse(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding, VkDe
    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC:
       return buffer_value(av, data, GPU_AV_DESC_STORAGE_BUFFER);
    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
-      return resource_value(av, vk_gpu_av_base(*(const VkBufferView *)data), GPU_AV_DESC_UNIFORM_TEXELS);
+      return resource_value(av, vk_gpu_av_base(*(const VkBufferView *)data),
+                            GPU_AV_DESC_UNIFORM_TEXELS);
    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
-      return resource_value(av, vk_gpu_av_base(*(const VkBufferView *)data), GPU_AV_DESC_STORAGE_TEXELS);
+      return resource_value(av, vk_gpu_av_base(*(const VkBufferView *)data),
+                            GPU_AV_DESC_STORAGE_TEXELS);
    case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
       return resource_value(av, vk_gpu_av_base(image->imageView), GPU_AV_DESC_SAMPLED_IMAGE);
    case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE:
@@ -168,31 +176,40 @@ parse(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding, VkDe
    case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
       return resource_value(av, vk_gpu_av_base(image->imageView), GPU_AV_DESC_INPUT_ATTACHMENT);
    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
-      return resource_value(av, vk_gpu_av_base(*(const VkAccelerationStructureKHR *)data), GPU_AV_DESC_ACCELERATION_STRUCTURE);
+      return resource_value(av, vk_gpu_av_base(*(const VkAccelerationStructureKHR *)data),
+                            GPU_AV_DESC_ACCELERATION_STRUCTURE);
    case VK_DESCRIPTOR_TYPE_SAMPLER:
-      return with_sampler(av, binding, (struct value){ { UINT32_MAX, VALID | GPU_AV_DESC_SAMPLER } }, image->sampler);
+      return with_sampler(av, binding,
+                          (struct value){ { UINT32_MAX, VALID | GPU_AV_DESC_SAMPLER } },
+                          image->sampler);
    case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
-      return with_sampler(av, binding, resource_value(av, vk_gpu_av_base(image->imageView), GPU_AV_DESC_SAMPLED_IMAGE | GPU_AV_DESC_SAMPLER), image->sampler);
+      return with_sampler(av, binding,
+                          resource_value(av, vk_gpu_av_base(image->imageView),
+                                         GPU_AV_DESC_SAMPLED_IMAGE | GPU_AV_DESC_SAMPLER),
+                          image->sampler);
    default:
       return (struct value){ VK_GPU_AV_UNCHECKED_DESCRIPTOR };
    }
 }
 
 static void
-write_entry(struct vk_gpu_av_set *set, const VkDescriptorUpdateTemplateEntry *entry, const char *data)
+write_entry(struct vk_gpu_av_set *set, const VkDescriptorUpdateTemplateEntry *entry,
+            const char *data)
 {
    struct cursor c = cursor_at(set, entry->dstBinding, entry->dstArrayElement);
 
    for (uint32_t i = 0; i < entry->descriptorCount && settle(&c); i++, c.element++) {
       store_at(set, c.binding, c.element,
-               parse(set->object.device, c.binding, entry->descriptorType, data + entry->offset + i * entry->stride));
+               parse(set->object.device, c.binding, entry->descriptorType,
+                     data + entry->offset + i * entry->stride));
    }
 }
 
 void
 vk_gpu_av_set_write(struct vk_gpu_av_set *set, const VkWriteDescriptorSet *write)
 {
-   VkDescriptorUpdateTemplateEntry entry = { write->dstBinding, write->dstArrayElement, write->descriptorCount, write->descriptorType };
+   VkDescriptorUpdateTemplateEntry entry = { write->dstBinding, write->dstArrayElement,
+                                             write->descriptorCount, write->descriptorType };
    const void *data;
 
    switch (write->descriptorType) {
@@ -209,7 +226,8 @@ vk_gpu_av_set_write(struct vk_gpu_av_set *set, const VkWriteDescriptorSet *write
       entry.stride = sizeof(uint64_t);
       break;
    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR: {
-      const VkWriteDescriptorSetAccelerationStructureKHR *info = vk_find_struct_const(write->pNext, WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR);
+      const VkWriteDescriptorSetAccelerationStructureKHR *info =
+         vk_find_struct_const(write->pNext, WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR);
       data = info->pAccelerationStructures;
       entry.stride = sizeof(uint64_t);
       break;
@@ -224,7 +242,8 @@ vk_gpu_av_set_write(struct vk_gpu_av_set *set, const VkWriteDescriptorSet *write
 }
 
 void
-vk_gpu_av_set_write_template(struct vk_gpu_av_set *set, const struct vk_gpu_av_template *template, const void *data)
+vk_gpu_av_set_write_template(struct vk_gpu_av_set *set, const struct vk_gpu_av_template *template,
+                             const void *data)
 {
    if (!template) {
       fill(set, VK_GPU_AV_UNCHECKED_DESCRIPTOR);
@@ -236,14 +255,17 @@ vk_gpu_av_set_write_template(struct vk_gpu_av_set *set, const struct vk_gpu_av_t
 }
 
 void
-vk_gpu_av_set_copy(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from, const VkCopyDescriptorSet *copy)
+vk_gpu_av_set_copy(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from,
+                   const VkCopyDescriptorSet *copy)
 {
    struct cursor source = cursor_at(from, copy->srcBinding, copy->srcArrayElement);
    struct cursor target = cursor_at(to, copy->dstBinding, copy->dstArrayElement);
 
-   for (uint32_t i = 0; i < copy->descriptorCount && settle(&target); i++, source.element++, target.element++) {
-      const struct value value = settle(&source) ? load(from, source.binding->first + source.element)
-                                                 : (struct value){ VK_GPU_AV_UNCHECKED_DESCRIPTOR };
+   for (uint32_t i = 0; i < copy->descriptorCount && settle(&target);
+        i++, source.element++, target.element++) {
+      const struct value value = settle(&source)
+                                    ? load(from, source.binding->first + source.element)
+                                    : (struct value){ VK_GPU_AV_UNCHECKED_DESCRIPTOR };
       store_at(to, target.binding, target.element, value);
    }
 }

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef NIR_GPU_AV_HOOKS_H
+#define NIR_GPU_AV_HOOKS_H
+
+/* What the rest of the compiler does for nir_gpu_av.h's passes.  It is inline,
+ * so that it is there even where the feature is compiled out.
+ */
+
+#include "nir_builder.h"
+
+/** The modes of variables whose arrays have nothing but their length to bound them. */
+#define NIR_GPU_AV_ARRAY_MODES                                                                     \
+   (nir_var_function_temp | nir_var_shader_temp | nir_var_mem_shared | nir_var_mem_task_payload |  \
+    nir_var_mem_push_const | nir_var_mem_constant | nir_var_shader_in | nir_var_shader_out |       \
+    nir_var_shader_call_data | nir_var_ray_hit_attrib | nir_var_system_value)
+
+/** The BASE of a marker that has no row in the site table. */
+enum nir_gpu_av_special_marker {
+   /** Carries the invocation's id through optimization. */
+   NIR_GPU_AV_INVOCATION = -1,
+   /** A vector's deref and an index, from spirv_to_nir. */
+   NIR_GPU_AV_COMPONENT_LOAD = -2,
+   NIR_GPU_AV_COMPONENT_STORE = -3,
+};
+
+/**
+ * spirv_to_nir turns the index of a vector's component into selects.  This shows
+ * it to nir_gpu_av_mark() first.  Returns false if there is nothing to check.
+ */
+static inline bool
+nir_gpu_av_mark_component(nir_builder *b, nir_deref_instr *deref,
+                          enum nir_gpu_av_special_marker base)
+{
+   if (deref->deref_type != nir_deref_type_array)
+      return false;
+
+   nir_deref_instr *vector = nir_deref_instr_parent(deref);
+   if (!glsl_type_is_vector(vector->type) ||
+       !nir_deref_mode_is_one_of(vector, NIR_GPU_AV_ARRAY_MODES) ||
+       (nir_src_is_const(deref->arr.index) &&
+        nir_src_as_uint(deref->arr.index) < vector->type->vector_elements))
+      return false;
+
+   nir_gpu_av_marker(b, &vector->def, deref->arr.index.ssa, .base = base);
+   return true;
+}
+
+/** For constant folding: the value that a guard passes on, if its index is plainly in range. */
+static inline nir_def *
+nir_gpu_av_fold_guard(const nir_intrinsic_instr *guard)
+{
+   const bool in_range = nir_src_is_const(guard->src[1]) &&
+                         nir_src_as_uint(guard->src[1]) < nir_intrinsic_range(guard);
+   return in_range ? guard->src[0].ssa : NULL;
+}
+
+#endif
