@@ -23,6 +23,19 @@ struct spirv_to_nir_options;
 struct vk_command_buffer;
 struct vk_device;
 
+/** A dispatch of our own, which checks and copies the arguments of the command that follows. */
+struct vk_gpu_av_dispatch {
+   /** A compute pipeline made from NIR.  It has no sets. */
+   VkPipeline pipeline;
+   VkPipelineLayout layout;
+   /** All of its push constants. */
+   uint64_t record;
+   /** Along x. */
+   uint32_t workgroups;
+   /** Whether conditional rendering applies to it, as it does to all but traces. */
+   bool conditional;
+};
+
 struct vk_gpu_av_driver {
    const char *name;
    /** What the shader clock counts: "ns" or "clocks". */
@@ -35,6 +48,15 @@ struct vk_gpu_av_driver {
    /** Makes load_gpu_av_record give this address in the next command at the bind point. */
    void (*bind_record)(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point,
                        uint64_t address);
+
+   /**
+    * Records the dispatch, even inside a render pass, and leaves bound state and
+    * queries as they were.  Its loads must see all that an indirect command would
+    * see here, and the next command's indirect reads must see its stores.
+    * Without this operation, indirect-args is off.
+    */
+   void (*dispatch)(struct vk_command_buffer *command_buffer,
+                    const struct vk_gpu_av_dispatch *dispatch);
 };
 
 #if HAVE_GPU_AV
