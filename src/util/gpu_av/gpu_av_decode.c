@@ -77,6 +77,10 @@ compare_findings(const struct breach *a, const struct breach *b)
    ORDER_BY(table_key(&a->failure->fault.stamp), table_key(&b->failure->fault.stamp));
    ORDER_BY(a->site->facts.spirv_offset, b->site->facts.spirv_offset);
    ORDER_BY(gpu_av_rules[a->rule].check, gpu_av_rules[b->rule].check);
+
+   /* Arguments have no instruction: each of their rules is a site. */
+   if (gpu_av_rules[a->rule].check == GPU_AV_INDIRECT_ARGS)
+      ORDER_BY(a->rule, b->rule);
    return 0;
 }
 

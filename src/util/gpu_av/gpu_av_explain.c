@@ -282,6 +282,21 @@ explain_pointer(const struct explainer *e, enum gpu_av_rule rule)
 }
 
 static void
+explain_argument(const struct explainer *e, const struct gpu_av_rule_info *rule)
+{
+   const uint32_t *values = e->fault->values, *draw = e->fault->stamp.invocation;
+   const uint64_t value = (uint64_t)values[2] << 32 | values[0];
+
+   e->finding->warning = e->site->facts.robust;
+   e->finding->index = gpu_av_number((int64_t)value);
+   e->finding->limit = gpu_av_number(values[1]);
+
+   say(e, rule->message, value, values[1]);
+   if (draw[1] && e->finding->message)
+      say(e, "in draw %u, %s", draw[0], e->finding->message);
+}
+
+static void
 explain_rule(const struct explainer *e, const struct gpu_av_rule_info *rule)
 {
    const uint32_t *values = e->fault->values;
@@ -320,7 +335,10 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
       explain_index(&e, fault->values[0], fault->values[1], "an array", "element");
       break;
    default:
-      explain_rule(&e, &gpu_av_rules[rule]);
+      if (gpu_av_rules[rule].values == GPU_AV_VALUES_ARGUMENT)
+         explain_argument(&e, &gpu_av_rules[rule]);
+      else
+         explain_rule(&e, &gpu_av_rules[rule]);
       break;
    }
 }

@@ -55,6 +55,66 @@ struct gpu_av_record {
 #define GPU_AV_MAX_SETS 32
 
 /*
+ * Indirect arguments
+ *
+ * A draw, which here also stands for a dispatch or trace, is a few words.  Three
+ * in a row are its x, y and z; for an indexed draw those are indexCount,
+ * instanceCount and firstIndex.  A draw's last word is its firstInstance.
+ */
+
+#define GPU_AV_INDIRECT_WORKGROUP 64
+
+/** What can have a bound.  Only the first that the count breaks is reported, and of each draw. */
+enum gpu_av_indirect_value {
+   GPU_AV_INDIRECT_COUNT,
+   GPU_AV_INDIRECT_COUNT_IN_BUFFER,
+
+   GPU_AV_INDIRECT_X,
+   GPU_AV_INDIRECT_Y,
+   GPU_AV_INDIRECT_Z,
+   GPU_AV_INDIRECT_PRODUCT,
+   GPU_AV_INDIRECT_FIRST_INSTANCE,
+   /** x + z */
+   GPU_AV_INDIRECT_INDEX_END,
+   GPU_AV_INDIRECT_VALUES,
+};
+
+/** The rows of the shader's site table.  A draw that is legal is not dropped. */
+enum gpu_av_indirect_row {
+   GPU_AV_INDIRECT_ERROR,
+   GPU_AV_INDIRECT_LEGAL,
+};
+
+struct gpu_av_bound {
+   /** The largest value that is allowed. */
+   uint32_t limit;
+   /** An enum gpu_av_rule, or 0 if there is no bound. */
+   uint32_t rule;
+   uint32_t row;
+};
+
+/** The check of one indirect command.  It never changes once recorded. */
+struct gpu_av_indirect {
+   /** The command's struct gpu_av_record */
+   uint64_t record;
+   /** A uint32_t: the application's count, or else fixed_count. */
+   uint64_t count;
+   uint64_t source, copy;
+
+   uint32_t fixed_count;
+   /** The most that are read, whatever the count. */
+   uint32_t draws;
+   uint32_t is_multi_draw;
+   /** The source's, in bytes. */
+   uint32_t stride;
+   uint32_t x_word, last_word;
+   /** A draw's length in the copy, or 0 if there is none. */
+   uint32_t copy_words;
+   uint32_t invocations;
+   struct gpu_av_bound bounds[GPU_AV_INDIRECT_VALUES];
+};
+
+/*
  * Results
  *
  * A failing invocation claims a slot for its (site, detail, command) by

@@ -40,6 +40,31 @@ enum gpu_av_rule {
    GPU_AV_RULE_VERTEX_INDEX,
    GPU_AV_RULE_INSTANCE_INDEX,
 
+   /* A launch has its rules in the order x, y, z, product. */
+   GPU_AV_RULE_INDIRECT_DISPATCH_X,
+   GPU_AV_RULE_INDIRECT_DISPATCH_Y,
+   GPU_AV_RULE_INDIRECT_DISPATCH_Z,
+   GPU_AV_RULE_INDIRECT_TASK_X,
+   GPU_AV_RULE_INDIRECT_TASK_Y,
+   GPU_AV_RULE_INDIRECT_TASK_Z,
+   GPU_AV_RULE_INDIRECT_TASK_TOTAL,
+   GPU_AV_RULE_INDIRECT_MESH_X,
+   GPU_AV_RULE_INDIRECT_MESH_Y,
+   GPU_AV_RULE_INDIRECT_MESH_Z,
+   GPU_AV_RULE_INDIRECT_MESH_TOTAL,
+   GPU_AV_RULE_INDIRECT_WIDTH,
+   GPU_AV_RULE_INDIRECT_HEIGHT,
+   GPU_AV_RULE_INDIRECT_DEPTH,
+   GPU_AV_RULE_INDIRECT_RAYS,
+   GPU_AV_RULE_INDIRECT_INSTANCE,
+   GPU_AV_RULE_INDIRECT_INDEXED_INSTANCE,
+   GPU_AV_RULE_INDIRECT_DIVISOR,
+   GPU_AV_RULE_INDIRECT_DYNAMIC_DIVISOR,
+   GPU_AV_RULE_INDIRECT_INDICES,
+   GPU_AV_RULE_INDIRECT_COUNT,
+   GPU_AV_RULE_INDIRECT_OVERRUN,
+   GPU_AV_RULE_INDIRECT_CAPPED,
+
    GPU_AV_RULE_COUNT,
 };
 
@@ -49,6 +74,12 @@ enum gpu_av_rule_values {
    GPU_AV_VALUES_FLOAT,
    /** Unsigned, and the first two go into the record as "index" and "limit". */
    GPU_AV_VALUES_INDEX_LIMIT,
+   /**
+    * An indirect argument's low word, its limit and its high word.  The message
+    * takes a uint64_t and the limit.  The invocation is the draw, and whether the
+    * command can have several.
+    */
+   GPU_AV_VALUES_ARGUMENT,
 };
 
 struct gpu_av_rule_info {

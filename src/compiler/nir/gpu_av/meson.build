@@ -10,6 +10,7 @@ files_libnir_gpu_av = files(
   'nir_gpu_av_expand.c',
   'nir_gpu_av_groups.c',
   'nir_gpu_av_images.c',
+  'nir_gpu_av_indirect.c',
   'nir_gpu_av_mark.c',
   'nir_gpu_av_matrices.c',
   'nir_gpu_av_pointers.c',

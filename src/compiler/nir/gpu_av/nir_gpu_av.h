@@ -83,6 +83,12 @@ bool nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *opti
 void nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
                         const struct nir_gpu_av_stats *stats, struct gpu_av_session *session);
 
+/**
+ * The compute shader that checks indirect arguments.  Its push constants are the
+ * address of a struct gpu_av_indirect, and it reports under the table's key.
+ */
+nir_shader *nir_gpu_av_build_indirect(struct gpu_av_site_table *table);
+
 #ifdef __cplusplus
 }
 #endif

@@ -12,24 +12,37 @@
 static_assert(RECORD_SLOT > MAX_SETS, "the record needs a constant buffer of its own");
 
 static_assert(offsetof(struct lvp_cmd_gpu_av_record, type) ==
-                 offsetof(struct vk_cmd_queue_entry, type),
-              "the command must start like any other");
+                    offsetof(struct vk_cmd_queue_entry, type) &&
+                 offsetof(struct lvp_cmd_gpu_av_dispatch, type) ==
+                    offsetof(struct vk_cmd_queue_entry, type),
+              "the commands must start like any other");
+
+static void
+enqueue(struct vk_command_buffer *command_buffer, const void *cmd, size_t size)
+{
+   struct list_head *link = linear_alloc_child(command_buffer->cmd_queue.ctx, size);
+   if (link)
+      list_addtail(memcpy(link, cmd, size), &command_buffer->cmd_queue.cmds);
+   else
+      vk_command_buffer_set_error(command_buffer, VK_ERROR_OUT_OF_HOST_MEMORY);
+}
 
 static void
 bind_record(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point,
             uint64_t address)
 {
-   struct lvp_cmd_gpu_av_record *cmd =
-      linear_alloc(command_buffer->cmd_queue.ctx, struct lvp_cmd_gpu_av_record);
-   if (!cmd) {
-      vk_command_buffer_set_error(command_buffer, VK_ERROR_OUT_OF_HOST_MEMORY);
-      return;
-   }
+   const struct lvp_cmd_gpu_av_record cmd = { .type = LVP_CMD_GPU_AV_RECORD,
+                                              .bind_point = bind_point,
+                                              .address = address };
+   enqueue(command_buffer, &cmd, sizeof(cmd));
+}
 
-   *cmd = (struct lvp_cmd_gpu_av_record){ .type = LVP_CMD_GPU_AV_RECORD,
-                                          .bind_point = bind_point,
-                                          .address = address };
-   list_addtail(&cmd->cmd_link, &command_buffer->cmd_queue.cmds);
+static void
+record_dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispatch *dispatch)
+{
+   const struct lvp_cmd_gpu_av_dispatch cmd = { .type = LVP_CMD_GPU_AV_DISPATCH,
+                                                .dispatch = *dispatch };
+   enqueue(command_buffer, &cmd, sizeof(cmd));
 }
 
 const struct vk_gpu_av_driver lvp_gpu_av_driver = {
@@ -44,8 +57,10 @@ const struct vk_gpu_av_driver lvp_gpu_av_driver = {
       /* A barrier switches to the workgroup's next coroutine. */
       .clock_counts_others = true,
       .ballot_bits = 32,
+      .group_size = 128,
    },
    .bind_record = bind_record,
+   .dispatch = record_dispatch,
 };
 
 static bool
@@ -74,19 +89,26 @@ lvp_gpu_av_expand(struct lvp_device *device, nir_shader *nir)
    return options->checks && !(options->flags & GPU_AV_FAST);
 }
 
+static struct pipe_constant_buffer
+upload(uint64_t address, struct u_upload_mgr *uploader, struct util_dynarray *releasebufs)
+{
+   struct pipe_constant_buffer buffer = { .buffer_size = sizeof(address) };
+   struct pipe_resource *released = NULL;
+
+   u_upload_data(uploader, 0, sizeof(address), 16, &address, &buffer.buffer_offset, &buffer.buffer,
+                 &released);
+   if (released)
+      util_dynarray_append(releasebufs, released);
+   return buffer;
+}
+
 void
 lvp_gpu_av_execute(const struct vk_cmd_queue_entry *entry, struct pipe_context *pipe,
                    struct u_upload_mgr *uploader, struct lvp_shader *const *shaders,
                    struct util_dynarray *releasebufs)
 {
    const struct lvp_cmd_gpu_av_record *cmd = (const struct lvp_cmd_gpu_av_record *)entry;
-   struct pipe_constant_buffer buffer = { .buffer_size = sizeof(cmd->address) };
-   struct pipe_resource *released = NULL;
-
-   u_upload_data(uploader, 0, sizeof(cmd->address), 16, &cmd->address, &buffer.buffer_offset,
-                 &buffer.buffer, &released);
-   if (released)
-      util_dynarray_append(releasebufs, released);
+   const struct pipe_constant_buffer buffer = upload(cmd->address, uploader, releasebufs);
 
    /* Ray tracing runs as a compute shader. */
    if (cmd->bind_point != VK_PIPELINE_BIND_POINT_GRAPHICS) {
@@ -99,4 +121,29 @@ lvp_gpu_av_execute(const struct vk_cmd_queue_entry *entry, struct pipe_context *
       if (shaders[stage])
          pipe->set_constant_buffer(pipe, stage, RECORD_SLOT, &buffer);
    }
+}
+
+/* llvmpipe finishes a dispatch before it returns, so no barrier is needed. */
+void
+lvp_gpu_av_execute_dispatch(const struct vk_cmd_queue_entry *entry, struct pipe_context *pipe,
+                            struct u_upload_mgr *uploader, struct util_dynarray *releasebufs)
+{
+   const struct vk_gpu_av_dispatch *dispatch =
+      &((const struct lvp_cmd_gpu_av_dispatch *)entry)->dispatch;
+   const struct lvp_shader *shader =
+      &lvp_pipeline_from_handle(dispatch->pipeline)->shaders[MESA_SHADER_COMPUTE];
+   const struct pipe_constant_buffer constants = upload(dispatch->record, uploader, releasebufs);
+   const struct pipe_grid_info grid = {
+      .block = { shader->pipeline_nir->nir->info.workgroup_size[0], 1, 1 },
+      .grid = { dispatch->workgroups, 1, 1 },
+   };
+
+   if (!dispatch->conditional)
+      pipe->render_condition_mem(pipe, NULL, 0, false);
+
+   pipe->bind_compute_state(pipe, shader->shader_cso);
+   pipe->set_constant_buffer(pipe, MESA_SHADER_COMPUTE, 0, &constants);
+   pipe->set_active_query_state(pipe, false);
+   pipe->launch_grid(pipe, &grid);
+   pipe->set_active_query_state(pipe, true);
 }

@@ -19,14 +19,28 @@ struct lvp_cmd_gpu_av_record {
    uint64_t address;
 };
 
+struct lvp_cmd_gpu_av_dispatch {
+   struct list_head cmd_link;
+   enum vk_cmd_type type;
+
+   struct vk_gpu_av_dispatch dispatch;
+};
+
 extern const struct vk_gpu_av_driver lvp_gpu_av_driver;
 
 /** Returns whether the shader now relies on gallivm to test its buffer offsets. */
 bool lvp_gpu_av_expand(struct lvp_device *device, nir_shader *nir);
 
 /** Executes LVP_CMD_GPU_AV_RECORD.  Appends to releasebufs what must outlive the command buffer. */
-void lvp_gpu_av_execute(const struct vk_cmd_queue_entry *cmd, struct pipe_context *pipe,
+void lvp_gpu_av_execute(const struct vk_cmd_queue_entry *entry, struct pipe_context *pipe,
                         struct u_upload_mgr *uploader, struct lvp_shader *const *shaders,
                         struct util_dynarray *releasebufs);
+
+/**
+ * Executes LVP_CMD_GPU_AV_DISPATCH.  The caller must emit the compute shader, its
+ * push constants and conditional rendering again.
+ */
+void lvp_gpu_av_execute_dispatch(const struct vk_cmd_queue_entry *entry, struct pipe_context *pipe,
+                                 struct u_upload_mgr *uploader, struct util_dynarray *releasebufs);
 
 #endif

@@ -3,7 +3,7 @@
 /* Gives each draw, dispatch and trace its record. */
 
 #include "vk_command_buffer.h"
-#include "vk_gpu_av_commands.h"
+#include "vk_gpu_av_indirect.h"
 
 void
 vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
@@ -97,7 +97,7 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
 
 static void
 prepare(VkCommandBuffer handle, VkPipelineBindPoint bind_point, const char *name,
-        bool fetches_vertices)
+        bool fetches_vertices, struct vk_gpu_av_arguments *arguments)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
@@ -106,8 +106,18 @@ prepare(VkCommandBuffer handle, VkPipelineBindPoint bind_point, const char *name
 
    if (!address)
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
+   else if (arguments)
+      vk_gpu_av_check_arguments(cmd, handle, address, arguments);
+
    av->driver->bind_record(vk_command_buffer_from_handle(handle), bind_point,
                            address ? address : av->fallback.record);
+}
+
+void
+vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
+                           struct vk_gpu_av_arguments *arguments)
+{
+   prepare(handle, vk_gpu_av_bind_point(arguments), name, true, arguments);
 }
 
 /* The name, the bind point, and the parameters' types after the command buffer. */
@@ -171,7 +181,7 @@ prepare(VkCommandBuffer handle, VkPipelineBindPoint bind_point, const char *name
                                                  PARAMETERS_##count(__VA_ARGS__))                  \
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
-      prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name, true);                      \
+      prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name, true, NULL);                \
       av->next->name(handle, ARGUMENTS_##count);                                                   \
    }
 ACTIONS(DEFINE_WRAPPER)
@@ -186,7 +196,7 @@ wrap_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 preprocesse
       info->shaderStages & VK_SHADER_STAGE_COMPUTE_BIT      ? VK_PIPELINE_BIND_POINT_COMPUTE
       : info->shaderStages & VK_SHADER_STAGE_RAYGEN_BIT_KHR ? VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR
                                                             : VK_PIPELINE_BIND_POINT_GRAPHICS;
-   prepare(handle, bind_point, "vkCmdExecuteGeneratedCommandsEXT", false);
+   prepare(handle, bind_point, "vkCmdExecuteGeneratedCommandsEXT", false, NULL);
    av->next->CmdExecuteGeneratedCommandsEXT(handle, preprocessed, info);
 }
 

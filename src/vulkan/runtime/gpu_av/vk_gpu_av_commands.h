@@ -27,6 +27,12 @@ struct vk_gpu_av_bound {
    struct vk_gpu_av_set *const *saved_sets;
 };
 
+struct vk_gpu_av_index_buffer {
+   bool bound, null;
+   /** How many indices the bound range holds. */
+   uint64_t count;
+};
+
 struct vk_gpu_av_command_buffer {
    struct vk_gpu_av_object object;
    /** NULL before the first vkBeginCommandBuffer, or without memory. */
@@ -36,6 +42,7 @@ struct vk_gpu_av_command_buffer {
    struct {
       struct vk_gpu_av_bound bound[VK_GPU_AV_BIND_POINTS];
       struct vk_gpu_av_vertex_input vertex_input;
+      struct vk_gpu_av_index_buffer index_buffer;
    } state;
 };
 

@@ -8,6 +8,7 @@
 #include "util/ralloc.h"
 #include "vk_gpu_av_commands.h"
 #include "vk_gpu_av_descriptors.h"
+#include "vk_gpu_av_indirect.h"
 #include "vk_gpu_av_programs.h"
 #include "vk_gpu_av_queue.h"
 #include "vk_gpu_av_report.h"
@@ -79,6 +80,7 @@ destroy(struct vk_gpu_av_device *av)
    if (av->addresses)
       gpu_av_address_map_destroy(av->addresses);
 
+   vk_gpu_av_indirect_finish(av);
    vk_gpu_av_heap_finish(&av->heap);
    mtx_destroy(&av->queue_lock);
    simple_mtx_destroy(&av->lock);
@@ -130,6 +132,8 @@ wrap(struct vk_gpu_av_device *av)
    vk_gpu_av_wrap_command_buffers(table);
    vk_gpu_av_wrap_actions(table);
    vk_gpu_av_wrap_queues(table);
+   if (av->indirect.pipeline)
+      vk_gpu_av_wrap_indirect_commands(table);
 
    /* Timing and printing need to know nothing of resources. */
    if (av->options.checks) {
@@ -157,8 +161,13 @@ init(struct vk_gpu_av_device *av)
    if (!av->tables || !init_fallback(av) || !vk_gpu_av_queues_init(av))
       return false;
 
+   av->listed_options = *gpu_av_options_get();
+   const char *no_indirect = vk_gpu_av_indirect_init(av);
+   if (no_indirect)
+      av->listed_options.checks &= ~BITFIELD_BIT(GPU_AV_INDIRECT_ARGS);
+
    av->session = gpu_av_session_create(&(struct gpu_av_session_info){
-      .options = gpu_av_options_get(),
+      .options = &av->listed_options,
       .api = "vulkan",
       .driver = av->driver->name,
       .clock_unit = av->driver->clock_unit,
@@ -167,6 +176,8 @@ init(struct vk_gpu_av_device *av)
       .drain = vk_gpu_av_drain,
       .data = av,
    });
+   if (av->session && no_indirect)
+      gpu_av_report_notice(av->session, "indirect-args is off on this device: %s", no_indirect);
    return av->session != NULL;
 }
 

@@ -32,6 +32,8 @@ struct vk_gpu_av_device {
 
    /** The process's, less what this device cannot do. */
    struct gpu_av_options options;
+   /** What the session lists as active: the process's, less what the driver cannot do. */
+   struct gpu_av_options listed_options;
    struct gpu_av_session *session;
    struct vk_gpu_av_heap heap;
    /** Where in an object's private data its state is. */
@@ -52,6 +54,13 @@ struct vk_gpu_av_device {
    uint32_t pending;
    uint32_t frame;
    bool reporting;
+
+   /** The shader that checks indirect arguments.  Without a pipeline, the check is off. */
+   struct {
+      struct gpu_av_site_table *table;
+      VkPipelineLayout layout;
+      VkPipeline pipeline;
+   } indirect;
 
    /** What shaders are given where there is nothing better. */
    struct {

@@ -7,7 +7,6 @@
 #include "vk_gpu_av_heap.h"
 
 #include "util/u_math.h"
-#include "vk_buffer.h"
 #include "vk_device.h"
 #include "vk_physical_device.h"
 
@@ -103,8 +102,13 @@ alloc_block(struct vk_gpu_av_heap *heap, uint64_t size, struct gpu_av_memory *me
       return false;
    }
 
-   *memory = (struct gpu_av_memory){ map, vk_buffer_from_handle(block->buffer)->device_address,
-                                     size, block };
+   /* A driver may accept in commands only those addresses that it has been asked for. */
+   const VkBufferDeviceAddressInfo info = { .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                            .buffer = block->buffer };
+   const VkDeviceAddress address =
+      heap->device->dispatch_table.GetBufferDeviceAddress(vk_device_to_handle(heap->device), &info);
+
+   *memory = (struct gpu_av_memory){ map, address, size, block };
    return true;
 }
 
@@ -168,6 +172,12 @@ heap_free(struct gpu_av_allocator *allocator, struct gpu_av_memory *memory)
    simple_mtx_unlock(&heap->lock);
 
    *memory = (struct gpu_av_memory){ 0 };
+}
+
+VkBuffer
+vk_gpu_av_heap_buffer(const struct gpu_av_memory *memory)
+{
+   return ((const struct block *)memory->owner)->buffer;
 }
 
 void

@@ -32,6 +32,9 @@ void vk_gpu_av_heap_init(struct vk_gpu_av_heap *heap, struct vk_device *device);
 /** Frees everything, even what is still allocated. */
 void vk_gpu_av_heap_finish(struct vk_gpu_av_heap *heap);
 
+/** The buffer that some of the heap's memory is part of. */
+VkBuffer vk_gpu_av_heap_buffer(const struct gpu_av_memory *memory);
+
 static inline bool
 vk_gpu_av_heap_alloc(struct vk_gpu_av_heap *heap, uint64_t size, struct gpu_av_memory *memory)
 {

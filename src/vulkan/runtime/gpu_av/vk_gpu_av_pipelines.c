@@ -32,6 +32,7 @@ create_program(struct vk_gpu_av_device *av, VkPipelineCreateFlags2 flags,
 
       program->incomplete |= library->incomplete;
       program->robust_vertices |= library->robust_vertices;
+      program->has_task_stage |= library->has_task_stage;
       if (library->vertex_input.present)
          program->vertex_input = library->vertex_input;
 
@@ -113,6 +114,8 @@ graphics_program(struct vk_gpu_av_device *av, const VkGraphicsPipelineCreateInfo
    struct vk_gpu_av_program *program =
       create_program(av, flags, has_shaders ? info->layout : VK_NULL_HANDLE, libraries);
    add_stages(av, program, info->pNext, info->pStages, stage_count);
+   for (uint32_t i = 0; program && i < stage_count; i++)
+      program->has_task_stage |= info->pStages[i].stage == VK_SHADER_STAGE_TASK_BIT_EXT;
 
    bool has_vertex_input =
       program && (parts & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT);

@@ -38,6 +38,8 @@ struct vk_gpu_av_program {
 
    struct vk_gpu_av_pipeline_vertex_input vertex_input;
    bool robust_vertices;
+   /** For a pipeline, whether or not that shader is instrumented. */
+   bool has_task_stage;
 
    /** Of struct vk_gpu_av_stage: the shaders that are instrumented. */
    struct util_dynarray stages;

@@ -35,6 +35,8 @@ init_contents(struct vk_gpu_av_recording *recording)
 
    recording->mem_ctx = mem_ctx;
    recording->demand = (struct gpu_av_demand){ 0 };
+   recording->checks_arguments = false;
+   recording->copied_arguments = 0;
    recording->label = &no_label;
    util_dynarray_init(&recording->chunks, mem_ctx);
    util_dynarray_init(&recording->commands, mem_ctx);
@@ -114,6 +116,12 @@ vk_gpu_av_recording_alloc(struct vk_gpu_av_recording *recording, size_t size, ui
    recording->chunk_used += size;
    *address = chunk->address + recording->chunk_used - size;
    return (char *)chunk->map + recording->chunk_used - size;
+}
+
+VkBuffer
+vk_gpu_av_recording_last_buffer(const struct vk_gpu_av_recording *recording)
+{
+   return vk_gpu_av_heap_buffer(util_dynarray_top_ptr(&recording->chunks, struct gpu_av_memory));
 }
 
 /* Also counts the shader's sites, the first time that the recording sees it. */

@@ -88,6 +88,10 @@ struct vk_gpu_av_recording {
    struct util_dynarray chunks;
    uint64_t chunk_used;
 
+   /** Whether it checks an indirect command, and how many bytes its copies of arguments take. */
+   bool checks_arguments;
+   uint64_t copied_arguments;
+
    /** Of struct vk_gpu_av_command, and of struct vk_gpu_av_call. */
    struct util_dynarray commands, calls;
    /** Of struct vk_gpu_av_object *, each with a reference. */
@@ -117,6 +121,9 @@ void *vk_gpu_av_recording_hold(struct vk_gpu_av_recording *recording, void *obje
  */
 void *vk_gpu_av_recording_alloc(struct vk_gpu_av_recording *recording, size_t size,
                                 uint64_t *address);
+
+/** The buffer that holds the latest allocation. */
+VkBuffer vk_gpu_av_recording_last_buffer(const struct vk_gpu_av_recording *recording);
 
 /** programs has one entry for each stage, which the recording must hold.  Returns NULL without
  * memory. */

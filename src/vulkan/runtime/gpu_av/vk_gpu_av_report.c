@@ -49,9 +49,14 @@ describe_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uin
 {
    const struct decoder *decoder = container_of(base, struct decoder, base);
    const struct vk_gpu_av_command *command = get_command(decoder, index);
-   const struct vk_gpu_av_program *program = NULL;
-   const struct vk_gpu_av_stage *stage =
-      command ? find_stage(command->shaders, table_key, &program) : NULL;
+   if (!command || !command->shaders->program_count)
+      return false;
+
+   const struct vk_gpu_av_stage arguments = { .table = decoder->av->indirect.table };
+   const struct vk_gpu_av_program *program = command->shaders->programs[0];
+   const struct vk_gpu_av_stage *stage = arguments.table && arguments.table->key == table_key
+                                            ? &arguments
+                                            : find_stage(command->shaders, table_key, &program);
    if (!stage)
       return false;
 

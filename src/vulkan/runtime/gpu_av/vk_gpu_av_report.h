@@ -19,8 +19,8 @@ struct vk_gpu_av_execution {
 void vk_gpu_av_report(struct vk_gpu_av_recording *recording,
                       const struct vk_gpu_av_execution *execution, bool finished);
 
-/** The session's deliver callback.  data is the struct vk_gpu_av_device. */
-void vk_gpu_av_deliver(void *data, const struct gpu_av_message *message);
+/** The session's deliver callback, for a struct vk_gpu_av_device. */
+void vk_gpu_av_deliver(void *device, const struct gpu_av_message *message);
 
 /* vk_gpu_av_message_ids.c */
 
