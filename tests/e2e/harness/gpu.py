@@ -294,6 +294,13 @@ class Gpu(Device):
         self._record("label", kind="insert", name=name)
 
     @contextmanager
+    def only_if(self, condition: Buffer) -> Iterator[None]:
+        """Conditional rendering, on the buffer's first word."""
+        self._record("condition", buffer=condition.id)
+        yield
+        self._record("condition")
+
+    @contextmanager
     def query(self, *statistics: str) -> Iterator[Buffer]:
         """Count the block's samples, or its statistics, into the buffer that is given to it."""
         results = self.buffer("", [0] * max(len(statistics), 1))
@@ -320,6 +327,11 @@ class Gpu(Device):
     def trace_indirect(self, buffer: Buffer, offset: int = 0) -> None:
         pipeline = self._bound().objects[0].id
         self._launch("trace", (), pipeline=pipeline, indirect=buffer.id, offset=offset)
+
+    def trace_indirect2(self, x: int, y: int, z: int) -> None:
+        """Take the ray generation shader's table from a buffer too, and have no other."""
+        pipeline = self._bound().objects[0].id
+        self._launch("trace", (), pipeline=pipeline, with_tables=True, size=[x, y, z])
 
     def _launch(self, verb: str, push: Data, **arguments: Argument) -> None:
         self.push(push)
@@ -358,8 +370,12 @@ class Gpu(Device):
     def vertices(self, buffer: Buffer, binding: int = 0, offset: int = 0, size: int = 0) -> None:
         self._record("bind_vertices", buffer=buffer.id, binding=binding, offset=offset, size=size)
 
-    def indices(self, buffer: Buffer, offset: int = 0, bits: int = 32) -> None:
-        self._record("bind_indices", buffer=buffer.id, offset=offset, type=bits == 32)
+    def indices(
+        self, buffer: Buffer | None, offset: int = 0, bits: int = 32, size: int = 0
+    ) -> None:
+        """A size needs maintenance5, and no buffer maintenance6."""
+        number = buffer.id if buffer else 0
+        self._record("bind_indices", buffer=number, offset=offset, size=size, type=bits == 32)
 
     def draw(
         self,
@@ -385,9 +401,10 @@ class Gpu(Device):
         kind: DrawKind = "plain",
         count: Buffer | None = None,
         push: Data = (),
+        gap: int = 0,
     ) -> None:
-        """With a count buffer, draws is the maximum."""
-        buffers = {"buffer": buffer.id, "count": count.id if count else 0}
+        """With a count buffer, draws is the maximum.  gap is the bytes between two draws."""
+        buffers = {"buffer": buffer.id, "count": count.id if count else 0, "gap": gap}
         self._draw("draw_indirect", push, kind=kind, offset=offset, draws=draws, **buffers)
 
     def _draw(self, verb: str, push: Data, **arguments: Argument) -> None:

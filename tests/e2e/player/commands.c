@@ -339,7 +339,27 @@ bind_vertices(const struct call *c)
 static void
 bind_indices(const struct call *c)
 {
-   vkCmdBindIndexBuffer(c->cb, arg_object(c, "buffer")->buffer, arg(c, "offset"), arg(c, "type"));
+   VkBuffer buffer = arg_object(c, "buffer")->buffer;
+   const VkDeviceSize offset = arg(c, "offset"), size = arg(c, "size");
+
+   if (size)
+      PROC(c, vkCmdBindIndexBuffer2KHR)(c->cb, buffer, offset, size, arg(c, "type"));
+   else
+      vkCmdBindIndexBuffer(c->cb, buffer, offset, arg(c, "type"));
+}
+
+/* Begins conditional rendering, or without a buffer ends it. */
+static void
+condition(const struct call *c)
+{
+   const VkConditionalRenderingBeginInfoEXT info = {
+      .sType = VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_EXT,
+      .buffer = arg_object(c, "buffer")->buffer,
+   };
+   if (info.buffer)
+      PROC(c, vkCmdBeginConditionalRenderingEXT)(c->cb, &info);
+   else
+      PROC(c, vkCmdEndConditionalRenderingEXT)(c->cb);
 }
 
 /* "kind" is "plain", "indexed" or "mesh", and "numbers" are that command's parameters. */
@@ -360,9 +380,10 @@ static void
 draw_indirect(const struct call *c)
 {
    const bool mesh = arg_is(c, "kind", "mesh"), indexed = arg_is(c, "kind", "indexed");
-   const uint32_t stride = mesh      ? sizeof(VkDrawMeshTasksIndirectCommandEXT)
-                           : indexed ? sizeof(VkDrawIndexedIndirectCommand)
-                                     : sizeof(VkDrawIndirectCommand);
+   const uint32_t size = mesh      ? sizeof(VkDrawMeshTasksIndirectCommandEXT)
+                         : indexed ? sizeof(VkDrawIndexedIndirectCommand)
+                                   : sizeof(VkDrawIndirectCommand);
+   const uint32_t stride = size + arg(c, "gap");
    VkBuffer buffer = arg_object(c, "buffer")->buffer, count = arg_object(c, "count")->buffer;
 
    if (count) {
@@ -424,6 +445,7 @@ const struct verb command_verbs[] = {
    { "viewport", set_viewport },
    { "bind_vertices", bind_vertices },
    { "bind_indices", bind_indices },
+   { "condition", condition },
    { "draw", draw },
    { "draw_indirect", draw_indirect },
    { "begin_query", begin_query },

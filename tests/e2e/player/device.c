@@ -56,10 +56,14 @@ static const struct extension_feature {
            AccelerationStructureFeaturesKHR),
    FEATURE(cooperativeMatrix, KHR_cooperative_matrix, COOPERATIVE_MATRIX_FEATURES_KHR,
            CooperativeMatrixFeaturesKHR),
+   FEATURE(conditionalRendering, EXT_conditional_rendering, CONDITIONAL_RENDERING_FEATURES_EXT,
+           ConditionalRenderingFeaturesEXT),
    FEATURE(descriptorBuffer, EXT_descriptor_buffer, DESCRIPTOR_BUFFER_FEATURES_EXT,
            DescriptorBufferFeaturesEXT),
    FEATURE(graphicsPipelineLibrary, EXT_graphics_pipeline_library,
            GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, GraphicsPipelineLibraryFeaturesEXT),
+   FEATURE(maintenance5, KHR_maintenance5, MAINTENANCE_5_FEATURES_KHR, Maintenance5FeaturesKHR),
+   FEATURE(maintenance6, KHR_maintenance6, MAINTENANCE_6_FEATURES_KHR, Maintenance6FeaturesKHR),
    FEATURE(meshShader, EXT_mesh_shader, MESH_SHADER_FEATURES_EXT, MeshShaderFeaturesEXT),
    FEATURE(taskShader, EXT_mesh_shader, MESH_SHADER_FEATURES_EXT, MeshShaderFeaturesEXT),
    FEATURE(mutableDescriptorType, EXT_mutable_descriptor_type, MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT,
@@ -75,6 +79,8 @@ static const struct extension_feature {
            RayTracingPipelineFeaturesKHR),
    FEATURE(rayTracingPipelineTraceRaysIndirect, KHR_ray_tracing_pipeline,
            RAY_TRACING_PIPELINE_FEATURES_KHR, RayTracingPipelineFeaturesKHR),
+   FEATURE(rayTracingPipelineTraceRaysIndirect2, KHR_ray_tracing_maintenance1,
+           RAY_TRACING_MAINTENANCE_1_FEATURES_KHR, RayTracingMaintenance1FeaturesKHR),
    FEATURE(shaderObject, EXT_shader_object, SHADER_OBJECT_FEATURES_EXT, ShaderObjectFeaturesEXT),
    FEATURE(vertexAttributeInstanceRateDivisor, EXT_vertex_attribute_divisor,
            VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT, VertexAttributeDivisorFeaturesEXT),
@@ -82,6 +88,10 @@ static const struct extension_feature {
    { "deferredHostOperations", "VK_KHR_deferred_host_operations", 0, 0 },
    { "pipelineLibrary", "VK_KHR_pipeline_library", 0, 0 },
    { "pushDescriptor", "VK_KHR_push_descriptor", 0, 0 },
+   { "divisorKHR", "VK_KHR_vertex_attribute_divisor",
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_KHR,
+     offsetof(VkPhysicalDeviceVertexAttributeDivisorFeaturesKHR,
+              vertexAttributeInstanceRateDivisor) },
 };
 
 /* Has room for any extension's feature structure. */
@@ -361,6 +371,8 @@ create_device(const struct call *c)
       device->buffer_usage |= VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
                               VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
    }
+   if (names(c, "with", "conditionalRendering"))
+      device->buffer_usage |= VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT;
    if (names(c, "with", "rayTracingPipeline"))
       device->buffer_usage |= VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR;
 
@@ -422,6 +434,11 @@ reply_limits(const struct call *c)
    if (has_extension(c->device->physical, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME))
       get_properties(c, &rays);
 
+   VkPhysicalDeviceVertexAttributeDivisorPropertiesKHR divisors = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_PROPERTIES_KHR,
+   };
+   get_properties(c, &divisors);
+
 #define LIMIT(structure, name) reply("%s=%" PRIu32 " ", #name, (structure).name)
    LIMIT(core.limits, maxBoundDescriptorSets);
    LIMIT(core.limits, maxComputeWorkGroupCount[0]);
@@ -433,6 +450,13 @@ reply_limits(const struct call *c)
    LIMIT(mesh, maxMeshWorkGroupCount[2]);
    LIMIT(mesh, maxMeshWorkGroupTotalCount);
    LIMIT(mesh, maxTaskWorkGroupCount[1]);
+   LIMIT(core.limits, maxComputeWorkGroupSize[0]);
+   LIMIT(core.limits, maxComputeWorkGroupSize[1]);
+   LIMIT(core.limits, maxComputeWorkGroupSize[2]);
+   LIMIT(mesh, maxTaskWorkGroupCount[0]);
+   LIMIT(mesh, maxTaskWorkGroupCount[2]);
+   LIMIT(mesh, maxTaskWorkGroupTotalCount);
+   LIMIT(divisors, supportsNonZeroFirstInstance);
    LIMIT(rays, maxRayDispatchInvocationCount);
 #undef LIMIT
    reply("isCpu=%d ", core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);

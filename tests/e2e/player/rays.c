@@ -221,7 +221,17 @@ trace(const struct call *c)
                                                       ALIGNMENT };
    const struct list size = arg_list(c, "size");
 
-   if (arg(c, "indirect")) {
+   if (arg(c, "with_tables")) {
+      const VkTraceRaysIndirectCommand2KHR command = {
+         .raygenShaderRecordAddress = raygen.deviceAddress,
+         .raygenShaderRecordSize = raygen.size,
+         .width = size.at[0],
+         .height = size.at[1],
+         .depth = size.at[2],
+      };
+      const struct object *buffer = new_private_buffer(c, &command, sizeof(command));
+      PROC(c, vkCmdTraceRaysIndirect2KHR)(c->cb, buffer->address);
+   } else if (arg(c, "indirect")) {
       PROC(c, vkCmdTraceRaysIndirectKHR)(c->cb, &raygen, &miss, &hit, &callable,
                                          arg_object(c, "indirect")->address + arg(c, "offset"));
    } else {

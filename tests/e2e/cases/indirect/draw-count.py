@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
-"""Draws beyond the count are not judged.  A count beyond the maximum is at most a warning."""
+"""Draws beyond the count are not judged.  A count that only the maximum caps is a warning."""
 
-from harness import Case, between
+from harness import Case
 from harness.stock import COVER, PAINT
 
 
@@ -11,11 +11,11 @@ def test(case: Case) -> None:
     gpu.use(COVER, PAINT)
     with gpu.query() as samples:
         gpu.draw_indirect(draws, draws=3, count=gpu.buffer("count", [2]))
-        gpu.draw_indirect(draws, draws=2, count=gpu.buffer("count", [1000]))
+        gpu.draw_indirect(draws, draws=2, count=gpu.buffer("count", [4]))
     gpu.draw_indirect(draws, draws=3, count=gpu.buffer("count", [3]))
     gpu.submit()
 
-    gpu.expect.warning(check="indirect-args", command_index=1, n=between(0, 1))
+    gpu.expect.warning(check="indirect-args", command_index=1, index=4, limit=3)
     gpu.expect.error(
         "indirect-args",
         vuid="*-firstInstance-00501",
