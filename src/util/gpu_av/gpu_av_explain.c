@@ -56,6 +56,7 @@ gpu_av_broken_rules(const struct gpu_av_site *site, const struct gpu_av_fault *f
 
    switch (site->facts.kind) {
    case GPU_AV_SITE_BUFFER:
+   case GPU_AV_SITE_STRUCTURE:
    case GPU_AV_SITE_DESCRIPTOR:
       rules[0] = descriptor_rule(&site->facts, fault->detail);
       return rules[0] != GPU_AV_RULE_NONE;
@@ -325,6 +326,7 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
 
    switch (site->facts.kind) {
    case GPU_AV_SITE_BUFFER:
+   case GPU_AV_SITE_STRUCTURE:
    case GPU_AV_SITE_DESCRIPTOR:
       explain_descriptor(&e, rule);
       break;

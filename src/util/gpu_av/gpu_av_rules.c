@@ -6,6 +6,28 @@
 #include <stddef.h>
 
 #define RULE(name, check, ...) [GPU_AV_RULE_##name] = { GPU_AV_##check, __VA_ARGS__ }
+
+#define RAY_RULES(op)                                                                              \
+   RULE(op##_UNBUILT, RAY_ARGS, "is not a built top-level acceleration structure"),                \
+      RULE(op##_INFINITE_ORIGIN, RAY_ARGS, "the ray's origin (%g, %g, %g) is not finite",          \
+           GPU_AV_VALUES_FLOAT),                                                                   \
+      RULE(op##_INFINITE_DIRECTION, RAY_ARGS, "the ray's direction (%g, %g, %g) is not finite",    \
+           GPU_AV_VALUES_FLOAT),                                                                   \
+      RULE(op##_NAN_ORIGIN, RAY_ARGS, "the ray's origin (%g, %g, %g) has a NaN",                   \
+           GPU_AV_VALUES_FLOAT),                                                                   \
+      RULE(op##_NAN_DIRECTION, RAY_ARGS, "the ray's direction (%g, %g, %g) has a NaN",             \
+           GPU_AV_VALUES_FLOAT),                                                                   \
+      RULE(op##_NAN_RANGE, RAY_ARGS, "the ray's tMin %g or tMax %g is a NaN",                      \
+           GPU_AV_VALUES_FLOAT),                                                                   \
+      RULE(op##_NEGATIVE_RANGE, RAY_ARGS, "the ray's tMin %g or tMax %g is negative",              \
+           GPU_AV_VALUES_FLOAT),                                                                   \
+      RULE(op##_REVERSED_RANGE, RAY_ARGS, "the ray's tMin %.9g is above its tMax %.9g",            \
+           GPU_AV_VALUES_FLOAT),                                                                   \
+      RULE(op##_SKIP_FLAGS, RAY_ARGS, "the ray's flags 0x%x skip both triangles and boxes"),       \
+      RULE(op##_FACING_FLAGS, RAY_ARGS,                                                            \
+           "the ray's flags 0x%x have more than one that skips or culls triangles"),               \
+      RULE(op##_OPACITY_FLAGS, RAY_ARGS,                                                           \
+           "the ray's flags 0x%x have more than one that concerns opacity")
 #define ARGUMENT(name, what, limit)                                                                \
    RULE(INDIRECT_##name, INDIRECT_ARGS, what " is %" PRIu64 ", but " limit, GPU_AV_VALUES_ARGUMENT)
 
@@ -68,4 +90,49 @@ const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
    ARGUMENT(OVERRUN, "the number of commands", "the buffer holds the arguments of %u"),
    ARGUMENT(CAPPED, "the draw count",
             "the buffer holds the arguments of %u; only maxDrawCount keeps the draws inside it"),
+
+   RULE(MESH_VERTEX_COUNT, MESH_OUTPUT,
+        "%u vertices are announced, but the shader declares at most %u", GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(MESH_PRIMITIVE_COUNT, MESH_OUTPUT,
+        "%u primitives are announced, but the shader declares at most %u",
+        GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(MESH_VERTEX_INDEX, MESH_OUTPUT,
+        "an output of vertex %u is outside the mesh, whose vertex count is %u",
+        GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(MESH_PRIMITIVE_INDEX, MESH_OUTPUT,
+        "an output of primitive %u is outside the mesh, whose primitive count is %u",
+        GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(MESH_POINT_INDEX, MESH_OUTPUT, "point %u is outside the mesh, whose primitive count is %u",
+        GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(MESH_LINE_INDEX, MESH_OUTPUT, "line %u is outside the mesh, whose primitive count is %u",
+        GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(MESH_TRIANGLE_INDEX, MESH_OUTPUT,
+        "triangle %u is outside the mesh, whose primitive count is %u", GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(MESH_POINT_VERTEX, MESH_OUTPUT,
+        "a point names vertex %u of a mesh whose vertex count is %u", GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(MESH_LINE_VERTEX, MESH_OUTPUT, "a line names vertex %u of a mesh whose vertex count is %u",
+        GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(MESH_TRIANGLE_VERTEX, MESH_OUTPUT,
+        "a triangle names vertex %u of a mesh whose vertex count is %u", GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(TASK_LAUNCH_X, MESH_OUTPUT,
+        "%u mesh workgroups are launched in x, past the device's limit of %u",
+        GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(TASK_LAUNCH_Y, MESH_OUTPUT,
+        "%u mesh workgroups are launched in y, past the device's limit of %u",
+        GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(TASK_LAUNCH_Z, MESH_OUTPUT,
+        "%u mesh workgroups are launched in z, past the device's limit of %u",
+        GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(TASK_LAUNCH_TOTAL, MESH_OUTPUT,
+        "at least %u mesh workgroups are launched in all, past the device's limit of %u",
+        GPU_AV_VALUES_INDEX_LIMIT),
+
+   RAY_RULES(QUERY),
+   RAY_RULES(TRACE),
+   RULE(PIPELINE_SKIPS_BOXES, RAY_ARGS,
+        "the ray's flags 0x%x skip triangles, and the pipeline skips boxes"),
+   RULE(PIPELINE_SKIPS_TRIANGLES, RAY_ARGS,
+        "the ray's flags 0x%x skip boxes, and the pipeline skips triangles"),
+   RULE(HIT_KIND, RAY_ARGS, "hit kind %u is reported, but the highest is %u",
+        GPU_AV_VALUES_INDEX_LIMIT),
 };

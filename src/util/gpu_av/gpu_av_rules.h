@@ -11,6 +11,15 @@
 extern "C" {
 #endif
 
+/** Queries and traces have the same rules, in the same order, under different ids. */
+#define GPU_AV_RAY_RULES(op)                                                                       \
+   GPU_AV_RULE_##op##_UNBUILT, GPU_AV_RULE_##op##_INFINITE_ORIGIN,                                 \
+      GPU_AV_RULE_##op##_INFINITE_DIRECTION, GPU_AV_RULE_##op##_NAN_ORIGIN,                        \
+      GPU_AV_RULE_##op##_NAN_DIRECTION, GPU_AV_RULE_##op##_NAN_RANGE,                              \
+      GPU_AV_RULE_##op##_NEGATIVE_RANGE, GPU_AV_RULE_##op##_REVERSED_RANGE,                        \
+      GPU_AV_RULE_##op##_SKIP_FLAGS, GPU_AV_RULE_##op##_FACING_FLAGS,                              \
+      GPU_AV_RULE_##op##_OPACITY_FLAGS
+
 enum gpu_av_rule {
    GPU_AV_RULE_NONE,
 
@@ -64,6 +73,27 @@ enum gpu_av_rule {
    GPU_AV_RULE_INDIRECT_COUNT,
    GPU_AV_RULE_INDIRECT_OVERRUN,
    GPU_AV_RULE_INDIRECT_CAPPED,
+
+   GPU_AV_RULE_MESH_VERTEX_COUNT,
+   GPU_AV_RULE_MESH_PRIMITIVE_COUNT,
+   GPU_AV_RULE_MESH_VERTEX_INDEX,
+   GPU_AV_RULE_MESH_PRIMITIVE_INDEX,
+   GPU_AV_RULE_MESH_POINT_INDEX,
+   GPU_AV_RULE_MESH_LINE_INDEX,
+   GPU_AV_RULE_MESH_TRIANGLE_INDEX,
+   GPU_AV_RULE_MESH_POINT_VERTEX,
+   GPU_AV_RULE_MESH_LINE_VERTEX,
+   GPU_AV_RULE_MESH_TRIANGLE_VERTEX,
+   GPU_AV_RULE_TASK_LAUNCH_X,
+   GPU_AV_RULE_TASK_LAUNCH_Y,
+   GPU_AV_RULE_TASK_LAUNCH_Z,
+   GPU_AV_RULE_TASK_LAUNCH_TOTAL,
+
+   GPU_AV_RAY_RULES(QUERY),
+   GPU_AV_RAY_RULES(TRACE),
+   GPU_AV_RULE_PIPELINE_SKIPS_BOXES,
+   GPU_AV_RULE_PIPELINE_SKIPS_TRIANGLES,
+   GPU_AV_RULE_HIT_KIND,
 
    GPU_AV_RULE_COUNT,
 };

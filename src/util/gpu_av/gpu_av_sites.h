@@ -23,6 +23,8 @@ extern "C" {
 enum gpu_av_site_kind {
    /** Missing; byte offset, descriptor element, the range's size. */
    GPU_AV_SITE_BUFFER,
+   /** An acceleration structure.  Missing; 0, descriptor element. */
+   GPU_AV_SITE_STRUCTURE,
    /** Any other descriptor.  Missing; texel, descriptor element, the view's texels. */
    GPU_AV_SITE_DESCRIPTOR,
    /** A set of enum gpu_av_pointer_fault; the address's low and high word, size in bytes. */
@@ -50,7 +52,7 @@ struct gpu_av_site_facts {
    uint8_t kind, access;
    /** Whether a robustness feature makes it legal to go out of bounds here. */
    uint8_t robust;
-   /** The enum gpu_av_rule that a bad offset, alignment or unnormalized sampler breaks here. */
+   /** The enum gpu_av_rule that a bad offset, alignment, sampler or structure breaks here. */
    uint8_t rule;
    uint32_t spirv_offset;
 

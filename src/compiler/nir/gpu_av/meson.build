@@ -13,11 +13,14 @@ files_libnir_gpu_av = files(
   'nir_gpu_av_indirect.c',
   'nir_gpu_av_mark.c',
   'nir_gpu_av_matrices.c',
+  'nir_gpu_av_mesh.c',
   'nir_gpu_av_pointers.c',
   'nir_gpu_av_prints.c',
+  'nir_gpu_av_rays.c',
   'nir_gpu_av_report.c',
   'nir_gpu_av_shadow.c',
   'nir_gpu_av_time.c',
+  'nir_gpu_av_uniformity.c',
   'nir_gpu_av_vertices.c',
 )
 

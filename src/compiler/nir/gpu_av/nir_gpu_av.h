@@ -25,6 +25,8 @@ struct gpu_av_options;
 struct gpu_av_session;
 struct gpu_av_site_table;
 
+#define NIR_GPU_AV_MAX_GROUP_SIZE 256
+
 /** What the passes must know about a driver. */
 struct nir_gpu_av_driver {
    /**
@@ -41,6 +43,12 @@ struct nir_gpu_av_driver {
 
    /** 32 or 64 */
    uint8_t ballot_bits;
+
+   /**
+    * How many sites share a report loop, up to NIR_GPU_AV_MAX_GROUP_SIZE, or 0
+    * for 32.  More make less code, and keep more values in registers.
+    */
+   uint16_t group_size;
 };
 
 /** The same must be given to both passes. */
@@ -56,6 +64,12 @@ struct nir_gpu_av_options {
 
    /** Whether the sets tell only how many descriptors there are, as with descriptor buffers. */
    bool opaque_descriptors;
+
+   /** Whether the ray tracing pipeline was created to skip these. */
+   bool pipeline_skips_triangles, pipeline_skips_boxes;
+
+   /** How many mesh workgroups a task workgroup may launch, on each axis and in all. */
+   uint32_t max_mesh_workgroups[3], max_mesh_workgroup_total;
 };
 
 struct nir_gpu_av_stats {

@@ -37,7 +37,7 @@ indexed_length(nir_deref_instr *deref)
 
 /* component, which may be NULL, picks one of the vector that the deref is. */
 static struct levels
-find_levels(nir_deref_instr *deref, nir_def *component)
+find_levels(const struct nir_gpu_av_pass *pass, nir_deref_instr *deref, nir_def *component)
 {
    struct levels levels = { 0 };
    if (component)
@@ -46,7 +46,7 @@ find_levels(nir_deref_instr *deref, nir_def *component)
 
    for (; deref && levels.count < NIR_MAX_VEC_COMPONENTS; deref = nir_deref_instr_parent(deref)) {
       const uint32_t length = indexed_length(deref);
-      if (!length ||
+      if (!length || nir_gpu_av_is_mesh_element(pass, deref) ||
           (nir_src_is_const(deref->arr.index) && nir_src_as_uint(deref->arr.index) < length))
          continue;
 
@@ -75,7 +75,8 @@ is_component_marker(const nir_intrinsic_instr *intr)
  * component, are one instruction to the application: the first speaks for all.
  */
 static void
-cover_later_parts(nir_intrinsic_instr *intr, const struct levels *levels)
+cover_later_parts(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr,
+                  const struct levels *levels)
 {
    const uint32_t spirv_offset = nir_gpu_av_spirv_offset(&intr->instr);
 
@@ -89,7 +90,7 @@ cover_later_parts(nir_intrinsic_instr *intr, const struct levels *levels)
       if (!other || (other->intrinsic != intr->intrinsic && !is_component_marker(intr)))
          continue;
 
-      const struct levels part = find_levels(nir_src_as_deref(other->src[0]), NULL);
+      const struct levels part = find_levels(pass, nir_src_as_deref(other->src[0]), NULL);
       if (part.count > levels->count)
          continue;
 
@@ -147,14 +148,14 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
          continue;
 
       const struct levels levels =
-         find_levels(deref, is_component_marker(intr) ? intr->src[1].ssa : NULL);
+         find_levels(pass, deref, is_component_marker(intr) ? intr->src[1].ssa : NULL);
       if (!levels.count)
          continue;
 
       if (!instr->pass_flags) {
          if (!add_marker(pass, intr, access, &levels))
             continue;
-         cover_later_parts(intr, &levels);
+         cover_later_parts(pass, intr, &levels);
       }
 
       /* The optimizer turns a load at a bad constant index into an undefined value. */

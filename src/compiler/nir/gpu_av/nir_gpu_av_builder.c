@@ -10,6 +10,7 @@ nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
    pass->b = nir_builder_create(impl);
    pass->entry = nir_builder_at(nir_before_impl(impl));
    pass->record = nir_load_gpu_av_record(&pass->entry);
+   pass->descriptors = _mesa_hash_table_u64_create(pass->mem_ctx);
 }
 
 void

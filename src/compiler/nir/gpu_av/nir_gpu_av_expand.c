@@ -22,19 +22,12 @@ test_rule(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
 
 static nir_gpu_av_tester *const testers[GPU_AV_SITE_KIND_COUNT] = {
    [GPU_AV_SITE_BUFFER] = nir_gpu_av_test_buffer,
+   [GPU_AV_SITE_STRUCTURE] = nir_gpu_av_test_structure,
    [GPU_AV_SITE_DESCRIPTOR] = nir_gpu_av_test_descriptor,
    [GPU_AV_SITE_POINTER] = nir_gpu_av_test_pointer,
    [GPU_AV_SITE_ARRAY] = nir_gpu_av_test_array,
    [GPU_AV_SITE_RULE] = test_rule,
 };
-
-static nir_intrinsic_instr *
-as_intrinsic(nir_instr *instr, nir_intrinsic_op op)
-{
-   return instr->type == nir_instr_type_intrinsic && nir_instr_as_intrinsic(instr)->intrinsic == op
-             ? nir_instr_as_intrinsic(instr)
-             : NULL;
-}
 
 static nir_def *
 guard_is_bad(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *guard)
@@ -45,7 +38,7 @@ guard_is_bad(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *guard)
 
    /* A load that is still there gives zero by itself, once it is blocked. */
    nir_intrinsic_instr *load =
-      as_intrinsic(nir_def_instr(guard->src[0].ssa), nir_intrinsic_load_deref);
+      nir_gpu_av_as_intrinsic(nir_def_instr(guard->src[0].ssa), nir_intrinsic_load_deref);
    if (load && load->src[0].ssa == guard->src[1].ssa)
       return NULL;
 
@@ -134,7 +127,7 @@ test_and_block(struct nir_gpu_av_pass *pass, nir_function_impl *impl, struct uti
 
    /* Guards go first, while each load still has its own deref. */
    util_dynarray_foreach(&instrs, nir_instr *, instr) {
-      nir_intrinsic_instr *guard = as_intrinsic(*instr, nir_intrinsic_gpu_av_guard);
+      nir_intrinsic_instr *guard = nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_gpu_av_guard);
       if (guard)
          resolve_guard(pass, guard);
    }
@@ -143,10 +136,10 @@ test_and_block(struct nir_gpu_av_pass *pass, nir_function_impl *impl, struct uti
       if ((*instr)->pass_flags)
          pass->tested.bad = NULL;
 
-      nir_intrinsic_instr *marker = as_intrinsic(*instr, nir_intrinsic_gpu_av_marker);
+      nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_gpu_av_marker);
       if (marker)
          test_marker(pass, marker, checks);
-      else if (!as_intrinsic(*instr, nir_intrinsic_gpu_av_guard))
+      else if (!nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_gpu_av_guard))
          block_instr(pass, *instr);
    }
 }
@@ -190,7 +183,6 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
                                    .stats = stats,
                                    .mem_ctx = ralloc_context(NULL) };
    pass.ranges = _mesa_pointer_hash_table_create(pass.mem_ctx);
-   pass.descriptors = _mesa_hash_table_u64_create(pass.mem_ctx);
 
    struct util_dynarray checks, exits;
    util_dynarray_init(&checks, pass.mem_ctx);

@@ -44,14 +44,22 @@ struct nir_gpu_av_pass {
    nir_def *record;
    /* Three 32-bit components. */
    nir_def *invocation;
+   /* What nir_gpu_av_look_up() has built there. */
+   struct hash_table_u64 *descriptors;
 
    /* While marking */
    struct hash_table_u64 *rows_by_offset;
    bool writes_memory;
+   struct {
+      /* The vertices and primitives that this invocation may write. */
+      nir_variable *counts;
+      struct set *varying;
+      /* An access for which the last marker stands too. */
+      nir_instr *next_part;
+   } mesh;
 
    /* While expanding */
    struct hash_table *ranges;
-   struct hash_table_u64 *descriptors;
    /* The last span that a marker tested, for the access that follows it. */
    struct {
       struct nir_gpu_av_span span;
@@ -78,6 +86,8 @@ struct nir_gpu_av_family {
    FAMILY(buffers)                                                                                 \
    FAMILY(pointers)                                                                                \
    FAMILY(images)                                                                                  \
+   FAMILY(mesh)                                                                                    \
+   FAMILY(rays)                                                                                    \
    FAMILY(vertices)                                                                                \
    FAMILY(prints)
 
@@ -95,7 +105,7 @@ typedef void nir_gpu_av_tester(struct nir_gpu_av_pass *pass, nir_intrinsic_instr
                                struct nir_gpu_av_fault *fault);
 
 nir_gpu_av_tester nir_gpu_av_test_buffer, nir_gpu_av_test_descriptor, nir_gpu_av_test_pointer,
-   nir_gpu_av_test_array;
+   nir_gpu_av_test_array, nir_gpu_av_test_structure;
 
 static inline bool
 nir_gpu_av_checks(const struct nir_gpu_av_pass *pass, enum gpu_av_check check)
@@ -115,6 +125,14 @@ nir_gpu_av_tests_bounds(const struct nir_gpu_av_pass *pass, enum gpu_av_check ch
 {
    return nir_gpu_av_checks(pass, check) &&
           (!robust || (pass->options->user->flags & GPU_AV_STRICT));
+}
+
+static inline nir_intrinsic_instr *
+nir_gpu_av_as_intrinsic(nir_instr *instr, nir_intrinsic_op op)
+{
+   return instr->type == nir_instr_type_intrinsic && nir_instr_as_intrinsic(instr)->intrinsic == op
+             ? nir_instr_as_intrinsic(instr)
+             : NULL;
 }
 
 static inline uint32_t
@@ -250,6 +268,11 @@ void nir_gpu_av_set_queried_size(nir_builder *b, struct nir_gpu_av_descriptor *d
 bool nir_gpu_av_chase_descriptor(nir_builder *b, nir_def *descriptor,
                                  struct nir_gpu_av_binding *binding);
 
+/* A descriptor that was chased to the binding, or the binding's first if past_end. */
+nir_def *nir_gpu_av_existing_descriptor(nir_builder *b, nir_def *descriptor,
+                                        const struct nir_gpu_av_binding *binding,
+                                        nir_def *past_end);
+
 /* The name of the variable that is declared at a binding, or NULL. */
 const char *nir_gpu_av_binding_name(nir_shader *shader, const struct nir_gpu_av_binding *binding);
 
@@ -266,6 +289,16 @@ nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_
 
 /* Whether an index is not below a length, or NULL if it is known to be. */
 nir_def *nir_gpu_av_index_is_bad(struct nir_gpu_av_pass *pass, nir_scalar index, uint32_t length);
+
+/* nir_gpu_av_mesh.c */
+
+/* Whether the deref picks a vertex or primitive, with an index that mesh-output checks. */
+bool nir_gpu_av_is_mesh_element(const struct nir_gpu_av_pass *pass, nir_deref_instr *deref);
+
+/* nir_gpu_av_uniformity.c */
+
+/* A set that has each nir_def that may differ between the invocations of a workgroup. */
+struct set *nir_gpu_av_find_varying(void *mem_ctx, nir_function_impl *impl);
 
 /* nir_gpu_av_exits.c */
 
@@ -284,7 +317,7 @@ void nir_gpu_av_find_exits(nir_function_impl *impl, struct util_dynarray *exits)
 /* Removes the nop that stands for the function's end. */
 void nir_gpu_av_remove_exits(const struct util_dynarray *exits);
 
-/* nir_gpu_av_groups.c */
+/* nir_gpu_av_record.c */
 
 /* Replaces each check's marker, whose BASE is its place in checks, and adds the report loops. */
 void nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_check *checks,

@@ -11,6 +11,7 @@
 #include "util/hash_table.h"
 #include "util/u_thread.h"
 #include "vk_gpu_av_programs.h"
+#include "vk_physical_device.h"
 
 static __THREAD_INITIAL_EXEC struct {
    struct vk_gpu_av_program *const *programs;
@@ -54,7 +55,8 @@ vk_gpu_av_identify(struct vk_gpu_av_device *av, const struct vk_gpu_av_source *s
 uint64_t
 vk_gpu_av_stage_key(const struct vk_gpu_av_device *av, const struct vk_gpu_av_stage *stage)
 {
-   const uint64_t variant = (uint64_t)av->options.checks << 3 | stage->robust_uniform_buffers << 2 |
+   const uint64_t variant = (uint64_t)av->options.checks << 5 | stage->skips_triangles << 4 |
+                            stage->skips_boxes << 3 | stage->robust_uniform_buffers << 2 |
                             stage->robust_storage_buffers << 1 | stage->opaque_descriptors;
 
    /* 0 ends a search for a timer. */
@@ -146,6 +148,7 @@ vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t s
    if (!stage)
       return;
 
+   const struct vk_properties *limits = &device->physical->properties;
    compile.stats = (struct nir_gpu_av_stats){ 0 };
    compile.options = (struct nir_gpu_av_options){
       .user = &av->options,
@@ -154,6 +157,11 @@ vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t s
       .robust_uniform_buffers = stage->robust_uniform_buffers,
       .robust_storage_buffers = stage->robust_storage_buffers,
       .opaque_descriptors = stage->opaque_descriptors,
+      .pipeline_skips_triangles = stage->skips_triangles,
+      .pipeline_skips_boxes = stage->skips_boxes,
+      .max_mesh_workgroups = { limits->maxMeshWorkGroupCount[0], limits->maxMeshWorkGroupCount[1],
+                               limits->maxMeshWorkGroupCount[2] },
+      .max_mesh_workgroup_total = limits->maxMeshWorkGroupTotalCount,
    };
 
    if (!compile.options.table) {

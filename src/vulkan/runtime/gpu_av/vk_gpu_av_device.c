@@ -138,6 +138,7 @@ wrap(struct vk_gpu_av_device *av)
    /* Timing and printing need to know nothing of resources. */
    if (av->options.checks) {
       vk_gpu_av_wrap_resources(table);
+      vk_gpu_av_wrap_structures(table);
       vk_gpu_av_wrap_layouts(table);
       vk_gpu_av_wrap_sets(table);
       vk_gpu_av_wrap_set_bindings(table);

@@ -19,6 +19,9 @@ create_program(struct vk_gpu_av_device *av, VkPipelineCreateFlags2 flags,
    if (flags & VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT)
       program->unsupported = "it uses descriptor heaps";
 
+   program->skips_triangles = flags & VK_PIPELINE_CREATE_2_RAY_TRACING_SKIP_TRIANGLES_BIT_KHR;
+   program->skips_boxes = flags & VK_PIPELINE_CREATE_2_RAY_TRACING_SKIP_AABBS_BIT_KHR;
+
    const struct vk_gpu_av_pipeline_layout *layout = vk_gpu_av_get(av, layout_handle);
    if (layout)
       vk_gpu_av_program_add_layouts(program, layout->sets);

@@ -76,6 +76,8 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
       .robust_storage_buffers =
          robustness->storage_buffers != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED,
       .opaque_descriptors = program->opaque_descriptors,
+      .skips_triangles = program->skips_triangles,
+      .skips_boxes = program->skips_boxes,
    };
 
    if (!stage.shader) {

@@ -18,6 +18,7 @@ struct vk_gpu_av_stage {
    const void *code;
 
    bool robust_uniform_buffers, robust_storage_buffers, opaque_descriptors;
+   bool skips_triangles, skips_boxes;
 
    /** NULL until the shader has been compiled, and for good if the driver has no use for it. */
    const struct gpu_av_site_table *table;
@@ -40,6 +41,9 @@ struct vk_gpu_av_program {
    bool robust_vertices;
    /** For a pipeline, whether or not that shader is instrumented. */
    bool has_task_stage;
+
+   /** Whether it is a ray tracing pipeline that skips these. */
+   bool skips_triangles, skips_boxes;
 
    /** Of struct vk_gpu_av_stage: the shaders that are instrumented. */
    struct util_dynarray stages;

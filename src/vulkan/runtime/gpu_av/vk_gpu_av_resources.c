@@ -273,6 +273,10 @@ created_CreateAccelerationStructureKHR(struct vk_gpu_av_device *av,
                                        VkAccelerationStructureKHR structure)
 {
    track(av, vk_gpu_av_base(structure), vk_gpu_av_base(info->buffer), info->size, without_size(0));
+
+   struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, structure);
+   if (resource)
+      resource->bottom_level = info->type == VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR;
 }
 
 #define RESOURCES(RESOURCE)                                                                        \

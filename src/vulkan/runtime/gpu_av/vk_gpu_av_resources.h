@@ -13,6 +13,8 @@ struct vk_gpu_av_resource {
    uint64_t size;
    /** What it adds to a descriptor: a view's texels, and its shape and format as flags. */
    struct gpu_av_descriptor descriptor;
+   /** Whether it is an acceleration structure that can only be a bottom-level one. */
+   bool bottom_level;
 
    /** Whether it, or what it is made from, was destroyed. */
    bool dead;
@@ -40,5 +42,6 @@ struct gpu_av_resource vk_gpu_av_describe_resource(const struct vk_gpu_av_resour
                                                    void *mem_ctx);
 
 void vk_gpu_av_wrap_resources(struct vk_device_dispatch_table *table);
+void vk_gpu_av_wrap_structures(struct vk_device_dispatch_table *table);
 
 #endif

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Notes which acceleration structures have been built as top-level ones.
+ *
+ * A structure counts as built from when a command that fills it is recorded.
+ * That is never later than the command runs, so no valid ray is refused.
+ */
+
+#include "vk_gpu_av_resources.h"
+
+static void
+mark_built(struct vk_gpu_av_device *av, VkAccelerationStructureKHR handle)
+{
+   struct vk_gpu_av_resource *structure = vk_gpu_av_get(av, handle);
+   if (!structure || structure->bottom_level)
+      return;
+
+   simple_mtx_lock(&av->lock);
+   if (!(structure->descriptor.flags & GPU_AV_DESC_BUILT)) {
+      structure->descriptor.flags |= GPU_AV_DESC_BUILT;
+      list_for_each_entry(struct vk_gpu_av_use, use, &structure->uses, link)
+         use->descriptor->flags |= GPU_AV_DESC_BUILT;
+   }
+   simple_mtx_unlock(&av->lock);
+}
+
+static void
+mark_builds(struct vk_gpu_av_device *av, uint32_t count,
+            const VkAccelerationStructureBuildGeometryInfoKHR *infos)
+{
+   for (uint32_t i = 0; i < count; i++) {
+      if (infos[i].type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR)
+         mark_built(av, infos[i].dstAccelerationStructure);
+   }
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+wrap_CmdBuildAccelerationStructuresKHR(
+   VkCommandBuffer cmd, uint32_t count, const VkAccelerationStructureBuildGeometryInfoKHR *infos,
+   const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
+{
+   VK_GPU_AV_FROM(cmd);
+   mark_builds(av, count, infos);
+   av->next->CmdBuildAccelerationStructuresKHR(cmd, count, infos, ranges);
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+wrap_CmdBuildAccelerationStructuresIndirectKHR(
+   VkCommandBuffer cmd, uint32_t count, const VkAccelerationStructureBuildGeometryInfoKHR *infos,
+   const VkDeviceAddress *addresses, const uint32_t *strides, const uint32_t *const *max_primitives)
+{
+   VK_GPU_AV_FROM(cmd);
+   mark_builds(av, count, infos);
+   av->next->CmdBuildAccelerationStructuresIndirectKHR(cmd, count, infos, addresses, strides,
+                                                       max_primitives);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_BuildAccelerationStructuresKHR(VkDevice device, VkDeferredOperationKHR operation,
+                                    uint32_t count,
+                                    const VkAccelerationStructureBuildGeometryInfoKHR *infos,
+                                    const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
+{
+   VK_GPU_AV_FROM(device);
+   mark_builds(av, count, infos);
+   return av->next->BuildAccelerationStructuresKHR(device, operation, count, infos, ranges);
+}
+
+/* The source is not looked at: the command that builds it may be recorded later. */
+#define DEFINE_COPIES(name, Info)                                                                  \
+   static VKAPI_ATTR void VKAPI_CALL wrap_Cmd##name(VkCommandBuffer cmd, const Info *info)         \
+   {                                                                                               \
+      VK_GPU_AV_FROM(cmd);                                                                         \
+      mark_built(av, info->dst);                                                                   \
+      av->next->Cmd##name(cmd, info);                                                              \
+   }                                                                                               \
+   static VKAPI_ATTR VkResult VKAPI_CALL wrap_##name(                                              \
+      VkDevice device, VkDeferredOperationKHR operation, const Info *info)                         \
+   {                                                                                               \
+      VK_GPU_AV_FROM(device);                                                                      \
+      mark_built(av, info->dst);                                                                   \
+      return av->next->name(device, operation, info);                                              \
+   }
+
+DEFINE_COPIES(CopyAccelerationStructureKHR, VkCopyAccelerationStructureInfoKHR)
+DEFINE_COPIES(CopyMemoryToAccelerationStructureKHR, VkCopyMemoryToAccelerationStructureInfoKHR)
+
+void
+vk_gpu_av_wrap_structures(struct vk_device_dispatch_table *table)
+{
+   VK_GPU_AV_WRAP(CmdBuildAccelerationStructuresKHR);
+   VK_GPU_AV_WRAP(CmdBuildAccelerationStructuresIndirectKHR);
+   VK_GPU_AV_WRAP(BuildAccelerationStructuresKHR);
+   VK_GPU_AV_WRAP(CmdCopyAccelerationStructureKHR);
+   VK_GPU_AV_WRAP(CopyAccelerationStructureKHR);
+   VK_GPU_AV_WRAP(CmdCopyMemoryToAccelerationStructureKHR);
+   VK_GPU_AV_WRAP(CopyMemoryToAccelerationStructureKHR);
+}
