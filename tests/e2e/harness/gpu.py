@@ -133,6 +133,10 @@ class Gpu(Device):
         with self._aside() as cb:
             return Scene(self, "scene", cb=cb, name=name, built=built)
 
+    def copy_scene(self, to: Scene, source: Scene) -> None:
+        with self._aside() as cb:
+            self.send("copy_scene", cb=cb, id=to.id, source=source.id)
+
     def target(self, side: int = 4, render_pass: bool = False) -> Target:
         """Draw into a new black target from now on, with a VkRenderPass or dynamic rendering."""
         color = self.image("color", side=side)

@@ -124,6 +124,18 @@ create_scene(const struct call *c)
    name_object(c, top);
 }
 
+static void
+copy_scene(const struct call *c)
+{
+   const VkCopyAccelerationStructureInfoKHR info = {
+      .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR,
+      .src = arg_object(c, "source")->scene,
+      .dst = arg_object(c, "id")->scene,
+   };
+   PROC(c, vkCmdCopyAccelerationStructureKHR)(c->cb, &info);
+   full_barrier(c);
+}
+
 static uint32_t
 find_stage(const struct stages *stages, VkShaderStageFlagBits stage)
 {
@@ -134,7 +146,19 @@ find_stage(const struct stages *stages, VkShaderStageFlagBits stage)
    return VK_SHADER_UNUSED_KHR;
 }
 
-/* Returns false if the pipeline has no shader for the row. */
+static uint32_t
+find_last_stage(const struct stages *stages, VkShaderStageFlagBits stage)
+{
+   for (uint32_t i = stages->count; i--;) {
+      if (stages->infos[i].stage == stage)
+         return i;
+   }
+   return VK_SHADER_UNUSED_KHR;
+}
+
+/* Returns false if the pipeline has no shader for the row.  Of two closest-hit
+ * shaders, the triangle gets the first and the box the second.
+ */
 static bool
 describe_group(const struct stages *stages, enum row row,
                VkRayTracingShaderGroupCreateInfoKHR *group)
@@ -155,7 +179,7 @@ describe_group(const struct stages *stages, enum row row,
       return true;
    case ROW_BOX:
       group->type = VK_RAY_TRACING_SHADER_GROUP_TYPE_PROCEDURAL_HIT_GROUP_KHR;
-      group->closestHitShader = find_stage(stages, VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
+      group->closestHitShader = find_last_stage(stages, VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
       group->intersectionShader = find_stage(stages, VK_SHADER_STAGE_INTERSECTION_BIT_KHR);
       return group->intersectionShader != VK_SHADER_UNUSED_KHR;
    default:
@@ -242,6 +266,7 @@ trace(const struct call *c)
 
 const struct verb ray_verbs[] = {
    { "scene", create_scene },
+   { "copy_scene", copy_scene },
    { "ray_pipeline", create_ray_pipeline },
    { "trace", trace },
    { NULL, NULL },

@@ -49,6 +49,8 @@ def test(case: Case) -> None:
             at="EmitMeshTasksEXT",
             stage="task",
             vuid=f"VUID-RuntimeSpirv-TaskEXT-{rule}",
+            index=[x + 1, y + 1, z + 1, (total // 1024 + 1) * 1024][command],
+            limit=[x, y, z, total][command],
             command_index=command,
         )
     launched.expect([6])

@@ -28,7 +28,7 @@ void main() { hit = 1; }
 )
 MISS = Shader("miss.rmiss", "void main() {}")
 OPAQUE, CULL_OPAQUE, CULL_BACK, NO_TRIANGLES, NO_BOXES = 1, 64, 16, 256, 512
-PIPELINE_SKIPS_BOXES = 0x2000
+PIPELINE_SKIPS_TRIANGLES, PIPELINE_SKIPS_BOXES = 0x1000, 0x2000
 
 # The origin's x, tMin, tMax and the flags.
 BAD = {
@@ -44,13 +44,16 @@ BAD = {
 
 def test(case: Case) -> None:
     gpu = case.start("rayTracingPipeline", "rayTraversalPrimitiveCulling")
-    hits = gpu.buffer("hits", [9] * (len(BAD) + 2))
+    hits = gpu.buffer("hits", [9] * (len(BAD) + 3))
     sets = [gpu.set(hits, gpu.scene("scene"))]
     gpu.use(TRACE, HIT, MISS, sets=sets)
     for answer, ray in enumerate([*BAD.values(), (0.0, 0.0, 9.0, OPAQUE)]):
         gpu.trace(push=[*ray, answer])
     gpu.use(TRACE, HIT, MISS, sets=sets, flags=PIPELINE_SKIPS_BOXES, name="no boxes")
     gpu.trace(push=[0.0, 0.0, 9.0, NO_TRIANGLES, len(BAD) + 1])
+    gpu.trace(push=[0.0, 0.0, 9.0, NO_BOXES, len(BAD) + 2])
+    gpu.use(TRACE, HIT, MISS, sets=sets, flags=PIPELINE_SKIPS_TRIANGLES, name="no triangles")
+    gpu.trace(push=[0.0, 0.0, 9.0, NO_BOXES, len(BAD) + 1])
     gpu.submit()
 
     for command, rule in enumerate(BAD):
@@ -62,4 +65,5 @@ def test(case: Case) -> None:
             command_index=command,
         )
     gpu.expect.error("ray-args", pipeline="no boxes", vuid="VUID-RuntimeSpirv-OpTraceRayKHR-06553")
-    hits.expect([0] * len(BAD) + [1, 0])
+    gpu.expect.error("ray-args", pipeline="no triangles", vuid="*-OpTraceRayKHR-06554")
+    hits.expect([0] * len(BAD) + [1, 0, 1])
