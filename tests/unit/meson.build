@@ -3,6 +3,8 @@
 # Each name is a program, NAME_test.c, written with unit.h.
 unit_tests = [
   'address_map',
+  'decode',
+  'ledger',
   'line_index',
   'options',
   'printf',
@@ -10,6 +12,7 @@ unit_tests = [
   'profile',
   'session',
   'shader',
+  'sites',
   'spirv',
   'suppress',
 ]

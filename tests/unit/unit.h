@@ -30,6 +30,9 @@ struct unit_test {
 
 static struct unit_test *unit_first, **unit_end = &unit_first;
 
+/** If set, returns more to show when a test fails. */
+static char *(*unit_context)(void);
+
 #define TEST(name)                                                                                 \
    static void test_##name(void);                                                                  \
    __attribute__((constructor)) static void register_##name(void)                                  \
@@ -39,6 +42,13 @@ static struct unit_test *unit_first, **unit_end = &unit_first;
       unit_end = &test.next;                                                                       \
    }                                                                                               \
    static void test_##name(void)
+
+static inline void
+unit_comment(char *text)
+{
+   for (char *row = strtok(text, "\n"); row; row = strtok(NULL, "\n"))
+      printf("#   %s\n", row);
+}
 
 PRINTFLIKE(3, 4)
 _Noreturn static inline void
@@ -51,8 +61,9 @@ unit_fail(const char *file, int line, const char *format, ...)
    va_end(args);
 
    printf("# %s:%d:\n", file, line);
-   for (char *row = strtok(text, "\n"); row; row = strtok(NULL, "\n"))
-      printf("#   %s\n", row);
+   unit_comment(text);
+   if (unit_context)
+      unit_comment(unit_context());
    fflush(stdout);
    _exit(1);
 }
