@@ -19,7 +19,5 @@ add_project_link_arguments(get_option('test-c-args'), language : ['c', 'cpp'])
 
 mesa = subproject('mesa')
 
-if import('fs').exists('examples/demo/meson.build')
-  subdir('examples/demo')
-endif
+subdir('examples/demo')
 subdir('tests')

@@ -4,10 +4,9 @@
 # tools/drivers.py lists.  Each directory appends its own.
 test_depends = [mesa.get_variable('libvulkan_lvp')]
 
-foreach directory : ['unit', 'nir', 'e2e', 'tools']
-  if import('fs').exists(directory / 'meson.build')
-    subdir(directory)
-  endif
-endforeach
+subdir('unit')
+subdir('nir')
+subdir('e2e')
+subdir('tools')
 
 alias_target('gpu-av-tests', test_depends)
