@@ -152,7 +152,7 @@ gpu_av_ledger_take_failures(struct gpu_av_ledger *ledger, bool idle, struct util
 {
    struct header *header = ledger->header.map;
    struct gpu_av_slot *slots = ledger->slots.map ? ledger->slots.map : header->slots;
-   const struct gpu_av_fault *faults = ledger->faults.map ? ledger->faults.map : header->faults;
+   struct gpu_av_fault *faults = ledger->faults.map ? ledger->faults.map : header->faults;
    const uint32_t total = slot_count(&ledger->layout);
    uint64_t dropped = 0;
 
@@ -178,6 +178,8 @@ gpu_av_ledger_take_failures(struct gpu_av_ledger *ledger, bool idle, struct util
       const bool is_reserve = i <= ledger->layout.reserve_mask + 1;
       *failure = (struct gpu_av_failure){ faults[i], is_reserve ? 1 : count };
       dropped += count - failure->count;
+      if (idle)
+         faults[i].key = 0;
    }
    return dropped;
 }

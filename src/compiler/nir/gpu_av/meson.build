@@ -17,6 +17,7 @@ files_libnir_gpu_av = files(
   'nir_gpu_av_pointers.c',
   'nir_gpu_av_prints.c',
   'nir_gpu_av_rays.c',
+  'nir_gpu_av_record.c',
   'nir_gpu_av_report.c',
   'nir_gpu_av_shadow.c',
   'nir_gpu_av_time.c',

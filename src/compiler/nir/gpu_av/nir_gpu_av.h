@@ -49,6 +49,9 @@ struct nir_gpu_av_driver {
     * for 32.  More make less code, and keep more values in registers.
     */
    uint16_t group_size;
+
+   /** A bit for each stage in which the driver can compile a call as a call. */
+   uint32_t call_stages;
 };
 
 /** The same must be given to both passes. */

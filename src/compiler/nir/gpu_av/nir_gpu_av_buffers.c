@@ -181,20 +181,8 @@ exceeds(nir_builder *b, const struct buffer_access *access, nir_def *range)
 static nir_def *
 safe_root(nir_builder *b, const struct buffer_access *access, nir_def *past_end)
 {
-   if (!past_end)
-      return access->root;
-
-   nir_intrinsic_instr *load = nir_def_as_intrinsic(access->root), *index = load;
-   while (index->intrinsic != nir_intrinsic_vulkan_resource_index)
-      index = nir_src_as_intrinsic(index->src[0]);
-
-   nir_def *safe = nir_vulkan_resource_index(
-      b, index->def.num_components, index->def.bit_size,
-      nir_gpu_av_zero_if(b, past_end, access->binding.element), .desc_set = access->binding.set,
-      .binding = access->binding.binding, .desc_type = nir_intrinsic_desc_type(index),
-      .resource_type = nir_intrinsic_resource_type(index));
-   return nir_load_vulkan_descriptor(b, load->def.num_components, load->def.bit_size, safe,
-                                     .desc_type = nir_intrinsic_desc_type(load));
+   return past_end ? nir_gpu_av_existing_descriptor(b, access->root, &access->binding, past_end)
+                   : access->root;
 }
 
 static struct nir_gpu_av_descriptor

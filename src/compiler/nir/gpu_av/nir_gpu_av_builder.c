@@ -46,11 +46,13 @@ nir_gpu_av_atomic_add(nir_builder *b, nir_def *address, nir_def *value)
 void
 nir_gpu_av_store_words(nir_builder *b, nir_def *address, nir_def **words, unsigned count)
 {
-   /* A CPU driver's code grows with the number of stores, whatever their size. */
+   /* Unlike stores, exchanges bypass a GPU's caches, and a CPU driver compiles
+    * each as a short loop, where it unrolls a store for every lane.
+    */
    for (unsigned i = 0; i < count; i += 2) {
       nir_def *value = i + 1 < count ? nir_pack_64_2x32_split(b, words[i], words[i + 1]) : words[i];
-      nir_store_global(b, value, nir_iadd_imm(b, address, i * sizeof(uint32_t)), .align_mul = 8,
-                       .access = ACCESS_COHERENT);
+      nir_global_atomic(b, value->bit_size, nir_iadd_imm(b, address, i * sizeof(uint32_t)), value,
+                        .atomic_op = nir_atomic_op_xchg);
    }
 }
 

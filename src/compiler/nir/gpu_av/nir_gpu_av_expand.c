@@ -7,6 +7,9 @@
 #include "util/bitset.h"
 #include "nir_gpu_av_private.h"
 
+/* With fewer, one report loop holds them all, and a function would save nothing. */
+#define MIN_SITES_TO_CALL 32
+
 static void
 test_rule(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
           const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
@@ -190,6 +193,10 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
 
    test_and_block(&pass, entrypoint, &checks);
    count_sites(&pass, &checks);
+
+   if (stats->kept > MIN_SITES_TO_CALL &&
+       (options->driver->call_stages & BITFIELD_BIT(shader->info.stage)))
+      nir_gpu_av_add_report_function(&pass);
 
    nir_gpu_av_find_exits(entrypoint, &exits);
    nir_gpu_av_record_checks(&pass, checks.data, &exits);

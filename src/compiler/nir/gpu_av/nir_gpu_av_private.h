@@ -59,6 +59,7 @@ struct nir_gpu_av_pass {
    } mesh;
 
    /* While expanding */
+   nir_function *report_function;
    struct hash_table *ranges;
    /* The last span that a marker tested, for the access that follows it. */
    struct {
@@ -324,6 +325,9 @@ void nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, const struct nir_gpu
                               const struct util_dynarray *exits);
 
 /* nir_gpu_av_report.c */
+
+/* Makes each later report a call. */
+void nir_gpu_av_add_report_function(struct nir_gpu_av_pass *pass);
 
 /* Counts a fault in the results, and stores it if it is the first of its kind. */
 void nir_gpu_av_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,

@@ -22,9 +22,9 @@ hash_site(nir_builder *b, unsigned which, uint64_t table_key, nir_def *row, nir_
    return nir_iadd_imm(b, sum, (uint32_t)(table_key >> (32 * which)));
 }
 
-void
-nir_gpu_av_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
-                  nir_def *values[GPU_AV_FAULT_VALUES])
+static void
+build_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
+             nir_def *values[GPU_AV_FAULT_VALUES])
 {
    nir_builder *b = &pass->b;
    nir_def *results = nir_gpu_av_load_field(b, pass->record, struct gpu_av_record, results);
@@ -89,4 +89,47 @@ nir_gpu_av_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
                              words, count);
    }
    nir_pop_if(b, NULL);
+}
+
+/* The row, the detail, the values and the invocation. */
+#define PARAMETERS (2 + GPU_AV_FAULT_VALUES + 3)
+
+void
+nir_gpu_av_add_report_function(struct nir_gpu_av_pass *pass)
+{
+   nir_function *function = nir_function_create(pass->b.shader, "gpu_av_report");
+   function->dont_inline = true;
+   function->num_params = PARAMETERS;
+   function->params = rzalloc_array(pass->b.shader, nir_parameter, PARAMETERS);
+   for (unsigned i = 0; i < PARAMETERS; i++)
+      function->params[i] = (nir_parameter){ .num_components = 1, .bit_size = 32 };
+
+   struct nir_gpu_av_pass inner = { .options = pass->options };
+   nir_gpu_av_pass_init(&inner, nir_function_impl_create(function));
+   inner.b.cursor = inner.entry.cursor;
+
+   nir_def *words[PARAMETERS];
+   for (unsigned i = 0; i < PARAMETERS; i++)
+      words[i] = nir_load_param(&inner.b, i);
+
+   inner.invocation = nir_vec(&inner.b, &words[PARAMETERS - 3], 3);
+   build_report(&inner, words[0], words[1], &words[2]);
+   pass->report_function = function;
+}
+
+void
+nir_gpu_av_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
+                  nir_def *values[GPU_AV_FAULT_VALUES])
+{
+   if (!pass->report_function) {
+      build_report(pass, row, detail, values);
+      return;
+   }
+
+   nir_def *words[PARAMETERS] = { row, detail };
+   memcpy(&words[2], values, GPU_AV_FAULT_VALUES * sizeof(nir_def *));
+   for (unsigned i = 0; i < 3; i++)
+      words[PARAMETERS - 3 + i] = nir_channel(&pass->b, pass->invocation, i);
+
+   nir_build_call(&pass->b, pass->report_function, PARAMETERS, words);
 }

@@ -57,7 +57,8 @@ const struct vk_gpu_av_driver lvp_gpu_av_driver = {
       /* A barrier switches to the workgroup's next coroutine. */
       .clock_counts_others = true,
       .ballot_bits = 32,
-      .group_size = 128,
+      .group_size = 64,
+      .call_stages = BITFIELD_BIT(MESA_SHADER_COMPUTE),
    },
    .bind_record = bind_record,
    .dispatch = record_dispatch,
