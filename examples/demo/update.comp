@@ -3,13 +3,8 @@
 
 layout(local_size_x = 64) in;
 
-struct Particle {
-   vec2 position;
-   vec2 velocity;
-};
-
 layout(binding = 0) writeonly buffer Particles {
-   Particle particles[];
+   vec4 particles[]; // position, velocity
 };
 
 layout(push_constant) uniform Frame {
@@ -23,12 +18,13 @@ void main()
    float angle = sin(float(i) * 12.9898) * 0.5;
    float age = time * fract(float(i) * 0.618034);
 
-   Particle p = Particle(vec2(0.0, 0.9), vec2(sin(angle), -cos(angle)) * 2.5);
+   vec2 position = vec2(0.0, 0.9);
+   vec2 velocity = vec2(sin(angle), -cos(angle)) * 2.5;
    for (int step = 0; step < 200; step++) {
-      p.velocity += (vec2(0.0, 2.0) - 0.1 * length(p.velocity) * p.velocity) * age / 200.0;
-      p.position += p.velocity * age / 200.0;
+      velocity += (vec2(0.0, 2.0) - 0.1 * length(velocity) * velocity) * age / 200.0;
+      position += velocity * age / 200.0;
    }
 
    // The bug: the last workgroup has more invocations than there are particles left.
-   particles[i] = p;
+   particles[i] = vec4(position, velocity);
 }

@@ -446,7 +446,8 @@ TEST(the_nearest_range)
    add_named(HIGH + 1500, 16, "last");
    CHECK_STR(nearest(HIGH), "outer 1000+50");
    CHECK_STR(nearest(HIGH + 1020), "outer 1000+50");
-   CHECK_STR(nearest(HIGH + 1050), "newer 1000+100 removed");
+   CHECK_STR(nearest(HIGH + 1049 + GPU_AV_ADDRESS_MAP_OVERRUN), "outer 1000+50");
+   CHECK_STR(nearest(HIGH + 1050 + GPU_AV_ADDRESS_MAP_OVERRUN), "old 1000+200 removed");
    CHECK_STR(nearest(HIGH + 1299), "old 1000+200 removed");
    CHECK_STR(nearest(HIGH + 1300), "next 1401+16");
    CHECK_STR(nearest(HIGH + 1417), "next 1401+16");

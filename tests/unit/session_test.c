@@ -225,7 +225,7 @@ TEST(notices_and_losses_show_once_and_are_not_findings)
 
    end();
    CHECK_CONTAINS(take("log"),
-                  "\"errors\":0,\"warnings\":0,\"suppressed\":0,\"dropped\":9007199254740995,");
+                  "\"errors\":0,\"warnings\":3,\"suppressed\":0,\"dropped\":9007199254740995,");
 }
 
 TEST(a_session_without_shaders_shows_nothing)

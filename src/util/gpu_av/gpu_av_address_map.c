@@ -206,10 +206,14 @@ gpu_av_address_map_nearest(const struct gpu_av_address_map *map, uint64_t addres
    consider_live(&search, live.furthest);
    consider_live(&search, live.next);
 
+   const bool is_overrun = search.found && search.distance <= GPU_AV_ADDRESS_MAP_OVERRUN;
+   const uint64_t overrun = is_overrun ? nearest->start + GPU_AV_POSITION_BIAS : 0;
+
    for (unsigned age = 1; age <= history_length(map) && (!search.found || search.distance); age++) {
       const struct removed_range *range =
          &map->history[(map->removed - age) % GPU_AV_ADDRESS_MAP_HISTORY];
-      consider(&search, range->start, range->end, range->data, true);
+      if (!is_overrun || overrun < range->start || overrun >= range->end)
+         consider(&search, range->start, range->end, range->data, true);
    }
    return search.found;
 }

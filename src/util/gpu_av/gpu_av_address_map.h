@@ -18,6 +18,9 @@ extern "C" {
 /** How many removed ranges are remembered, so that a message can name a freed buffer. */
 #define GPU_AV_ADDRESS_MAP_HISTORY 16384
 
+/** An access at most this far from a live range is taken for an overrun of it. */
+#define GPU_AV_ADDRESS_MAP_OVERRUN 64
+
 struct gpu_av_address_map;
 struct gpu_av_address_range;
 
@@ -51,7 +54,8 @@ void gpu_av_address_map_remove(struct gpu_av_address_map *map, struct gpu_av_add
 /**
  * The range that best explains a bad access: the live one that holds its first
  * byte and reaches furthest, else the last removed one that held it, else the
- * closest one, live before removed.  Returns false if there is none.
+ * closest one, live before removed.  An overrun is not blamed on a removed range
+ * whose memory the live one took over.  Returns false if there is none.
  */
 bool gpu_av_address_map_nearest(const struct gpu_av_address_map *map, uint64_t address,
                                 struct gpu_av_nearest_range *nearest);

@@ -340,6 +340,10 @@ gpu_av_report_notice(struct gpu_av_session *session, const char *format, ...)
       return;
 
    if (first_time(session, session->notices, message)) {
+      simple_mtx_lock(&session->lock);
+      session->summary.warnings++;
+      simple_mtx_unlock(&session->lock);
+
       gpu_av_log_notice_record(&session->info, message);
       gpu_av_warn("%s", message);
    }

@@ -107,7 +107,9 @@ class Expect:
         }
         if len(found) != 1:
             raise Failure(f"{len(found)} shader lines contain {fragment!r}")
-        return dict(zip(("file", "line", "source"), found.pop(), strict=True))
+        file, line, source = found.pop()
+        # glslang records an included file as ./NAME.
+        return {"file": {file, f"./{file}"}, "line": line, "source": source}
 
     def record(self, kind: str, n: int | range = 1, at: str = "", **fields: Any) -> list[Record]:
         """Expect records.  at is part of their source line."""

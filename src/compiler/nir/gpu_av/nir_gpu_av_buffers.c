@@ -98,7 +98,8 @@ has_shadow(const struct nir_gpu_av_pass *pass, const struct buffer_access *acces
 static bool
 tests_range(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
-   return nir_gpu_av_tests_bounds(pass, GPU_AV_BUFFER_BOUNDS, is_robust(pass, access)) &&
+   return access->size &&
+          nir_gpu_av_tests_bounds(pass, GPU_AV_BUFFER_BOUNDS, is_robust(pass, access)) &&
           (has_shadow(pass, access) || !access->is_uniform);
 }
 
@@ -235,7 +236,7 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
    /* Where the instruction covers several members, they are named by what holds them. */
    nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
    nir_deref_instr *named = intr ? nir_src_as_deref(intr->src[0]) : span.anchor;
-   if (nir_gpu_av_span_of_deref(named).size != span.size)
+   if (intr && nir_gpu_av_span_of_deref(named).size != span.size)
       named = span.anchor;
 
    const char *block =
@@ -257,9 +258,22 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
    return nir_gpu_av_add_marker(pass, instr, site, &span.anchor->def, NULL);
 }
 
+/* Asking for an array's length uses the descriptor, and no bytes.  Returns the array. */
+static nir_deref_instr *
+as_length_query(nir_instr *instr)
+{
+   nir_intrinsic_instr *intr =
+      nir_gpu_av_as_intrinsic(instr, nir_intrinsic_deref_buffer_array_length);
+   return intr ? nir_src_as_deref(intr->src[0]) : NULL;
+}
+
 static void
 mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
+   nir_deref_instr *array = as_length_query(instr);
+   if (array)
+      nir_gpu_av_mark_buffer(pass, instr, GPU_AV_ACCESS_NONE, nir_gpu_av_span(array, 0, 0));
+
    nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
    if (!intr)
       return;
@@ -311,8 +325,27 @@ nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span sp
 }
 
 static void
+block_length_query(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_deref_instr *array)
+{
+   nir_builder *b = &pass->b;
+   struct buffer_access access;
+   if (!analyze(b, nir_gpu_av_span(array, 0, 0), &access) || !needs(pass, &access))
+      return;
+
+   const struct nir_gpu_av_descriptor descriptor = look_up(pass, &access);
+   nir_def *address = nir_vector_insert_imm(b, safe_root(b, &access, descriptor.past_end),
+                                            wrapped_offset(b, &access), OFFSET_CHANNEL);
+   nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, array, address));
+   nir_gpu_av_skip_if(b, &intr->instr, descriptor.unfit);
+}
+
+static void
 block(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
+   nir_deref_instr *array = as_length_query(instr);
+   if (array)
+      block_length_query(pass, nir_instr_as_intrinsic(instr), array);
+
    nir_builder *b = &pass->b;
    nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
    struct buffer_access access;

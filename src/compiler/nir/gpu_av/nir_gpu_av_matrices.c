@@ -103,7 +103,13 @@ mark_at_address(struct nir_gpu_av_pass *pass, const struct matrix_access *access
       nir_iadd_imm(b, nir_imul_imm(b, access->last_row, access->unit), access->row_size);
    if (!nir_gpu_av_add_marker(pass, &access->intr->instr, site, &access->memory->def, extent))
       return NULL;
-   return guard(b, &last_row_deref(b, access)->def, 0);
+
+   nir_def *good = guard(b, &last_row_deref(b, access)->def, 0);
+   if (!nir_gpu_av_checks(pass, GPU_AV_ADDRESS_ALIGNMENT))
+      return good;
+
+   nir_def *misaligned = nir_test_mask(b, nir_u2u32(b, &access->memory->def), site.facts.align - 1);
+   return nir_iand(b, good, nir_inot(b, misaligned));
 }
 
 static nir_def *

@@ -88,6 +88,12 @@ mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource)
    resource->dead = true;
    list_delinit(&resource->child_link);
 
+   /* A parent is kept only for its name, and memory has none in reports. */
+   if (resource->parent && resource->parent->object.type == VK_OBJECT_TYPE_DEVICE_MEMORY) {
+      vk_gpu_av_unref(resource->parent);
+      resource->parent = NULL;
+   }
+
    list_for_each_entry(struct vk_gpu_av_use, use, &resource->uses, link)
       use->descriptor->flags &= ~(is_sampler ? GPU_AV_DESC_SAMPLER_ALIVE : GPU_AV_DESC_ALIVE);
 

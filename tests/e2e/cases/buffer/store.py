@@ -25,7 +25,7 @@ def test(case: Case) -> None:
         count=1,
         index=ABSENT,
         address=ABSENT,
-        suppress="buffer-bounds:poke.comp:5",
+        suppress="buffer-bounds:poke.comp:6",
         api="vulkan",
         stage="compute",
         shader=PRESENT,

@@ -16,12 +16,12 @@ def test(case: Case) -> None:
     gpu.expect.error("buffer-bounds")
     for pattern in [
         r"error: buffer-bounds: store of 4 bytes at offset 24.* 12 bytes past .* 16 bytes",
-        r"at poke\.comp:5",
-        r"5 \| +words\[slot\] = 5;",
+        r"at poke\.comp:6",
+        r"6 \| +words\[slot\] = 5;",
         r"invocation +\(0, 0, 0\)",
         r'"histogram".*set 0, binding 0',
         r"vkCmdDispatch, #0.*main commands",
-        r"binning",
+        r"pipeline +.binning",
         r"labels +exposure",
         r"summary: 1 error",
     ]:

@@ -11,7 +11,7 @@ def test(case: Case) -> None:
         stage="compute",
         access="store",
         file="update.comp",
-        source="particles[i] = p;",
+        source="particles[i] = vec4(position, velocity);",
         resource={"name": "particles"},
         pipeline="update particles",
         labels=["frame", "simulate"],

@@ -20,4 +20,3 @@ def test(case: Case) -> None:
         gpu.expect.warning(message="*room for 64 MiB*not dropped", n=drawn - 1)
         samples.expect([drawn * 16])
         gpu.exit()
-        gpu.expect.summary(warnings=0)

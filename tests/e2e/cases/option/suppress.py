@@ -17,9 +17,9 @@ void main() {
 
 def test(case: Case) -> None:
     for text, reported in {
-        "buffer-bounds:twice.comp:4\n": [2],
-        "# accepted\r\n\r\n  Buffer-BOUNDS:twice.*:5  \r\n\r\n": [1],
-        "buffer-bounds:twice.comp:4\nbuffer-bounds:twice.comp:5": [],
+        "buffer-bounds:twice.comp:5\n": [2],
+        "# accepted\r\n\r\n  Buffer-BOUNDS:twice.*:6  \r\n\r\n": [1],
+        "buffer-bounds:twice.comp:5\nbuffer-bounds:twice.comp:6": [],
         "buffer-bounds:legacy buf*\r\n": [],
         "buffer-bounds:legacy pipeline\n": [],
         "array-bounds:*\nbuffer-bounds:vertex\n#buffer-bounds:*\n": [1, 2],
@@ -37,7 +37,7 @@ def test(case: Case) -> None:
             gpu.expect.error(
                 "buffer-bounds",
                 at=f"items[{index}]",
-                suppress=f"buffer-bounds:twice.comp:{index + 3}",
+                suppress=f"buffer-bounds:twice.comp:{index + 4}",
             )
         gpu.expect.message("error", n=len(reported))
         gpu.expect.summary(suppressed=2 - len(reported))
