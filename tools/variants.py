@@ -2,6 +2,7 @@
 """The ways to configure Mesa.  Each has a build directory of its name."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 # Every driver is configured; ninja builds those that a command needs.  Optional libraries are
 # turned off, so that what happens to be installed does not change the build.
@@ -58,8 +59,9 @@ PLAIN = Variant("plain", {**_DEBUG, "mesa:gpu-av": "false"})
 ASAN = Variant(
     "asan", _sanitized("address"), Sanitizer("libasan.so", "ASAN_OPTIONS", "detect_leaks=0")
 )
+_TSAN_SETTINGS = f"halt_on_error=1 suppressions='{Path(__file__).resolve().parent / 'tsan.supp'}'"
 TSAN = Variant(
-    "tsan", _sanitized("thread"), Sanitizer("libtsan.so", "TSAN_OPTIONS", "halt_on_error=1")
+    "tsan", _sanitized("thread"), Sanitizer("libtsan.so", "TSAN_OPTIONS", _TSAN_SETTINGS)
 )
 
 VARIANTS = {variant.name: variant for variant in (RELEASE, DEBUG, PLAIN, ASAN, TSAN)}

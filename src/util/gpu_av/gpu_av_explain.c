@@ -62,7 +62,7 @@ gpu_av_broken_rules(const struct gpu_av_site *site, const struct gpu_av_fault *f
       return rules[0] != GPU_AV_RULE_NONE;
 
    case GPU_AV_SITE_POINTER:
-      if (fault->detail & GPU_AV_POINTER_OUTSIDE)
+      if (fault->detail & (GPU_AV_POINTER_OUTSIDE | GPU_AV_POINTER_NEGATIVE_INDEX))
          rules[count++] = GPU_AV_RULE_ADDRESS_BOUNDS;
       if (fault->detail & GPU_AV_POINTER_MISALIGNED)
          rules[count++] = site->facts.rule;
@@ -135,8 +135,13 @@ explain_buffer_bounds(const struct explainer *e)
       limit <= INT32_MAX ? (int32_t)e->fault->values[0] : (int64_t)e->fault->values[0];
    const char *where = overshoot(e, offset, size, limit);
 
-   e->finding->offset = gpu_av_number(offset);
    e->finding->size = gpu_av_number(size);
+   if (e->site->facts.set == GPU_AV_UNKNOWN_SET && e->fault->values[0] >> 24 == GPU_AV_SPOILED_OFFSET >> 24) {
+      say(e, "%s of %s goes through a pointer that was made from a bad descriptor or a huge index", access_name(e), bytes(e, size));
+      return;
+   }
+
+   e->finding->offset = gpu_av_number(offset);
    e->finding->limit = gpu_av_number(limit);
 
    if (where) {
@@ -251,6 +256,8 @@ place_among_buffers(const struct explainer *e, uint64_t address, uint32_t size, 
 {
    const struct gpu_av_resource *buffer = &e->finding->resource;
 
+   if (!(e->fault->detail & GPU_AV_POINTER_OUTSIDE))
+      return "has a negative index";
    if (address < 65536)
       return "goes through a null pointer";
    if (!buffer->size.set)

@@ -70,9 +70,9 @@ static bool
 reserve_slots(struct gpu_av_ledger *ledger, const struct gpu_av_demand *demand)
 {
    /* Room for every site in every command would be mostly wasted.  This is
-    * enough for a fault in each command and a few at each site, or for all.
+    * enough for a few faults in each command and at each site, or for all.
     */
-   const uint64_t expected = demand->commands + 4 * demand->sites + 1024;
+   const uint64_t expected = MAX2(4 * (demand->commands + demand->sites), 16384);
    struct gpu_av_results layout = ledger->layout;
    layout.reserve_mask = mask_for(demand->sites);
    layout.slot_mask = mask_for(MIN2(demand->site_commands, expected));
@@ -98,20 +98,34 @@ reserve_slots(struct gpu_av_ledger *ledger, const struct gpu_av_demand *demand)
    return true;
 }
 
+struct gpu_av_memory
+gpu_av_ledger_swap_prints(struct gpu_av_ledger *ledger, struct gpu_av_memory log)
+{
+   const struct gpu_av_memory old = ledger->prints;
+   struct gpu_av_results *layout = &ledger->layout;
+
+   ledger->prints = log;
+   layout->print_counters =
+      log.map ? log.address : ledger->header.address + offsetof(struct header, print_counter);
+   layout->print_counter_mask = log.map ? PRINT_COUNTERS - 1 : 0;
+   layout->print_words = log.address + PRINT_COUNTERS * sizeof(uint32_t);
+   layout->print_capacity = log.map ? GPU_AV_PRINT_BYTES / 4 - PRINT_COUNTERS : 0;
+
+   *(struct gpu_av_results *)ledger->header.map = *layout;
+   return old;
+}
+
 static bool
 reserve_prints(struct gpu_av_ledger *ledger)
 {
+   struct gpu_av_memory log;
    if (ledger->prints.map)
       return true;
-
-   if (!ledger->allocator->alloc(ledger->allocator, GPU_AV_PRINT_BYTES, &ledger->prints))
+   if (!ledger->allocator->alloc(ledger->allocator, GPU_AV_PRINT_BYTES, &log))
       return false;
 
-   memset(ledger->prints.map, 0, GPU_AV_PRINT_BYTES);
-   ledger->layout.print_counters = ledger->prints.address;
-   ledger->layout.print_counter_mask = PRINT_COUNTERS - 1;
-   ledger->layout.print_words = ledger->prints.address + PRINT_COUNTERS * sizeof(uint32_t);
-   ledger->layout.print_capacity = GPU_AV_PRINT_BYTES / 4 - PRINT_COUNTERS;
+   memset(log.map, 0, GPU_AV_PRINT_BYTES);
+   gpu_av_ledger_swap_prints(ledger, log);
    return true;
 }
 

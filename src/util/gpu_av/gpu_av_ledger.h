@@ -60,6 +60,13 @@ void gpu_av_ledger_finish(struct gpu_av_ledger *ledger);
 bool gpu_av_ledger_reserve(struct gpu_av_ledger *ledger, const struct gpu_av_demand *demand);
 
 /**
+ * Gives the ledger an empty log for prints, or none, while no shader runs.  Returns
+ * the one that it had, which an idle read has left empty.  So ledgers can share logs.
+ */
+struct gpu_av_memory gpu_av_ledger_swap_prints(struct gpu_av_ledger *ledger,
+                                               struct gpu_av_memory log);
+
+/**
  * Appends a struct gpu_av_failure for each that is new.  idle promises that no
  * shader is running, and lets the ledger be cleared.  Returns how many faults
  * did not fit.

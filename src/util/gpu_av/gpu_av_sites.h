@@ -41,10 +41,13 @@ enum gpu_av_site_kind {
 enum gpu_av_pointer_fault {
    GPU_AV_POINTER_OUTSIDE = 1 << 0,
    GPU_AV_POINTER_MISALIGNED = 1 << 1,
+   GPU_AV_POINTER_NEGATIVE_INDEX = 1 << 2,
 };
 
 /** The set of a pointer that is chosen at run time. */
 #define GPU_AV_UNKNOWN_SET UINT32_MAX
+/** The offset of such a pointer, if it was bad before it was chosen. */
+#define GPU_AV_SPOILED_OFFSET 0xf0000000u
 
 /** The part of a site that can be compared and stored as bytes. */
 struct gpu_av_site_facts {

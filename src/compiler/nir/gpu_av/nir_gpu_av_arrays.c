@@ -64,6 +64,15 @@ array_source(nir_intrinsic_instr *intr, unsigned index)
    return deref && nir_deref_mode_must_be(deref, NIR_GPU_AV_ARRAY_MODES) ? deref : NULL;
 }
 
+static bool
+is_variable_pointer(nir_deref_instr *deref)
+{
+   while (deref && deref->deref_type != nir_deref_type_var &&
+          deref->deref_type != nir_deref_type_ptr_as_array)
+      deref = nir_deref_instr_parent(deref);
+   return !deref || deref->deref_type != nir_deref_type_var;
+}
+
 /* The only markers that nir_gpu_av_mark() is given are those of spirv_to_nir. */
 static bool
 is_component_marker(const nir_intrinsic_instr *intr)
@@ -147,6 +156,10 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
       if (!deref)
          continue;
 
+      /* Nothing tells which array such a pointer is in. */
+      if (access && nir_deref_mode_is(deref, nir_var_mem_shared) && is_variable_pointer(deref))
+         pass->stats->unchecked++;
+
       const struct levels levels =
          find_levels(pass, deref, is_component_marker(intr) ? intr->src[1].ssa : NULL);
       if (!levels.count)
@@ -161,7 +174,7 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
       /* The optimizer turns a load at a bad constant index into an undefined value. */
       if (nir_gpu_av_deref_access(intr) == GPU_AV_ACCESS_LOAD) {
          for (unsigned level = 0; level < levels.count; level++)
-            nir_gpu_av_guard_load(pass, &intr->def, levels.indices[level], levels.lengths[level]);
+            nir_gpu_av_guard_load(pass, intr, levels.indices[level], levels.lengths[level]);
       }
    }
 }

@@ -178,12 +178,13 @@ exceeds(nir_builder *b, const struct buffer_access *access, nir_def *range)
    return bad;
 }
 
-/* The access's root, but for an element that exists. */
+/* The access's root, but with element 0 where the descriptor is not to be read. */
 static nir_def *
-safe_root(nir_builder *b, const struct buffer_access *access, nir_def *past_end)
+safe_root(nir_builder *b, const struct buffer_access *access, nir_def *avoid)
 {
-   return past_end ? nir_gpu_av_existing_descriptor(b, access->root, &access->binding, past_end)
-                   : access->root;
+   if (!avoid)
+      return access->root;
+   return nir_gpu_av_existing_descriptor(b, access->root, &access->binding, avoid);
 }
 
 static struct nir_gpu_av_descriptor
@@ -284,7 +285,7 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 
    if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory &&
        nir_gpu_av_as_access(instr, nir_var_mem_ssbo))
-      nir_gpu_av_guard_load(pass, &intr->def, intr->src[0].ssa, 0);
+      nir_gpu_av_guard_load(pass, intr, intr->src[0].ssa, 0);
 }
 
 void
@@ -339,9 +340,53 @@ block_length_query(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_
    nir_gpu_av_skip_if(b, &intr->instr, descriptor.unfit);
 }
 
+static bool
+is_choice(const nir_src *use)
+{
+   const nir_instr_type type = nir_src_parent_instr(use)->type;
+   return type == nir_instr_type_phi || type == nir_instr_type_alu;
+}
+
+/* A pointer forgets its binding and its indices in a select or a phi.  One that is
+ * already bad goes in with an offset that no later access can get away with.
+ */
+static void
+spoil_bad_pointer(struct nir_gpu_av_pass *pass, nir_deref_instr *deref)
+{
+   nir_builder *b = &pass->b;
+   bool is_chosen = false;
+   nir_foreach_use(use, &deref->def)
+      is_chosen |= is_choice(use);
+
+   struct buffer_access access;
+   b->cursor = nir_after_instr(&deref->instr);
+   if (!is_chosen || !analyze(b, (struct nir_gpu_av_span){ deref, 0, 0 }, &access) ||
+       !needs(pass, &access))
+      return;
+
+   const struct nir_gpu_av_descriptor descriptor = look_up(pass, &access);
+   nir_def *bad = descriptor.unfit;
+   if (!is_robust(pass, &access))
+      bad = nir_ior(b, bad, exceeds(b, &access, nir_imm_int(b, (int)UINT32_MAX)));
+
+   nir_def *offset =
+      nir_bcsel(b, bad, nir_imm_int(b, (int)GPU_AV_SPOILED_OFFSET), wrapped_offset(b, &access));
+   nir_def *pointer =
+      nir_vector_insert_imm(b, safe_root(b, &access, descriptor.unfit), offset, OFFSET_CHANNEL);
+
+   nir_foreach_use_safe(use, &deref->def) {
+      if (is_choice(use))
+         nir_src_rewrite(use, pointer);
+   }
+}
+
 static void
 block(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
+   if (instr->type == nir_instr_type_deref &&
+       nir_deref_mode_is(nir_instr_as_deref(instr), nir_var_mem_ssbo))
+      spoil_bad_pointer(pass, nir_instr_as_deref(instr));
+
    nir_deref_instr *array = as_length_query(instr);
    if (array)
       block_length_query(pass, nir_instr_as_intrinsic(instr), array);
@@ -364,7 +409,7 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (blocked_offset)
       offset = nir_bcsel(b, bad, nir_imm_int(b, (int)blocked_offset), offset);
 
-   nir_def *root = safe_root(b, &access, look_up(pass, &access).past_end);
+   nir_def *root = safe_root(b, &access, look_up(pass, &access).unfit);
    nir_def *address = nir_vector_insert_imm(b, root, offset, OFFSET_CHANNEL);
    nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, nir_src_as_deref(intr->src[0]), address));
 

@@ -35,9 +35,9 @@ static nir_gpu_av_tester *const testers[GPU_AV_SITE_KIND_COUNT] = {
 static nir_def *
 guard_is_bad(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *guard)
 {
-   if (nir_intrinsic_range(guard))
+   if (nir_gpu_av_guard_limit(guard))
       return nir_gpu_av_index_is_bad(pass, nir_get_scalar(guard->src[1].ssa, 0),
-                                     nir_intrinsic_range(guard));
+                                     nir_gpu_av_guard_limit(guard));
 
    /* A load that is still there gives zero by itself, once it is blocked. */
    nir_intrinsic_instr *load =
@@ -104,8 +104,8 @@ is_beyond_sites(const struct nir_gpu_av_pass *pass, nir_instr *instr)
 static void
 block_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
-   if ((instr->type != nir_instr_type_intrinsic && instr->type != nir_instr_type_tex) ||
-       !nir_gpu_av_blocks(pass) || is_beyond_sites(pass, instr))
+   if (instr->type == nir_instr_type_alu || !nir_gpu_av_blocks(pass) ||
+       is_beyond_sites(pass, instr))
       return;
 
    for (unsigned i = 0; nir_gpu_av_families[i]; i++) {

@@ -46,13 +46,36 @@ nir_gpu_av_mark_component(nir_builder *b, nir_deref_instr *deref,
    return true;
 }
 
-/** For constant folding: the value that a guard passes on, if its index is plainly in range. */
+/**
+ * In a guard's RANGE: the value is a float.  If the optimizer forwards a store to
+ * the load, a guard between the two would change which inexact rules apply, and so
+ * a correct program's bits.  Such a guard gives way, and a bad load then gives what
+ * the bad store tried to write.
+ */
+#define NIR_GPU_AV_GUARD_YIELDS (1u << 31)
+
+/** 0 if the guard's second source is a deref, and not an index. */
+static inline uint32_t
+nir_gpu_av_guard_limit(const nir_intrinsic_instr *guard)
+{
+   return nir_intrinsic_range(guard) & ~NIR_GPU_AV_GUARD_YIELDS;
+}
+
+/** For constant folding: the value that a guard passes on, if the guard is of no more use. */
 static inline nir_def *
 nir_gpu_av_fold_guard(const nir_intrinsic_instr *guard)
 {
-   const bool in_range = nir_src_is_const(guard->src[1]) &&
-                         nir_src_as_uint(guard->src[1]) < nir_intrinsic_range(guard);
-   return in_range ? guard->src[0].ssa : NULL;
+   if (nir_src_is_const(guard->src[1]))
+      return nir_src_as_uint(guard->src[1]) < nir_gpu_av_guard_limit(guard) ? guard->src[0].ssa
+                                                                            : NULL;
+
+   const nir_intrinsic_instr *load = guard;
+   while (load && load->intrinsic == nir_intrinsic_gpu_av_guard)
+      load = nir_src_as_intrinsic(load->src[0]);
+
+   const bool forwarded = !load && !nir_def_is_undef(guard->src[0].ssa);
+   return forwarded && (nir_intrinsic_range(guard) & NIR_GPU_AV_GUARD_YIELDS) ? guard->src[0].ssa
+                                                                              : NULL;
 }
 
 #endif

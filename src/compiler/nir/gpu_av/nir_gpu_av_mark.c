@@ -75,13 +75,17 @@ nir_gpu_av_mark_rule(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_def *ru
 }
 
 void
-nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_def *value, nir_def *where, uint32_t limit)
+nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *load, nir_def *where,
+                      uint32_t limit)
 {
    if (!nir_gpu_av_blocks(pass))
       return;
 
-   nir_builder b = nir_builder_at(nir_after_def(value));
-   nir_def_rewrite_uses_after(value, nir_gpu_av_guard(&b, value, where, .range = limit));
+   if (glsl_type_is_float_16_32_64(nir_src_as_deref(load->src[0])->type))
+      limit |= NIR_GPU_AV_GUARD_YIELDS;
+
+   nir_builder b = nir_builder_at(nir_after_instr(&load->instr));
+   nir_def_rewrite_uses_after(&load->def, nir_gpu_av_guard(&b, &load->def, where, .range = limit));
 }
 
 /* As a variable, so that the driver lowers it as it does the application's. */

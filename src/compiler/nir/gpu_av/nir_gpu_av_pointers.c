@@ -103,11 +103,36 @@ is_outside(nir_builder *b, nir_def *table, nir_def *address, nir_def *size)
    return outside;
 }
 
+/* A pointer may be stepped backwards, but an array has nothing before its start. */
+static nir_def *
+has_negative_index(nir_builder *b, nir_deref_instr *deref)
+{
+   nir_def *negative = NULL;
+
+   for (; deref; deref = nir_deref_instr_parent(deref)) {
+      if (deref->deref_type == nir_deref_type_array &&
+          !(nir_src_is_const(deref->arr.index) && nir_src_as_int(deref->arr.index) >= 0))
+         negative = nir_gpu_av_or(b, negative, nir_ilt_imm(b, deref->arr.index.ssa, 0));
+   }
+   return negative;
+}
+
 static void
-test(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size, uint32_t align,
+add_fault(nir_builder *b, struct nir_gpu_av_fault *fault, nir_def *bad,
+          enum gpu_av_pointer_fault kind)
+{
+   if (bad) {
+      fault->bad = nir_gpu_av_or(b, fault->bad, bad);
+      fault->detail = nir_gpu_av_or(b, fault->detail, nir_imul_imm(b, nir_b2i32(b, bad), kind));
+   }
+}
+
+static void
+test(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, nir_def *size, uint32_t align,
      uint32_t align_offset, struct nir_gpu_av_fault *fault)
 {
    nir_builder *b = &pass->b;
+   nir_def *address = span_address(b, span);
    nir_def *low = nir_unpack_64_2x32_split_x(b, address);
 
    *fault = (struct nir_gpu_av_fault){
@@ -116,15 +141,14 @@ test(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size, uint32_t ali
    };
 
    if (nir_gpu_av_checks(pass, GPU_AV_ADDRESS_BOUNDS)) {
-      fault->bad = is_outside(b, address_table(pass), address, size);
-      fault->detail = nir_imul_imm(b, nir_b2i32(b, fault->bad), GPU_AV_POINTER_OUTSIDE);
+      add_fault(b, fault, is_outside(b, address_table(pass), address, size),
+                GPU_AV_POINTER_OUTSIDE);
+      add_fault(b, fault, has_negative_index(b, span.anchor), GPU_AV_POINTER_NEGATIVE_INDEX);
    }
 
    if (nir_gpu_av_checks(pass, GPU_AV_ADDRESS_ALIGNMENT) && align > 1) {
-      nir_def *misaligned = nir_ine_imm(b, nir_iand_imm(b, low, align - 1), align_offset);
-      fault->bad = nir_gpu_av_or(b, fault->bad, misaligned);
-      fault->detail = nir_gpu_av_or(
-         b, fault->detail, nir_imul_imm(b, nir_b2i32(b, misaligned), GPU_AV_POINTER_MISALIGNED));
+      add_fault(b, fault, nir_ine_imm(b, nir_iand_imm(b, low, align - 1), align_offset),
+                GPU_AV_POINTER_MISALIGNED);
    }
 }
 
@@ -134,6 +158,10 @@ get_alignment(struct nir_gpu_av_span span, const glsl_type *type, uint32_t *alig
               uint32_t *align_offset)
 {
    if (nir_get_explicit_deref_align(span.anchor, false, align, align_offset)) {
+      /* glslang declares a whole vector's alignment for a row-major matrix's column. */
+      if (glsl_type_is_vector(type) && glsl_get_explicit_stride(type))
+         *align = MIN2(*align, glsl_get_bit_size(type) / 8);
+
       *align_offset = (*align_offset + span.offset) % *align;
    } else {
       *align = glsl_get_bit_size(glsl_without_array(type)) / 8;
@@ -171,7 +199,7 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    }
 
    if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory)
-      nir_gpu_av_guard_load(pass, &intr->def, &deref->def, 0);
+      nir_gpu_av_guard_load(pass, intr, &deref->def, 0);
 }
 
 void
@@ -181,8 +209,7 @@ nir_gpu_av_test_pointer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marke
    const struct nir_gpu_av_span span =
       nir_gpu_av_span(nir_src_as_deref(marker->src[0]), site->offset, site->size);
 
-   test(pass, span_address(&pass->b, span), marker->src[1].ssa, site->align, site->align_offset,
-        fault);
+   test(pass, span, marker->src[1].ssa, site->align, site->align_offset, fault);
    pass->tested.span = span;
    pass->tested.bad = fault->bad;
 }
@@ -195,8 +222,7 @@ is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, const glsl_typ
       get_alignment(span, type, &align, &align_offset);
 
    struct nir_gpu_av_fault fault;
-   test(pass, span_address(&pass->b, span), nir_imm_int(&pass->b, (int)span.size), align,
-        align_offset, &fault);
+   test(pass, span, nir_imm_int(&pass->b, (int)span.size), align, align_offset, &fault);
    return fault.bad;
 }
 

@@ -158,7 +158,7 @@ bool nir_gpu_av_mark_rule(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_de
  * to it.  A limit of 0 means that "where" is a buffer's or pointer's deref, and
  * otherwise it is an index.
  */
-void nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_def *value, nir_def *where,
+void nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *load, nir_def *where,
                            uint32_t limit);
 
 /* nir_gpu_av_account.c */

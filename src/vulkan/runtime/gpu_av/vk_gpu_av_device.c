@@ -81,6 +81,7 @@ destroy(struct vk_gpu_av_device *av)
       gpu_av_address_map_destroy(av->addresses);
 
    vk_gpu_av_indirect_finish(av);
+   util_dynarray_fini(&av->print_logs);
    vk_gpu_av_heap_finish(&av->heap);
    mtx_destroy(&av->queue_lock);
    simple_mtx_destroy(&av->lock);
@@ -149,7 +150,8 @@ wrap(struct vk_gpu_av_device *av)
 static bool
 init(struct vk_gpu_av_device *av)
 {
-   if (!av->vk->enabled_features.bufferDeviceAddress)
+   if (!av->vk->enabled_features.bufferDeviceAddress &&
+       !av->vk->enabled_extensions.EXT_buffer_device_address)
       av->options.checks &= ~ADDRESS_CHECKS;
 
    if (av->options.checks & ADDRESS_CHECKS) {
@@ -200,6 +202,7 @@ vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *d
       simple_mtx_init(&av->lock, mtx_plain);
       mtx_init(&av->queue_lock, mtx_plain | mtx_recursive);
       list_inithead(&av->queues);
+      util_dynarray_init(&av->print_logs, NULL);
 
       if (init(av)) {
          device->gpu_av = av;

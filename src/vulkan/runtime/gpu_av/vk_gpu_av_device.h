@@ -54,6 +54,8 @@ struct vk_gpu_av_device {
    uint32_t pending;
    uint32_t frame;
    bool reporting;
+   /** Of struct gpu_av_memory: empty logs for prints. */
+   struct util_dynarray print_logs;
 
    /** The shader that checks indirect arguments.  Without a pipeline, the check is off. */
    struct {

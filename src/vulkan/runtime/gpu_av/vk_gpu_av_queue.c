@@ -23,6 +23,9 @@
 #define PATIENCE_NS 2000000000ull
 #define NAP_US      500
 
+/* A program that never ends a label would make each submission slower than the last. */
+#define MAX_OPEN_LABELS 64
+
 struct queue {
    struct vk_gpu_av_object object;
    struct list_head link;
@@ -47,14 +50,6 @@ struct submission {
    struct vk_sync *sync;
 };
 
-static void
-count_running(struct vk_gpu_av_recording *recording)
-{
-   recording->running++;
-   util_dynarray_foreach(&recording->calls, struct vk_gpu_av_call, call)
-      count_running(call->recording);
-}
-
 static struct vk_sync *
 get_sync(struct vk_gpu_av_device *av, struct queue *queue)
 {
@@ -71,6 +66,21 @@ get_sync(struct vk_gpu_av_device *av, struct queue *queue)
    return *type && vk_sync_create(av->vk, *type, 0, 0, &sync) == VK_SUCCESS ? sync : NULL;
 }
 
+/* Executions of one recording share a ledger.  If an earlier one has finished, it
+ * is reported now, so that its faults are not mixed with the next one's.
+ */
+static void
+make_way(struct vk_gpu_av_device *av, const struct queue *queue, uint32_t count)
+{
+   for (const struct list_head *link = queue->last_started->next;
+        count-- && link != &queue->submissions; link = link->next) {
+      if (vk_gpu_av_recording_is_running(list_entry(link, struct submission, link)->recording)) {
+         vk_gpu_av_poll(av);
+         return;
+      }
+   }
+}
+
 /* Returns the sync object that the batch must signal, or NULL if it has nothing of ours. */
 static struct vk_sync *
 start_batch(struct vk_gpu_av_device *av, struct queue *queue, const struct vk_queue_submit *submit)
@@ -84,7 +94,7 @@ start_batch(struct vk_gpu_av_device *av, struct queue *queue, const struct vk_qu
          continue;
 
       next->started = true;
-      count_running(next->recording);
+      vk_gpu_av_recording_start(next->recording);
       queue->last_started = &next->link;
       last = next;
    }
@@ -103,6 +113,7 @@ submit_batch(struct vk_queue *vk_queue, struct vk_queue_submit *submit)
    STACK_ARRAY(struct vk_sync_signal, signals, submit->signal_count + 1);
 
    mtx_lock(&av->queue_lock);
+   make_way(av, queue, submit->command_buffer_count);
    struct vk_sync *sync = start_batch(av, queue, submit);
    mtx_unlock(&av->queue_lock);
 
@@ -250,8 +261,12 @@ vk_gpu_av_drain(void *data, bool crashed)
          os_time_sleep(NAP_US);
    }
 
-   if (p_atomic_read(&av->pending))
+   if (p_atomic_read(&av->pending)) {
       report_unfinished(av);
+      if (!crashed)
+         gpu_av_report_notice(
+            av->session, "some submissions have not finished: their later faults are not reported");
+   }
 }
 
 static VkResult
@@ -319,6 +334,13 @@ add_submission(VkQueue queue_handle, VkCommandBuffer handle)
       const struct vk_gpu_av_labels old = queue->labels;
       queue->labels = vk_gpu_av_resolve_labels(NULL, old, recording->label);
       ralloc_free((void *)old.names);
+
+      if (queue->labels.count > MAX_OPEN_LABELS) {
+         memmove((void *)queue->labels.names,
+                 (void *)(queue->labels.names + queue->labels.count - MAX_OPEN_LABELS),
+                 MAX_OPEN_LABELS * sizeof(char *));
+         queue->labels.count = MAX_OPEN_LABELS;
+      }
    }
 }
 

@@ -37,6 +37,7 @@ init_contents(struct vk_gpu_av_recording *recording)
    recording->demand = (struct gpu_av_demand){ 0 };
    recording->checks_arguments = false;
    recording->copied_arguments = 0;
+   recording->prints = false;
    recording->label = &no_label;
    util_dynarray_init(&recording->chunks, mem_ctx);
    util_dynarray_init(&recording->commands, mem_ctx);
@@ -146,7 +147,7 @@ get_timer(struct vk_gpu_av_recording *recording, const struct gpu_av_site_table 
    }
 
    recording->demand.sites += gpu_av_site_table_checks(table);
-   recording->demand.prints |= table->print_count > 0;
+   recording->prints |= table->print_count > 0;
    return _mesa_hash_table_insert(recording->timers, table, timer) ? timer : NULL;
 }
 
@@ -258,6 +259,45 @@ vk_gpu_av_recording_end(struct vk_gpu_av_recording *recording)
       util_dynarray_num_elements(&recording->commands, struct vk_gpu_av_command);
    if (!gpu_av_ledger_reserve(&recording->ledger, &recording->demand))
       vk_gpu_av_out_of_memory(recording->object.device, VK_OBJECT_TYPE_COMMAND_BUFFER);
+}
+
+/* A log for prints is large, so a recording has one only while it runs. */
+void
+vk_gpu_av_recording_start(struct vk_gpu_av_recording *recording)
+{
+   struct vk_gpu_av_device *av = recording->object.device;
+
+   if (!recording->running++ && recording->prints) {
+      if (av->print_logs.size)
+         gpu_av_ledger_swap_prints(&recording->ledger,
+                                   util_dynarray_pop(&av->print_logs, struct gpu_av_memory));
+      else if (!gpu_av_ledger_reserve(&recording->ledger,
+                                      &(struct gpu_av_demand){ .prints = true }))
+         vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
+   }
+
+   util_dynarray_foreach(&recording->calls, struct vk_gpu_av_call, call)
+      vk_gpu_av_recording_start(call->recording);
+}
+
+bool
+vk_gpu_av_recording_is_running(const struct vk_gpu_av_recording *recording)
+{
+   util_dynarray_foreach(&recording->calls, struct vk_gpu_av_call, call) {
+      if (vk_gpu_av_recording_is_running(call->recording))
+         return true;
+   }
+   return recording->running;
+}
+
+void
+vk_gpu_av_recording_rest(struct vk_gpu_av_recording *recording)
+{
+   struct util_dynarray *logs = &recording->object.device->print_logs;
+   struct gpu_av_memory *log =
+      recording->ledger.prints.map ? util_dynarray_grow(logs, struct gpu_av_memory, 1) : NULL;
+   if (log)
+      *log = gpu_av_ledger_swap_prints(&recording->ledger, (struct gpu_av_memory){ 0 });
 }
 
 void

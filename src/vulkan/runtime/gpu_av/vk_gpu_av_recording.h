@@ -78,6 +78,7 @@ struct vk_gpu_av_recording {
 
    struct gpu_av_ledger ledger;
    struct gpu_av_demand demand;
+   bool prints;
    /** How many executions have begun and are not yet reported.  Under the queue lock. */
    uint32_t running;
 
@@ -130,6 +131,17 @@ VkBuffer vk_gpu_av_recording_last_buffer(const struct vk_gpu_av_recording *recor
 struct vk_gpu_av_shaders *
 vk_gpu_av_recording_shaders(struct vk_gpu_av_recording *recording,
                             struct vk_gpu_av_program *const programs[MESA_SHADER_MESH_STAGES]);
+
+/* The queue lock must be held for the next four. */
+
+/** Counts one more execution as running, with the secondaries that it calls. */
+void vk_gpu_av_recording_start(struct vk_gpu_av_recording *recording);
+
+/** Whether it, or a secondary that it calls, is running. */
+bool vk_gpu_av_recording_is_running(const struct vk_gpu_av_recording *recording);
+
+/** Gives back what it needs only while it runs, once all has been reported. */
+void vk_gpu_av_recording_rest(struct vk_gpu_av_recording *recording);
 
 /** Adds the time of one more execution to the shaders' totals. */
 void vk_gpu_av_recording_take_time(struct vk_gpu_av_recording *recording);

@@ -161,6 +161,8 @@ vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_e
       vk_gpu_av_recording_take_time(recording);
    }
    gpu_av_decode(&decoder.base, &recording->ledger, !recording->running);
+   if (!recording->running)
+      vk_gpu_av_recording_rest(recording);
 
    util_dynarray_foreach(&recording->calls, struct vk_gpu_av_call, call) {
       const struct vk_gpu_av_execution inner = {
