@@ -2,6 +2,8 @@
 
 files_libvulkan_gpu_av = files(
   'vk_gpu_av_actions.c',
+  'vk_gpu_av_binaries.c',
+  'vk_gpu_av_caches.c',
   'vk_gpu_av_command_buffers.c',
   'vk_gpu_av_compile.c',
   'vk_gpu_av_device.c',
@@ -15,6 +17,7 @@ files_libvulkan_gpu_av = files(
   'vk_gpu_av_objects.c',
   'vk_gpu_av_pipelines.c',
   'vk_gpu_av_programs.c',
+  'vk_gpu_av_progress.c',
   'vk_gpu_av_queue.c',
   'vk_gpu_av_recording.c',
   'vk_gpu_av_report.c',

@@ -13,6 +13,7 @@
 
 #include "compiler/nir/gpu_av/nir_gpu_av.h"
 #include "util/gpu_av/gpu_av_config.h"
+#include "util/mesa-blake3.h"
 #include "vulkan/vulkan_core.h"
 
 #ifdef __cplusplus
@@ -40,6 +41,10 @@ struct vk_gpu_av_driver {
    const char *name;
    /** What the shader clock counts: "ns" or "clocks". */
    const char *clock_unit;
+   /** Whether it ticks as timestamp queries do, so that timestampPeriod makes "ns" of it. */
+   bool clock_is_timestamp;
+   /** Whether a VkPipelineCache is a struct vk_pipeline_cache, which can spare compiling. */
+   bool uses_pipeline_cache;
    /** Whether shaders run in this process, so that a bad one raises a signal. */
    bool shaders_can_crash;
 
@@ -48,6 +53,13 @@ struct vk_gpu_av_driver {
    /** Makes load_gpu_av_record give this address in the next command at the bind point. */
    void (*bind_record)(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point,
                        uint64_t address);
+
+   /**
+    * Has the device store the value on reaching this point, without waiting for
+    * earlier commands, even inside a render pass.  Without this operation, the
+    * loss of a device names no command.
+    */
+   void (*write_marker)(struct vk_command_buffer *command_buffer, uint64_t address, uint32_t value);
 
    /**
     * Records the dispatch, even inside a render pass, and leaves bound state and
@@ -71,6 +83,12 @@ void vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driv
 /** Call on each UUID that identifies compiled code. */
 void vk_gpu_av_salt_uuid(uint8_t uuid[VK_UUID_SIZE]);
 
+/** For the runtime's hash of a stage: adds how it is instrumented, if it is. */
+void vk_gpu_av_hash_stage(const VkPipelineShaderStageCreateInfo *info, struct mesa_blake3 *hasher);
+
+/** For the runtime's caches: whether this thread's lookups must miss, for lack of a site table. */
+bool vk_gpu_av_must_compile(void);
+
 /**
  * Call before spirv_to_nir(), then the next two on its result, all on the thread
  * on which the application creates the pipeline or shader.  vk_spirv_to_nir()
@@ -80,6 +98,9 @@ void vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, siz
                             mesa_shader_stage stage, const char *entry,
                             const VkSpecializationInfo *specialization,
                             struct spirv_to_nir_options *options);
+
+/** Whether the shader that was begun last is yet to be expanded. */
+bool vk_gpu_av_is_instrumenting(const struct vk_device *device);
 
 /** nir_gpu_av.h says where these two belong. */
 void vk_gpu_av_mark(nir_shader *nir, struct vk_device *device);
@@ -97,6 +118,23 @@ vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *d
 static inline void
 vk_gpu_av_salt_uuid(UNUSED const uint8_t uuid[VK_UUID_SIZE])
 {
+}
+
+static inline void
+vk_gpu_av_hash_stage(const VkPipelineShaderStageCreateInfo *info, struct mesa_blake3 *hasher)
+{
+}
+
+static inline bool
+vk_gpu_av_must_compile(void)
+{
+   return false;
+}
+
+static inline bool
+vk_gpu_av_is_instrumenting(const struct vk_device *device)
+{
+   return false;
 }
 
 static inline void

@@ -4,6 +4,7 @@
 
 #include "vk_command_buffer.h"
 #include "vk_gpu_av_indirect.h"
+#include "vk_gpu_av_progress.h"
 
 void
 vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
@@ -103,6 +104,9 @@ prepare(VkCommandBuffer handle, VkPipelineBindPoint bind_point, const char *name
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
    const uint64_t address =
       cmd ? add_command(cmd, vk_gpu_av_bound(cmd, bind_point), name, fetches_vertices) : 0;
+
+   if (address)
+      vk_gpu_av_mark_progress(cmd->recording, handle);
 
    if (!address)
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);

@@ -112,7 +112,7 @@ find_stage(struct vk_gpu_av_device *av, struct vk_gpu_av_source source)
 {
    blake3_hash hash;
    foreach_stage(stage) {
-      if (stage->code == source.code)
+      if (!source.hash && stage->code == source.code)
          source.hash = gpu_av_shader_id(stage->shader)->hash;
    }
    if (!source.hash) {
@@ -129,6 +129,37 @@ find_stage(struct vk_gpu_av_device *av, struct vk_gpu_av_source source)
          return stage;
    }
    return NULL;
+}
+
+void
+vk_gpu_av_hash_stage(const VkPipelineShaderStageCreateInfo *info, struct mesa_blake3 *hasher)
+{
+   /* Pipelines are created one by one. */
+   struct vk_gpu_av_source source;
+   if (!compile.program_count || !compile.programs[0] || !vk_gpu_av_stage_source(info, &source))
+      return;
+
+   struct vk_gpu_av_device *av = compile.programs[0]->object.device;
+   const struct vk_gpu_av_stage *stage = find_stage(av, source);
+   if (stage) {
+      const uint64_t key = vk_gpu_av_stage_key(av, stage);
+      _mesa_blake3_update(hasher, &key, sizeof(key));
+   }
+}
+
+bool
+vk_gpu_av_must_compile(void)
+{
+   /* A driver hashes a shader object itself, and so without vk_gpu_av_hash_stage(). */
+   if (compile.program_count &&
+       (!compile.programs[0] || compile.programs[0]->object.type == VK_OBJECT_TYPE_SHADER_EXT))
+      return true;
+
+   foreach_stage(stage) {
+      if (!stage->table)
+         return true;
+   }
+   return false;
 }
 
 void
@@ -175,17 +206,23 @@ vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t s
    options->mark_component_indices = gpu_av_check_enabled(&av->options, GPU_AV_ARRAY_BOUNDS);
 }
 
+bool
+vk_gpu_av_is_instrumenting(const struct vk_device *device)
+{
+   return device->gpu_av && compile.options.table;
+}
+
 void
 vk_gpu_av_mark(nir_shader *nir, struct vk_device *device)
 {
-   if (device->gpu_av && compile.options.table)
+   if (vk_gpu_av_is_instrumenting(device))
       NIR_PASS(_, nir, nir_gpu_av_mark, &compile.options, &compile.stats);
 }
 
 const struct gpu_av_options *
 vk_gpu_av_expand(nir_shader *nir, struct vk_device *device)
 {
-   if (!device->gpu_av || !compile.options.table)
+   if (!vk_gpu_av_is_instrumenting(device))
       return NULL;
 
    NIR_PASS(_, nir, nir_gpu_av_expand, &compile.options, &compile.stats);

@@ -75,6 +75,7 @@ static void
 destroy(struct vk_gpu_av_device *av)
 {
    vk_gpu_av_queues_finish(av);
+   vk_gpu_av_caches_finish(av);
    if (av->session)
       gpu_av_session_destroy(av->session);
    if (av->addresses)
@@ -130,6 +131,7 @@ wrap(struct vk_gpu_av_device *av)
    vk_gpu_av_wrap_objects(table);
    vk_gpu_av_wrap_pipelines(table);
    vk_gpu_av_wrap_shader_objects(table);
+   vk_gpu_av_wrap_binaries(table);
    vk_gpu_av_wrap_command_buffers(table);
    vk_gpu_av_wrap_actions(table);
    vk_gpu_av_wrap_queues(table);
@@ -161,7 +163,8 @@ init(struct vk_gpu_av_device *av)
    }
 
    av->tables = _mesa_hash_table_u64_create(av);
-   if (!av->tables || !init_fallback(av) || !vk_gpu_av_queues_init(av))
+   if (!av->tables || !init_fallback(av) || !vk_gpu_av_caches_init(av) ||
+       !vk_gpu_av_queues_init(av))
       return false;
 
    av->listed_options = *gpu_av_options_get();

@@ -46,6 +46,9 @@ struct vk_gpu_av_device {
    /** Of struct gpu_av_site_table, by key.  They last as long as the device. */
    struct hash_table_u64 *tables;
 
+   /** Where tables are kept for pipelines without a cache.  NULL if the driver always compiles. */
+   struct vk_pipeline_cache *cache;
+
    /** Guards the queues and all ledgers, and is held while results are reported. */
    mtx_t queue_lock;
    /** Of struct vk_gpu_av_queue */

@@ -46,27 +46,69 @@ create_program(struct vk_gpu_av_device *av, VkPipelineCreateFlags2 flags,
    return program;
 }
 
+bool
+vk_gpu_av_stage_source(const VkPipelineShaderStageCreateInfo *info, struct vk_gpu_av_source *source)
+{
+   VK_FROM_HANDLE(vk_shader_module, module, info->module);
+   const VkShaderModuleCreateInfo *code =
+      vk_find_struct_const(info->pNext, SHADER_MODULE_CREATE_INFO);
+   const VkPipelineShaderStageModuleIdentifierCreateInfoEXT *identifier =
+      vk_find_struct_const(info->pNext, PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT);
+
+   *source = (struct vk_gpu_av_source){
+      .stage = vk_to_mesa_shader_stage(info->stage),
+      .entry = info->pName,
+      .specialization = info->pSpecializationInfo,
+   };
+
+   if (module) {
+      source->code = module->data;
+      source->size = module->size;
+      source->hash = module->hash;
+   } else if (code) {
+      source->code = code->pCode;
+      source->size = code->codeSize;
+   } else if (identifier && identifier->identifierSize == sizeof(blake3_hash)) {
+      /* The runtime's identifier is the module's hash. */
+      source->hash = identifier->pIdentifier;
+   }
+   return source->code || source->hash;
+}
+
+/* Returns whether the pipeline is made of binaries, so that its modules are to be ignored. */
+static bool
+add_binaries(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program,
+             const void *pipeline_next)
+{
+   const VkPipelineBinaryInfoKHR *binaries =
+      vk_find_struct_const(pipeline_next, PIPELINE_BINARY_INFO_KHR);
+   if (!binaries || !binaries->binaryCount)
+      return false;
+
+   for (uint32_t i = 0; i < binaries->binaryCount; i++)
+      vk_gpu_av_program_add_compiled(program, vk_gpu_av_get(av, binaries->pPipelineBinaries[i]));
+
+   struct vk_pipeline_robustness_state robustness;
+   vk_pipeline_robustness_state_fill(av->vk, &robustness, pipeline_next, NULL);
+   program->robust_vertices |=
+      robustness.vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+   return true;
+}
+
 static void
 add_stages(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program,
            const void *pipeline_next, const VkPipelineShaderStageCreateInfo *stages, uint32_t count)
 {
+   if (!program || add_binaries(av, program, pipeline_next))
+      return;
+
    for (const VkPipelineShaderStageCreateInfo *info = stages; info < stages + count; info++) {
       VK_FROM_HANDLE(vk_shader_module, module, info->module);
-      const VkShaderModuleCreateInfo *code =
-         vk_find_struct_const(info->pNext, SHADER_MODULE_CREATE_INFO);
       const VkDebugUtilsObjectNameInfoEXT *name =
          vk_find_struct_const(info->pNext, DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
-      if (!module && !code)
+      struct vk_gpu_av_source source;
+      if (!vk_gpu_av_stage_source(info, &source))
          continue;
-
-      const struct vk_gpu_av_source source = {
-         .code = module ? (const void *)module->data : code->pCode,
-         .size = module ? module->size : code->codeSize,
-         .hash = module ? module->hash : NULL,
-         .stage = vk_to_mesa_shader_stage(info->stage),
-         .entry = info->pName,
-         .specialization = info->pSpecializationInfo,
-      };
 
       struct vk_pipeline_robustness_state robustness;
       vk_pipeline_robustness_state_fill(av->vk, &robustness, pipeline_next, info->pNext);
@@ -139,11 +181,13 @@ graphics_program(struct vk_gpu_av_device *av, const VkGraphicsPipelineCreateInfo
  * differently.  Returns whether to go on with the next.
  */
 static bool
-created(struct vk_gpu_av_program *program, VkPipeline pipeline, VkPipelineCreateFlags2 flags,
-        VkResult result, VkResult *overall)
+created(struct vk_gpu_av_program *program, VkPipelineCache cache, VkPipeline pipeline,
+        VkPipelineCreateFlags2 flags, VkResult result, VkResult *overall)
 {
    vk_gpu_av_compile_end();
    vk_gpu_av_program_created(program, vk_gpu_av_base(pipeline));
+   if (pipeline)
+      vk_gpu_av_program_store_tables(program, cache);
 
    if (result < 0 ||
        (*overall >= 0 && result != VK_SUCCESS && *overall != VK_PIPELINE_COMPILE_REQUIRED))
@@ -158,10 +202,11 @@ created(struct vk_gpu_av_program *program, VkPipeline pipeline, VkPipelineCreate
       pipelines[i] = VK_NULL_HANDLE;                                                               \
    for (uint32_t i = 0; i < count; i++) {                                                          \
       struct vk_gpu_av_program *program = make_program(av, &infos[i]);                             \
+      vk_gpu_av_program_load_tables(program, cache);                                               \
       vk_gpu_av_compile_begin(&program, 1);                                                        \
       const VkResult result =                                                                      \
          av->next->create(__VA_ARGS__, 1, &infos[i], allocator, &pipelines[i]);                    \
-      if (!created(program, pipelines[i], get_flags(&infos[i]), result, &overall))                 \
+      if (!created(program, cache, pipelines[i], get_flags(&infos[i]), result, &overall))          \
          break;                                                                                    \
    }                                                                                               \
    return overall

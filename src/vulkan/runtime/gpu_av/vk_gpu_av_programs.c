@@ -112,6 +112,7 @@ vk_gpu_av_program_created(struct vk_gpu_av_program *program, struct vk_object_ba
    simple_mtx_lock(&av->lock);
    util_dynarray_foreach(&program->stages, struct vk_gpu_av_stage, stage) {
       stage->code = NULL;
+      stage->table_is_new = !stage->table;
       if (!stage->table)
          stage->table = _mesa_hash_table_u64_search(av->tables, vk_gpu_av_stage_key(av, stage));
    }

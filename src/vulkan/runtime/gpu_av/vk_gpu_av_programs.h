@@ -10,6 +10,9 @@
 #include "vk_gpu_av_vertex_input.h"
 #include "vk_pipeline.h"
 
+struct blob;
+struct blob_reader;
+
 struct vk_gpu_av_stage {
    struct gpu_av_shader *shader;
    /** The module's debug name, or NULL. */
@@ -22,6 +25,8 @@ struct vk_gpu_av_stage {
 
    /** NULL until the shader has been compiled, and for good if the driver has no use for it. */
    const struct gpu_av_site_table *table;
+   /** Whether it was compiled for this program, and so may be in no cache. */
+   bool table_is_new;
 };
 
 struct vk_gpu_av_program {
@@ -68,6 +73,7 @@ void vk_gpu_av_program_add_layouts(struct vk_gpu_av_program *program,
                                    struct vk_gpu_av_set_layout *const *layouts);
 
 struct vk_gpu_av_source {
+   /** NULL if the application gave only a module's identifier. */
    const void *code;
    size_t size;
    /** NULL if it is not known yet. */
@@ -90,6 +96,45 @@ void vk_gpu_av_program_created(struct vk_gpu_av_program *program, struct vk_obje
 
 /** Gives the shaders their debug names, for the profile. */
 void vk_gpu_av_program_name_shaders(struct vk_gpu_av_program *program);
+
+/* vk_gpu_av_binaries.c */
+
+/** Writes the shader and the table of a stage that has one. */
+void vk_gpu_av_write_stage(const struct vk_gpu_av_stage *stage, struct blob *blob);
+
+/** Returns NULL if the bytes are damaged. */
+const struct gpu_av_site_table *vk_gpu_av_read_stage(struct vk_gpu_av_device *av,
+                                                     struct blob_reader *blob);
+
+/** Writes our part of a binary.  The caller checks the blob for lack of memory, and finishes it. */
+void vk_gpu_av_write_binary(const struct vk_gpu_av_program *program, struct blob *blob);
+
+/** Adds a binary's stages.  Returns the size of our part, or 0 if it is not ours or is damaged. */
+size_t vk_gpu_av_read_binary(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program,
+                             const void *data, size_t size);
+
+/** Adds the stages that another program has tables for.  NULL stands for unknown ones. */
+void vk_gpu_av_program_add_compiled(struct vk_gpu_av_program *program,
+                                    const struct vk_gpu_av_program *other);
+
+void vk_gpu_av_wrap_binaries(struct vk_device_dispatch_table *table);
+
+/* vk_gpu_av_caches.c */
+
+/** Returns false without memory. */
+bool vk_gpu_av_caches_init(struct vk_gpu_av_device *av);
+void vk_gpu_av_caches_finish(struct vk_gpu_av_device *av);
+
+/** Call the first before compiling a pipeline, and the second once it is created. */
+void vk_gpu_av_program_load_tables(struct vk_gpu_av_program *program, VkPipelineCache handle);
+void vk_gpu_av_program_store_tables(const struct vk_gpu_av_program *program,
+                                    VkPipelineCache handle);
+
+/* vk_gpu_av_pipelines.c */
+
+/** Returns false if the stage names no code. */
+bool vk_gpu_av_stage_source(const VkPipelineShaderStageCreateInfo *info,
+                            struct vk_gpu_av_source *source);
 
 /* vk_gpu_av_compile.c */
 

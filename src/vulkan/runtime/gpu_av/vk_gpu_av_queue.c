@@ -13,6 +13,7 @@
 #include "util/os_time.h"
 #include "vk_command_buffer.h"
 #include "vk_gpu_av_commands.h"
+#include "vk_gpu_av_progress.h"
 #include "vk_gpu_av_report.h"
 #include "vk_physical_device.h"
 #include "vk_queue.h"
@@ -38,6 +39,7 @@ struct queue {
    struct util_dynarray syncs;
    /* What the command buffers submitted so far have left open. */
    struct vk_gpu_av_labels labels;
+   struct vk_gpu_av_progress progress;
 };
 
 /* One execution of a primary command buffer.  It is a ralloc context. */
@@ -174,6 +176,7 @@ retire(struct vk_gpu_av_device *av, struct queue *queue, bool idle)
    while (finished--) {
       struct submission *submission =
          list_first_entry(&queue->submissions, struct submission, link);
+      vk_gpu_av_progress_update(&queue->progress, submission->recording);
       vk_gpu_av_report(submission->recording, &submission->execution, true);
       remove_submission(av, queue, submission);
    }
@@ -230,16 +233,20 @@ vk_gpu_av_poll(struct vk_gpu_av_device *av)
 
 /* Reports what unfinished submissions have written so far. */
 static void
-report_unfinished(struct vk_gpu_av_device *av)
+report_unfinished(struct vk_gpu_av_device *av, bool lost)
 {
    if (!enter(av, PATIENCE_NS))
       return;
 
    list_for_each_entry(struct queue, queue, &av->queues, link) {
       list_for_each_entry(struct submission, submission, &queue->submissions, link) {
-         if (submission->started)
+         if (submission->started) {
+            vk_gpu_av_progress_update(&queue->progress, submission->recording);
             vk_gpu_av_report(submission->recording, &submission->execution, false);
+         }
       }
+      if (lost)
+         vk_gpu_av_progress_report(&queue->progress);
    }
    leave(av);
 }
@@ -262,7 +269,7 @@ vk_gpu_av_drain(void *data, bool crashed)
    }
 
    if (p_atomic_read(&av->pending)) {
-      report_unfinished(av);
+      report_unfinished(av, false);
       if (!crashed)
          gpu_av_report_notice(
             av->session, "some submissions have not finished: their later faults are not reported");
@@ -274,7 +281,7 @@ after_wait(struct vk_gpu_av_device *av, VkResult result, const void *idle)
 {
    poll_queues(av, result == VK_SUCCESS ? idle : NULL);
    if (result == VK_ERROR_DEVICE_LOST)
-      report_unfinished(av);
+      report_unfinished(av, true);
    return result;
 }
 
@@ -488,6 +495,7 @@ vk_gpu_av_queues_finish(struct vk_gpu_av_device *av)
       util_dynarray_foreach(&queue->syncs, struct vk_sync *, sync)
          vk_sync_destroy(av->vk, *sync);
 
+      vk_gpu_av_progress_finish(&queue->progress);
       util_dynarray_fini(&queue->syncs);
       ralloc_free((void *)queue->labels.names);
       vk_gpu_av_release(av, &vk_queue->base);

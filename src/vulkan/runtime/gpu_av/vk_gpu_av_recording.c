@@ -3,6 +3,7 @@
 #include "vk_gpu_av_recording.h"
 
 #include "util/hash_table.h"
+#include "vk_physical_device.h"
 
 #define FIRST_CHUNK_SIZE 4096
 #define CACHE_LINE       64
@@ -39,6 +40,7 @@ init_contents(struct vk_gpu_av_recording *recording)
    recording->copied_arguments = 0;
    recording->prints = false;
    recording->label = &no_label;
+   recording->begun = NULL;
    util_dynarray_init(&recording->chunks, mem_ctx);
    util_dynarray_init(&recording->commands, mem_ctx);
    util_dynarray_init(&recording->calls, mem_ctx);
@@ -267,6 +269,9 @@ vk_gpu_av_recording_start(struct vk_gpu_av_recording *recording)
 {
    struct vk_gpu_av_device *av = recording->object.device;
 
+   if (!recording->running && recording->begun)
+      *recording->begun = 0;
+
    if (!recording->running++ && recording->prints) {
       if (av->print_logs.size)
          gpu_av_ledger_swap_prints(&recording->ledger,
@@ -300,6 +305,13 @@ vk_gpu_av_recording_rest(struct vk_gpu_av_recording *recording)
       *log = gpu_av_ledger_swap_prints(&recording->ledger, (struct gpu_av_memory){ 0 });
 }
 
+static uint64_t
+in_clock_units(const struct vk_gpu_av_device *av, uint64_t ticks)
+{
+   const double period = av->vk->physical->properties.timestampPeriod;
+   return av->driver->clock_is_timestamp ? (uint64_t)((double)ticks * period) : ticks;
+}
+
 void
 vk_gpu_av_recording_take_time(struct vk_gpu_av_recording *recording)
 {
@@ -314,6 +326,7 @@ vk_gpu_av_recording_take_time(struct vk_gpu_av_recording *recording)
          invocations += timer->shards[i].invocations;
       }
 
+      cycles = in_clock_units(recording->object.device, cycles);
       gpu_av_shader_add_time(timer->shader, cycles - timer->cycles_read,
                              invocations - timer->invocations_read, timer->draws);
       timer->cycles_read = cycles;

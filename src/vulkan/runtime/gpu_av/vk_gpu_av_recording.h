@@ -69,6 +69,8 @@ struct vk_gpu_av_command {
 struct vk_gpu_av_call {
    struct vk_gpu_av_recording *recording;
    const struct vk_gpu_av_label *label;
+   /** How many of the caller's commands come first. */
+   uint32_t commands_before;
 };
 
 struct vk_gpu_av_recording {
@@ -81,6 +83,9 @@ struct vk_gpu_av_recording {
    bool prints;
    /** How many executions have begun and are not yet reported.  Under the queue lock. */
    uint32_t running;
+   /** Hidden memory in which the device counts the commands that have begun.  May be NULL. */
+   uint32_t *begun;
+   uint64_t begun_address;
 
    /** Host memory that lasts until the recording is reset, and a ralloc context for it. */
    linear_ctx *linear;

@@ -1,92 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Makes a program of each shader object.
- *
- * A shader's binary is ours, then the driver's.  Ours has what a later process
- * needs to report on code that it never compiled.
- */
+/* Makes a program of each shader object. */
 
 #include "util/blob.h"
 #include "vk_gpu_av_programs.h"
 #include "vk_util.h"
-
-#define BINARY_MAGIC 0x56415047u
-
-/* VUID-VkShaderCreateInfoEXT-pCode-08492, which the driver's part must meet too. */
-#define BINARY_ALIGNMENT 16
-
-struct binary_header {
-   uint32_t magic;
-   /* Of our part, with this header. */
-   uint32_t size;
-   /* Of the rest of our part, and of the options that it was compiled under. */
-   blake3_hash hash;
-};
-
-static void
-hash_binary(const void *binary, uint32_t size, blake3_hash hash)
-{
-   _mesa_blake3_compute((const struct binary_header *)binary + 1,
-                        size - sizeof(struct binary_header), hash);
-   gpu_av_salt_cache_id(gpu_av_options_get(), hash, sizeof(blake3_hash));
-}
-
-/* The caller finishes the blob, and checks it for lack of memory. */
-static void
-write_binary(const struct vk_gpu_av_program *program, struct blob *blob)
-{
-   const struct vk_gpu_av_stage *stage =
-      program && program->stages.size ? util_dynarray_begin(&program->stages) : NULL;
-
-   blob_init(blob);
-   blob_reserve_bytes(blob, sizeof(struct binary_header));
-   blob_write_uint32(blob, stage && stage->table);
-   if (stage && stage->table) {
-      gpu_av_shader_serialize(stage->shader, blob);
-      gpu_av_site_table_serialize(stage->table, blob);
-   }
-   blob_align(blob, BINARY_ALIGNMENT);
-   if (blob->out_of_memory)
-      return;
-
-   struct binary_header header = { BINARY_MAGIC, blob->size };
-   hash_binary(blob->data, header.size, header.hash);
-   blob_overwrite_bytes(blob, 0, &header, sizeof(header));
-}
 
 /* Leaves the driver's part in info.  Returns false if the binary is not ours, or is damaged. */
 static bool
 read_binary(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program,
             VkShaderCreateInfoEXT *info)
 {
-   const struct binary_header *header = info->pCode;
-   if (info->codeSize < sizeof(*header) || header->magic != BINARY_MAGIC ||
-       header->size < sizeof(*header) || header->size > info->codeSize)
-      return false;
-
-   blake3_hash hash;
-   hash_binary(header, header->size, hash);
-   if (memcmp(hash, header->hash, sizeof(hash)) != 0)
-      return false;
-
-   struct blob_reader blob;
-   blob_reader_init(&blob, header, header->size);
-   blob_skip_bytes(&blob, sizeof(*header));
-   info->pCode = (const char *)header + header->size;
-   info->codeSize -= header->size;
-
-   if (!blob_read_uint32(&blob))
-      return true;
-
-   struct vk_gpu_av_stage stage = { .shader = gpu_av_shader_deserialize(av->session, &blob) };
-   struct gpu_av_site_table *table =
-      stage.shader ? gpu_av_site_table_deserialize(stage.shader, &blob) : NULL;
-   if (!table)
-      return false;
-
-   stage.table = vk_gpu_av_add_table(av, table);
-   vk_gpu_av_program_add_stage(program, &stage);
-   return true;
+   const size_t ours = vk_gpu_av_read_binary(av, program, info->pCode, info->codeSize);
+   info->pCode = (const char *)info->pCode + ours;
+   info->codeSize -= ours;
+   return ours != 0;
 }
 
 static struct vk_gpu_av_program *
@@ -163,7 +91,7 @@ wrap_GetShaderBinaryDataEXT(VkDevice device, VkShaderEXT shader, size_t *size, v
 {
    VK_GPU_AV_FROM(device);
    struct blob ours;
-   write_binary(vk_gpu_av_get(av, shader), &ours);
+   vk_gpu_av_write_binary(vk_gpu_av_get(av, shader), &ours);
 
    size_t driver_size = data ? *size - MIN2(*size, ours.size) : 0;
    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;

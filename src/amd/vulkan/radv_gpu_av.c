@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "radv_gpu_av.h"
+
+#include "meta/radv_meta.h"
+#include "ac_nir.h"
+#include "nir_builder.h"
+#include "radv_cmd_buffer.h"
+#include "radv_cs.h"
+#include "radv_debug.h"
+#include "radv_entrypoints.h"
+#include "radv_instance.h"
+
+static void
+bind_record(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point,
+            uint64_t address)
+{
+   struct radv_cmd_buffer *cmd_buffer = container_of(command_buffer, struct radv_cmd_buffer, vk);
+   radv_get_descriptors_state(cmd_buffer, bind_point)->gpu_av_record = address;
+}
+
+static void
+write_marker(struct vk_command_buffer *command_buffer, uint64_t address, uint32_t value)
+{
+   struct radv_cmd_buffer *cmd_buffer = container_of(command_buffer, struct radv_cmd_buffer, vk);
+   radv_cs_write_data(radv_cmd_buffer_device(cmd_buffer), cmd_buffer->cs, V_371_MICRO_ENGINE,
+                      address, 1, &value, false);
+}
+
+/* The entry point, and not flush bits, since it also holds back the queue that runs task shaders. */
+static void
+barrier(VkCommandBuffer handle, VkPipelineStageFlags2 src_stage, VkAccessFlags2 src_access,
+        VkPipelineStageFlags2 dst_stage, VkAccessFlags2 dst_access)
+{
+   const VkMemoryBarrier2 memory = {
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
+      .srcStageMask = src_stage,
+      .srcAccessMask = src_access,
+      .dstStageMask = dst_stage,
+      .dstAccessMask = dst_access,
+   };
+   const VkDependencyInfo dependency = {
+      .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+      .memoryBarrierCount = 1,
+      .pMemoryBarriers = &memory,
+   };
+   radv_CmdPipelineBarrier2(handle, &dependency);
+}
+
+static void
+dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispatch *info)
+{
+   struct radv_cmd_buffer *cmd_buffer = container_of(command_buffer, struct radv_cmd_buffer, vk);
+   VkCommandBuffer handle = radv_cmd_buffer_to_handle(cmd_buffer);
+
+   /* The application has waited for the arguments, but not invalidated the shaders' caches. */
+   barrier(handle, VK_PIPELINE_STAGE_2_NONE, VK_ACCESS_2_NONE,
+           VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, VK_ACCESS_2_SHADER_READ_BIT);
+
+   if (!info->conditional)
+      radv_suspend_conditional_rendering(cmd_buffer);
+
+   radv_meta_begin(cmd_buffer);
+   radv_meta_bind_compute_pipeline(cmd_buffer, info->pipeline);
+   radv_meta_push_constants(cmd_buffer, info->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                            sizeof(info->record), &info->record);
+   radv_CmdDispatchBase(handle, 0, 0, 0, info->workgroups, 1, 1);
+   radv_meta_end(cmd_buffer);
+
+   if (!info->conditional)
+      radv_resume_conditional_rendering(cmd_buffer);
+
+   barrier(handle, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, VK_ACCESS_2_SHADER_WRITE_BIT,
+           VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT, VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT);
+}
+
+/* No offset is safe with a descriptor that holds garbage, so a branch blocks a
+ * buffer access.  A ballot of 64 bits serves both wave sizes, between which a
+ * geometry shader is only decided when it is linked.
+ */
+#define DRIVER(unit, scope)                                                                        \
+   {                                                                                               \
+      .name = "radv", .clock_unit = (unit), .clock_is_timestamp = (scope) == SCOPE_DEVICE,         \
+      .uses_pipeline_cache = true,                                                                 \
+      .compiler = { .clock_scope = (scope), .clock_bits = 32, .ballot_bits = 64 },                 \
+      .bind_record = bind_record, .write_marker = write_marker, .dispatch = dispatch,              \
+   }
+
+void
+radv_gpu_av_device_init(struct radv_device *device)
+{
+   static const struct vk_gpu_av_driver with_cycles = DRIVER("clocks", SCOPE_SUBGROUP);
+   static const struct vk_gpu_av_driver with_real_time = DRIVER("ns", SCOPE_DEVICE);
+
+   /* The cycle counter of GFX10.3 to 11.5 has 20 bits.  It wraps within half a
+    * millisecond, which many waves outlast, and nothing tells how often it did.
+    */
+   const enum amd_gfx_level level = radv_device_physical(device)->info.gfx_level;
+   vk_gpu_av_device_init(&device->vk,
+                         level >= GFX10_3 && level < GFX12 ? &with_real_time : &with_cycles);
+}
+
+void
+radv_gpu_av_mark(struct radv_device *device, nir_shader *nir)
+{
+   if (!vk_gpu_av_is_instrumenting(&device->vk))
+      return;
+
+   /* What vk_spirv_to_nir() has done by the time that it marks, and RADV does later. */
+   NIR_PASS(_, nir, nir_opt_copy_prop);
+   NIR_PASS(_, nir, nir_opt_deref);
+   nir_remove_non_cmat_call_entrypoints(nir);
+   NIR_PASS(_, nir, nir_lower_variable_initializers, ~0);
+   NIR_PASS(_, nir, nir_split_var_copies);
+   NIR_PASS(_, nir, nir_split_per_member_structs);
+
+   vk_gpu_av_mark(nir, &device->vk);
+}
+
+/* A demoted invocation goes on as a helper, so the answer must not be reused across a demote. */
+static bool
+make_helper_volatile(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   if (intr->intrinsic != nir_intrinsic_load_helper_invocation)
+      return false;
+
+   b->cursor = nir_before_instr(&intr->instr);
+   nir_def_replace(&intr->def, nir_is_helper_invocation(b, 1));
+   return true;
+}
+
+void
+radv_gpu_av_expand(struct radv_device *device, nir_shader *nir)
+{
+   if (!vk_gpu_av_expand(nir, &device->vk))
+      return;
+
+   if (nir->info.stage == MESA_SHADER_FRAGMENT && nir->info.fs.uses_discard) {
+      NIR_PASS(_, nir, nir_shader_intrinsics_pass, make_helper_volatile, nir_metadata_control_flow,
+               NULL);
+   }
+
+   /* A ray-tracing shader's payload is made as large as any local variable. */
+   NIR_PASS(_, nir, nir_lower_vars_to_ssa);
+   NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_function_temp, NULL);
+   nir_shader_gather_info(nir, nir_shader_get_entrypoint(nir));
+
+   const struct radv_instance *instance =
+      radv_physical_device_instance(radv_device_physical(device));
+   nir->has_debug_info = instance->debug_flags & RADV_DEBUG_NIR_DEBUG_INFO;
+}
+
+void
+radv_gpu_av_expand_if_shared(struct radv_device *device, nir_shader *nir)
+{
+   /* Before optimization few checks can be proved needless, but later none could block. */
+   nir_foreach_variable_with_modes(var, nir, nir_var_mem_shared) {
+      radv_gpu_av_expand(device, nir);
+      return;
+   }
+}
+
+nir_def *
+radv_gpu_av_load_record(nir_builder *b, nir_def *dynamic_descriptors, uint32_t address32_hi)
+{
+   nir_def *prefix = nir_pack_64_2x32_split(
+      b, nir_iadd_imm(b, dynamic_descriptors, -RADV_GPU_AV_PREFIX_SIZE),
+      nir_imm_int(b, (int)address32_hi));
+   return nir_pack_64_2x32(b, ac_nir_load_smem(b, 2, prefix, nir_imm_int(b, 0),
+                                               RADV_GPU_AV_PREFIX_SIZE, ACCESS_CAN_SPECULATE));
+}
+
+void
+radv_gpu_av_end_command_buffer(struct radv_cmd_buffer *cmd_buffer)
+{
+   /* The application makes no barrier for writes that it does not know of. */
+   if (cmd_buffer->vk.base.device->gpu_av &&
+       cmd_buffer->vk.level == VK_COMMAND_BUFFER_LEVEL_PRIMARY) {
+      cmd_buffer->state.flush_bits |=
+         RADV_CMD_FLAG_CS_PARTIAL_FLUSH | RADV_CMD_FLAG_PS_PARTIAL_FLUSH | RADV_CMD_FLAG_WB_L2;
+   }
+}

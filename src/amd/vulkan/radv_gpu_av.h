@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef RADV_GPU_AV_H
+#define RADV_GPU_AV_H
+
+/* RADV's part of GPU-assisted validation.
+ *
+ * The record's address is uploaded in front of the dynamic descriptors.  Their
+ * user SGPR already reaches task shaders, merged stages that are compiled apart
+ * and ray-tracing calls, so no stage needs an argument of its own.
+ */
+
+#include "gpu_av/vk_gpu_av.h"
+
+struct radv_cmd_buffer;
+struct radv_device;
+
+/** The room in front of the dynamic descriptors, which keeps them aligned. */
+#define RADV_GPU_AV_PREFIX_SIZE 16
+
+/** Call last in vkCreateDevice. */
+void radv_gpu_av_device_init(struct radv_device *device);
+
+/** Call once functions are inlined, before anything forwards a store to its load. */
+void radv_gpu_av_mark(struct radv_device *device, nir_shader *nir);
+
+/** Call before derefs are lowered.  Only the first call for a shader does anything. */
+void radv_gpu_av_expand(struct radv_device *device, nir_shader *nir);
+
+/** The same for a shader with shared variables, where those are lowered early. */
+void radv_gpu_av_expand_if_shared(struct radv_device *device, nir_shader *nir);
+
+/** Lowers load_gpu_av_record, given the 32-bit address of the dynamic descriptors. */
+nir_def *radv_gpu_av_load_record(struct nir_builder *b, nir_def *dynamic_descriptors,
+                                 uint32_t address32_hi);
+
+/** Call before the command buffer's last cache flush. */
+void radv_gpu_av_end_command_buffer(struct radv_cmd_buffer *cmd_buffer);
+
+#endif
