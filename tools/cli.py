@@ -53,7 +53,8 @@ def _env(layout: Layout, args: argparse.Namespace) -> int:
 
 
 def _test(layout: Layout, args: argparse.Namespace) -> int:
-    return testing.run(layout, VARIANTS[args.variant], args.rest, args.tarball)
+    run = testing.run_on_radv if args.driver == "radv" else testing.run
+    return run(layout, VARIANTS[args.variant], args.rest, args.tarball)
 
 
 def _patches(layout: Layout, args: argparse.Namespace) -> int:
@@ -110,6 +111,12 @@ def _parser() -> argparse.ArgumentParser:
 
     command = add(_test, "run the test suite", DEBUG.name)
     command.epilog = 'Other arguments go to "meson test": test names, --suite NAME, --list, -v.'
+    command.add_argument(
+        "--driver",
+        choices=["lavapipe", "radv"],
+        default="lavapipe",
+        help="radv runs the end-to-end tests on this machine's AMD GPU",
+    )
 
     add(_build, "set up and build only", RELEASE.name, driver=True)
 

@@ -76,17 +76,19 @@ _LAVAPIPE_FILES = (f"{_LAVAPIPE}/libvulkan_lvp.so", f"{_LAVAPIPE}/lvp_devenv_icd
 _RADV_FILES = (f"{_RADV}/libvulkan_radeon.so", f"{_RADV}/radeon_devenv_icd.{_CPU}.json")
 
 LAVAPIPE_WITHOUT_GL = Driver(*_LAVAPIPE_FILES)
+RADV = Driver(*_RADV_FILES)
+RADV_SHIM = Driver(*_RADV_FILES, chip="renoir")
 
 _BY_NAME = {
     "lavapipe": Driver(*_LAVAPIPE_FILES, gallium="llvmpipe"),
     "zink": Driver(*_LAVAPIPE_FILES, gallium="zink"),
-    "radv": Driver(*_RADV_FILES),
-    "radv-shim": Driver(*_RADV_FILES, chip="renoir"),
+    "radv": RADV,
+    "radv-shim": RADV_SHIM,
 }
 NAMES = "lavapipe, radv, radv-shim[:CHIP] or zink"
 
 # What "./gpu-av test" builds.  The tests find the first selected in their environment.
-FOR_TESTS = (LAVAPIPE_WITHOUT_GL,)
+FOR_TESTS = (LAVAPIPE_WITHOUT_GL, RADV_SHIM)
 
 
 def by_name(name: str) -> Driver:

@@ -9,12 +9,14 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from . import build, drivers, launch
-from .console import bullets, say
+from . import build, drivers, launch, sources
+from .console import Error, bullets, say
 from .layout import Layout
 from .variants import PLAIN, Variant
 
 _SANITIZER_SLOWDOWN = 5
+_E2E_PROGRAMS = ("tests/e2e/e2e-player", "examples/demo/demo")
+_PCI_IDS = ("vendor", "device", "revision")
 
 
 def count_cases(result: str, output: str) -> Counter[str]:
@@ -39,12 +41,20 @@ def summary(counts: Counter[str]) -> str:
     return f"{counts['passed']} passed, {counts['failed']} failed{skipped}"
 
 
-def run_built(layout: Layout, variant: Variant, arguments: list[str]) -> int:
+def run_built(
+    layout: Layout,
+    variant: Variant,
+    arguments: list[str],
+    driver: drivers.Driver = drivers.FOR_TESTS[0],
+) -> int:
     """Run the tests, passing the arguments to "meson test", and return the exit status."""
     directory = layout.build(variant.name)
     env = build.environment(layout)
-    env |= launch.variables(layout, variant, drivers.FOR_TESTS[0], env)
+    env |= launch.variables(layout, variant, driver, env)
     env["GPU_AV_PLAIN_ICD"] = str(layout.build(PLAIN.name) / drivers.LAVAPIPE_WITHOUT_GL.icd)
+    env["GPU_AV_RADV_ICD"] = str(directory / drivers.RADV.icd)
+    env["GPU_AV_PLAIN_RADV_ICD"] = str(layout.build(PLAIN.name) / drivers.RADV.icd)
+    (env["GPU_AV_SHIM"],) = drivers.RADV_SHIM.preloads(directory)
 
     # A log of our own, since others may be testing in this directory.
     log = f"testlog-{os.getpid()}"
@@ -79,5 +89,34 @@ def run_built(layout: Layout, variant: Variant, arguments: list[str]) -> int:
 def run(layout: Layout, variant: Variant, arguments: list[str], tarball: Path | None) -> int:
     targets = [target for driver in drivers.FOR_TESTS for target in driver.targets]
     build.build(layout, variant, [*targets, "gpu-av-tests"], tarball)
-    build.build_if_stale(layout, PLAIN, drivers.LAVAPIPE_WITHOUT_GL.targets, tarball)
+    plain = [*drivers.LAVAPIPE_WITHOUT_GL.targets, *drivers.RADV.targets]
+    build.build_if_stale(layout, PLAIN, plain, tarball)
     return run_built(layout, variant, arguments)
+
+
+def amd_gpus(root: Path = Path("/")) -> list[str]:
+    """Name each GPU that the kernel's amdgpu drives and that this user may open."""
+    found = []
+    for node in sorted(root.glob("sys/class/drm/renderD*")):
+        usable = os.access(root / "dev/dri" / node.name, os.R_OK | os.W_OK)
+        if usable and (node / "device/driver").resolve().name == "amdgpu":
+            ids = [(node / "device" / name).read_text().strip() for name in _PCI_IDS]
+            found.append(f"{node.name}: PCI {':'.join(ids)}")
+    return found
+
+
+def run_on_radv(
+    layout: Layout, variant: Variant, arguments: list[str], tarball: Path | None
+) -> int:
+    """Run the end-to-end tests on a real card."""
+    gpus = amd_gpus()
+    if not gpus:
+        raise Error(
+            "no AMD GPU: no render node in /dev/dri that you may open belongs to amdgpu; "
+            "./gpu-av test --suite radv needs none"
+        )
+    build.build(layout, variant, [*drivers.RADV.targets, *_E2E_PROGRAMS], tarball)
+    status = run_built(layout, variant, ["--suite=e2e", *arguments], drivers.RADV)
+    facts = [*gpus, f"Linux {os.uname().release}", f"Mesa {sources.MESA.version}, {variant.name}"]
+    print(f"That was RADV on:{bullets(facts)}\nPlease send us this, with the failures and the count.")
+    return status

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from harness import Case, Failure, Skip
+from harness import Case, Failure, Skip, shim
 from harness.case import Settings
 
 _CASES = Path(__file__).resolve().parent / "cases"
@@ -29,6 +29,9 @@ def _parse_arguments() -> argparse.Namespace:
     add("--timeout", type=float, default=600, help="seconds that a process may take")
     add("--keep", action="store_true", help="keep the files of tests that pass, too")
     add("--record-only", action="store_true", help="for a driver that executes nothing")
+    add("--shim", metavar="CHIP", help="run on RADV and the no-op shim, as ./gpu-av test sets up")
+    add("--cases", type=Path, default=_CASES, help="the directory of tests")
+    add("--except", dest="left_out", action="append", default=[], metavar="PREFIX")
     return parser.parse_args()
 
 
@@ -48,7 +51,7 @@ def _environment() -> dict[str, str]:
 
 
 def _name(path: Path) -> str:
-    return path.relative_to(_CASES).with_suffix("").as_posix()
+    return f"{path.parent.name}/{path.stem}"
 
 
 def _explain(path: Path, error: Exception) -> list[str]:
@@ -90,7 +93,8 @@ def _run(path: Path, settings: Settings, keep: bool) -> tuple[bool, str]:
 def main() -> int:
     _hide_preload()
     args = _parse_arguments()
-    paths = sorted(_CASES.glob("*/*.py"))
+    paths = sorted(args.cases.resolve().glob("*/*.py"))
+    paths = [path for path in paths if not _name(path).startswith(tuple(args.left_out))]
     for prefix in args.prefixes:
         if not any(_name(path).startswith(prefix) for path in paths):
             sys.exit(f"no test's name starts with {prefix}")
@@ -106,7 +110,7 @@ def main() -> int:
         demo=demo if demo.exists() else None,
         shader_cache=ours / "spirv",
         run_directory=root,
-        environment=_environment(),
+        environment=shim.select(_environment(), args.shim) if args.shim else _environment(),
         timeout=args.timeout,
         executes=not args.record_only,
     )

@@ -26,6 +26,7 @@ _STATISTICS = {"vertices": 0x1, "primitives": 0x2, "fragments": 0x80, "invocatio
 _NEEDS = {
     "accelerationStructure": ["deferredHostOperations"],
     "graphicsPipelineLibrary": ["pipelineLibrary"],
+    "pipelineBinaries": ["maintenance5"],
     "rayQuery": ["accelerationStructure"],
     "rayTracingPipeline": ["accelerationStructure"],
     "robustBufferAccess2": ["robustBufferAccess"],
@@ -130,6 +131,8 @@ class Gpu(Device):
         return Sampler(self, "sampler", name=name, compare=compare, unnormalized=unnormalized)
 
     def scene(self, name: str, built: bool = True) -> Scene:
+        # The driver's shaders for a build take long to compile, in vain if nothing executes.
+        built &= self.expect.executes
         with self._aside() as cb:
             return Scene(self, "scene", cb=cb, name=name, built=built)
 

@@ -50,6 +50,7 @@ class Pipeline:
         constants: Mapping[int, int] | None = None,
         cache: Cache | None = None,
         binaries: Path | None = None,  # where save_binaries() wrote
+        identifier: bool = False,  # of a compute shader's module, in its place
         robustness: Sequence[str] = (),  # of storage buffers, uniform buffers and vertex inputs
         flags: int = 0,
         inputs: Sequence[Input] = (),
@@ -114,6 +115,8 @@ class Pipeline:
         if form == "pipeline":
             verb = {_GRAPHICS: "graphics", _COMPUTE: "compute", _RAY_TRACING: "ray"}[self.point]
             common |= self._state | {"modules": modules, "stages": self._stages}
+            common["identifier"] = identifier
+            common["binary"] = str(binaries / shaders[0].name) if binaries else ""
             self.objects = [Object(device, f"{verb}_pipeline", name=name, flags=flags, **common)]
         else:
             self.objects = [self._link(modules, name, flags, common)]

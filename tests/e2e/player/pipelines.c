@@ -97,16 +97,82 @@ arg_robustness(const struct call *c, VkPipelineRobustnessCreateInfo *info, const
    return behaviors.count ? info : next;
 }
 
+/* The file has a key, then the data. */
+static VkPipelineBinaryKHR
+load_pipeline_binary(const struct call *c, const char *path)
+{
+   size_t size;
+   VkPipelineBinaryKeyKHR *key = read_file(path, &size);
+   const VkPipelineBinaryDataKHR data = { size - sizeof(*key), key + 1 };
+   const VkPipelineBinaryCreateInfoKHR info = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR,
+      .pKeysAndDataInfo = &(VkPipelineBinaryKeysAndDataKHR){ 1, key, &data },
+   };
+   VkPipelineBinaryKHR binary;
+   VkPipelineBinaryHandlesInfoKHR handles = { VK_STRUCTURE_TYPE_PIPELINE_BINARY_HANDLES_INFO_KHR,
+                                              NULL, 1, &binary };
+   CHECK(PROC(c, vkCreatePipelineBinariesKHR)(c->dev, &info, NULL, &handles));
+   free(key);
+   return binary;
+}
+
+static void
+get_pipeline_binary(const struct call *c, VkPipeline pipeline, size_t *size, void *data)
+{
+   const VkPipelineBinaryCreateInfoKHR create = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR,
+      .pipeline = pipeline,
+   };
+   VkPipelineBinaryDataInfoKHR info = { .sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_DATA_INFO_KHR };
+   VkPipelineBinaryHandlesInfoKHR handles = { VK_STRUCTURE_TYPE_PIPELINE_BINARY_HANDLES_INFO_KHR,
+                                              NULL, 1, &info.pipelineBinary };
+   CHECK(PROC(c, vkCreatePipelineBinariesKHR)(c->dev, &create, NULL, &handles));
+
+   VkPipelineBinaryKeyKHR key = { .sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR };
+   size_t data_size = data ? *size - sizeof(key) : 0;
+   CHECK(PROC(c, vkGetPipelineBinaryDataKHR)(c->dev, &info, &key, &data_size,
+                                             data ? (char *)data + sizeof(key) : NULL));
+   if (data)
+      *(VkPipelineBinaryKeyKHR *)data = key;
+   *size = sizeof(key) + data_size;
+   PROC(c, vkDestroyPipelineBinaryKHR)(c->dev, info.pipelineBinary, NULL);
+}
+
+/* From the module, from only its "identifier", or from a "binary". */
 static void
 create_compute_pipeline(const struct call *c)
 {
    struct stages stages;
    arg_stages(c, &stages);
 
+   VkShaderModuleIdentifierEXT id = { .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT };
+   VkPipelineShaderStageModuleIdentifierCreateInfoEXT id_info = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT,
+      .pIdentifier = id.identifier,
+   };
+   if (arg(c, "identifier")) {
+      PROC(c, vkGetShaderModuleIdentifierEXT)(c->dev, stages.infos[0].module, &id);
+      id_info.identifierSize = id.identifierSize;
+      stages.infos[0].pNext = &id_info;
+   }
+
+   const char *path = arg_string(c, "binary");
+   VkPipelineBinaryKHR binary = *path ? load_pipeline_binary(c, path) : VK_NULL_HANDLE;
+   const VkPipelineBinaryInfoKHR binaries = { VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR, NULL, 1,
+                                              &binary };
+   if (binary || id_info.identifierSize)
+      stages.infos[0].module = VK_NULL_HANDLE;
+
+   const VkPipelineCreateFlags2CreateInfo wide_flags = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO,
+      .flags = arg(c, "flags"),
+   };
+   const void *next = wide_flags.flags > INT32_MAX ? &wide_flags : NULL;
+
    VkPipelineRobustnessCreateInfo robustness;
    const VkComputePipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .pNext = arg_robustness(c, &robustness, NULL),
+      .pNext = arg_robustness(c, &robustness, binary ? &binaries : next),
       .flags = arg(c, "flags"),
       .stage = stages.infos[0],
       .layout = arg_object(c, "layout")->layout,
@@ -115,6 +181,8 @@ create_compute_pipeline(const struct call *c)
    CHECK(vkCreateComputePipelines(c->dev, arg_object(c, "cache")->cache, 1, &info, NULL,
                                   &o->pipeline));
    name_object(c, o);
+   if (binary)
+      PROC(c, vkDestroyPipelineBinaryKHR)(c->dev, binary, NULL);
 }
 
 struct vertex_input {
@@ -315,11 +383,13 @@ get_data(const struct call *c, const struct object *o, size_t *size, void *data)
 {
    if (o->type == VK_OBJECT_TYPE_PIPELINE_CACHE)
       CHECK(vkGetPipelineCacheData(c->dev, o->cache, size, data));
+   else if (o->type == VK_OBJECT_TYPE_PIPELINE)
+      get_pipeline_binary(c, o->pipeline, size, data);
    else
       CHECK(PROC(c, vkGetShaderBinaryDataEXT)(c->dev, o->shader, size, data));
 }
 
-/* Writes a cache's data, or a shader object's binary, to a file. */
+/* Writes a cache's data, or the binary of a shader object or compute pipeline, to a file. */
 static void
 save(const struct call *c)
 {

@@ -26,7 +26,7 @@ load_arguments(nir_builder *b, nir_deref_instr *packed, struct gpu_av_printf_arg
       args[i] = arg;
       for (unsigned c = 0; c < value->num_components; c++) {
          nir_def *component = nir_channel(b, value, c);
-         words[count++] = nir_u2u32(b, component);
+         words[count++] = value->bit_size == 1 ? nir_b2i32(b, component) : nir_u2u32(b, component);
          if (value->bit_size == 64)
             words[count++] = nir_unpack_64_2x32_split_y(b, component);
       }
