@@ -81,7 +81,6 @@ static const struct extension_feature {
            RAY_TRACING_PIPELINE_FEATURES_KHR, RayTracingPipelineFeaturesKHR),
    FEATURE(rayTracingPipelineTraceRaysIndirect2, KHR_ray_tracing_maintenance1,
            RAY_TRACING_MAINTENANCE_1_FEATURES_KHR, RayTracingMaintenance1FeaturesKHR),
-   FEATURE(maintenance5, KHR_maintenance5, MAINTENANCE_5_FEATURES, Maintenance5Features),
    FEATURE(pipelineBinaries, KHR_pipeline_binary, PIPELINE_BINARY_FEATURES_KHR,
            PipelineBinaryFeaturesKHR),
    FEATURE(shaderModuleIdentifier, EXT_shader_module_identifier,

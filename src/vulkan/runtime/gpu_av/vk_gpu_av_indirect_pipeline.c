@@ -5,7 +5,7 @@
  */
 
 #include "vk_gpu_av_indirect.h"
-#include "vk_internal_exts.h"
+#include "vk_shader_module.h"
 
 static bool
 create_table(struct vk_gpu_av_device *av)
@@ -35,23 +35,21 @@ create_pipeline(struct vk_gpu_av_device *av)
       return false;
    av->indirect.layout = layout;
 
-   const VkPipelineShaderStageNirCreateInfoMESA code = {
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_NIR_CREATE_INFO_MESA,
-      .nir = nir_gpu_av_build_indirect(av->indirect.table),
-   };
+   /* Not every driver looks for NIR in the stage's pNext chain. */
+   nir_shader *nir = nir_gpu_av_build_indirect(av->indirect.table);
    const VkComputePipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {
          .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-         .pNext = &code,
          .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+         .module = vk_shader_module_handle_from_nir(nir),
          .pName = "main",
       },
       .layout = layout,
    };
    const VkResult result = av->next->CreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL,
                                                             &av->indirect.pipeline);
-   ralloc_free(code.nir);
+   ralloc_free(nir);
    return result == VK_SUCCESS;
 }
 
