@@ -11,6 +11,10 @@
 #include "radv_entrypoints.h"
 #include "radv_instance.h"
 
+/* So high that only a range of the full 4 GiB holds it, yet no vector wraps from there. */
+#define BLOCKED_OFFSET 0xffffff00u
+#define NULL_ELEMENT   UINT32_MAX
+
 static void
 bind_record(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point,
             uint64_t address)
@@ -74,30 +78,36 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
            VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT, VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT);
 }
 
-/* No offset is safe with a descriptor that holds garbage, so a branch blocks a
- * buffer access.  A ballot of 64 bits serves both wave sizes, between which a
- * geometry shader is only decided when it is linked.
+/* A ballot of 64 bits serves both wave sizes, between which a geometry shader is
+ * only decided when it is linked.
  */
-#define DRIVER(unit, scope)                                                                        \
+#define DRIVER(unit, scope, offset, element)                                                       \
    {                                                                                               \
       .name = "radv", .clock_unit = (unit), .clock_is_timestamp = (scope) == SCOPE_DEVICE,         \
       .uses_pipeline_cache = true,                                                                 \
-      .compiler = { .clock_scope = (scope), .clock_bits = 32, .ballot_bits = 64 },                 \
+      .compiler = { .blocked_offset = (offset), .null_element = (element), .clock_scope = (scope), .clock_bits = 32, .ballot_bits = 64 }, \
       .bind_record = bind_record, .write_marker = write_marker, .dispatch = dispatch,              \
    }
 
 void
 radv_gpu_av_device_init(struct radv_device *device)
 {
-   static const struct vk_gpu_av_driver with_cycles = DRIVER("clocks", SCOPE_SUBGROUP);
-   static const struct vk_gpu_av_driver with_real_time = DRIVER("ns", SCOPE_DEVICE);
+   static const struct vk_gpu_av_driver usual =
+      DRIVER("clocks", SCOPE_SUBGROUP, BLOCKED_OFFSET, NULL_ELEMENT);
 
    /* The cycle counter of GFX10.3 to 11.5 has 20 bits.  It wraps within half a
     * millisecond, which many waves outlast, and nothing tells how often it did.
     */
-   const enum amd_gfx_level level = radv_device_physical(device)->info.gfx_level;
-   vk_gpu_av_device_init(&device->vk,
-                         level >= GFX10_3 && level < GFX12 ? &with_real_time : &with_cycles);
+   static const struct vk_gpu_av_driver with_real_time =
+      DRIVER("ns", SCOPE_DEVICE, BLOCKED_OFFSET, NULL_ELEMENT);
+
+   /* A scalar load that is out of range can still fault on GFX6 and 7. */
+   static const struct vk_gpu_av_driver with_branches = DRIVER("clocks", SCOPE_SUBGROUP, 0, 0);
+
+   const struct radeon_info *info = &radv_device_physical(device)->info;
+   const bool clock_wraps = info->gfx_level >= GFX10_3 && info->gfx_level < GFX12;
+   vk_gpu_av_device_init(&device->vk, info->compiler_info.has_smem_oob_access_bug ? &with_branches
+                                      : clock_wraps ? &with_real_time : &usual);
 }
 
 void
@@ -160,14 +170,32 @@ radv_gpu_av_expand_if_shared(struct radv_device *device, nir_shader *nir)
    }
 }
 
+static nir_def *
+in_prefix(nir_builder *b, nir_def *dynamic_descriptors, size_t offset)
+{
+   return nir_iadd_imm(b, dynamic_descriptors, offset - sizeof(struct radv_gpu_av_prefix));
+}
+
 nir_def *
 radv_gpu_av_load_record(nir_builder *b, nir_def *dynamic_descriptors, uint32_t address32_hi)
 {
-   nir_def *prefix = nir_pack_64_2x32_split(
-      b, nir_iadd_imm(b, dynamic_descriptors, -RADV_GPU_AV_PREFIX_SIZE),
-      nir_imm_int(b, (int)address32_hi));
-   return nir_pack_64_2x32(b, ac_nir_load_smem(b, 2, prefix, nir_imm_int(b, 0),
-                                               RADV_GPU_AV_PREFIX_SIZE, ACCESS_CAN_SPECULATE));
+   nir_def *low = in_prefix(b, dynamic_descriptors, offsetof(struct radv_gpu_av_prefix, record));
+   nir_def *address = nir_pack_64_2x32_split(b, low, nir_imm_int(b, (int)address32_hi));
+   return nir_pack_64_2x32(b, ac_nir_load_smem(b, 2, address, nir_imm_int(b, 0), sizeof(uint64_t),
+                                               ACCESS_CAN_SPECULATE));
+}
+
+nir_def *
+radv_gpu_av_resource(nir_builder *b, nir_def *resource, nir_def *element,
+                     nir_def *dynamic_descriptors)
+{
+   nir_def *null =
+      in_prefix(b, dynamic_descriptors, offsetof(struct radv_gpu_av_prefix, null_descriptor));
+   nir_def *own = nir_iadd(b, nir_channel(b, resource, 0), nir_channel(b, resource, 1));
+
+   /* The whole address goes in the offset, since a non-uniform access makes only that uniform. */
+   return nir_vec3(b, nir_imm_int(b, 0), nir_bcsel(b, nir_ieq_imm(b, element, NULL_ELEMENT), null, own),
+                   nir_channel(b, resource, 2));
 }
 
 void

@@ -8,6 +8,9 @@
  * The record's address is uploaded in front of the dynamic descriptors.  Their
  * user SGPR already reaches task shaders, merged stages that are compiled apart
  * and ray-tracing calls, so no stage needs an argument of its own.
+ *
+ * A buffer access is blocked without a branch: a bad one gets an offset that the
+ * hardware's range check rejects, and an unfit descriptor gives way to a null one.
  */
 
 #include "gpu_av/vk_gpu_av.h"
@@ -15,8 +18,11 @@
 struct radv_cmd_buffer;
 struct radv_device;
 
-/** The room in front of the dynamic descriptors, which keeps them aligned. */
-#define RADV_GPU_AV_PREFIX_SIZE 16
+/** What is uploaded in front of the dynamic descriptors.  It keeps them aligned. */
+struct radv_gpu_av_prefix {
+   uint32_t null_descriptor[4];
+   uint64_t record, unused;
+};
 
 /** Call last in vkCreateDevice. */
 void radv_gpu_av_device_init(struct radv_device *device);
@@ -33,6 +39,10 @@ void radv_gpu_av_expand_if_shared(struct radv_device *device, nir_shader *nir);
 /** Lowers load_gpu_av_record, given the 32-bit address of the dynamic descriptors. */
 nir_def *radv_gpu_av_load_record(struct nir_builder *b, nir_def *dynamic_descriptors,
                                  uint32_t address32_hi);
+
+/** Gives a lowered vulkan_resource_index the null descriptor if its element asks for it. */
+nir_def *radv_gpu_av_resource(struct nir_builder *b, nir_def *resource, nir_def *element,
+                              nir_def *dynamic_descriptors);
 
 /** Call before the command buffer's last cache flush. */
 void radv_gpu_av_end_command_buffer(struct radv_cmd_buffer *cmd_buffer);

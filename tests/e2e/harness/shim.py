@@ -14,7 +14,7 @@ from .gpu import Gpu
 _ADDRESS_32_HIGH = 0xFFFF8000 << 32
 _VA_MASK = (1 << 48) - 1
 _LARGEST_UPLOAD = 1 << 20  # rings are larger
-_PREFIX = 16  # RADV_GPU_AV_PREFIX_SIZE
+_PREFIX = 16  # from the record in struct radv_gpu_av_prefix to its end
 
 # From gpu_av_layout.h
 _RECORD, _RESULTS, _SLOT, _FAULT, _TIMER_ENTRY = "<QQQII", "<QQII", "<II", "<QII3II3II", "<QQ"

@@ -34,6 +34,11 @@ struct nir_gpu_av_driver {
     * whatever the descriptor holds.  With 0, a branch guards each access.
     */
    uint32_t blocked_offset;
+   /**
+    * If not 0, blocked_offset is safe only with a fit descriptor, and this array
+    * element of any buffer binding, even of an unbound set, is a null descriptor.
+    */
+   uint32_t null_element;
 
    mesa_scope clock_scope;
    /** How many of the clock's low bits count, at most 32. */

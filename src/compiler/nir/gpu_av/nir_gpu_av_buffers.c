@@ -325,6 +325,21 @@ nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span sp
    return analyze(&pass->b, span, &access) ? is_bad(pass, &access) : NULL;
 }
 
+/* The access's root, but for a descriptor that the driver can read. */
+static nir_def *
+blocked_root(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
+{
+   nir_builder *b = &pass->b;
+   const struct nir_gpu_av_descriptor descriptor = look_up(pass, access);
+   const uint32_t null_element = pass->options->driver->null_element;
+   if (!null_element || !descriptor.unfit)
+      return safe_root(b, access, descriptor.unfit);
+
+   nir_def *element =
+      nir_bcsel(b, descriptor.unfit, nir_imm_int(b, (int)null_element), access->binding.element);
+   return nir_gpu_av_other_descriptor(b, access->root, &access->binding, element);
+}
+
 static void
 block_length_query(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_deref_instr *array)
 {
@@ -409,7 +424,7 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (blocked_offset)
       offset = nir_bcsel(b, bad, nir_imm_int(b, (int)blocked_offset), offset);
 
-   nir_def *root = safe_root(b, &access, look_up(pass, &access).unfit);
+   nir_def *root = blocked_root(pass, &access);
    nir_def *address = nir_vector_insert_imm(b, root, offset, OFFSET_CHANNEL);
    nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, nir_src_as_deref(intr->src[0]), address));
 

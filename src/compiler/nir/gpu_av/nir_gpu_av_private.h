@@ -269,6 +269,10 @@ void nir_gpu_av_set_queried_size(nir_builder *b, struct nir_gpu_av_descriptor *d
 bool nir_gpu_av_chase_descriptor(nir_builder *b, nir_def *descriptor,
                                  struct nir_gpu_av_binding *binding);
 
+/* Another element of the binding that a descriptor was chased to. */
+nir_def *nir_gpu_av_other_descriptor(nir_builder *b, nir_def *descriptor,
+                                     const struct nir_gpu_av_binding *binding, nir_def *element);
+
 /* A descriptor that was chased to the binding, or the binding's first if past_end. */
 nir_def *nir_gpu_av_existing_descriptor(nir_builder *b, nir_def *descriptor,
                                         const struct nir_gpu_av_binding *binding,

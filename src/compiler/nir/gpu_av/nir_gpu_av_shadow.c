@@ -164,20 +164,28 @@ nir_gpu_av_chase_descriptor(nir_builder *b, nir_def *descriptor, struct nir_gpu_
 }
 
 nir_def *
-nir_gpu_av_existing_descriptor(nir_builder *b, nir_def *descriptor,
-                               const struct nir_gpu_av_binding *binding, nir_def *past_end)
+nir_gpu_av_other_descriptor(nir_builder *b, nir_def *descriptor,
+                            const struct nir_gpu_av_binding *binding, nir_def *element)
 {
    nir_intrinsic_instr *load = nir_def_as_intrinsic(descriptor), *index = load;
    while (index->intrinsic != nir_intrinsic_vulkan_resource_index)
       index = nir_src_as_intrinsic(index->src[0]);
 
    nir_def *safe = nir_vulkan_resource_index(b, index->def.num_components, index->def.bit_size,
-                                             nir_gpu_av_zero_if(b, past_end, binding->element),
+                                             element,
                                              .desc_set = binding->set, .binding = binding->binding,
                                              .desc_type = nir_intrinsic_desc_type(index),
                                              .resource_type = nir_intrinsic_resource_type(index));
    return nir_load_vulkan_descriptor(b, load->def.num_components, load->def.bit_size, safe,
                                      .desc_type = nir_intrinsic_desc_type(load));
+}
+
+nir_def *
+nir_gpu_av_existing_descriptor(nir_builder *b, nir_def *descriptor,
+                               const struct nir_gpu_av_binding *binding, nir_def *past_end)
+{
+   return nir_gpu_av_other_descriptor(b, descriptor, binding,
+                                      nir_gpu_av_zero_if(b, past_end, binding->element));
 }
 
 const char *
