@@ -153,6 +153,12 @@ radv_gpu_av_expand(struct radv_device *device, nir_shader *nir)
    /* A ray-tracing shader's payload is made as large as any local variable. */
    NIR_PASS(_, nir, nir_lower_vars_to_ssa);
    NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_function_temp, NULL);
+
+   /* Half of what was added repeats itself, and every later pass would pay for it. */
+   NIR_PASS(_, nir, nir_opt_copy_prop);
+   NIR_PASS(_, nir, nir_opt_constant_folding);
+   NIR_PASS(_, nir, nir_opt_cse);
+   NIR_PASS(_, nir, nir_opt_dce);
    nir_shader_gather_info(nir, nir_shader_get_entrypoint(nir));
 
    const struct radv_instance *instance =

@@ -11,7 +11,6 @@ from .case import Case
 from .errors import Failure
 from .gpu import Gpu
 
-_ADDRESS_32_HIGH = 0xFFFF8000 << 32
 _VA_MASK = (1 << 48) - 1
 _LARGEST_UPLOAD = 1 << 20  # rings are larger
 _PREFIX = 16  # from the record in struct radv_gpu_av_prefix to its end
@@ -73,6 +72,8 @@ class Card:
         }
         self.gpu: Gpu = case.start(*features, env=spied | (env or {}), **more)
         self.chip = base["AMDGPU_GPU_ID"]
+        # Where 32-bit pointers point.  GFX8 has no upper half of the address space.
+        self._window = 0 if self.chip == "polaris10" else 0xFFFF8000 << 32
         self._process = self.gpu.instance.process
         # Each one's GPU address, size and host address, the newest first, as of the last launches.
         self._buffers: list[list[int]] = []
@@ -93,6 +94,7 @@ class Card:
             return struct.unpack(layout, os.pread(memory.fileno(), size, host))
 
     def write(self, layout: str, address: int, *values: int) -> None:
+        self._process.sync()
         if (host := self._host(address, struct.calcsize(layout))) is None:
             raise Failure(f"the GPU has no memory at {address:#x}")
         with open(f"/proc/{self._process.pid}/mem", "r+b", buffering=0) as memory:
@@ -104,16 +106,16 @@ class Card:
             return [
                 os.pread(memory.fileno(), size, host)
                 for start, size, host in self._buffers
-                if (start ^ _ADDRESS_32_HIGH) & _VA_MASK < 2**32 and size <= _LARGEST_UPLOAD
+                if (start ^ self._window) & _VA_MASK < 2**32 and size <= _LARGEST_UPLOAD
             ]
 
     def _follow(self, user_data: int) -> Record | None:
         """Do with a user SGPR as an instrumented shader does."""
-        prefix = self.read("<Q", _ADDRESS_32_HIGH + user_data - _PREFIX)
+        prefix = self.read("<Q", self._window + user_data - _PREFIX)
         fields = prefix and self.read(_RECORD, prefix[0])
         if not prefix or not fields or not all(self.read("<Q", item) for item in fields[:2]):
             return None
-        return Record(prefix[0], fields[0], fields[1], fields[3], _ADDRESS_32_HIGH + user_data)
+        return Record(prefix[0], fields[0], fields[1], fields[3], self._window + user_data)
 
     def launches(self, cb: int) -> list[Launch]:
         """Submit a command buffer, and return its launches, queue by queue."""

@@ -16,7 +16,7 @@ CLOCKS = {
 
 
 def test(case: Case) -> None:
-    card = Card(case, words="time", env={"RADV_DEBUG": "dumpibs,cs,ir"})
+    card = Card(case, words="time", env={"RADV_DEBUG": "dumpibs,cs,asm"})
     gpu = card.gpu
     instruction, unit, tick = CLOCKS[card.chip]
     gpu.use(POKE, bindings=[gpu.buffer("data", [0])])
