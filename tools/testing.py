@@ -118,5 +118,7 @@ def run_on_radv(
     build.build(layout, variant, [*drivers.RADV.targets, *_E2E_PROGRAMS], tarball)
     status = run_built(layout, variant, ["--suite=e2e", *arguments], drivers.RADV)
     facts = [*gpus, f"Linux {os.uname().release}", f"Mesa {sources.MESA.version}, {variant.name}"]
-    print(f"That was RADV on:{bullets(facts)}\nPlease send us this, with the failures and the count.")
+    print(
+        f"That was RADV on:{bullets(facts)}\nPlease send us this, with the failures and the count."
+    )
     return status

@@ -31,7 +31,14 @@ def _parse_arguments() -> argparse.Namespace:
     add("--record-only", action="store_true", help="for a driver that executes nothing")
     add("--shim", metavar="CHIP", help="run on RADV and the no-op shim, as ./gpu-av test sets up")
     add("--cases", type=Path, default=_CASES, help="the directory of tests")
-    add("--except", dest="left_out", action="append", default=[], metavar="PREFIX")
+    add(
+        "--except",
+        dest="left_out",
+        action="append",
+        default=[],
+        metavar="PREFIX",
+        help="leave these out",
+    )
     return parser.parse_args()
 
 

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: MIT
-"""Counting test cases from what Meson logs."""
+"""Counting test cases from what Meson logs, and finding a card to run them on."""
 
 import unittest
 
-from tools.testing import count_cases, summary
+from fixtures import TestCase, write
+
+from tools.testing import amd_gpus, count_cases, summary
 
 
 class Count(unittest.TestCase):
@@ -26,3 +28,21 @@ class Count(unittest.TestCase):
     def test_program_without_tap_is_one_case(self):
         self.check("OK", "", "1 passed, 0 failed")
         self.check("TIMEOUT", "", "0 passed, 1 failed")
+
+
+class Cards(TestCase):
+    def add(self, node, driver, has_file=True):
+        device = self.root / "sys/class/drm" / node / "device"
+        for name, value in ("vendor", "0x1002"), ("device", "0x73bf"), ("revision", "0xc1"):
+            write(device / name, f"{value}\n")
+        (device / "driver").symlink_to(self.root / "sys/bus/pci/drivers" / driver)
+        if has_file:
+            write(self.root / "dev/dri" / node, "")
+
+    def test_only_a_node_of_amdgpu_that_can_be_opened_counts(self):
+        self.add("renderD128", "i915")
+        self.add("renderD129", "amdgpu", has_file=False)
+        self.assertEqual(amd_gpus(self.root), [])
+
+        self.add("renderD130", "amdgpu")
+        self.assertEqual(amd_gpus(self.root), ["renderD130: PCI 0x1002:0x73bf:0xc1"])

@@ -31,7 +31,8 @@ write_marker(struct vk_command_buffer *command_buffer, uint64_t address, uint32_
                       address, 1, &value, false);
 }
 
-/* The entry point, and not flush bits, since it also holds back the queue that runs task shaders. */
+/* The entry point, and not flush bits, since it also holds back the queue that runs task shaders.
+ */
 static void
 barrier(VkCommandBuffer handle, VkPipelineStageFlags2 src_stage, VkAccessFlags2 src_access,
         VkPipelineStageFlags2 dst_stage, VkAccessFlags2 dst_access)
@@ -79,14 +80,23 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
 }
 
 /* A ballot of 64 bits serves both wave sizes, between which a geometry shader is
- * only decided when it is linked.
+ * only decided when it is linked.  Groups of 32 sites make scalar registers spill.
  */
 #define DRIVER(unit, scope, offset, element)                                                       \
    {                                                                                               \
-      .name = "radv", .clock_unit = (unit), .clock_is_timestamp = (scope) == SCOPE_DEVICE,         \
+      .name = "radv",                                                                              \
+      .clock_unit = (unit),                                                                        \
+      .clock_is_timestamp = (scope) == SCOPE_DEVICE,                                               \
       .uses_pipeline_cache = true,                                                                 \
-      .compiler = { .blocked_offset = (offset), .null_element = (element), .clock_scope = (scope), .clock_bits = 32, .ballot_bits = 64 }, \
-      .bind_record = bind_record, .write_marker = write_marker, .dispatch = dispatch,              \
+      .compiler = { .blocked_offset = (offset),                                                    \
+                    .null_element = (element),                                                     \
+                    .clock_scope = (scope),                                                        \
+                    .clock_bits = 32,                                                              \
+                    .ballot_bits = 64,                                                             \
+                    .group_size = 16 },                                                            \
+      .bind_record = bind_record,                                                                  \
+      .write_marker = write_marker,                                                                \
+      .dispatch = dispatch,                                                                        \
    }
 
 void
@@ -107,7 +117,8 @@ radv_gpu_av_device_init(struct radv_device *device)
    const struct radeon_info *info = &radv_device_physical(device)->info;
    const bool clock_wraps = info->gfx_level >= GFX10_3 && info->gfx_level < GFX12;
    vk_gpu_av_device_init(&device->vk, info->compiler_info.has_smem_oob_access_bug ? &with_branches
-                                      : clock_wraps ? &with_real_time : &usual);
+                                      : clock_wraps                               ? &with_real_time
+                                                                                  : &usual);
 }
 
 void
@@ -200,7 +211,8 @@ radv_gpu_av_resource(nir_builder *b, nir_def *resource, nir_def *element,
    nir_def *own = nir_iadd(b, nir_channel(b, resource, 0), nir_channel(b, resource, 1));
 
    /* The whole address goes in the offset, since a non-uniform access makes only that uniform. */
-   return nir_vec3(b, nir_imm_int(b, 0), nir_bcsel(b, nir_ieq_imm(b, element, NULL_ELEMENT), null, own),
+   return nir_vec3(b, nir_imm_int(b, 0),
+                   nir_bcsel(b, nir_ieq_imm(b, element, NULL_ELEMENT), null, own),
                    nir_channel(b, resource, 2));
 }
 

@@ -171,11 +171,10 @@ nir_gpu_av_other_descriptor(nir_builder *b, nir_def *descriptor,
    while (index->intrinsic != nir_intrinsic_vulkan_resource_index)
       index = nir_src_as_intrinsic(index->src[0]);
 
-   nir_def *safe = nir_vulkan_resource_index(b, index->def.num_components, index->def.bit_size,
-                                             element,
-                                             .desc_set = binding->set, .binding = binding->binding,
-                                             .desc_type = nir_intrinsic_desc_type(index),
-                                             .resource_type = nir_intrinsic_resource_type(index));
+   nir_def *safe = nir_vulkan_resource_index(
+      b, index->def.num_components, index->def.bit_size, element, .desc_set = binding->set,
+      .binding = binding->binding, .desc_type = nir_intrinsic_desc_type(index),
+      .resource_type = nir_intrinsic_resource_type(index));
    return nir_load_vulkan_descriptor(b, load->def.num_components, load->def.bit_size, safe,
                                      .desc_type = nir_intrinsic_desc_type(load));
 }

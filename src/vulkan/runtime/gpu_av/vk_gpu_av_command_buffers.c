@@ -93,10 +93,9 @@ wrap_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandB
       struct vk_gpu_av_call *call =
          util_dynarray_grow(&cmd->recording->calls, struct vk_gpu_av_call, 1);
       if (call)
-         *call = (struct vk_gpu_av_call){
-            secondary->recording, cmd->recording->label,
-            util_dynarray_num_elements(&cmd->recording->commands, struct vk_gpu_av_command)
-         };
+         *call = (struct vk_gpu_av_call){ secondary->recording, cmd->recording->label,
+                                          util_dynarray_num_elements(&cmd->recording->commands,
+                                                                     struct vk_gpu_av_command) };
       else
          vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
    }

@@ -29,7 +29,9 @@ def test(case: Case) -> None:
     gpu = case.start(words="checks", env={"RADV_DEBUG": "cs,nir,asm"})
     data, image = gpu.buffer("data", [0]), gpu.image("image").combined(gpu.sampler())
     gpu.use(EVERY_KIND, bindings=[data, Array([data] * 2), Inline(bytes(32)), Array([image] * 2)])
-    nir, _, code = gpu.instance.process.read("stderr").rpartition("\nshader:")[2].partition("disasm")
+    nir, _, code = (
+        gpu.instance.process.read("stderr").rpartition("\nshader:")[2].partition("disasm")
+    )
     values = dict(re.findall(r"(%\d+) = (.*)", nir))
 
     def is_selected(value: str) -> bool:
