@@ -36,8 +36,10 @@ note_mapping(int fd, const struct drm_amdgpu_gem_va *va)
        pass_on(fd, DRM_IOCTL_AMDGPU_GEM_MMAP, &where))
       return;
 
+   /* The buffer may end inside its last page, and the shim maps nothing beyond its end. */
+   const size_t length = va->map_size - sysconf(_SC_PAGESIZE) + 1;
    void *host =
-      mmap(NULL, va->map_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)where.out.addr_ptr);
+      mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)where.out.addr_ptr);
    if (host == MAP_FAILED)
       return;
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""In the NIR that ACO is given, a select or a branch precedes each of the application's accesses."""
+"""In the code that ACO is given, a select or a branch precedes each access of the shader."""
 
 import re
 
