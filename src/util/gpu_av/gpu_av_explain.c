@@ -136,8 +136,10 @@ explain_buffer_bounds(const struct explainer *e)
    const char *where = overshoot(e, offset, size, limit);
 
    e->finding->size = gpu_av_number(size);
-   if (e->site->facts.set == GPU_AV_UNKNOWN_SET && e->fault->values[0] >> 24 == GPU_AV_SPOILED_OFFSET >> 24) {
-      say(e, "%s of %s goes through a pointer that was made from a bad descriptor or a huge index", access_name(e), bytes(e, size));
+   if (e->site->facts.set == GPU_AV_UNKNOWN_SET &&
+       e->fault->values[0] >> 24 == GPU_AV_SPOILED_OFFSET >> 24) {
+      say(e, "%s of %s goes through a pointer that was made from a bad descriptor or a huge index",
+          access_name(e), bytes(e, size));
       return;
    }
 

@@ -471,9 +471,11 @@ reply_limits(const struct call *c)
 static void
 reply_capabilities(const struct call *c)
 {
-   static VkPhysicalDeviceProperties properties;
-   vkGetPhysicalDeviceProperties(c->device->physical, &properties);
-   reply_hex(&properties.limits, sizeof(properties.limits));
+   /* The older query copies a whole structure, with whatever its padding holds. */
+   static VkPhysicalDeviceProperties2 properties;
+   properties.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2;
+   vkGetPhysicalDeviceProperties2(c->device->physical, &properties);
+   reply_hex(&properties.properties.limits, sizeof(properties.properties.limits));
 
    struct features f;
    get_core_features(c->device->physical, &f);

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """What was printed and found before a shader brings the device down is still written."""
 
+import os
 import signal
 
 from harness import U64, Case, Shader, Skip
@@ -19,7 +20,10 @@ void main() {
 
 
 def test(case: Case) -> None:
-    gpu = case.start(words="1,fast")
+    # A sanitizer would turn the signal into an exit status.
+    names = "ASAN_OPTIONS", "TSAN_OPTIONS"
+    env = {name: os.environ.get(name, "") + ":handle_segv=0" for name in names}
+    gpu = case.start(words="1,fast", env=env)
     if not gpu.limits["isCpu"] or not case.settings.executes:
         raise Skip("only a CPU driver crashes at no risk")
     gpu.use(DOOMED)
