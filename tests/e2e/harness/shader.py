@@ -3,6 +3,7 @@
 
 import functools
 import hashlib
+import os
 import shutil
 import subprocess
 import tempfile
@@ -95,8 +96,12 @@ class Shader:
         with tempfile.TemporaryDirectory(dir=cache) as directory:
             for name, text in self.files.items():
                 Path(directory, name).write_bytes(text.encode())
+            # A preloaded sanitizer would make the compilers many times slower.
+            env = {**os.environ, "LD_PRELOAD": ""}
             for command in commands:
-                done = subprocess.run(command, cwd=directory, capture_output=True, text=True)
+                done = subprocess.run(
+                    command, cwd=directory, env=env, capture_output=True, text=True
+                )
                 if done.returncode:
                     raise Failure(f"{' '.join(command)}\n{done.stdout}{done.stderr}")
             Path(directory, "out.spv").replace(spirv)

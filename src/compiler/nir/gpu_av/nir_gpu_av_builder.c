@@ -13,6 +13,14 @@ nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
    pass->descriptors = _mesa_hash_table_u64_create(pass->mem_ctx);
 }
 
+struct util_dynarray
+nir_gpu_av_new_array(const struct nir_gpu_av_pass *pass)
+{
+   struct util_dynarray array;
+   util_dynarray_init(&array, pass->mem_ctx);
+   return array;
+}
+
 void
 nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs)
 {

@@ -118,8 +118,7 @@ block_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
 static void
 test_and_block(struct nir_gpu_av_pass *pass, nir_function_impl *impl, struct util_dynarray *checks)
 {
-   struct util_dynarray instrs;
-   util_dynarray_init(&instrs, pass->mem_ctx);
+   struct util_dynarray instrs = nir_gpu_av_new_array(pass);
    nir_gpu_av_collect_instrs(impl, &instrs);
 
    /* Blocking splits blocks, so note now where a marker's test stops dominating. */
@@ -187,9 +186,7 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
                                    .mem_ctx = ralloc_context(NULL) };
    pass.ranges = _mesa_pointer_hash_table_create(pass.mem_ctx);
 
-   struct util_dynarray checks, exits;
-   util_dynarray_init(&checks, pass.mem_ctx);
-   util_dynarray_init(&exits, pass.mem_ctx);
+   struct util_dynarray checks = nir_gpu_av_new_array(&pass), exits = nir_gpu_av_new_array(&pass);
 
    test_and_block(&pass, entrypoint, &checks);
    count_sites(&pass, &checks);

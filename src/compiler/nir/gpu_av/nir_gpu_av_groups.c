@@ -31,9 +31,8 @@ struct pending {
 static struct pending
 no_checks(const struct planner *p)
 {
-   struct pending pending = { .sites = _mesa_pointer_set_create(p->pass->mem_ctx) };
-   util_dynarray_init(&pending.checks, p->pass->mem_ctx);
-   return pending;
+   return (struct pending){ nir_gpu_av_new_array(p->pass),
+                            _mesa_pointer_set_create(p->pass->mem_ctx) };
 }
 
 static const void *
@@ -75,8 +74,7 @@ end_groups(const struct planner *p, struct pending *pending, const nir_cursor *c
                      !_mesa_set_search(pending->sites, site_of(p, *check)))) {
          _mesa_set_clear(pending->sites, NULL);
 
-         struct nir_gpu_av_group next = { 0 };
-         util_dynarray_init(&next.checks, p->pass->mem_ctx);
+         struct nir_gpu_av_group next = { .checks = nir_gpu_av_new_array(p->pass) };
          if (cursor) {
             nir_builder b = nir_builder_at(*cursor);
             next.end = &nir_nop(&b)->instr;

@@ -109,7 +109,7 @@ unnormalized_rule(const nir_tex_instr *tex, uint32_t view)
 static bool
 is_plain(const nir_src *source)
 {
-   nir_deref_instr *deref = source ? nir_src_as_deref(*source) : NULL;
+   nir_deref_instr *deref = nir_src_as_deref(*source);
    while (deref && deref->deref_type == nir_deref_type_array)
       deref = nir_deref_instr_parent(deref);
    return deref && deref->deref_type == nir_deref_type_var &&
@@ -131,10 +131,10 @@ texture_uses(nir_tex_instr *tex, struct use uses[2])
 {
    nir_src *texture = find_source(tex, nir_tex_src_texture_deref);
    nir_src *sampler = find_source(tex, nir_tex_src_sampler_deref);
-   if (!is_plain(texture) || (sampler && !is_plain(sampler)))
+   if (!texture || !is_plain(texture) || (sampler && !is_plain(sampler)))
       return -1;
 
-   const uint32_t view = view_needs(nir_src_as_deref(*texture)->type, false);
+   const uint32_t view = view_needs(nir_def_as_deref(texture->ssa)->type, false);
    const bool reads_texels = !nir_tex_instr_is_query(tex) &&
                              tex->op != nir_texop_samples_identical &&
                              tex->op != nir_texop_fragment_mask_fetch_amd;
@@ -155,7 +155,8 @@ texture_uses(nir_tex_instr *tex, struct use uses[2])
    if (!sampler)
       return 1;
 
-   const bool combined = same_descriptor(nir_src_as_deref(*texture), nir_src_as_deref(*sampler));
+   const bool combined =
+      same_descriptor(nir_def_as_deref(texture->ssa), nir_def_as_deref(sampler->ssa));
    struct use *use = &uses[!combined];
    if (combined)
       use->twin = sampler;
@@ -198,7 +199,7 @@ image_uses(nir_intrinsic_instr *intr, struct use *use)
    if (!is_plain(use->source))
       return -1;
 
-   use->needs |= view_needs(nir_src_as_deref(intr->src[0])->type, true);
+   use->needs |= view_needs(nir_def_as_deref(intr->src[0].ssa)->type, true);
    if (use->access && (use->needs & GPU_AV_DESC_STORAGE_TEXELS))
       use->coordinates = intr->src[1].ssa;
    return 1;
@@ -265,7 +266,7 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
       if (!needs && !with_texel)
          continue;
 
-      nir_deref_instr *deref = nir_src_as_deref(*use->source);
+      nir_deref_instr *deref = nir_def_as_deref(use->source->ssa);
       const nir_variable *var = nir_deref_instr_get_variable(deref);
       const struct gpu_av_site site = {
          .facts = {
@@ -352,7 +353,7 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
       if (!needs && !with_texel)
          continue;
 
-      nir_deref_instr *deref = nir_src_as_deref(*use->source);
+      nir_deref_instr *deref = nir_def_as_deref(use->source->ssa);
       const struct nir_gpu_av_binding binding = deref_binding(b, deref);
       struct nir_gpu_av_fault fault;
       nir_def *past_end = test(pass, &binding, deref, needs,

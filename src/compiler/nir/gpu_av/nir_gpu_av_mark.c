@@ -181,8 +181,7 @@ mark_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
 static void
 mark_impl(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
 {
-   struct util_dynarray instrs;
-   util_dynarray_init(&instrs, pass->mem_ctx);
+   struct util_dynarray instrs = nir_gpu_av_new_array(pass);
    nir_gpu_av_collect_instrs(impl, &instrs);
 
    nir_gpu_av_pass_init(pass, impl);

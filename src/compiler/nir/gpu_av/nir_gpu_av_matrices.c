@@ -34,8 +34,8 @@ analyze(nir_builder *b, nir_instr *instr, struct matrix_access *access)
    *access = (struct matrix_access){
       .intr = intr,
       .kind = is_load ? GPU_AV_ACCESS_LOAD : GPU_AV_ACCESS_STORE,
-      .matrix = nir_src_as_deref(intr->src[!is_load]),
-      .memory = nir_src_as_deref(intr->src[is_load]),
+      .matrix = nir_def_as_deref(intr->src[!is_load].ssa),
+      .memory = nir_def_as_deref(intr->src[is_load].ssa),
    };
 
    const struct glsl_cmat_description *desc = glsl_get_cmat_description(access->matrix->type);

@@ -162,7 +162,7 @@ get_alignment(struct nir_gpu_av_span span, const glsl_type *type, uint32_t *alig
       if (glsl_type_is_vector(type) && glsl_get_explicit_stride(type))
          *align = MIN2(*align, glsl_get_bit_size(type) / 8);
 
-      *align_offset = (*align_offset + span.offset) % *align;
+      *align_offset = (*align_offset + span.offset) & (*align - 1);
    } else {
       *align = glsl_get_bit_size(glsl_without_array(type)) / 8;
       *align_offset = 0;

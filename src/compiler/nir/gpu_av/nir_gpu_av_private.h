@@ -171,6 +171,9 @@ void nir_gpu_av_dump(nir_shader *shader, const struct nir_gpu_av_options *option
 
 void nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl);
 
+/* An empty array that lasts as long as the pass. */
+struct util_dynarray nir_gpu_av_new_array(const struct nir_gpu_av_pass *pass);
+
 /* Appends each nir_instr *, so that a pass can add control flow as it goes through them. */
 void nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs);
 

@@ -248,10 +248,10 @@ flush(struct nir_gpu_av_pass *pass, const struct layout *layout, nir_instr *befo
 
    b->cursor = nir_before_instr(before);
    const unsigned mask_count = DIV_ROUND_UP(count, 32);
-   nir_def *masks[MAX_MASKS] = { 0 }, *any = NULL;
+   nir_def *masks[MAX_MASKS] = { 0 }, *any = nir_imm_int(b, 0);
    for (unsigned i = 0; i < mask_count; i++) {
       masks[i] = nir_load_var(b, layout->masks[i]);
-      any = nir_gpu_av_or(b, any, masks[i]);
+      any = nir_ior(b, any, masks[i]);
    }
 
    nir_def *failed = nir_iand(b, nir_i2b(b, any), nir_gpu_av_is_real(b));
@@ -272,8 +272,7 @@ void
 nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_check *checks,
                          const struct util_dynarray *exits)
 {
-   struct util_dynarray groups;
-   util_dynarray_init(&groups, pass->mem_ctx);
+   struct util_dynarray groups = nir_gpu_av_new_array(pass);
    nir_gpu_av_plan_groups(pass, checks, &groups);
 
    /* All are laid out first, while the indices and blocks are still those of the plan. */

@@ -126,11 +126,11 @@ void *vk_gpu_av_object_create(struct vk_gpu_av_device *av, size_t size, VkObject
                               void (*finish)(struct vk_gpu_av_object *object));
 
 /** Both take NULL. */
-void *vk_gpu_av_ref(void *object);
-void vk_gpu_av_unref(void *object);
+void *vk_gpu_av_ref(void *state);
+void vk_gpu_av_unref(void *state);
 
 /** Gives the state, which may be NULL, and its reference to a Vulkan object. */
-void vk_gpu_av_attach(void *object, struct vk_object_base *base);
+void vk_gpu_av_attach(void *state, struct vk_object_base *base);
 
 /** Returns NULL if base is NULL or has no state. */
 void *vk_gpu_av_state(const struct vk_gpu_av_device *av, struct vk_object_base *base);

@@ -59,18 +59,18 @@ vk_gpu_av_object_create(struct vk_gpu_av_device *av, size_t size, VkObjectType t
 }
 
 void *
-vk_gpu_av_ref(void *data)
+vk_gpu_av_ref(void *state)
 {
-   struct vk_gpu_av_object *object = data;
+   struct vk_gpu_av_object *object = state;
    if (object)
       p_atomic_inc(&object->references);
    return object;
 }
 
 void
-vk_gpu_av_unref(void *data)
+vk_gpu_av_unref(void *state)
 {
-   struct vk_gpu_av_object *object = data;
+   struct vk_gpu_av_object *object = state;
    if (!object || !p_atomic_dec_zero(&object->references))
       return;
 
@@ -87,9 +87,9 @@ private_data(const struct vk_gpu_av_device *av, struct vk_object_base *base)
 }
 
 void
-vk_gpu_av_attach(void *data, struct vk_object_base *base)
+vk_gpu_av_attach(void *state, struct vk_object_base *base)
 {
-   struct vk_gpu_av_object *object = data;
+   struct vk_gpu_av_object *object = state;
    if (object) {
       object->handle = (uintptr_t)base;
       *private_data(object->device, base) = object;

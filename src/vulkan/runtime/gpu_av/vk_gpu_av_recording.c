@@ -156,7 +156,7 @@ get_timer(struct vk_gpu_av_recording *recording, const struct gpu_av_site_table 
 #define foreach_table(stage, shaders)                                                              \
    for (uint32_t _i = 0; _i < (shaders)->program_count; _i++)                                      \
       util_dynarray_foreach(&(shaders)->programs[_i]->stages, struct vk_gpu_av_stage, stage)       \
-         if (stage->table)
+         if ((stage)->table)
 
 static bool
 build_timer_table(struct vk_gpu_av_recording *recording, struct vk_gpu_av_shaders *shaders,
