@@ -172,7 +172,7 @@ group_size(const struct nir_gpu_av_pass *pass)
 {
    /* A call is small, so sites need not wait for one, unless that makes very many calls. */
    if (pass->report_function)
-      return MIN2(DIV_ROUND_UP(pass->stats->kept, MAX_CALLS), 32);
+      return pass->stats->kept <= MAX_CALLS ? 1 : 32;
 
    return pass->options->driver->group_size ? pass->options->driver->group_size : 32;
 }
