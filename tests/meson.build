@@ -8,6 +8,7 @@ subdir('unit')
 subdir('nir')
 subdir('e2e')
 subdir('radv')
+subdir('report')
 subdir('tools')
 
 alias_target('gpu-av-tests', test_depends)

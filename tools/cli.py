@@ -10,6 +10,7 @@ from pathlib import Path
 from . import build, drivers, launch, lint, mesa_tree, packages, patches, sources, testing
 from .console import Error, say
 from .layout import Layout, locked
+from .report import command as report
 from .variants import DEBUG, RELEASE, VARIANTS
 
 _DEMO = "examples/demo/demo"
@@ -55,6 +56,10 @@ def _env(layout: Layout, args: argparse.Namespace) -> int:
 def _test(layout: Layout, args: argparse.Namespace) -> int:
     run = testing.run_on_radv if args.driver == "radv" else testing.run
     return run(layout, VARIANTS[args.variant], args.rest, args.tarball)
+
+
+def _report(layout: Layout, args: argparse.Namespace) -> int:
+    return report.run(args)
 
 
 def _patches(layout: Layout, args: argparse.Namespace) -> int:
@@ -125,6 +130,8 @@ def _parser() -> argparse.ArgumentParser:
 
     text = "print the export lines that select the built drivers"
     add(_env, text, RELEASE.name, driver=True, sets_up=False)
+
+    report.add_arguments(add(_report, report.SUMMARY, sets_up=False))
 
     command = add(_patches, "rewrite patches/ from the hooks in the Mesa tree")
     command.add_argument("--into", metavar="NAME", help="the patch that the files belong to")

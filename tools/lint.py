@@ -120,7 +120,7 @@ def _ruff(job: _Job) -> bool:
 
 
 def _mypy(job: _Job) -> bool:
-    packages.ensure((Need("program", "mypy", "mypy"),))
+    packages.ensure((Need("program", "mypy", "mypy"), *packages.HTML_REPORT))
     command = ["mypy", "--strict", "--no-error-summary", f"--cache-dir={job.layout.work / 'mypy'}"]
     return job.check(command, job.files("*.py", ":!tests/"))
 

@@ -67,6 +67,14 @@ BUILD = (
     Need("library", "xcb-xfixes", "libxcb-xfixes0-dev"),
 )
 
+HTML_REPORT = (
+    Need("Python module", "jinja2", "python3-jinja2"),
+    Need("Python module", "pygments", "python3-pygments"),
+)
+
+# For the test that opens a report.
+BROWSER = (Need("program", "chromium", "chromium"),)
+
 # By release, the packages that are new enough only in its backports.
 _BACKPORTS = {"bookworm": ("meson", "libdrm-dev")}
 

@@ -9,7 +9,7 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from . import build, drivers, launch, sources
+from . import apt, build, drivers, launch, packages, sources
 from .console import Error, bullets, say
 from .layout import Layout
 from .variants import PLAIN, Variant
@@ -87,6 +87,8 @@ def run_built(
 
 
 def run(layout: Layout, variant: Variant, arguments: list[str], tarball: Path | None) -> int:
+    # Elsewhere a browser has other names and sources, and its test is skipped without one.
+    packages.ensure(packages.HTML_REPORT + (packages.BROWSER if apt.debian_release() else ()))
     targets = [target for driver in drivers.FOR_TESTS for target in driver.targets]
     build.build(layout, variant, [*targets, "gpu-av-tests"], tarball)
     plain = [*drivers.LAVAPIPE_WITHOUT_GL.targets, *drivers.RADV.targets]

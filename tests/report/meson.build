@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: MIT
+
+foreach name : ['reading', 'summing', 'diff', 'outputs']
+  test(
+    'report-' + name,
+    find_program('python3'),
+    args : ['-B', files('../tools/tap.py'), 'tests.report.test_' + name],
+    protocol : 'tap',
+    suite : 'report',
+    timeout : 300,
+  )
+endforeach
