@@ -34,6 +34,7 @@ class Reading(ReportTest):
             "CR": clean.replace("\n", "\r"),
             "byte order marks": "\ufeff" + clean.replace("\n", "\n\ufeff", 1),
             "blank lines and spaces": "\n" + clean.replace("\n", " \n\n\t"),
+            "whole numbers with a point": clean.replace('"line":29,', '"line":29.0,'),
             "no last line end": clean.rstrip(),
             "unknown fields": jsonl(*({"later": [{}], **record} for record in records)),
             "null fields": jsonl(*({"name": None, **record} for record in records)),

@@ -129,7 +129,7 @@ class Times(ReportTest):
         text = self.report(self.log(*frames))
         self.assertIn("50.0 ns 95.0 ns 99.0 ns 100 ns shader time\n", text)
         self.assertIn("50.0 us 95.0 us 99.0 us 100 us wall-clock time\n", text)
-        self.assertIn("100 ns 100, led by mesh\n99.0 ns 99, led by mesh\n", text)
+        self.assertIn("100 ns frame 100, led by mesh\n99.0 ns frame 99, led by mesh\n", text)
 
     def test_a_long_chart_keeps_each_spike(self):
         rng = random.Random(1)

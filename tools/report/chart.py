@@ -61,5 +61,5 @@ def build(series: Series, unit: str) -> Chart:
     ]
     every = math.ceil(_round_step(len(bars) / _FRAME_TICKS))
     frame_ticks = [((n + 0.5) * pitch, bars[n].first) for n in range(0, len(bars), every)]
-    bar_width = pitch - 1 if pitch > 6 else pitch
+    bar_width = pitch - 1 if pitch > 6 else pitch * 1.02  # rounding must leave no gap
     return Chart(series, stages, bar_width, columns, time_ticks, frame_ticks)

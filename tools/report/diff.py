@@ -193,9 +193,7 @@ class Diff:
             if change.slower_than(self.threshold)
         ]
         failures += [
-            f"new error: {site.check} at {site.where}"
-            for site in self.new_sites
-            if site.severity == "error"
+            f"new error: {site.name}" for site in self.new_sites if site.severity == "error"
         ]
         if self.unlisted_errors:
             failures.append(f"{counted(self.unlisted_errors, 'error')} could not be compared")

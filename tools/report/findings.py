@@ -61,6 +61,10 @@ class Site:
         return ", ".join(filter(None, [self.shader, self.place])) or self.text("command")
 
     @property
+    def name(self) -> str:
+        return f"{self.check} at {self.where}" if self.where else f"{self.check}: {self.message}"
+
+    @property
     def headline(self) -> str:
         return f"{self.severity}: {self.check}: {self.message}"
 

@@ -38,11 +38,10 @@ class _Suite:
 def _add_checks(root: Element, run: Run) -> None:
     suite, sites = _Suite(root, "checks"), run.findings.ranked()
     for site in sites:
-        name = f"{site.check} at {site.where}" if site.where else site.check
         if site.severity == "error":
-            suite.fail(name, site.message, text.describe(site))
+            suite.fail(site.name, site.message, text.describe(site))
         else:
-            SubElement(suite.case(name), "system-out").text = text.describe(site)
+            SubElement(suite.case(site.name), "system-out").text = text.describe(site)
     for check in sorted(run.checks - {site.check for site in sites}):
         suite.case(check)
     if not sites and not run.checks:

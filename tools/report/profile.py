@@ -184,8 +184,8 @@ class Profile:
         self.frames.add(log, record)
         add_times(self._log_balance, record["stages"])
         for label, cycles in record.get("labels", {}).items():
-            if label in self.labels or self._rooms.labels.admits(label):
-                self.labels[label] = self.labels.get(label, 0) + cycles
+            listed = label in self.labels or self._rooms.labels.admits(label)
+            add_times(self.labels, {label if listed else "(other labels)": cycles})
 
     def end_log(self) -> None:
         """Frames repeat what time records hold, unless the program was killed before those."""

@@ -149,9 +149,18 @@ def _lines(file: TextIO) -> Iterator[str | None]:
         yield None
 
 
+def _number(text: str) -> float:
+    """JSON does not tell 7.0 from 7, and tools that filter a log may write either."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+_DECODER = json.JSONDecoder(parse_float=_number)
+
+
 def _object_in(text: str) -> Record | None:
     try:
-        value = json.loads(text)
+        value = _DECODER.decode(text)
     except (ValueError, RecursionError):
         return None
     return value if type(value) is dict else None

@@ -140,7 +140,9 @@ def frame_times(profile: Profile) -> Table:
 def slowest_frames(profile: Profile) -> Table:
     rows = []
     for frame in profile.frames.slowest():
-        subject = str(frame.number) + (f" of {frame.log}" if len(profile.frames.series) > 1 else "")
+        subject = f"frame {frame.number}"
+        if len(profile.frames.series) > 1:
+            subject += f" of {frame.log}"
         if costliest := ", ".join(filter(None, [frame.stage, frame.label])):
             subject += f", led by {costliest}"
         rows.append(Row([duration(frame.total, profile.unit)], subject))

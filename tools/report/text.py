@@ -67,7 +67,7 @@ def _diff(diff: Diff, top: int) -> Iterator[str]:
     yield f"  findings: {diff.tally}"
     for word, sites in ("new", diff.new_sites), ("fixed", diff.fixed_sites):
         for site in sites:
-            yield f"  {word:>8}  {site.severity}: {site.check} at {site.where or site.message}"
+            yield f"  {word:>8}  {site.severity}: {site.name}"
 
 
 def _report(run: Run, diff: Diff | None, top: int) -> Iterator[str]:
