@@ -10,6 +10,7 @@ from pathlib import Path
 from . import build, drivers, launch, lint, mesa_tree, packages, patches, sources, testing
 from .console import Error, say
 from .layout import Layout, locked
+from .regress import command as regress
 from .report import command as report
 from .variants import DEBUG, RELEASE, VARIANTS
 
@@ -62,6 +63,20 @@ def _report(layout: Layout, args: argparse.Namespace) -> int:
     return report.run(args)
 
 
+def _regress(layout: Layout, args: argparse.Namespace) -> int:
+    env = launch.user_environment()
+
+    def select_driver() -> dict[str, str]:
+        variant, driver = VARIANTS[args.variant], drivers.by_name(args.driver)
+        if args.suite == "piglit" and not driver.gallium:
+            raise Error(f"piglit tests OpenGL, which --driver {args.driver} leaves to the system")
+        driver.check_chip(layout.mesa)
+        build.build_if_stale(layout, variant, driver.targets, args.tarball)
+        return launch.variables(layout, variant, driver, env)
+
+    return regress.run(args, layout.cache, env, select_driver)
+
+
 def _patches(layout: Layout, args: argparse.Namespace) -> int:
     if args.into is None and (args.files or args.message is not None):
         raise Error("files and --message go with --into NAME")
@@ -94,6 +109,11 @@ def _parser() -> argparse.ArgumentParser:
         name = handler.__name__.lstrip("_")
         command = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
         command.set_defaults(handler=handler)
+        return with_options(command, variant, driver, sets_up)
+
+    def with_options(
+        command: argparse.ArgumentParser, variant: str, driver: bool, sets_up: bool
+    ) -> argparse.ArgumentParser:
         if driver:
             command.add_argument(
                 "--driver", default="lavapipe", help=f"{drivers.NAMES} (default: %(default)s)"
@@ -122,6 +142,11 @@ def _parser() -> argparse.ArgumentParser:
         default="lavapipe",
         help="radv runs the end-to-end tests on this machine's AMD GPU",
     )
+
+    text = "run piglit or dEQP with the feature off and on, and list what differs"
+    command = add(_regress, text, sets_up=False)
+    for suite in regress.add_suites(command):
+        with_options(suite, RELEASE.name, driver=True, sets_up=True)
 
     add(_build, "set up and build only", RELEASE.name, driver=True)
 

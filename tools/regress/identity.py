@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: MIT
+"""Tells whether the driver that an environment selects is still the same."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from .. import process
+
+# The variables that choose or steer Mesa's drivers, and piglit.
+_SETTINGS = re.compile(
+    r"(MESA|GALLIUM|GALLIVM|LP|LVP|ZINK|RADV|ACO|AMD|AMDGPU|NIR|LIBGL|VK|PIGLIT|EGL|__EGL|__GLX)_"
+    r"|LD_(PRELOAD|LIBRARY_PATH)$"
+)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def stamps(files: Iterable[Path]) -> list[str]:
+    rows = []
+    for file in files:
+        with suppress(FileNotFoundError):
+            status = file.stat()
+            rows.append(f"{file} {status.st_size} {status.st_mtime_ns}")
+    return rows
+
+
+def settings(env: process.Environment) -> dict[str, str]:
+    return {name: value for name, value in env.items() if _SETTINGS.match(name)}
+
+
+def driver_files(env: process.Environment) -> list[Path]:
+    """Return the drivers that the environment names, and the libraries that they load."""
+    drivers = []
+    manifests = env.get("VK_DRIVER_FILES") or env.get("VK_ICD_FILENAMES") or ""
+    for manifest in map(Path, manifests.split(":")):
+        with suppress(OSError, ValueError, KeyError):  # the loader ignores such a manifest too
+            drivers.append(
+                manifest.parent / json.loads(manifest.read_text())["ICD"]["library_path"]
+            )
+    for directory in filter(None, env.get("LD_LIBRARY_PATH", "").split(":")):
+        drivers += Path(directory).glob("lib*_mesa.so.0")
+
+    files = {driver.resolve() for driver in drivers if driver.is_file()}
+    loader = {"LD_LIBRARY_PATH": env.get("LD_LIBRARY_PATH", "")}
+    for driver in list(files):
+        listing = process.probe(["ldd", driver], loader) or ""
+        files |= {Path(name).resolve() for name in re.findall(r" => (/.*) \(0x", listing)}
+    return sorted(files)
