@@ -9,6 +9,7 @@ subdir('nir')
 subdir('e2e')
 subdir('radv')
 subdir('report')
+subdir('ship')
 subdir('tools')
 
 alias_target('gpu-av-tests', test_depends)

@@ -84,6 +84,10 @@ def _built_from(directory: Path, state: str) -> list[str]:
 def build(layout: Layout, variant: Variant, targets: list[str], tarball: Path | None) -> None:
     """Set up what is missing, then build these ninja targets."""
     directory = layout.build(variant.name)
+    if layout.installed:
+        if missing := [Path(name).name for name in targets if not (directory / name).exists()]:
+            raise Error(f"the installation in {layout.checkout} has no {', '.join(missing)}")
+        return
     with locked(layout.work):
         # Each state is taken before it is used, so that an edit during the build counts as new.
         state = _checkout_state(layout)

@@ -7,14 +7,16 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from . import build, drivers, launch, lint, mesa_tree, packages, patches, sources, testing
+from . import build, drivers, launch, lint, mesa_tree, packages, patches, sources, testing, watch
 from .console import Error, say
 from .layout import Layout, locked
 from .regress import command as regress
 from .report import command as report
-from .variants import DEBUG, RELEASE, VARIANTS
+from .ship import archives, export, install
+from .variants import DEBUG, PLAIN, RELEASE, VARIANTS
 
-_DEMO = "examples/demo/demo"
+# The other commands need a checkout.
+_INSTALLED_COMMANDS = ("demo", "run", "env", "report", "regress")
 
 _Handler = Callable[[Layout, argparse.Namespace], int]
 
@@ -29,20 +31,24 @@ def _build(layout: Layout, args: argparse.Namespace) -> int:
 def _run(layout: Layout, args: argparse.Namespace) -> int:
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command or not command[0]:
-        raise Error("name a command to run: ./gpu-av run [--driver D] -- CMD...")
+        raise Error("name a command to run: gpu-av run [--driver D] -- CMD...")
     variant, driver = VARIANTS[args.variant], drivers.by_name(args.driver)
     driver.check_chip(layout.mesa)
     build.build_if_stale(layout, variant, driver.targets, args.tarball)
     env = {"MESA_GPU_AV": "1", **launch.user_environment()}
-    return launch.execute(command, env | launch.variables(layout, variant, driver, env))
+    env |= launch.variables(layout, variant, driver, env)
+    if variant is PLAIN:  # it has no code to show that it was used
+        return launch.execute(command, env)
+    return watch.run(command, env, layout.build(variant.name), driver)
 
 
 def _demo(layout: Layout, args: argparse.Namespace) -> int:
     variant, driver = VARIANTS[args.variant], drivers.LAVAPIPE_WITHOUT_GL
-    build.build_if_stale(layout, variant, [*driver.targets, _DEMO], args.tarball)
+    build.build_if_stale(layout, variant, [*driver.targets, drivers.DEMO], args.tarball)
     env = {**launch.user_environment(), "MESA_GPU_AV": "1"}
     env |= launch.variables(layout, variant, driver, env)
-    return launch.execute([str(layout.build(variant.name) / _DEMO)], env)
+    directory = layout.build(variant.name)
+    return watch.run([str(directory / drivers.DEMO)], env, directory, driver)
 
 
 def _env(layout: Layout, args: argparse.Namespace) -> int:
@@ -97,9 +103,31 @@ def _where(layout: Layout, args: argparse.Namespace) -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def _contents(layout: Layout, args: argparse.Namespace) -> install.Contents:
+    names = install.usable_drivers(args.driver or drivers.INSTALLABLE)
+    return install.Contents(layout, VARIANTS[args.variant], names, make_parser(names), args.tarball)
+
+
+def _install(layout: Layout, args: argparse.Namespace) -> int:
+    install.install(_contents(layout, args), args.prefix)
+    return 0
+
+
+def _package(layout: Layout, args: argparse.Namespace) -> int:
+    archives.write(_contents(layout, args), args.directory, args.level)
+    return 0
+
+
+def _export(layout: Layout, args: argparse.Namespace) -> int:
+    export.export(layout, args.directory, args.tarball)
+    return 0
+
+
+def make_parser(installed: tuple[str, ...] = ()) -> argparse.ArgumentParser:
+    """Return the parser of a checkout, or of an installation with these drivers."""
     parser = argparse.ArgumentParser(
-        prog="./gpu-av", description="Build and run Mesa with GPU-assisted validation."
+        prog="gpu-av" if installed else "./gpu-av",
+        description="Run programs on Mesa with GPU-assisted validation and shader profiling.",
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
 
@@ -107,6 +135,8 @@ def _parser() -> argparse.ArgumentParser:
         handler: _Handler, text: str, variant: str = "", driver: bool = False, sets_up: bool = True
     ) -> argparse.ArgumentParser:
         name = handler.__name__.lstrip("_")
+        if installed and name not in _INSTALLED_COMMANDS:
+            return argparse.ArgumentParser()
         command = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
         command.set_defaults(handler=handler)
         return with_options(command, variant, driver, sets_up)
@@ -114,6 +144,13 @@ def _parser() -> argparse.ArgumentParser:
     def with_options(
         command: argparse.ArgumentParser, variant: str, driver: bool, sets_up: bool
     ) -> argparse.ArgumentParser:
+        if installed:
+            command.set_defaults(variant=RELEASE.name, tarball=None)
+            if driver:
+                command.add_argument(
+                    "--driver", choices=installed, default=installed[0], help="default: %(default)s"
+                )
+            return command
         if driver:
             command.add_argument(
                 "--driver", default="lavapipe", help=f"{drivers.NAMES} (default: %(default)s)"
@@ -151,12 +188,28 @@ def _parser() -> argparse.ArgumentParser:
     add(_build, "set up and build only", RELEASE.name, driver=True)
 
     command = add(_run, "run a command on the built drivers", RELEASE.name, driver=True)
-    command.add_argument("command", nargs=argparse.REMAINDER, metavar="-- CMD...")
+    command.add_argument(
+        "command", nargs=argparse.REMAINDER, metavar="-- CMD...", help="the program to check"
+    )
 
     text = "print the export lines that select the built drivers"
     add(_env, text, RELEASE.name, driver=True, sets_up=False)
 
     report.add_arguments(add(_report, report.SUMMARY, sets_up=False))
+
+    command = add(_install, "install the drivers and bin/gpu-av, which then need no checkout")
+    command.add_argument("--prefix", type=Path, required=True, metavar="DIR")
+    install.add_arguments(command)
+
+    command = add(_package, "write a relocatable .tar.xz of the installation, and a .deb")
+    command.add_argument("directory", type=Path, metavar="DIR")
+    command.add_argument(
+        "--level", type=int, choices=range(10), default=6, metavar="0-9", help="xz's (default: 6)"
+    )
+    install.add_arguments(command)
+
+    command = add(_export, "write a git repository of Mesa with our work as commits on top")
+    command.add_argument("directory", type=Path, metavar="DIR")
 
     command = add(_patches, "rewrite patches/ from the hooks in the Mesa tree")
     command.add_argument("--into", metavar="NAME", help="the patch that the files belong to")
@@ -172,16 +225,21 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(argv: list[str]) -> int:
-    parser = _parser()
+def parse(argv: list[str], installed: tuple[str, ...] = ()) -> argparse.Namespace:
+    parser = make_parser(installed)
     args, rest = parser.parse_known_args(argv)
     if rest and args.handler is not _test:
         parser.error(f"unrecognized arguments: {shlex.join(rest)}")
     args.rest = [argument for argument in rest if argument != "--"]
+    return args
 
+
+def main(argv: list[str]) -> int:
+    layout = Layout.of(Path(__file__).parent.parent)
+    args = parse(argv, layout.installed)
     handler: _Handler = args.handler
     try:
-        return handler(Layout.of(Path(__file__).parent.parent), args)
+        return handler(layout, args)
     except (Error, OSError) as error:
         say(f"error: {error}")
         return 1

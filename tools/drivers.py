@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .console import Error
+from .sources import MESA
 
 _MESA = "subprojects/mesa/src"
 _LAVAPIPE = f"{_MESA}/gallium/targets/lavapipe"
@@ -19,7 +20,11 @@ _GL_LIBRARIES = (
 )
 _GBM_BACKEND = f"{_MESA}/gbm/backends/dri/dri_gbm.so"
 _EGL_VENDOR = f"{_MESA}/egl/devenv_glvnd_egl.json"
+_GALLIUM = f"{_MESA}/gallium/targets/dri/libgallium-{MESA.version}.so"
 _CHIPS = "src/amd/common/amdgpu_devices.c"
+
+DEMO = "examples/demo/demo"
+DRIRC = "src/util"  # in Mesa's source
 
 
 @dataclass(frozen=True)
@@ -38,12 +43,17 @@ class Driver:
             targets.append(_SHIM)
         return targets
 
+    @property
+    def files(self) -> list[str]:
+        """What it needs of a build directory in order to run."""
+        return self.targets + ([_GALLIUM, _EGL_VENDOR] if self.gallium else [])
+
     def settings(self, build: Path, mesa: Path) -> dict[str, str]:
         """Return the variables to replace."""
         settings = {
             "VK_DRIVER_FILES": str(build / self.icd),
             "VK_ICD_FILENAMES": str(build / self.icd),  # loaders before 1.3.207
-            "DRIRC_CONFIGDIR": str(mesa / "src" / "util"),
+            "DRIRC_CONFIGDIR": str(mesa / DRIRC),
         }
         if self.gallium:
             settings |= {
@@ -81,11 +91,13 @@ RADV_SHIM = Driver(*_RADV_FILES, chip="renoir")
 
 _BY_NAME = {
     "lavapipe": Driver(*_LAVAPIPE_FILES, gallium="llvmpipe"),
+    "lavapipe-vulkan": LAVAPIPE_WITHOUT_GL,
     "zink": Driver(*_LAVAPIPE_FILES, gallium="zink"),
     "radv": RADV,
     "radv-shim": RADV_SHIM,
 }
-NAMES = "lavapipe, radv, radv-shim[:CHIP] or zink"
+NAMES = "lavapipe, lavapipe-vulkan, radv, radv-shim[:CHIP] or zink"
+INSTALLABLE = ("lavapipe", "lavapipe-vulkan", "zink", "radv")
 
 # What "./gpu-av test" builds.  The tests find the first selected in their environment.
 FOR_TESTS = (LAVAPIPE_WITHOUT_GL, RADV_SHIM)

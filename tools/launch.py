@@ -35,6 +35,8 @@ def variables(
     """Return the variables to set on top of an environment."""
     driver.check_chip(layout.mesa)
     build = layout.build(variant.name)
+    if separator := set(str(build)) & set(":;"):
+        raise Error(f'the loaders would split {build} at its "{separator.pop()}": move it')
     result = driver.settings(build, layout.mesa)
 
     lists = {"LD_LIBRARY_PATH": driver.library_path(build), "LD_PRELOAD": driver.preloads(build)}
@@ -54,13 +56,18 @@ def variables(
     return result
 
 
+def cannot_run(program: str, error: OSError) -> int:
+    """Say so, and return the status that a shell gives."""
+    say(f"error: cannot run {program}: {error.strerror}")
+    return 127 if isinstance(error, FileNotFoundError) else 126
+
+
 def execute(command: list[str], env: process.Environment) -> int:
-    """Become the command, or return the status that a shell gives when it cannot."""
+    """Become the command, or return a status if it cannot be run."""
     # Python ignores these, and the command would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
     try:
         os.execvpe(command[0], command, env)
     except OSError as error:
-        say(f"error: cannot run {command[0]}: {error.strerror}")
-        return 127 if isinstance(error, FileNotFoundError) else 126
+        return cannot_run(command[0], error)

@@ -3,6 +3,7 @@
 
 import fcntl
 import hashlib
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,12 +12,17 @@ from pathlib import Path
 
 from .console import say
 
+# An installation is the launcher, tools/ and what runs of one build directory, marked by this file.
+INSTALLED = "installed.json"
+INSTALLED_BUILD = "drivers"
+
 
 @dataclass(frozen=True)
 class Layout:
     checkout: Path
     cache: Path  # shared by all of the user's checkouts
     work: Path  # this checkout's own
+    installed: tuple[str, ...] = ()  # an installation's drivers, the default first
 
     @classmethod
     def of(cls, checkout: Path) -> "Layout":
@@ -24,7 +30,9 @@ class Layout:
         cache = Path(os.environ.get("GPU_AV_CACHE") or Path(xdg) / "mesa-gpu-av").resolve()
         checkout = checkout.resolve()
         name = "work-" + hashlib.sha256(os.fsencode(checkout)).hexdigest()[:12]
-        return cls(checkout, cache, (cache / name).resolve())
+        marker = checkout / INSTALLED
+        installed = json.loads(marker.read_text())["drivers"] if marker.exists() else ()
+        return cls(checkout, cache, (cache / name).resolve(), tuple(installed))
 
     @property
     def downloads(self) -> Path:
@@ -41,9 +49,12 @@ class Layout:
 
     @property
     def mesa(self) -> Path:
-        return self.source / "subprojects" / "mesa"
+        top = self.checkout / INSTALLED_BUILD if self.installed else self.source
+        return top / "subprojects" / "mesa"
 
     def build(self, variant: str) -> Path:
+        if self.installed:
+            return self.checkout / INSTALLED_BUILD
         # Beside the staging tree, so that the compiler sees the same relative paths in every
         # checkout and ccache serves them all.
         return self.work / variant

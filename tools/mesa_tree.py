@@ -27,12 +27,12 @@ class MesaTree:
     path: Path
     index: Path | None = None
 
-    def git(self, *arguments: str | Path, stdin: str = "") -> str:
+    def git(self, *arguments: str | Path, stdin: str = "", **variables: str) -> str:
         """Run git here, out of reach of the user's settings and of any enclosing repository."""
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         env.update(_IDENTITY, GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
         env.update(GIT_DIR=str(self.path / ".git"), GIT_WORK_TREE=str(self.path))
-        env.update(GIT_LITERAL_PATHSPECS="1")
+        env.update(variables, GIT_LITERAL_PATHSPECS="1")
         if self.index is not None:
             env["GIT_INDEX_FILE"] = str(self.index)
         return process.capture(["git", *arguments], env, self.path, os.fsencode(stdin))

@@ -40,6 +40,7 @@ BUILD = (
     Need("program", "vkcube", "vulkan-tools"),
     Need("program", "xvfb-run", "xvfb"),
     Need("program", "xauth", "xauth"),
+    Need("program", "groff", "groff-base"),
     Need("Python module", "mako", "python3-mako"),
     Need("Python module", "packaging", "python3-packaging"),
     Need("Python module", "yaml", "python3-yaml"),

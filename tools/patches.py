@@ -112,6 +112,11 @@ def apply(tree: MesaTree, directory: Path) -> list[Patch]:
     return series
 
 
+def unsaved(tree: MesaTree) -> set[str]:
+    """Return Mesa's files that hold edits which no patch has yet."""
+    return tree.differences(_applied(tree), tree.snapshot(tree.edited_files()))
+
+
 def _header(directory: Path, message: str) -> str:
     subject, _, body = textwrap.dedent(message).strip().partition("\n")
     if not subject:

@@ -15,7 +15,7 @@ from .layout import Layout
 from .variants import PLAIN, Variant
 
 _SANITIZER_SLOWDOWN = 5
-_E2E_PROGRAMS = ("tests/e2e/e2e-player", "examples/demo/demo")
+_E2E_PROGRAMS = ("tests/e2e/e2e-player", drivers.DEMO)
 _PCI_IDS = ("vendor", "device", "revision")
 
 
@@ -90,7 +90,7 @@ def run(layout: Layout, variant: Variant, arguments: list[str], tarball: Path | 
     # Elsewhere a browser has other names and sources, and its test is skipped without one.
     packages.ensure(packages.HTML_REPORT + (packages.BROWSER if apt.debian_release() else ()))
     targets = [target for driver in drivers.FOR_TESTS for target in driver.targets]
-    build.build(layout, variant, [*targets, "gpu-av-tests"], tarball)
+    build.build(layout, variant, [*targets, drivers.DEMO, "gpu-av-tests"], tarball)
     plain = [*drivers.LAVAPIPE_WITHOUT_GL.targets, *drivers.RADV.targets]
     build.build_if_stale(layout, PLAIN, plain, tarball)
     return run_built(layout, variant, arguments)

@@ -93,7 +93,7 @@ class LauncherTestCase(TestCase):
         )
         script(checkout / "tests/bad", "echo 1..2; echo ok 1; echo not ok 2; echo '# why'")
         script(self.layout.cache / "glslang-15.1.0/bin/glslangValidator", "echo 11:15.1.0")
-        for name in ("MESA_GPU_AV", "GPU_AV_MESA_TARBALL", "ASAN_OPTIONS"):
+        for name in ("MESA_GPU_AV", "GPU_AV_MESA_TARBALL", "ASAN_OPTIONS", "GPU_AV_USE_FILE"):
             os.environ.pop(name, None)
 
     def start(self, *arguments, **variables):
@@ -142,10 +142,10 @@ class Run(LauncherTestCase):
     def test_up_to_date_run_is_just_the_command(self):
         self.launch("build")
         with locked(self.layout.work):
-            self.assertEqual(self.launch("run", "--", "echo", "--", "-v"), ("-- -v\n", ""))
-        process = self.start("run", "sh", "-c", "echo $$")
-        self.assertEqual(process.communicate()[0], f"{process.pid}\n")
-        self.launch("run", "--", "sh", "-c", "exit 7", status=7)
+            stdout, stderr = self.launch("run", "--", "echo", "--", "-v")
+        self.assertEqual(stdout, "-- -v\n")
+        self.assertRegex(stderr, r"^gpu-av: warning: echo never used our drivers.*\n$")
+        self.launch("run", "sh", "-c", "exit 7", status=7)
         self.launch("run", "--", "sh", "-c", "kill -PIPE $$", status=-signal.SIGPIPE)
         self.assertIn("cannot run absent", self.launch("run", "--", "absent", status=127)[1])
 

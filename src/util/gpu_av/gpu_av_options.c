@@ -288,8 +288,10 @@ static void
 parse_process_options(void)
 {
    gpu_av_options_parse(&process_options);
-   if (!gpu_av_enabled(&process_options))
+   if (!gpu_av_enabled(&process_options)) {
+      gpu_av_process_show_use();
       return;
+   }
 
    gpu_av_process_pin();
 

@@ -11,10 +11,12 @@
 #include "gpu_av_process.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include "c11/threads.h"
+#include "util/os_misc.h"
 #include "util/u_atomic.h"
 #include "gpu_av_crash.h"
 #include "gpu_av_files.h"
@@ -37,6 +39,17 @@ gpu_av_process_pin(void)
    Dl_info library;
    if (dladdr(&members, &library))
       dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+void
+gpu_av_process_show_use(void)
+{
+   const char *path = os_get_option_secure("GPU_AV_USE_FILE");
+   int fd = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK) : -1;
+   if (fd >= 0) {
+      UNUSED ssize_t written = write(fd, "\n", 1);
+      close(fd);
+   }
 }
 
 static void
@@ -122,6 +135,7 @@ static void
 initialize(void)
 {
    start_empty();
+   gpu_av_process_show_use();
    pthread_atfork(NULL, NULL, handle_fork_in_child);
 }
 
