@@ -8,6 +8,7 @@ e2e_player = executable(
     'player/device.c',
     'player/main.c',
     'player/pipelines.c',
+    'player/present.c',
     'player/rays.c',
     'player/resources.c',
   ),

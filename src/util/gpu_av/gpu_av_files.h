@@ -3,8 +3,8 @@
 #ifndef GPU_AV_FILES_H
 #define GPU_AV_FILES_H
 
-/* The log and the directory of saved shaders, which all of a process's sessions
- * share.  The first failure of each is explained, and ends its use.
+/* The log, the trace and the directory of saved shaders, which all of a process's
+ * sessions share.  The first failure of each is explained, and ends its use.
  */
 
 #include "gpu_av_options.h"
@@ -16,6 +16,17 @@ bool gpu_av_files_logging(void);
 
 /** Appends in one write, so that processes which share the log do not mix their lines. */
 void gpu_av_files_log(const char *record, size_t size);
+
+/** What ends the trace's array of events. */
+#define GPU_AV_TRACE_END "\n]\n"
+
+bool gpu_av_files_tracing(void);
+
+/**
+ * Takes events that each start with a comma, followed by GPU_AV_TRACE_END.  They
+ * overwrite the previous end, so the file is whole whenever the process is killed.
+ */
+void gpu_av_files_trace(const char *events, size_t size);
 
 /** Writes HASH.spv.  Returns false if it cannot. */
 bool gpu_av_files_save(const char *hash, const void *spirv, size_t size);

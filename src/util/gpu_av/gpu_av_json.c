@@ -29,17 +29,6 @@ gpu_av_json_end(struct gpu_av_json *json)
    free(record);
 }
 
-static FILE *
-start_value(struct gpu_av_json *json, const char *key)
-{
-   if (json->needs_comma)
-      fputc(',', json->out);
-   if (key)
-      fprintf(json->out, "\"%s\":", key);
-   json->needs_comma = true;
-   return json->out;
-}
-
 /** Writes the character that starts the string as an escape, and returns its length. */
 static unsigned
 put_escape(FILE *out, const char *string)
@@ -60,13 +49,9 @@ put_escape(FILE *out, const char *string)
    return MAX2(length, 1);
 }
 
-void
-gpu_av_json_string(struct gpu_av_json *json, const char *key, const char *value)
+static void
+put_string(FILE *out, const char *value)
 {
-   if (!value)
-      return;
-
-   FILE *out = start_value(json, key);
    fputc('"', out);
 
    /* Escaping more than JSON demands keeps the log fit for a terminal, and for
@@ -85,6 +70,26 @@ gpu_av_json_string(struct gpu_av_json *json, const char *key, const char *value)
    }
    fputs(unwritten, out);
    fputc('"', out);
+}
+
+static FILE *
+start_value(struct gpu_av_json *json, const char *key)
+{
+   if (json->needs_comma)
+      fputc(',', json->out);
+   if (key) {
+      put_string(json->out, key);
+      fputc(':', json->out);
+   }
+   json->needs_comma = true;
+   return json->out;
+}
+
+void
+gpu_av_json_string(struct gpu_av_json *json, const char *key, const char *value)
+{
+   if (value)
+      put_string(start_value(json, key), value);
 }
 
 void

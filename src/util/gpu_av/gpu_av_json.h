@@ -6,7 +6,7 @@
 /* Writes one record of the log.  parson will not do: its numbers are doubles,
  * which round 64-bit counts, and it refuses a string that is not valid UTF-8.
  *
- * A key is NULL inside an array.
+ * A key is escaped like any string, and is NULL inside an array.
  */
 
 #include "gpu_av_text.h"

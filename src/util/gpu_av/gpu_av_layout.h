@@ -141,6 +141,9 @@ struct gpu_av_results {
    /** uint32_t[print_capacity] */
    uint64_t print_words;
    uint32_t print_counter_mask, print_capacity, print_used;
+
+   /** Not 0 in a frame that MESA_GPU_AV_FRAMES leaves out. */
+   uint32_t untimed;
 };
 
 struct gpu_av_slot {
@@ -189,6 +192,14 @@ struct gpu_av_fault {
  * The timer table is indexed by stage.  A trace runs many shaders of a stage, so
  * its table is probed linearly from the key's low bits; it has an entry with the
  * key 0, where a search ends.
+ *
+ * With "lines", a uint64_t counter follows the shards for each of these:
+ *
+ *    [ invocations | clock | line | line | ... ] [ invocations | clock | line ] ...
+ *
+ * Each bracket is a run: instructions that are executed together or not at all.
+ * The shader's table says which line a counter is for, and the shards then count
+ * only invocations.
  */
 
 #define GPU_AV_TIMER_SHARDS 8
@@ -203,8 +214,19 @@ struct gpu_av_timer_entry {
 /** Fills a cache line, so that threads on different shards do not contend. */
 struct gpu_av_timer_shard {
    uint64_t cycles, invocations;
-   uint64_t unused[6];
+   /** In the first shard, how many line counters there is room for. */
+   uint32_t line_counters;
+   uint32_t unused[11];
 };
+
+enum gpu_av_run_counter {
+   GPU_AV_RUN_INVOCATIONS,
+   /** The ticks between two readings of the clock that have nothing between them. */
+   GPU_AV_RUN_CLOCK,
+   GPU_AV_RUN_LINES,
+};
+
+#define GPU_AV_MAX_LINE_COUNTERS 65536
 
 /*
  * Descriptor sets

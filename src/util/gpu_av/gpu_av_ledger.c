@@ -139,6 +139,13 @@ gpu_av_ledger_reserve(struct gpu_av_ledger *ledger, const struct gpu_av_demand *
    return has_slots && has_prints;
 }
 
+void
+gpu_av_ledger_set_timed(struct gpu_av_ledger *ledger, bool timed)
+{
+   if (ledger->layout.untimed != !timed)
+      ((struct gpu_av_results *)ledger->header.map)->untimed = ledger->layout.untimed = !timed;
+}
+
 /* Returns how much of a slot's count is new, and marks that as read. */
 static uint32_t
 take_count(struct gpu_av_ledger *ledger, struct gpu_av_slot *slot, uint32_t index, bool idle)

@@ -66,6 +66,9 @@ bool gpu_av_ledger_reserve(struct gpu_av_ledger *ledger, const struct gpu_av_dem
 struct gpu_av_memory gpu_av_ledger_swap_prints(struct gpu_av_ledger *ledger,
                                                struct gpu_av_memory log);
 
+/** Says whether the shaders that start from now on are timed.  At first they are. */
+void gpu_av_ledger_set_timed(struct gpu_av_ledger *ledger, bool timed);
+
 /**
  * Appends a struct gpu_av_failure for each that is new.  idle promises that no
  * shader is running, and lets the ledger be cleared.  Returns how many faults

@@ -8,8 +8,8 @@
  *    #line is the file itself, and overrules preprocessed copies of it.
  * 3. If a line could have any position, no position has text.
  *
- * Comments and directives compile to nothing, so they claim nothing.  That keeps
- * a preamble before a "#line 1" from contesting the lines after it.
+ * Comments and directives compile to nothing, so their claims yield to those of
+ * code, and a preamble of them before a "#line 1" claims nothing.
  */
 
 #include "gpu_av_line_index.h"
@@ -23,12 +23,13 @@
 #include "util/u_dynarray.h"
 
 #define MAX_NUMBERINGS 32
+#define MAX_TEXT_LINES 1000000
 #define BLANKS         " \t\v\f"
 
 struct claim {
    const void *key;
    uint32_t line;
-   bool verbatim;
+   bool is_code, verbatim;
    const char *text;
 };
 
@@ -54,7 +55,9 @@ struct scanner {
    /* The current line's place in the text, from 1. */
    uint32_t place;
    unsigned depth;
-   bool in_comment, renumbered;
+   bool in_comment, renumbered, has_code;
+   /* The size of the index's claims before this text's. */
+   unsigned claims_before;
 
    /* Those before first_active are overridden as long as the current branch lasts. */
    struct numbering numberings[MAX_NUMBERINGS];
@@ -169,6 +172,9 @@ renumber(struct scanner *s, const void *key, uint32_t line)
 {
    const struct scanner before = *s;
 
+   if (!s->has_code && line == 1)
+      s->index->claims.size = s->claims_before;
+
    while (s->count && s->numberings[s->count - 1].depth >= s->depth)
       s->count--;
    s->first_active = s->count;
@@ -261,8 +267,10 @@ scan_directive(struct scanner *s, const char *c)
 }
 
 static bool
-claim_positions(struct scanner *s, const char *text)
+claim_positions(struct scanner *s, const char *text, bool is_code)
 {
+   s->has_code |= is_code;
+
    for (unsigned i = s->first_active; i < s->count; i++) {
       struct claim *claim = util_dynarray_grow(&s->index->claims, struct claim, 1);
       if (!claim)
@@ -271,6 +279,7 @@ claim_positions(struct scanner *s, const char *text)
       *claim = (struct claim){
          .key = s->numberings[i].key,
          .line = s->place + s->numberings[i].shift,
+         .is_code = is_code,
          .text = text,
       };
    }
@@ -295,12 +304,10 @@ scan_text(struct scanner *s, char *text)
       line[length] = '\0';
 
       const char *code = skip_space(line, &s->in_comment);
-      if (*code == '#' && !continued) {
-         if (!scan_directive(s, code + 1))
-            return false;
-      } else if (*code && !claim_positions(s, line)) {
+      const bool is_directive = *code == '#' && !continued;
+      if (!claim_positions(s, line, *code && !is_directive) ||
+          (is_directive && !scan_directive(s, code + 1)))
          return false;
-      }
 
       s->in_comment = ends_in_comment(code, s->in_comment);
       continued = length && line[length - 1] == '\\';
@@ -312,7 +319,10 @@ void
 gpu_av_line_index_add(struct gpu_av_line_index *index, const void *key, char *text)
 {
    const unsigned first = util_dynarray_num_elements(&index->claims, struct claim);
-   struct scanner s = { .index = index, .numberings = { { .key = key } }, .count = 1 };
+   struct scanner s = { .index = index,
+                        .claims_before = index->claims.size,
+                        .numberings = { { .key = key } },
+                        .count = 1 };
 
    /* glslang puts its preamble before the byte order mark, so any line may start with one. */
    for (char *c = text; (c = strstr(c, "\xef\xbb\xbf")); c++) {
@@ -340,6 +350,12 @@ compare_positions(const void *left, const void *right)
    return (a->line > b->line) - (a->line < b->line);
 }
 
+static unsigned
+strength(const struct claim *claim)
+{
+   return 2 * claim->is_code + claim->verbatim;
+}
+
 void
 gpu_av_line_index_finish(struct gpu_av_line_index *index)
 {
@@ -356,9 +372,9 @@ gpu_av_line_index_finish(struct gpu_av_line_index *index)
    for (const struct claim *claim = claims + 1; claim < claims + count; claim++) {
       if (compare_positions(kept, claim))
          *++kept = *claim;
-      else if (claim->verbatim && !kept->verbatim)
+      else if (strength(claim) > strength(kept))
          *kept = *claim;
-      else if (claim->verbatim == kept->verbatim && kept->text &&
+      else if (strength(claim) == strength(kept) && kept->text &&
                strcmp(kept->text, claim->text) != 0)
          kept->text = NULL;
    }
@@ -375,5 +391,37 @@ gpu_av_line_index_find(const struct gpu_av_line_index *index, const void *key, u
 
    const struct claim *claim =
       bsearch(&position, index->claims.data, count, sizeof(position), compare_positions);
-   return claim ? claim->text : NULL;
+   return claim && claim->is_code ? claim->text : NULL;
+}
+
+char *
+gpu_av_line_index_text(const struct gpu_av_line_index *index, const void *key, void *mem_ctx)
+{
+   size_t size = 1;
+   uint32_t lines = 0;
+   bool has_code = false;
+
+   util_dynarray_foreach(&index->claims, struct claim, claim) {
+      if (claim->key == key && claim->text && claim->line) {
+         size += strlen(claim->text);
+         lines = claim->line;
+         has_code |= claim->is_code;
+      }
+   }
+
+   char *text = has_code && lines <= MAX_TEXT_LINES ? ralloc_size(mem_ctx, size + lines) : NULL;
+   if (!text)
+      return NULL;
+
+   char *end = text;
+   uint32_t line = 1;
+   util_dynarray_foreach(&index->claims, struct claim, claim) {
+      if (claim->key == key && claim->text && claim->line) {
+         for (; line < claim->line; line++)
+            *end++ = '\n';
+         end = stpcpy(end, claim->text);
+      }
+   }
+   memcpy(end, "\n", 2);
+   return text;
 }

@@ -35,6 +35,13 @@ void gpu_av_line_index_finish(struct gpu_av_line_index *index);
 const char *gpu_av_line_index_find(const struct gpu_av_line_index *index, const void *key,
                                    uint32_t line);
 
+/**
+ * Puts a file together again, with each line at its number and with its comments.
+ * A line that is in doubt is empty.  Returns a ralloc string, or NULL if no code is
+ * known or the numbers go beyond a million.
+ */
+char *gpu_av_line_index_text(const struct gpu_av_line_index *index, const void *key, void *mem_ctx);
+
 #ifdef __cplusplus
 }
 #endif

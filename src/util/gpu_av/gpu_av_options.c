@@ -30,6 +30,7 @@ static const struct word words[] = {
    { "all",    DEFAULT_CHECKS | OPT_IN_CHECKS, GPU_AV_TIME | GPU_AV_PRINTF, "1, and every opt-in check" },
    { "checks", DEFAULT_CHECKS,                 0,                           "every default check" },
    { "time",   0, GPU_AV_TIME,   "time for each stage and shader (also MESA_SHADER_TIME=1)" },
+   { "lines",  0, GPU_AV_LINES,  "time, and time and hits for each source line" },
    { "printf", 0, GPU_AV_PRINTF, "debugPrintfEXT output" },
    { "fast",   0, GPU_AV_FAST,   "report a bad access, but do not block it" },
    { "strict", 0, GPU_AV_STRICT, "warn of accesses that only a robustness feature makes legal" },
@@ -40,6 +41,8 @@ static const struct word words[] = {
 
 static const char variables_help[] =
    "  MESA_GPU_AV_LOG=FILE        append JSON Lines records; %p is the process id\n"
+   "  MESA_GPU_AV_TRACE=FILE      write a timeline for Perfetto; it adds the word time\n"
+   "  MESA_GPU_AV_FRAMES=F:N      profile only N frames, from frame F on\n"
    "  MESA_GPU_AV_FILTER=GLOBS    instrument only shaders whose hash, stage, entry point,\n"
    "                              source file or debug name matches; -glob excludes\n"
    "  MESA_GPU_AV_SUPPRESS=FILE   findings to silence, as lines of check:glob[:line]\n"
@@ -123,6 +126,10 @@ apply_word(struct gpu_av_options *options, struct gpu_av_span name, bool remove)
           gpu_av_span_is(name, gpu_av_checks[i].name))
          checks |= BITFIELD_BIT(i);
    }
+
+   /* Lines need time. */
+   if (word.flags & (remove ? GPU_AV_TIME : GPU_AV_LINES))
+      word.flags |= GPU_AV_TIME | GPU_AV_LINES;
 
    options->checks = remove ? options->checks & ~checks : options->checks | checks;
    options->flags = remove ? options->flags & ~word.flags : options->flags | word.flags;
@@ -239,6 +246,24 @@ get_on_error(struct gpu_av_options *options)
    }
 }
 
+static void
+get_frames(struct gpu_av_options *options)
+{
+   struct gpu_av_span value = get_value("MESA_GPU_AV_FRAMES");
+   const char *colon = memchr(value.start, ':', value.length);
+   uint32_t first, count;
+
+   if (colon &&
+       gpu_av_span_to_number(gpu_av_trim(value.start, colon - value.start), UINT32_MAX, &first) &&
+       gpu_av_span_to_number(gpu_av_trim(colon + 1, strlen(colon + 1)), UINT32_MAX, &count) &&
+       count) {
+      options->first_frame = first;
+      options->frame_count = count;
+   } else if (value.length) {
+      warn_of_value("MESA_GPU_AV_FRAMES", "FIRST:COUNT, with FIRST from 0 and COUNT from 1");
+   }
+}
+
 void
 gpu_av_options_parse(struct gpu_av_options *options)
 {
@@ -273,6 +298,12 @@ gpu_av_options_parse(struct gpu_av_options *options)
    options->log_path = unless_empty(os_get_option_secure("MESA_GPU_AV_LOG"));
    options->suppress_path = unless_empty(os_get_option_secure("MESA_GPU_AV_SUPPRESS"));
    options->save_dir = unless_empty(os_get_option_secure("MESA_GPU_AV_SAVE"));
+
+   options->trace_path = unless_empty(os_get_option_secure("MESA_GPU_AV_TRACE"));
+   if (options->trace_path)
+      options->flags |= GPU_AV_TIME;
+   if (options->flags & GPU_AV_TIME)
+      get_frames(options);
 }
 
 static struct gpu_av_options process_options;
@@ -298,6 +329,7 @@ parse_process_options(void)
    /* The application may change its environment. */
    keep_string(&process_options.filter);
    keep_string(&process_options.log_path);
+   keep_string(&process_options.trace_path);
    keep_string(&process_options.suppress_path);
    keep_string(&process_options.save_dir);
 }
@@ -321,6 +353,7 @@ gpu_av_salt_cache_id(const struct gpu_av_options *options, void *id, size_t size
       options->checks,
       options->flags & ~(GPU_AV_STATS | GPU_AV_DUMP | GPU_AV_HELP),
       options->max_sites,
+      options->frame_count != 0,
       /* It decides whether a shader binary carries stripped SPIR-V. */
       options->save_dir != NULL,
    };

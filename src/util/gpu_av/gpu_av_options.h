@@ -19,6 +19,8 @@ enum gpu_av_flag {
    GPU_AV_STATS = BITFIELD_BIT(4),
    GPU_AV_DUMP = BITFIELD_BIT(5),
    GPU_AV_HELP = BITFIELD_BIT(6),
+   /** Never without GPU_AV_TIME. */
+   GPU_AV_LINES = BITFIELD_BIT(7),
 };
 
 enum gpu_av_on_error {
@@ -36,11 +38,14 @@ struct gpu_av_options {
    /** UINT32_MAX where there is no limit. */
    uint32_t max_sites, max_reports;
 
+   /** The frames to profile.  A count of 0 stands for all. */
+   uint32_t first_frame, frame_count;
+
    enum gpu_av_on_error on_error;
    int exit_status;
 
    /** As the user gave them, or NULL. */
-   const char *log_path, *filter, *suppress_path, *save_dir;
+   const char *log_path, *trace_path, *filter, *suppress_path, *save_dir;
 };
 
 /** Reads the environment, and explains each value that it cannot use. */
@@ -59,6 +64,13 @@ static inline bool
 gpu_av_check_enabled(const struct gpu_av_options *options, enum gpu_av_check check)
 {
    return options->checks & BITFIELD_BIT(check);
+}
+
+static inline bool
+gpu_av_frame_is_profiled(const struct gpu_av_options *options, uint32_t frame)
+{
+   return !options->frame_count ||
+          (frame >= options->first_frame && frame - options->first_frame < options->frame_count);
 }
 
 /**

@@ -9,6 +9,10 @@
 #include "gpu_av_session.h"
 #include "gpu_av_text.h"
 
+struct gpu_av_frame;
+struct gpu_av_json;
+struct gpu_av_line;
+
 /** A finding, with what the session has worked out about it. */
 struct gpu_av_report {
    const struct gpu_av_finding *finding;
@@ -45,8 +49,18 @@ void gpu_av_log_notice_record(const struct gpu_av_session_info *info, const char
 void gpu_av_log_print_record(const struct gpu_av_origin *origin,
                              const struct gpu_av_location *location, const char *text);
 void gpu_av_log_time_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
-                            const struct gpu_av_time *time);
+                            const struct gpu_av_time *time, bool with_sources);
+void gpu_av_log_line_record(const struct gpu_av_session_info *info, const struct gpu_av_line *line);
+void gpu_av_log_frame_record(const struct gpu_av_session_info *info,
+                             const struct gpu_av_frame *frame);
 void gpu_av_log_summary_record(const struct gpu_av_summary *summary);
+
+/** Parts of records, which the trace has too.  A name that is not NULL replaces the shader's. */
+void gpu_av_add_shader_fields(struct gpu_av_json *json, struct gpu_av_shader *shader,
+                              const char *name);
+void gpu_av_add_command_fields(struct gpu_av_json *json, const struct gpu_av_command *command);
+void gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_info *info,
+                               const struct gpu_av_report *report);
 
 /* gpu_av_render.c */
 
@@ -64,7 +78,7 @@ void gpu_av_show_summary(const struct gpu_av_options *options,
 
 /* gpu_av_profile.c */
 
-/** Writes a record for each shader that was drawn with, and shows the table. */
+/** Writes a record for each shader that was drawn with and each line, and shows the tables. */
 void gpu_av_report_profile(const struct gpu_av_session_info *info,
                            struct gpu_av_registry *registry);
 

@@ -1,12 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The profile: time by stage, then by shader, the costliest first. */
+/* The profile: time by stage, by shader and by line, the costliest first. */
 
+#include "util/set.h"
 #include "util/u_dynarray.h"
+#include "gpu_av_lines.h"
 #include "gpu_av_output.h"
 
-/** How many rows of shaders the table has at most.  The log has them all. */
+/** How many rows the tables have at most.  The log has them all. */
 #define SHADER_ROWS 12
+#define LINE_ROWS   10
+
+/** The most bytes of a line's text to show. */
+#define SOURCE_WIDTH 60
 
 #define ROW_FORMAT "\n  %6s  %10s  %15s  %10s  "
 
@@ -36,6 +42,17 @@ compare_rows(const void *a, const void *b)
    if (x->stage != y->stage || !x->shader)
       return x->stage - y->stage;
    return (x->shader->key > y->shader->key) - (x->shader->key < y->shader->key);
+}
+
+static int
+compare_lines(const void *a, const void *b)
+{
+   const struct gpu_av_line *x = a, *y = b;
+   if (x->cycles != y->cycles)
+      return x->cycles < y->cycles ? 1 : -1;
+   if (x->shader != y->shader)
+      return x->shader->key > y->shader->key ? 1 : -1;
+   return (x->spirv_offset > y->spirv_offset) - (x->spirv_offset < y->spirv_offset);
 }
 
 static void
@@ -69,13 +86,19 @@ put_heading(const struct table *table, const char *subject)
    fprintf(table->out, ROW_FORMAT "%s", "share", "total", "invocations", "each", subject);
 }
 
+static struct cell
+format_share(const struct table *table, uint64_t cycles)
+{
+   struct cell share = { "-" };
+   if (table->total_cycles)
+      snprintf(share.text, sizeof(share.text), "%.1f%%", 100.0 * cycles / table->total_cycles);
+   return share;
+}
+
 static void
 put_numbers(const struct table *table, const struct gpu_av_time *time)
 {
-   struct cell share = { "-" }, each = { "-" };
-   if (table->total_cycles)
-      snprintf(share.text, sizeof(share.text), "%.1f%%",
-               100.0 * time->cycles / table->total_cycles);
+   struct cell share = format_share(table, time->cycles), each = { "-" };
    if (time->invocations)
       each = format_cycles(table, (double)time->cycles / time->invocations);
 
@@ -123,7 +146,40 @@ put_shaders(const struct table *table, const struct row *rows, size_t count)
 }
 
 static void
-show_table(const struct gpu_av_session_info *info, const struct row *rows, size_t count)
+put_line(const struct table *table, const struct gpu_av_line *line)
+{
+   fprintf(table->out, ROW_FORMAT, format_share(table, line->cycles).text,
+           format_cycles(table, line->cycles).text, gpu_av_digits(line->hits).text,
+           format_cycles(table, line->uncertainty).text);
+
+   const struct gpu_av_origin origin = { .shader = line->shader,
+                                         .spirv_offset = line->spirv_offset };
+   gpu_av_put_position(table->out, &origin, &line->location);
+   if (!line->location.source)
+      return;
+
+   const struct gpu_av_span code =
+      gpu_av_trim(line->location.source, strlen(line->location.source));
+   size_t length = 0;
+   while (length < MIN2(code.length, SOURCE_WIDTH))
+      length += MAX2(gpu_av_utf8_length(code.start + length), 1);
+
+   fputs("  ", table->out);
+   gpu_av_put_span(table->out, code.start, length);
+   fputs(length < code.length ? "..." : "", table->out);
+}
+
+static void
+put_lines(const struct table *table, const struct gpu_av_line *lines, size_t count)
+{
+   fprintf(table->out, "\n" ROW_FORMAT "%s", "share", "total", "hits", "+/-", "line");
+   for (size_t i = 0; i < MIN2(count, LINE_ROWS); i++)
+      put_line(table, &lines[i]);
+}
+
+static void
+show_table(const struct gpu_av_session_info *info, const struct row *rows, size_t count,
+           const struct util_dynarray *lines)
 {
    struct gpu_av_text text;
    struct table table = {
@@ -138,11 +194,46 @@ show_table(const struct gpu_av_session_info *info, const struct row *rows, size_
 
    fprintf(table.out, "shader time on %s%s%s", info->driver, table.in_ns ? "" : ", in clocks",
            info->options->checks ? ", checks included (MESA_GPU_AV=time leaves them out)" : "");
+   if (info->options->frame_count) {
+      fputs(", in at most ", table.out);
+      gpu_av_put_count(table.out, info->options->frame_count, "frame");
+      fprintf(table.out, " from frame %u on", info->options->first_frame);
+   }
+
    put_stages(&table, rows, count);
    fputc('\n', table.out);
    put_shaders(&table, rows, count);
+   if (lines->size)
+      put_lines(&table, lines->data, util_dynarray_num_elements(lines, struct gpu_av_line));
    fputs("\n\n", table.out);
    gpu_av_text_log(&text);
+}
+
+/** Writes the records, and appends each struct gpu_av_line. */
+static void
+write_records(const struct gpu_av_session_info *info, const struct row *rows, size_t count,
+              struct util_dynarray *lines)
+{
+   struct set *modules = _mesa_pointer_set_create(NULL);
+
+   for (const struct row *row = rows; row < rows + count; row++) {
+      const unsigned size_before = lines->size;
+      gpu_av_shader_lines(row->shader, lines);
+
+      bool has_sources = false;
+      if (lines->size > size_before && modules)
+         _mesa_set_search_or_add(modules, row->shader->module, &has_sources);
+      gpu_av_log_time_record(info, row->shader, &row->time,
+                             lines->size > size_before && !has_sources);
+   }
+   ralloc_free(modules);
+
+   if (lines->size) {
+      qsort(lines->data, util_dynarray_num_elements(lines, struct gpu_av_line),
+            sizeof(struct gpu_av_line), compare_lines);
+   }
+   util_dynarray_foreach(lines, struct gpu_av_line, line)
+      gpu_av_log_line_record(info, line);
 }
 
 void
@@ -166,9 +257,11 @@ gpu_av_report_profile(const struct gpu_av_session_info *info, struct gpu_av_regi
    size_t count = util_dynarray_num_elements(&copy, struct row);
    if (count) {
       qsort(rows, count, sizeof(*rows), compare_rows);
-      for (size_t i = 0; i < count; i++)
-         gpu_av_log_time_record(info, rows[i].shader, &rows[i].time);
-      show_table(info, rows, count);
+
+      struct util_dynarray lines = UTIL_DYNARRAY_INIT;
+      write_records(info, rows, count, &lines);
+      show_table(info, rows, count, &lines);
+      util_dynarray_fini(&lines);
    }
    util_dynarray_fini(&copy);
 }

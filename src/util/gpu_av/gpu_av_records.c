@@ -2,7 +2,11 @@
 
 /* The records of MESA_GPU_AV_LOG.  Tools depend on these names: add, never rename. */
 
+#include "util/bitscan.h"
+#include "util/ralloc.h"
+#include "gpu_av_frames.h"
 #include "gpu_av_json.h"
+#include "gpu_av_lines.h"
 #include "gpu_av_output.h"
 
 static void
@@ -33,8 +37,8 @@ add_stage_and_hash(struct gpu_av_json *json, const struct gpu_av_shader *shader)
    gpu_av_json_string(json, "shader", shader->module->hash_text);
 }
 
-static void
-add_shader(struct gpu_av_json *json, struct gpu_av_shader *shader, const char *name)
+void
+gpu_av_add_shader_fields(struct gpu_av_json *json, struct gpu_av_shader *shader, const char *name)
 {
    const struct gpu_av_shader_id *id = &shader->id;
    add_stage_and_hash(json, shader);
@@ -90,8 +94,8 @@ add_name_or_handle(struct gpu_av_json *json, const char *key, const struct gpu_a
       gpu_av_json_hex(json, key, object->handle);
 }
 
-static void
-add_command(struct gpu_av_json *json, const struct gpu_av_command *command)
+void
+gpu_av_add_command_fields(struct gpu_av_json *json, const struct gpu_av_command *command)
 {
    gpu_av_json_string(json, "command", command->name);
    add_number(json, "command_index", command->index);
@@ -127,7 +131,7 @@ gpu_av_log_start_record(const struct gpu_av_session_info *info)
 }
 
 void
-gpu_av_log_finding_record(const struct gpu_av_session_info *info,
+gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_info *info,
                           const struct gpu_av_report *report)
 {
    static const char *const accesses[] = {
@@ -139,39 +143,45 @@ gpu_av_log_finding_record(const struct gpu_av_session_info *info,
    const struct gpu_av_finding *finding = report->finding;
    const struct gpu_av_origin *origin = &finding->origin;
 
-   struct gpu_av_json json;
-   if (!gpu_av_json_begin(&json, finding->warning ? "warning" : "error"))
-      return;
-
-   gpu_av_json_string(&json, "check", gpu_av_checks[finding->check].name);
-   gpu_av_json_string(&json, "message", finding->message);
-   gpu_av_json_string(&json, "vuid", report->id);
-   gpu_av_json_string(&json, "access", accesses[finding->access]);
-   add_number(&json, "offset", finding->offset);
-   add_number(&json, "size", finding->size);
-   add_number(&json, "limit", finding->limit);
-   add_number(&json, "index", finding->index);
+   gpu_av_json_string(json, "check", gpu_av_checks[finding->check].name);
+   gpu_av_json_string(json, "message", finding->message);
+   gpu_av_json_string(json, "vuid", report->id);
+   gpu_av_json_string(json, "access", accesses[finding->access]);
+   add_number(json, "offset", finding->offset);
+   add_number(json, "size", finding->size);
+   add_number(json, "limit", finding->limit);
+   add_number(json, "index", finding->index);
    if (finding->address.set)
-      gpu_av_json_hex(&json, "address", finding->address.value);
-   add_unless_zero(&json, "count", finding->count);
-   gpu_av_json_string(&json, "suppress", report->suppression);
+      gpu_av_json_hex(json, "address", finding->address.value);
+   add_unless_zero(json, "count", finding->count);
+   gpu_av_json_string(json, "suppress", report->suppression);
 
-   gpu_av_json_string(&json, "api", info->api);
+   gpu_av_json_string(json, "api", info->api);
    if (origin->shader)
-      add_shader(&json, origin->shader, origin->name);
-   add_name(&json, "file", report->location.file);
-   add_unless_zero(&json, "line", report->location.line);
-   add_unless_zero(&json, "column", report->location.column);
-   gpu_av_json_string(&json, "source", report->location.source);
-   add_unless_zero(&json, "spirv_offset", origin->spirv_offset);
-   add_name(&json, "variable", finding->variable);
-   add_invocation(&json, origin);
+      gpu_av_add_shader_fields(json, origin->shader, origin->name);
+   add_name(json, "file", report->location.file);
+   add_unless_zero(json, "line", report->location.line);
+   add_unless_zero(json, "column", report->location.column);
+   gpu_av_json_string(json, "source", report->location.source);
+   add_unless_zero(json, "spirv_offset", origin->spirv_offset);
+   add_name(json, "variable", finding->variable);
+   add_invocation(json, origin);
 
-   add_number(&json, "set", finding->set);
-   add_number(&json, "binding", finding->binding);
-   add_resource(&json, &finding->resource);
-   add_command(&json, &finding->command);
-   gpu_av_json_end(&json);
+   add_number(json, "set", finding->set);
+   add_number(json, "binding", finding->binding);
+   add_resource(json, &finding->resource);
+   gpu_av_add_command_fields(json, &finding->command);
+}
+
+void
+gpu_av_log_finding_record(const struct gpu_av_session_info *info,
+                          const struct gpu_av_report *report)
+{
+   struct gpu_av_json json;
+   if (gpu_av_json_begin(&json, report->finding->warning ? "warning" : "error")) {
+      gpu_av_add_finding_fields(&json, info, report);
+      gpu_av_json_end(&json);
+   }
 }
 
 void
@@ -203,21 +213,90 @@ gpu_av_log_print_record(const struct gpu_av_origin *origin, const struct gpu_av_
    gpu_av_json_end(&json);
 }
 
+static void
+add_sources(struct gpu_av_json *json, struct gpu_av_shader *shader)
+{
+   unsigned count, added = 0;
+   const char *const *files = gpu_av_shader_files(shader, &count);
+
+   for (unsigned i = 0; i < count; i++) {
+      char *text = gpu_av_shader_file_text(shader, i, NULL);
+      if (text && !added++)
+         gpu_av_json_open(json, "sources", '{');
+      gpu_av_json_string(json, files[i], text);
+      ralloc_free(text);
+   }
+   if (added)
+      gpu_av_json_close(json, '}');
+}
+
 void
 gpu_av_log_time_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
-                       const struct gpu_av_time *time)
+                       const struct gpu_av_time *time, bool with_sources)
 {
    struct gpu_av_json json;
    if (!gpu_av_json_begin(&json, "time"))
       return;
 
    gpu_av_json_string(&json, "api", info->api);
-   add_shader(&json, shader, NULL);
+   gpu_av_add_shader_fields(&json, shader, NULL);
    gpu_av_json_uint(&json, "cycles", time->cycles);
    gpu_av_json_string(&json, "unit", info->clock_unit);
    gpu_av_json_uint(&json, "invocations", time->invocations);
    gpu_av_json_uint(&json, "draws", time->draws);
    gpu_av_json_bool(&json, "with_checks", info->options->checks != 0);
+   add_name(&json, "file", gpu_av_shader_main_file(shader));
+   if (with_sources)
+      add_sources(&json, shader);
+   gpu_av_json_end(&json);
+}
+
+void
+gpu_av_log_line_record(const struct gpu_av_session_info *info, const struct gpu_av_line *line)
+{
+   struct gpu_av_json json;
+   if (!gpu_av_json_begin(&json, "line"))
+      return;
+
+   gpu_av_json_string(&json, "api", info->api);
+   gpu_av_add_shader_fields(&json, line->shader, NULL);
+   if (line->location.line) {
+      add_name(&json, "file", line->location.file);
+      gpu_av_json_uint(&json, "line", line->location.line);
+      gpu_av_json_string(&json, "source", line->location.source);
+   } else {
+      gpu_av_json_uint(&json, "spirv_offset", line->spirv_offset);
+   }
+   gpu_av_json_uint(&json, "cycles", line->cycles);
+   gpu_av_json_uint(&json, "uncertainty", line->uncertainty);
+   gpu_av_json_string(&json, "unit", info->clock_unit);
+   gpu_av_json_uint(&json, "hits", line->hits);
+   gpu_av_json_end(&json);
+}
+
+void
+gpu_av_log_frame_record(const struct gpu_av_session_info *info, const struct gpu_av_frame *frame)
+{
+   struct gpu_av_json json;
+   if (!gpu_av_json_begin(&json, "frame"))
+      return;
+
+   gpu_av_json_string(&json, "api", info->api);
+   gpu_av_json_uint(&json, "frame", frame->number);
+
+   gpu_av_json_open(&json, "stages", '{');
+   u_foreach_bit(stage, frame->stage_mask)
+      gpu_av_json_uint(&json, gpu_av_stage_name(stage), frame->stages[stage]);
+   gpu_av_json_close(&json, '}');
+
+   gpu_av_json_open(&json, "labels", '{');
+   list_for_each_entry(struct gpu_av_label_time, label, &frame->labels, link)
+      gpu_av_json_uint(&json, label->path, label->cycles);
+   gpu_av_json_close(&json, '}');
+
+   gpu_av_json_string(&json, "unit", info->clock_unit);
+   gpu_av_json_bool(&json, "with_checks", info->options->checks != 0);
+   gpu_av_json_uint(&json, "wall_ns", frame->wall_ns);
    gpu_av_json_end(&json);
 }
 

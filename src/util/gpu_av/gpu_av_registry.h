@@ -44,6 +44,8 @@ struct gpu_av_shader {
    bool instrumented, skipped, filtered_out;
    uint32_t site_count;
    struct gpu_av_time time;
+   /** Of struct gpu_av_line_time, by SPIR-V offset.  May be NULL. */
+   struct hash_table_u64 *lines;
 };
 
 /** A ralloc context that owns its shaders and modules. */
@@ -78,6 +80,10 @@ bool gpu_av_shader_id_matches(const struct gpu_av_shader *shader, const char *gl
 /** Either may be NULL. */
 const char *gpu_av_shader_name(struct gpu_av_shader *shader);
 const char *gpu_av_shader_main_file(struct gpu_av_shader *shader);
+
+/** The source files, the main one first, and one's text as a ralloc string or NULL. */
+const char *const *gpu_av_shader_files(struct gpu_av_shader *shader, unsigned *count);
+char *gpu_av_shader_file_text(struct gpu_av_shader *shader, unsigned file, void *mem_ctx);
 
 /** Writes what gpu_av_shader_describe() returns.  A name that is not NULL replaces the shader's. */
 void gpu_av_put_shader(FILE *out, struct gpu_av_shader *shader, const char *name);

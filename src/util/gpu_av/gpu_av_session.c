@@ -7,6 +7,7 @@
 #include "util/ralloc.h"
 #include "util/set.h"
 #include "util/u_call_once.h"
+#include "gpu_av_frames.h"
 #include "gpu_av_output.h"
 #include "gpu_av_process.h"
 #include "gpu_av_suppress.h"
@@ -27,6 +28,7 @@ struct gpu_av_session {
    struct gpu_av_session_info info;
    struct gpu_av_process_member member;
    struct gpu_av_registry *registry;
+   struct gpu_av_frames frames;
 
    /**
     * Guards the rest.  It is held from counting a finding to writing it, so that
@@ -114,6 +116,7 @@ finish(struct gpu_av_process_member *member)
    struct gpu_av_summary *summary = &session->summary;
 
    simple_mtx_lock(&session->lock);
+   gpu_av_frames_finish(&session->frames);
    gpu_av_report_profile(&session->info, session->registry);
    show_repeats(session);
 
@@ -144,6 +147,7 @@ gpu_av_session_create(const struct gpu_av_session_info *info)
    session->info = *info;
    simple_mtx_init(&session->lock, mtx_plain);
    list_inithead(&session->sites_in_order);
+   gpu_av_frames_init(&session->frames, &session->info);
 
    static util_once_flag once = UTIL_ONCE_FLAG_INIT;
    util_call_once_data(&once, load_suppressions, info->options->suppress_path);
@@ -167,6 +171,7 @@ gpu_av_session_destroy(struct gpu_av_session *session)
       return;
 
    gpu_av_process_leave(&session->member);
+   gpu_av_frames_destroy(&session->frames);
    gpu_av_registry_destroy(session->registry);
    simple_mtx_destroy(&session->lock);
    ralloc_free(session);
@@ -176,6 +181,12 @@ struct gpu_av_registry *
 gpu_av_session_registry(struct gpu_av_session *session)
 {
    return session->registry;
+}
+
+struct gpu_av_frames *
+gpu_av_session_frames(struct gpu_av_session *session)
+{
+   return &session->frames;
 }
 
 static void
@@ -230,6 +241,10 @@ write_finding(struct gpu_av_session *session, struct gpu_av_report report)
       report.saved_in = options->save_dir;
 
    gpu_av_log_finding_record(&session->info, &report);
+   simple_mtx_lock(&session->frames.lock);
+   gpu_av_trace_mark(session->frames.trace, &report);
+   simple_mtx_unlock(&session->frames.lock);
+
    char *text = gpu_av_render_finding(&report);
    if (text && findings == 1)
       gpu_av_log("%s\n\n", text);

@@ -39,6 +39,8 @@ struct gpu_av_session_info {
    const char *driver;
    /** What the shader clock counts: "ns" or "clocks". */
    const char *clock_unit;
+   /** How many of those one of its ticks is.  0 stands for 1. */
+   double clock_period;
 
    /** Whether shaders run in this process, so that a bad one raises a signal. */
    bool shaders_can_crash;

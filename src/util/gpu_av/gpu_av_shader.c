@@ -223,19 +223,25 @@ get_debug_info(struct gpu_av_shader *shader)
    return debug_info;
 }
 
-static const char *const *
-get_files(struct gpu_av_shader *shader, unsigned *count)
+const char *const *
+gpu_av_shader_files(struct gpu_av_shader *shader, unsigned *count)
 {
    const struct gpu_av_spirv *debug_info = get_debug_info(shader);
    *count = 0;
    return debug_info ? gpu_av_spirv_files(debug_info, count) : NULL;
 }
 
+char *
+gpu_av_shader_file_text(struct gpu_av_shader *shader, unsigned file, void *mem_ctx)
+{
+   return gpu_av_spirv_file_text(get_debug_info(shader), file, mem_ctx);
+}
+
 const char *
 gpu_av_shader_main_file(struct gpu_av_shader *shader)
 {
    unsigned count;
-   const char *const *files = get_files(shader, &count);
+   const char *const *files = gpu_av_shader_files(shader, &count);
    return count ? files[0] : NULL;
 }
 
@@ -245,6 +251,14 @@ gpu_av_shader_locate(struct gpu_av_shader *shader, uint32_t spirv_offset)
    const struct gpu_av_spirv *debug_info = spirv_offset ? get_debug_info(shader) : NULL;
    return debug_info ? gpu_av_spirv_locate(debug_info, spirv_offset)
                      : (struct gpu_av_location){ 0 };
+}
+
+uint64_t
+gpu_av_shader_line_key(struct gpu_av_shader *shader, uint32_t spirv_offset)
+{
+   const struct gpu_av_location location = gpu_av_shader_locate(shader, spirv_offset);
+   const uint64_t file = location.file ? _mesa_hash_string(location.file) : 0;
+   return location.line ? file << 32 | location.line : 0;
 }
 
 bool
@@ -269,7 +283,7 @@ filter_matches(const char *glob, void *data)
       return true;
 
    unsigned count;
-   const char *const *files = get_files(subject->shader, &count);
+   const char *const *files = gpu_av_shader_files(subject->shader, &count);
    for (unsigned i = 0; i < count; i++) {
       if (gpu_av_glob_matches_path(glob, files[i]))
          return true;

@@ -16,6 +16,7 @@ gpu_av_site_table_create(struct gpu_av_shader *shader, uint64_t key)
    table->key = key;
    table->shader = shader;
    util_dynarray_init(&table->sites, table);
+   util_dynarray_init(&table->lines, table);
    return table;
 }
 
@@ -70,6 +71,28 @@ gpu_av_site_table_serialize(const struct gpu_av_site_table *table, struct blob *
       blob_write_uint32(blob, site->arg_count);
       blob_write_bytes(blob, site->args, site->arg_count * sizeof(*site->args));
    }
+
+   blob_write_uint32(blob, util_dynarray_num_elements(&table->lines, struct gpu_av_line_site));
+   blob_write_bytes(blob, table->lines.data, table->lines.size);
+}
+
+static bool
+read_lines(struct gpu_av_site_table *table, struct blob_reader *blob)
+{
+   for (uint32_t left = blob_read_uint32(blob); left; left--) {
+      struct gpu_av_line_site line = { 0 };
+      blob_copy_bytes(blob, &line, sizeof(line));
+      if (blob->overrun || line.counter >= GPU_AV_MAX_LINE_COUNTERS ||
+          line.counter < gpu_av_site_table_line_counters(table) ||
+          line.counter < (uint64_t)line.run + GPU_AV_RUN_LINES)
+         return false;
+
+      struct gpu_av_line_site *row = util_dynarray_grow(&table->lines, struct gpu_av_line_site, 1);
+      if (!row)
+         return false;
+      *row = line;
+   }
+   return true;
 }
 
 static bool
@@ -101,7 +124,7 @@ gpu_av_site_table_deserialize(struct gpu_av_shader *shader, struct blob_reader *
    while (rows && read_site(table, blob))
       rows--;
 
-   if (rows || blob->overrun) {
+   if (rows || !read_lines(table, blob) || blob->overrun) {
       ralloc_free(table);
       return NULL;
    }

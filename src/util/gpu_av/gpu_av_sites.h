@@ -77,6 +77,16 @@ struct gpu_av_site {
    uint32_t arg_count;
 };
 
+/** One source line in one run of instructions.  gpu_av_layout.h describes the counters. */
+struct gpu_av_line_site {
+   /** Of one of the line's instructions. */
+   uint32_t spirv_offset;
+   /** The run's first counter, and the line's own. */
+   uint32_t run, counter;
+   /** How often in one pass through the run the line is measured, and is executed. */
+   uint32_t readings, hits;
+};
+
 /**
  * The sites of one shader under one set of pipeline options.  Compiling the same
  * again gives the same table, so the key can be baked into cached code.  A table
@@ -95,6 +105,9 @@ struct gpu_av_site_table {
    uint32_t sets;
    /** A bit for each vertex attribute location that the shader consumes. */
    uint32_t vertex_inputs;
+
+   /** struct gpu_av_line_site, in the order of their counters. */
+   struct util_dynarray lines;
 };
 
 struct gpu_av_site_table *gpu_av_site_table_create(struct gpu_av_shader *shader, uint64_t key);
@@ -121,6 +134,14 @@ gpu_av_site_table_get(const struct gpu_av_site_table *table, uint32_t row)
    return row < gpu_av_site_table_rows(table)
              ? util_dynarray_element(&table->sites, struct gpu_av_site, row)
              : NULL;
+}
+
+static inline uint32_t
+gpu_av_site_table_line_counters(const struct gpu_av_site_table *table)
+{
+   return table->lines.size
+             ? util_dynarray_top_ptr(&table->lines, struct gpu_av_line_site)->counter + 1
+             : 0;
 }
 
 /** How many words a print's arguments take. */

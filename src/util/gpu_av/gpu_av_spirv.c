@@ -34,6 +34,9 @@ struct gpu_av_spirv {
    struct util_dynarray spans;
    /* const char * */
    struct util_dynarray files;
+   /* const void *: each file's key in lines */
+   struct util_dynarray keys;
+   struct gpu_av_line_index *lines;
 };
 
 struct file {
@@ -189,10 +192,12 @@ add_file(struct parser *p, const char *name, const void *key)
 
    file->name = ralloc_strdup(p->spirv, name);
    const char **slot = file->name ? util_dynarray_grow(&p->spirv->files, const char *, 1) : NULL;
-   if (!slot)
+   const void **key_slot = slot ? util_dynarray_grow(&p->spirv->keys, const void *, 1) : NULL;
+   if (!key_slot)
       return NULL;
 
    *slot = file->name;
+   *key_slot = key;
    return file;
 }
 
@@ -425,7 +430,7 @@ parse(struct parser *p)
    p->files_by_id = _mesa_hash_table_u64_create(p);
    p->used_texts = _mesa_hash_table_u64_create(p);
    p->files_by_key = _mesa_pointer_hash_table_create(p);
-   p->lines = gpu_av_line_index_create(p);
+   p->lines = p->spirv->lines = gpu_av_line_index_create(p->spirv);
    if (!p->definitions || !p->files_by_id || !p->used_texts || !p->files_by_key || !p->lines)
       return false;
 
@@ -449,6 +454,7 @@ gpu_av_spirv_parse(void *mem_ctx, const uint32_t *words, size_t word_count)
 
    util_dynarray_init(&spirv->spans, spirv);
    util_dynarray_init(&spirv->files, spirv);
+   util_dynarray_init(&spirv->keys, spirv);
    if (!gpu_av_spirv_has_debug_info(words, word_count))
       return spirv;
 
@@ -486,4 +492,11 @@ gpu_av_spirv_files(const struct gpu_av_spirv *spirv, unsigned *count)
 {
    *count = util_dynarray_num_elements(&spirv->files, const char *);
    return spirv->files.data;
+}
+
+char *
+gpu_av_spirv_file_text(const struct gpu_av_spirv *spirv, unsigned file, void *mem_ctx)
+{
+   return gpu_av_line_index_text(spirv->lines,
+                                 *util_dynarray_element(&spirv->keys, const void *, file), mem_ctx);
 }

@@ -38,6 +38,9 @@ struct gpu_av_location gpu_av_spirv_locate(const struct gpu_av_spirv *spirv, uin
 /** The module's source files, each once, the main one first. */
 const char *const *gpu_av_spirv_files(const struct gpu_av_spirv *spirv, unsigned *count);
 
+/** The text of one of those, as gpu_av_line_index_text() gives it. */
+char *gpu_av_spirv_file_text(const struct gpu_av_spirv *spirv, unsigned file, void *mem_ctx);
+
 #ifdef __cplusplus
 }
 #endif

@@ -19,14 +19,17 @@ files_libgpu_av = files(
   'gpu_av_decode.c',
   'gpu_av_explain.c',
   'gpu_av_files.c',
+  'gpu_av_frames.c',
   'gpu_av_glob.c',
   'gpu_av_json.c',
   'gpu_av_ledger.c',
   'gpu_av_line_index.c',
+  'gpu_av_lines.c',
   'gpu_av_options.c',
   'gpu_av_printf.c',
   'gpu_av_process.c',
   'gpu_av_profile.c',
+  'gpu_av_profiler.c',
   'gpu_av_range_tree.c',
   'gpu_av_records.c',
   'gpu_av_render.c',
@@ -37,6 +40,7 @@ files_libgpu_av = files(
   'gpu_av_spirv.c',
   'gpu_av_suppress.c',
   'gpu_av_text.c',
+  'gpu_av_trace.c',
 )
 
 idep_gpu_av = declare_dependency(dependencies : idep_mesautil)

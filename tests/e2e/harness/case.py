@@ -72,7 +72,8 @@ class Case:
             shared = self.settings.run_directory / "disk-cache"
             env = {"MESA_SHADER_CACHE_DIR": str(shared), **(env or {})}
         process, expect = self._spawn(self.settings.player, words, env)
-        process.send("instance", bare=bare, severities=sum(_SEVERITIES[name] for name in messenger))
+        severities = sum(_SEVERITIES[name] for name in messenger)
+        process.send("instance", bare=bare, severities=severities, presents="swapchain" in features)
         instance = Instance(process, expect, self.settings.shader_cache)
         self._gpus.append(Gpu(instance, features, without, bare))
         return self._gpus[-1]

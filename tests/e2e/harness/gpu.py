@@ -260,6 +260,16 @@ class Gpu(Device):
         if not cb and wait != "never":
             self.release(submitted)
 
+    @contextmanager
+    def frame(self) -> Iterator[None]:
+        """Present after the block, without waiting for its work.  Needs the feature swapchain."""
+        if not self.expect.executes:
+            raise Skip("nothing can be presented")
+        with self._aside() as cb:
+            self.send("acquire", cb=cb)
+        yield
+        self.send("present")
+
     def record_again(self, cb: int, reset_pool: bool = False) -> None:
         if reset_pool:
             self.send("reset_pool", cb=cb)

@@ -77,3 +77,19 @@ void main() {
 
 # The pixel that PAINT leaves.
 WHITE = 0xFFFFFFFF
+
+# Takes as long as the push constant says.
+SPIN = Shader(
+    "spin.comp",
+    """
+layout(local_size_x = 16) in;
+layout(push_constant) uniform Push { uint turns; };
+layout(binding = 0) buffer Out { float results[]; };
+void main() {
+   float x = gl_LocalInvocationIndex;
+   for (uint i = 0; i < turns; i++)
+      x = sin(x) + exp(cos(x)); // the work
+   results[gl_LocalInvocationIndex] = x;
+}
+""",
+)

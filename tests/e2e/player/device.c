@@ -92,6 +92,7 @@ static const struct extension_feature {
    { "deferredHostOperations", "VK_KHR_deferred_host_operations", 0, 0 },
    { "pipelineLibrary", "VK_KHR_pipeline_library", 0, 0 },
    { "pushDescriptor", "VK_KHR_push_descriptor", 0, 0 },
+   { "swapchain", "VK_KHR_swapchain", 0, 0 },
    { "divisorKHR", "VK_KHR_vertex_attribute_divisor",
      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_KHR,
      offsetof(VkPhysicalDeviceVertexAttributeDivisorFeaturesKHR,
@@ -188,8 +189,10 @@ create_instance(const struct call *c)
             .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
             .apiVersion = arg(c, "bare") ? VK_API_VERSION_1_0 : VK_API_VERSION_1_3,
          },
-      .enabledExtensionCount = 1,
-      .ppEnabledExtensionNames = (const char *[]){ VK_EXT_DEBUG_UTILS_EXTENSION_NAME },
+      .enabledExtensionCount = arg(c, "presents") ? 3 : 1,
+      .ppEnabledExtensionNames =
+         (const char *[]){ VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_KHR_SURFACE_EXTENSION_NAME,
+                           VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME },
    };
    CHECK(vkCreateInstance(&info, NULL, &instance));
 
@@ -348,6 +351,7 @@ create_device(const struct call *c)
       return;
    }
 
+   device->instance = instance;
    device->family = find_graphics_family(device->physical);
    const VkDeviceCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
@@ -391,6 +395,7 @@ destroy_device(const struct call *c)
 {
    CHECK(vkDeviceWaitIdle(c->dev));
    destroy_objects(c);
+   destroy_swapchain(c);
    vkDestroyDevice(c->dev, NULL);
 }
 

@@ -151,7 +151,8 @@ static const struct verb *
 find_verb(const char *name)
 {
    static const struct verb *const tables[] = {
-      command_verbs, descriptor_verbs, device_verbs, pipeline_verbs, ray_verbs, resource_verbs,
+      command_verbs, descriptor_verbs, device_verbs,   pipeline_verbs,
+      present_verbs, ray_verbs,        resource_verbs,
    };
 
    for (unsigned i = 0; i < ARRAY_SIZE(tables); i++) {

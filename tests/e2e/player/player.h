@@ -39,6 +39,7 @@
 #define PROC(c, name) ((PFN_##name)device_proc(c, #name))
 
 struct device {
+   VkInstance instance;
    VkDevice handle;
    VkPhysicalDevice physical;
    uint32_t family;
@@ -47,6 +48,10 @@ struct device {
    /* All that the enabled features allow. */
    VkBufferUsageFlags buffer_usage;
    VkShaderStageFlags graphics_stages;
+
+   VkSurfaceKHR surface;
+   VkSwapchainKHR swapchain;
+   uint32_t acquired;
 };
 
 struct object {
@@ -107,7 +112,7 @@ struct verb {
 
 /* Each ends with a NULL name. */
 extern const struct verb command_verbs[], descriptor_verbs[], device_verbs[], pipeline_verbs[],
-   ray_verbs[], resource_verbs[];
+   present_verbs[], ray_verbs[], resource_verbs[];
 
 /* main.c */
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -149,6 +154,9 @@ struct stages {
 };
 
 void arg_stages(const struct call *c, struct stages *stages);
+
+/* present.c */
+void destroy_swapchain(const struct call *c);
 
 /* commands.c */
 void full_barrier(const struct call *c);

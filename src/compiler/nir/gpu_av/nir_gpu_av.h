@@ -43,7 +43,10 @@ struct nir_gpu_av_driver {
    mesa_scope clock_scope;
    /** How many of the clock's low bits count, at most 32. */
    uint8_t clock_bits;
-   /** Whether other subgroups use the same clock while one waits at a barrier. */
+   /**
+    * Whether it is a CPU's wall clock, in nanoseconds, which runs on while a subgroup
+    * waits at a barrier or its thread is interrupted.
+    */
    bool clock_counts_others;
 
    /** 32 or 64 */
@@ -88,6 +91,8 @@ struct nir_gpu_av_stats {
    /** Accesses of a form that cannot be checked. */
    uint32_t unchecked;
    bool out_of_memory;
+   /** Whether the shader is timed only as a whole, although "lines" is on. */
+   bool too_many_lines;
 };
 
 /**

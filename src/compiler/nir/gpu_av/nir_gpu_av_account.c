@@ -24,7 +24,7 @@ nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
    nir_gpu_av_dump(shader, options, "after");
 
    const bool wants_stats = options->user->flags & GPU_AV_STATS;
-   if (!wants_stats && !stats->unchecked && !stats->out_of_memory)
+   if (!wants_stats && !stats->unchecked && !stats->out_of_memory && !stats->too_many_lines)
       return;
 
    char *name = gpu_av_shader_describe(options->table->shader, NULL);
@@ -40,6 +40,9 @@ nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
    if (stats->out_of_memory)
       gpu_av_report_notice(session, "%s: out of memory, so not all of its accesses are checked",
                            name);
+   if (stats->too_many_lines)
+      gpu_av_report_notice(session, "%s is timed only as a whole: its lines need over %u counters",
+                           name, GPU_AV_MAX_LINE_COUNTERS);
 
    ralloc_free(name);
 }

@@ -5,7 +5,7 @@
  */
 
 #include "util/bitset.h"
-#include "nir_gpu_av_private.h"
+#include "nir_gpu_av_lines.h"
 
 /* With fewer, one report loop holds them all, and a function would save nothing. */
 #define MIN_SITES_TO_CALL 32
@@ -159,6 +159,23 @@ count_sites(const struct nir_gpu_av_pass *pass, const struct util_dynarray *chec
    pass->stats->proved = gpu_av_site_table_checks(pass->options->table) - pass->stats->kept;
 }
 
+static void
+add_timing(struct nir_gpu_av_pass *pass, const struct util_dynarray *exits,
+           const struct util_dynarray *runs)
+{
+   nir_function_impl *impl = pass->b.impl;
+   nir_function_impl *untimed =
+      pass->options->user->frame_count ? nir_function_impl_clone(pass->b.shader, impl) : NULL;
+
+   if (runs->size)
+      nir_gpu_av_time_lines(pass, exits, runs);
+   else
+      nir_gpu_av_time(pass, exits);
+
+   if (untimed)
+      nir_gpu_av_add_untimed_copy(impl, untimed);
+}
+
 /* A function that the driver has not inlined has nowhere to keep its faults. */
 static bool
 strip_from_callee(nir_builder *b, nir_intrinsic_instr *intr, void *data)
@@ -195,10 +212,13 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
        (options->driver->call_stages & BITFIELD_BIT(shader->info.stage)))
       nir_gpu_av_add_report_function(&pass);
 
+   struct util_dynarray runs = nir_gpu_av_new_array(&pass);
    nir_gpu_av_find_exits(entrypoint, &exits);
+   if (options->user->flags & GPU_AV_LINES)
+      nir_gpu_av_plan_runs(&pass, &exits, &runs);
    nir_gpu_av_record_checks(&pass, checks.data, &exits);
    if (options->user->flags & GPU_AV_TIME)
-      nir_gpu_av_time(&pass, &exits);
+      add_timing(&pass, &exits, &runs);
    nir_gpu_av_remove_exits(&exits);
 
    nir_progress(true, entrypoint, nir_metadata_none);

@@ -18,31 +18,32 @@ struct timer {
    nir_variable *start, *elapsed;
 };
 
-static nir_def *
-read_clock(const struct timer *t)
+nir_def *
+nir_gpu_av_read_clock(struct nir_gpu_av_pass *pass)
 {
-   nir_builder *b = &t->pass->b;
-   return nir_channel(b, nir_shader_clock(b, .memory_scope = t->pass->options->driver->clock_scope),
+   nir_builder *b = &pass->b;
+   return nir_channel(b, nir_shader_clock(b, .memory_scope = pass->options->driver->clock_scope),
                       0);
 }
 
 static void
 start_clock(const struct timer *t)
 {
-   nir_store_var(&t->pass->b, t->start, read_clock(t), 1);
+   nir_store_var(&t->pass->b, t->start, nir_gpu_av_read_clock(t->pass), 1);
 }
 
 static nir_def *
 time_so_far(const struct timer *t)
 {
    nir_builder *b = &t->pass->b;
-   nir_def *delta = nir_iand_imm(b, nir_isub(b, read_clock(t), nir_load_var(b, t->start)),
-                                 BITFIELD_MASK(t->pass->options->driver->clock_bits));
+   nir_def *delta =
+      nir_iand_imm(b, nir_isub(b, nir_gpu_av_read_clock(t->pass), nir_load_var(b, t->start)),
+                   BITFIELD_MASK(t->pass->options->driver->clock_bits));
    return nir_iadd(b, nir_load_var(b, t->elapsed), nir_u2u64(b, delta));
 }
 
-static bool
-lets_others_run(const struct timer *t, nir_instr *instr)
+bool
+nir_gpu_av_lets_others_run(const struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
    if (instr->type != nir_instr_type_intrinsic)
       return false;
@@ -53,7 +54,7 @@ lets_others_run(const struct timer *t, nir_instr *instr)
    case nir_intrinsic_execute_callable:
       return true;
    case nir_intrinsic_barrier:
-      return t->pass->options->driver->clock_counts_others &&
+      return pass->options->driver->clock_counts_others &&
              nir_intrinsic_execution_scope(intr) > SCOPE_SUBGROUP;
    default:
       return false;
@@ -92,6 +93,12 @@ find_entry(struct nir_gpu_av_pass *pass)
                              sizeof(struct gpu_av_timer_entry));
 }
 
+nir_def *
+nir_gpu_av_find_shards(struct nir_gpu_av_pass *pass)
+{
+   return nir_gpu_av_load_field(&pass->b, find_entry(pass), struct gpu_av_timer_entry, shards);
+}
+
 /* Neighbouring invocations share a shard, as they tend to share a thread. */
 static nir_def *
 find_shard(struct nir_gpu_av_pass *pass)
@@ -102,7 +109,7 @@ find_shard(struct nir_gpu_av_pass *pass)
    nir_def *y = nir_ushr_imm(b, nir_channel(b, pass->invocation, 1), 6);
    nir_def *shard = nir_iand_imm(b, nir_iadd(b, x, nir_imul_imm(b, y, 3)), GPU_AV_TIMER_SHARDS - 1);
 
-   nir_def *shards = nir_gpu_av_load_field(b, find_entry(pass), struct gpu_av_timer_entry, shards);
+   nir_def *shards = nir_gpu_av_find_shards(pass);
    return nir_gpu_av_element(b, shards, shard, sizeof(struct gpu_av_timer_shard));
 }
 
@@ -171,7 +178,7 @@ nir_gpu_av_time(struct nir_gpu_av_pass *pass, const struct util_dynarray *exits)
 
    nir_foreach_block(block, b->impl) {
       nir_foreach_instr_safe(instr, block) {
-         if (lets_others_run(&t, instr)) {
+         if (nir_gpu_av_lets_others_run(pass, instr)) {
             b->cursor = nir_before_instr(instr);
             nir_store_var(b, t.elapsed, time_so_far(&t), 1);
             b->cursor = nir_after_instr(instr);

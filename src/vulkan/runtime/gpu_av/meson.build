@@ -26,6 +26,7 @@ files_libvulkan_gpu_av = files(
   'vk_gpu_av_sets.c',
   'vk_gpu_av_shader_objects.c',
   'vk_gpu_av_structures.c',
+  'vk_gpu_av_timers.c',
   'vk_gpu_av_vertex_input.c',
   'vk_gpu_av_writes.c',
 )

@@ -69,7 +69,7 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
 
    /* A command that goes unchecked still has its number. */
    *command = (struct vk_gpu_av_command){ 0 };
-   if (!save_bindings(recording, bound))
+   if (!save_bindings(recording, bound) || !vk_gpu_av_time_command(recording, bound->shaders))
       return 0;
 
    struct vk_gpu_av_shaders *shaders = bound->shaders;
@@ -85,8 +85,8 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
 
    vk_gpu_av_record_init(av, record, &recording->ledger);
    record->command = command - (struct vk_gpu_av_command *)recording->commands.data;
-   record->timer_table = shaders->timer_table;
-   record->timer_mask = shaders->timer_mask;
+   record->timer_table = shaders->timers.address;
+   record->timer_mask = shaders->timers.mask;
 
    for (uint32_t i = 0; i < set_count; i++)
       record->sets[i] = set_address(av, bound, i);

@@ -63,6 +63,22 @@ vk_gpu_av_stage_key(const struct vk_gpu_av_device *av, const struct vk_gpu_av_st
    return MAX2(gpu_av_shader_key(stage->shader) + variant * 0x9e3779b97f4a7c15ull, 1);
 }
 
+/* Unlike sites, lines are laid out after optimization, which the key does not cover. */
+static void
+compare_lines(struct vk_gpu_av_device *av, const struct gpu_av_site_table *kept,
+              const struct gpu_av_site_table *other)
+{
+   if (kept->lines.size == other->lines.size &&
+       (!kept->lines.size || !memcmp(kept->lines.data, other->lines.data, kept->lines.size)))
+      return;
+
+   char *name = gpu_av_shader_describe(kept->shader, NULL);
+   gpu_av_report_notice(av->session,
+                        "%s is optimized differently in two pipelines, so its lines are unreliable",
+                        name ? name : "a shader");
+   ralloc_free(name);
+}
+
 const struct gpu_av_site_table *
 vk_gpu_av_add_table(struct vk_gpu_av_device *av, struct gpu_av_site_table *table)
 {
@@ -70,14 +86,17 @@ vk_gpu_av_add_table(struct vk_gpu_av_device *av, struct gpu_av_site_table *table
 
    simple_mtx_lock(&av->lock);
    struct gpu_av_site_table *kept = _mesa_hash_table_u64_search(av->tables, table->key);
-   if (kept) {
-      ralloc_free(table);
-   } else {
+   if (!kept) {
       ralloc_steal(av->tables, table);
       _mesa_hash_table_u64_insert(av->tables, table->key, table);
       kept = table;
    }
    simple_mtx_unlock(&av->lock);
+
+   if (kept != table) {
+      compare_lines(av, kept, table);
+      ralloc_free(table);
+   }
    return kept;
 }
 

@@ -177,6 +177,8 @@ init(struct vk_gpu_av_device *av)
       .api = "vulkan",
       .driver = av->driver->name,
       .clock_unit = av->driver->clock_unit,
+      .clock_period =
+         av->driver->clock_is_timestamp ? av->vk->physical->properties.timestampPeriod : 1,
       .shaders_can_crash = av->driver->shaders_can_crash,
       .deliver = vk_gpu_av_deliver,
       .drain = vk_gpu_av_drain,
@@ -200,6 +202,7 @@ vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *d
       av->driver = driver;
       av->next = &device->dispatch_table;
       av->options = *options;
+      av->time_detail = gpu_av_profile_detail(options, device->enabled_extensions.KHR_swapchain);
       av->private_slot = p_atomic_inc_return(&device->private_data_next_index);
       vk_gpu_av_heap_init(&av->heap, device);
       simple_mtx_init(&av->lock, mtx_plain);

@@ -17,7 +17,7 @@
 
 #include "util/gpu_av/gpu_av_address_map.h"
 #include "util/gpu_av/gpu_av_ledger.h"
-#include "util/gpu_av/gpu_av_session.h"
+#include "util/gpu_av/gpu_av_profiler.h"
 #include "util/simple_mtx.h"
 #include "vk_device.h"
 #include "vk_gpu_av.h"
@@ -35,6 +35,7 @@ struct vk_gpu_av_device {
    /** What the session lists as active: the process's, less what the driver cannot do. */
    struct gpu_av_options listed_options;
    struct gpu_av_session *session;
+   enum gpu_av_detail time_detail;
    struct vk_gpu_av_heap heap;
    /** Where in an object's private data its state is. */
    uint32_t private_slot;
@@ -55,7 +56,8 @@ struct vk_gpu_av_device {
    struct list_head queues;
    /** How many submissions have not been reported. */
    uint32_t pending;
-   uint32_t frame;
+   /** How many frames have been presented, and how many of those reported. */
+   uint32_t frame, frames_finished;
    bool reporting;
    /** Of struct gpu_av_memory: empty logs for prints. */
    struct util_dynarray print_logs;

@@ -24,9 +24,6 @@
 #define PATIENCE_NS 2000000000ull
 #define NAP_US      500
 
-/* A program that never ends a label would make each submission slower than the last. */
-#define MAX_OPEN_LABELS 64
-
 struct queue {
    struct vk_gpu_av_object object;
    struct list_head link;
@@ -97,6 +94,7 @@ start_batch(struct vk_gpu_av_device *av, struct queue *queue, const struct vk_qu
 
       next->started = true;
       vk_gpu_av_recording_start(next->recording);
+      vk_gpu_av_start_timers(next->recording, &next->execution);
       queue->last_started = &next->link;
       last = next;
    }
@@ -154,6 +152,24 @@ remove_submission(struct vk_gpu_av_device *av, struct queue *queue, struct submi
    p_atomic_dec(&av->pending);
 }
 
+/* A frame is finished once it has been presented and none of its submissions is left. */
+static void
+finish_frames(struct vk_gpu_av_device *av)
+{
+   uint32_t count = av->frame;
+
+   list_for_each_entry(struct queue, queue, &av->queues, link) {
+      if (!list_is_empty(&queue->submissions)) {
+         const struct submission *oldest =
+            list_first_entry(&queue->submissions, struct submission, link);
+         count = MIN2(count, oldest->execution.frame.value);
+      }
+   }
+
+   if (count > av->frames_finished)
+      gpu_av_frames_finished(av->session, av->frames_finished = count);
+}
+
 /* idle promises that all that has started has finished. */
 static void
 retire(struct vk_gpu_av_device *av, struct queue *queue, bool idle)
@@ -177,9 +193,11 @@ retire(struct vk_gpu_av_device *av, struct queue *queue, bool idle)
       struct submission *submission =
          list_first_entry(&queue->submissions, struct submission, link);
       vk_gpu_av_progress_update(&queue->progress, submission->recording);
+      vk_gpu_av_take_time(submission->recording, &submission->execution);
       vk_gpu_av_report(submission->recording, &submission->execution, true);
       remove_submission(av, queue, submission);
    }
+   finish_frames(av);
 }
 
 /* A callback may exit, and so come back here with the lock held and a report half written. */
@@ -285,30 +303,6 @@ after_wait(struct vk_gpu_av_device *av, VkResult result, const void *idle)
    return result;
 }
 
-/* The queue's own labels, then those that earlier command buffers left open. */
-static struct vk_gpu_av_labels
-inherit_labels(void *mem_ctx, const struct vk_queue *vk_queue, const struct queue *queue)
-{
-   /* The runtime keeps the last inserted label on top of the open ones. */
-   const uint32_t stacked = util_dynarray_num_elements(&vk_queue->labels, VkDebugUtilsLabelEXT);
-   const uint32_t own = stacked - (stacked && !vk_queue->region_begin);
-   const uint32_t count = own + queue->labels.count;
-
-   const char **names = count ? ralloc_array(mem_ctx, const char *, count) : NULL;
-   if (!names)
-      return (struct vk_gpu_av_labels){ 0 };
-
-   for (uint32_t i = 0; i < count; i++) {
-      const char *name =
-         i < own ? util_dynarray_element(&vk_queue->labels, VkDebugUtilsLabelEXT, i)->pLabelName
-                 : queue->labels.names[i - own];
-      names[i] = ralloc_strdup(names, name);
-      if (!names[i])
-         names[i] = "";
-   }
-   return (struct vk_gpu_av_labels){ names, count, own };
-}
-
 static void
 add_submission(VkQueue queue_handle, VkCommandBuffer handle)
 {
@@ -324,12 +318,12 @@ add_submission(VkQueue queue_handle, VkCommandBuffer handle)
 
    if (submission) {
       submission->recording = vk_gpu_av_ref(recording);
-      submission->execution = (struct vk_gpu_av_execution){
-         .labels = inherit_labels(submission, vk_queue_from_handle(queue_handle), queue),
-         .frame = { av->vk->enabled_extensions.KHR_swapchain, p_atomic_read(&av->frame) },
-      };
+      submission->execution.labels =
+         vk_gpu_av_inherit_labels(submission, vk_queue_from_handle(queue_handle), queue->labels);
 
       mtx_lock(&av->queue_lock);
+      submission->execution.frame =
+         (struct gpu_av_number){ av->vk->enabled_extensions.KHR_swapchain, av->frame };
       list_addtail(&submission->link, &queue->submissions);
       p_atomic_inc(&av->pending);
       mtx_unlock(&av->queue_lock);
@@ -337,18 +331,7 @@ add_submission(VkQueue queue_handle, VkCommandBuffer handle)
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
    }
 
-   if (recording->label->depth || recording->label->ended) {
-      const struct vk_gpu_av_labels old = queue->labels;
-      queue->labels = vk_gpu_av_resolve_labels(NULL, old, recording->label);
-      ralloc_free((void *)old.names);
-
-      if (queue->labels.count > MAX_OPEN_LABELS) {
-         memmove((void *)queue->labels.names,
-                 (void *)(queue->labels.names + queue->labels.count - MAX_OPEN_LABELS),
-                 MAX_OPEN_LABELS * sizeof(char *));
-         queue->labels.count = MAX_OPEN_LABELS;
-      }
-   }
+   vk_gpu_av_carry_labels(&queue->labels, recording->label);
 }
 
 /* What a failed call did not hand to the driver would hold up all that follows. */
@@ -401,7 +384,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL
 wrap_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 {
    VK_GPU_AV_FROM(queue);
-   p_atomic_inc(&av->frame);
+
+   mtx_lock(&av->queue_lock);
+   gpu_av_end_frame(av->session, av->frame++);
+   finish_frames(av);
+   mtx_unlock(&av->queue_lock);
+
    return after_wait(av, av->next->QueuePresentKHR(queue, info), NULL);
 }
 

@@ -3,7 +3,6 @@
 #include "vk_gpu_av_recording.h"
 
 #include "util/hash_table.h"
-#include "vk_physical_device.h"
 
 #define FIRST_CHUNK_SIZE 4096
 #define CACHE_LINE       64
@@ -45,13 +44,14 @@ init_contents(struct vk_gpu_av_recording *recording)
    util_dynarray_init(&recording->commands, mem_ctx);
    util_dynarray_init(&recording->calls, mem_ctx);
    util_dynarray_init(&recording->held, mem_ctx);
+   vk_gpu_av_timers_init(&recording->timers, mem_ctx);
    if (!mem_ctx)
       return false;
 
    recording->linear = linear_context(mem_ctx);
    recording->shaders = _mesa_pointer_hash_table_create(mem_ctx);
-   recording->timers = _mesa_pointer_hash_table_create(mem_ctx);
-   return recording->linear && recording->shaders && recording->timers;
+   recording->tables = _mesa_pointer_hash_table_create(mem_ctx);
+   return recording->linear && recording->shaders && recording->tables;
 }
 
 struct vk_gpu_av_recording *
@@ -127,73 +127,24 @@ vk_gpu_av_recording_last_buffer(const struct vk_gpu_av_recording *recording)
    return vk_gpu_av_heap_buffer(util_dynarray_top_ptr(&recording->chunks, struct gpu_av_memory));
 }
 
-/* Also counts the shader's sites, the first time that the recording sees it. */
-static struct vk_gpu_av_timer *
-get_timer(struct vk_gpu_av_recording *recording, const struct gpu_av_site_table *table)
+/* Counts the shader's sites, the first time that the recording sees it. */
+static bool
+add_table(struct vk_gpu_av_recording *recording, const struct gpu_av_site_table *table)
 {
-   struct hash_entry *entry = _mesa_hash_table_search(recording->timers, table);
-   if (entry)
-      return entry->data;
-
-   struct vk_gpu_av_timer *timer = linear_zalloc(recording->linear, struct vk_gpu_av_timer);
-   if (!timer)
-      return NULL;
-
-   timer->shader = table->shader;
-   if (recording->object.device->options.flags & GPU_AV_TIME) {
-      const size_t size = GPU_AV_TIMER_SHARDS * sizeof(struct gpu_av_timer_shard);
-      void *shards = vk_gpu_av_recording_alloc(recording, size, &timer->address);
-      if (!shards)
-         return NULL;
-      timer->shards = memset(shards, 0, size);
-   }
+   if (_mesa_hash_table_search(recording->tables, table))
+      return true;
 
    recording->demand.sites += gpu_av_site_table_checks(table);
    recording->prints |= table->print_count > 0;
-   return _mesa_hash_table_insert(recording->timers, table, timer) ? timer : NULL;
-}
 
-#define foreach_table(stage, shaders)                                                              \
-   for (uint32_t _i = 0; _i < (shaders)->program_count; _i++)                                      \
-      util_dynarray_foreach(&(shaders)->programs[_i]->stages, struct vk_gpu_av_stage, stage)       \
-         if ((stage)->table)
-
-static bool
-build_timer_table(struct vk_gpu_av_recording *recording, struct vk_gpu_av_shaders *shaders,
-                  uint32_t table_count)
-{
-   const uint32_t length = MAX2(util_next_power_of_two(2 * table_count), MESA_SHADER_MESH_STAGES);
-   struct gpu_av_timer_entry *entries =
-      vk_gpu_av_recording_alloc(recording, length * sizeof(*entries), &shaders->timer_table);
-   if (!entries)
-      return false;
-
-   shaders->timer_mask = length - 1;
-   for (uint32_t i = 0; i < length; i++)
-      entries[i] =
-         (struct gpu_av_timer_entry){ .shards = recording->object.device->fallback.timer };
-
-   foreach_table(stage, shaders) {
-      const uint64_t key = stage->table->key;
-      uint32_t index = gpu_av_shader_id(stage->shader)->stage;
-
-      if (mesa_shader_stage_is_rt(index)) {
-         index = key & shaders->timer_mask;
-         while (entries[index].key && entries[index].key != key)
-            index = (index + 1) & shaders->timer_mask;
-      }
-      entries[index] =
-         (struct gpu_av_timer_entry){ key, get_timer(recording, stage->table)->address };
-   }
-   return true;
+   struct vk_gpu_av_timer_slot *slot =
+      linear_zalloc(recording->linear, struct vk_gpu_av_timer_slot);
+   return slot && _mesa_hash_table_insert(recording->tables, table, slot);
 }
 
 static bool
 init_shaders(struct vk_gpu_av_recording *recording, struct vk_gpu_av_shaders *shaders)
 {
-   const struct vk_gpu_av_device *av = recording->object.device;
-   uint32_t table_count = 0;
-
    for (uint32_t i = 0; i < shaders->program_count; i++) {
       const struct vk_gpu_av_program *program = shaders->programs[i];
       if (program->incomplete)
@@ -204,18 +155,18 @@ init_shaders(struct vk_gpu_av_recording *recording, struct vk_gpu_av_shaders *sh
          shaders->opaque_layout = &program->layout;
    }
 
-   foreach_table(stage, shaders) {
-      if (!get_timer(recording, stage->table))
+   vk_gpu_av_foreach_table(stage, shaders) {
+      if (!add_table(recording, stage->table))
          return false;
 
       shaders->sets |= stage->table->sets;
       shaders->vertex_inputs |= stage->table->vertex_inputs;
       shaders->sites += gpu_av_site_table_checks(stage->table);
-      table_count++;
+      shaders->table_count++;
    }
 
-   shaders->timer_table = av->fallback.timer_table;
-   return !(av->options.flags & GPU_AV_TIME) || build_timer_table(recording, shaders, table_count);
+   shaders->timers.address = recording->object.device->fallback.timer_table;
+   return true;
 }
 
 struct vk_gpu_av_shaders *
@@ -247,11 +198,10 @@ void
 vk_gpu_av_recording_end(struct vk_gpu_av_recording *recording)
 {
    hash_table_foreach(recording->shaders, entry) {
-      const struct vk_gpu_av_shaders *shaders = entry->data;
+      struct vk_gpu_av_shaders *shaders = entry->data;
 
       recording->demand.site_commands += shaders->sites * shaders->draws;
-      foreach_table(stage, shaders)
-         get_timer(recording, stage->table)->draws += shaders->draws;
+      vk_gpu_av_count_draws(recording, shaders);
 
       for (uint32_t i = 0; i < shaders->program_count; i++)
          vk_gpu_av_program_name_shaders(shaders->programs[i]);
@@ -303,33 +253,4 @@ vk_gpu_av_recording_rest(struct vk_gpu_av_recording *recording)
       recording->ledger.prints.map ? util_dynarray_grow(logs, struct gpu_av_memory, 1) : NULL;
    if (log)
       *log = gpu_av_ledger_swap_prints(&recording->ledger, (struct gpu_av_memory){ 0 });
-}
-
-static uint64_t
-in_clock_units(const struct vk_gpu_av_device *av, uint64_t ticks)
-{
-   const double period = av->vk->physical->properties.timestampPeriod;
-   return av->driver->clock_is_timestamp ? (uint64_t)((double)ticks * period) : ticks;
-}
-
-void
-vk_gpu_av_recording_take_time(struct vk_gpu_av_recording *recording)
-{
-   hash_table_foreach(recording->timers, entry) {
-      struct vk_gpu_av_timer *timer = entry->data;
-      uint64_t cycles = 0, invocations = 0;
-      if (!timer->shards)
-         continue;
-
-      for (unsigned i = 0; i < GPU_AV_TIMER_SHARDS; i++) {
-         cycles += timer->shards[i].cycles;
-         invocations += timer->shards[i].invocations;
-      }
-
-      cycles = in_clock_units(recording->object.device, cycles);
-      gpu_av_shader_add_time(timer->shader, cycles - timer->cycles_read,
-                             invocations - timer->invocations_read, timer->draws);
-      timer->cycles_read = cycles;
-      timer->invocations_read = invocations;
-   }
 }

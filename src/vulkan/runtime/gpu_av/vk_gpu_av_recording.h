@@ -8,36 +8,9 @@
  * happens to the command buffer.
  */
 
+#include "vk_gpu_av_labels.h"
 #include "vk_gpu_av_programs.h"
-
-/** A debug label, and through its parents all that are open. */
-struct vk_gpu_av_label {
-   const struct vk_gpu_av_label *parent;
-   /** NULL at the root. */
-   const char *name;
-   /** How many are open that this recording began, and how many it ended that an earlier one did.
-    */
-   uint32_t depth, ended;
-};
-
-/** Open labels, outermost first. */
-struct vk_gpu_av_labels {
-   const char **names;
-   uint32_t count;
-   /** The first few belong to the queue, and no command buffer can end them. */
-   uint32_t queue_count;
-};
-
-/** One shader's time in one recording. */
-struct vk_gpu_av_timer {
-   struct gpu_av_shader *shader;
-   const struct gpu_av_timer_shard *shards;
-   uint64_t address;
-   /** In each execution. */
-   uint64_t draws;
-   /** The shards only ever grow: this much of them has been reported. */
-   uint64_t cycles_read, invocations_read;
-};
+#include "vk_gpu_av_timers.h"
 
 /** The shaders that commands run together: a pipeline's, or some shader objects'. */
 struct vk_gpu_av_shaders {
@@ -51,10 +24,16 @@ struct vk_gpu_av_shaders {
    /** The layouts of the sets that are opaque, or NULL if none is. */
    const struct vk_gpu_av_pipeline_layout *opaque_layout;
 
-   uint64_t timer_table;
-   uint32_t timer_mask;
+   /** How many of the stages have a site table. */
+   uint32_t table_count;
    uint64_t draws;
+   struct vk_gpu_av_timer_table timers;
 };
+
+#define vk_gpu_av_foreach_table(stage, shaders)                                                    \
+   for (uint32_t _i = 0; _i < (shaders)->program_count; _i++)                                      \
+      util_dynarray_foreach(&(shaders)->programs[_i]->stages, struct vk_gpu_av_stage, stage)       \
+         if ((stage)->table)
 
 struct vk_gpu_av_command {
    /** Such as "vkCmdDraw". */
@@ -104,8 +83,9 @@ struct vk_gpu_av_recording {
    struct util_dynarray held;
    /** Of struct vk_gpu_av_shaders, by the address of the pipeline or of themselves. */
    struct hash_table *shaders;
-   /** Of struct vk_gpu_av_timer, by site table. */
-   struct hash_table *timers;
+   /** Of each site table that they have, a struct vk_gpu_av_timer_slot. */
+   struct hash_table *tables;
+   struct vk_gpu_av_timers timers;
 
    /** What is open after the last command. */
    const struct vk_gpu_av_label *label;
@@ -137,7 +117,7 @@ struct vk_gpu_av_shaders *
 vk_gpu_av_recording_shaders(struct vk_gpu_av_recording *recording,
                             struct vk_gpu_av_program *const programs[MESA_SHADER_MESH_STAGES]);
 
-/* The queue lock must be held for the next four. */
+/* The queue lock must be held for the next three. */
 
 /** Counts one more execution as running, with the secondaries that it calls. */
 void vk_gpu_av_recording_start(struct vk_gpu_av_recording *recording);
@@ -147,17 +127,5 @@ bool vk_gpu_av_recording_is_running(const struct vk_gpu_av_recording *recording)
 
 /** Gives back what it needs only while it runs, once all has been reported. */
 void vk_gpu_av_recording_rest(struct vk_gpu_av_recording *recording);
-
-/** Adds the time of one more execution to the shaders' totals. */
-void vk_gpu_av_recording_take_time(struct vk_gpu_av_recording *recording);
-
-/* vk_gpu_av_labels.c */
-
-void vk_gpu_av_begin_label(struct vk_gpu_av_recording *recording, const char *name);
-void vk_gpu_av_end_label(struct vk_gpu_av_recording *recording);
-
-/** What is open at a label, given what was when its recording began.  Copied to mem_ctx. */
-struct vk_gpu_av_labels vk_gpu_av_resolve_labels(void *mem_ctx, struct vk_gpu_av_labels inherited,
-                                                 const struct vk_gpu_av_label *label);
 
 #endif

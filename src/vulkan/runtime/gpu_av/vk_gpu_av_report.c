@@ -43,6 +43,37 @@ find_stage(const struct vk_gpu_av_shaders *shaders, uint64_t key,
    return NULL;
 }
 
+struct gpu_av_command
+vk_gpu_av_describe_command(const struct vk_gpu_av_recording *recording,
+                           const struct vk_gpu_av_execution *execution, uint32_t index,
+                           const struct vk_gpu_av_program *program, void *mem_ctx)
+{
+   const struct vk_gpu_av_command *command =
+      util_dynarray_element(&recording->commands, struct vk_gpu_av_command, index);
+   struct gpu_av_command about = {
+      .name = command->name,
+      .index = gpu_av_number(index),
+      .frame = execution->frame,
+   };
+   if (!command->shaders)
+      return about;
+
+   const struct vk_gpu_av_labels labels =
+      vk_gpu_av_resolve_labels(mem_ctx, execution->labels, command->label);
+   about.labels = labels.names;
+   about.label_count = labels.count;
+
+   if (!program)
+      program = command->shaders->programs[0];
+
+   simple_mtx_lock(&recording->object.device->lock);
+   about.command_buffer = vk_gpu_av_describe(recording->command_buffer, mem_ctx);
+   if (program)
+      about.pipeline = vk_gpu_av_describe(&program->object, mem_ctx);
+   simple_mtx_unlock(&recording->object.device->lock);
+   return about;
+}
+
 static bool
 describe_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uint64_t table_key,
                  struct gpu_av_command_info *info)
@@ -60,21 +91,8 @@ describe_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uin
    if (!stage)
       return false;
 
-   const struct vk_gpu_av_labels labels =
-      vk_gpu_av_resolve_labels(mem_ctx, decoder->execution->labels, command->label);
-
-   simple_mtx_lock(&decoder->av->lock);
-   info->command = (struct gpu_av_command){
-      .name = command->name,
-      .index = gpu_av_number(index),
-      .command_buffer = vk_gpu_av_describe(decoder->recording->command_buffer, mem_ctx),
-      .pipeline = vk_gpu_av_describe(&program->object, mem_ctx),
-      .labels = labels.names,
-      .label_count = labels.count,
-      .frame = decoder->execution->frame,
-   };
-   simple_mtx_unlock(&decoder->av->lock);
-
+   info->command =
+      vk_gpu_av_describe_command(decoder->recording, decoder->execution, index, program, mem_ctx);
    info->table = stage->table;
    info->shader_name = stage->name ? stage->name : info->command.pipeline.name;
    info->robust_vertices = command->shaders->robust_vertices;
@@ -156,10 +174,8 @@ vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_e
       .execution = execution,
    };
 
-   if (finished) {
+   if (finished)
       recording->running--;
-      vk_gpu_av_recording_take_time(recording);
-   }
    gpu_av_decode(&decoder.base, &recording->ledger, !recording->running);
    if (!recording->running)
       vk_gpu_av_recording_rest(recording);

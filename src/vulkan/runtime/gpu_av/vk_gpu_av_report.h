@@ -13,11 +13,18 @@ struct vk_gpu_av_execution {
 
 /**
  * Reports what is new in a recording and the secondaries that it calls.  If the
- * execution has finished, this also takes its time and stops counting it as
- * running.  The queue lock must be held.
+ * execution has finished, this also stops counting it as running.
+ * The queue lock must be held.
  */
 void vk_gpu_av_report(struct vk_gpu_av_recording *recording,
                       const struct vk_gpu_av_execution *execution, bool finished);
+
+/** Strings are copied to mem_ctx.  A program of NULL stands for the command's first. */
+struct gpu_av_command vk_gpu_av_describe_command(const struct vk_gpu_av_recording *recording,
+                                                 const struct vk_gpu_av_execution *execution,
+                                                 uint32_t index,
+                                                 const struct vk_gpu_av_program *program,
+                                                 void *mem_ctx);
 
 /** The session's deliver callback, for a struct vk_gpu_av_device. */
 void vk_gpu_av_deliver(void *device, const struct gpu_av_message *message);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Checks change no float: not by fusing, nor by keeping a loop from being unrolled and folded."""
+"""We change no float: not by fusing, nor by keeping a loop from being unrolled and folded."""
 
 from harness import Case, Shader
 
@@ -27,7 +27,7 @@ void main() {
 
 
 def test(case: Case) -> None:
-    for words in None, "1", "time":
+    for words in None, "1", "time", "lines":
         gpu = case.start(words=words)
         results = gpu.buffer("results", [0] * 34)
         gpu.use(WAVES, bindings=[results, gpu.buffer("inputs", [1 + 1 / n for n in range(3, 75)])])

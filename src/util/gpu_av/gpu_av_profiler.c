@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Reads timers, and hands their time to the shader, the frame and the timeline. */
+
+#include "gpu_av_profiler.h"
+
+#include "gpu_av_frames.h"
+#include "gpu_av_lines.h"
+
+#define SHARDS_SIZE (GPU_AV_TIMER_SHARDS * sizeof(struct gpu_av_timer_shard))
+
+enum gpu_av_detail
+gpu_av_profile_detail(const struct gpu_av_options *options, bool presents)
+{
+   if (options->trace_path)
+      return GPU_AV_BY_COMMAND;
+   return options->log_path && presents ? GPU_AV_BY_LABEL : GPU_AV_BY_SHADER;
+}
+
+/* After the line counters comes the host's copy of them, as it last read them. */
+size_t
+gpu_av_timer_size(const struct gpu_av_site_table *table)
+{
+   return SHARDS_SIZE + 2 * sizeof(uint64_t) * gpu_av_site_table_line_counters(table);
+}
+
+void
+gpu_av_timer_init(struct gpu_av_timer *timer, const struct gpu_av_site_table *table, void *map)
+{
+   *timer =
+      (struct gpu_av_timer){ .table = table, .shards = memset(map, 0, gpu_av_timer_size(table)) };
+   timer->shards[0].line_counters = gpu_av_site_table_line_counters(table);
+}
+
+static uint64_t
+take_time(struct gpu_av_timer *timer, double period)
+{
+   uint64_t ticks = 0, invocations = 0;
+   for (unsigned i = 0; i < GPU_AV_TIMER_SHARDS; i++) {
+      ticks += timer->shards[i].cycles;
+      invocations += timer->shards[i].invocations;
+   }
+
+   const uint64_t total = period == 1 ? ticks : (uint64_t)((double)ticks * period);
+   uint64_t cycles = total - timer->cycles_read;
+   if (timer->table->lines.size)
+      cycles +=
+         gpu_av_take_lines(timer->table, (uint64_t *)(timer->shards + GPU_AV_TIMER_SHARDS), period);
+
+   gpu_av_shader_add_time(timer->table->shader, cycles, invocations - timer->invocations_read,
+                          timer->draws);
+   timer->cycles_read = total;
+   timer->invocations_read = invocations;
+   return cycles;
+}
+
+void
+gpu_av_report_time(struct gpu_av_session *session, const struct gpu_av_command *command,
+                   struct gpu_av_timer *timers, uint32_t count)
+{
+   struct gpu_av_frames *frames = gpu_av_session_frames(session);
+   const struct gpu_av_session_info *info = frames->info;
+   if (!count || !gpu_av_frame_is_profiled(info->options, command->frame.value))
+      return;
+
+   simple_mtx_lock(&frames->lock);
+   gpu_av_trace_begin_command(frames->trace, command);
+
+   for (struct gpu_av_timer *timer = timers; timer < timers + count; timer++) {
+      const uint64_t cycles = take_time(timer, info->clock_period ? info->clock_period : 1);
+      gpu_av_frames_add(frames, command, timer->table->shader->id.stage, cycles);
+      gpu_av_trace_add_stage(frames->trace, timer->table->shader, cycles);
+   }
+
+   gpu_av_trace_end_command(frames->trace);
+   simple_mtx_unlock(&frames->lock);
+}

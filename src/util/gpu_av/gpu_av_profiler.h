@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_PROFILER_H
+#define GPU_AV_PROFILER_H
+
+/* What an API's front end does so that time is reported by shader, line, frame
+ * and label, and on the timeline.
+ *
+ *    recording:   give each shader a timer, and new ones as often as
+ *                 gpu_av_profile_detail() asks
+ *    submitting:  gpu_av_ledger_set_timed(ledger, gpu_av_frame_is_profiled(...))
+ *    finished:    gpu_av_report_time(), in the order of the commands, and before
+ *                 their faults are decoded
+ *    presenting:  gpu_av_end_frame(), and gpu_av_frames_finished() once all of the
+ *                 frame's time has been reported
+ *
+ * Frames count from 0.  Every function may be called from any thread.
+ */
+
+#include "gpu_av_layout.h"
+#include "gpu_av_session.h"
+#include "gpu_av_sites.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** Which commands may share a shader's timer. */
+enum gpu_av_detail {
+   /** All in one frame. */
+   GPU_AV_BY_SHADER,
+   /** Those under the same labels. */
+   GPU_AV_BY_LABEL,
+   /** None. */
+   GPU_AV_BY_COMMAND,
+};
+
+/** The least that the outputs need.  presents says whether there can be frames. */
+enum gpu_av_detail gpu_av_profile_detail(const struct gpu_av_options *options, bool presents);
+
+/** The host's end of what a struct gpu_av_timer_entry points to. */
+struct gpu_av_timer {
+   const struct gpu_av_site_table *table;
+   struct gpu_av_timer_shard *shards;
+   /** How many commands use it in each execution.  The caller counts them. */
+   uint64_t draws;
+   /** The shards only ever grow: this much of them has been reported. */
+   uint64_t cycles_read, invocations_read;
+};
+
+/** The bytes of hidden memory that a timer needs for a shader that has been expanded. */
+size_t gpu_av_timer_size(const struct gpu_av_site_table *table);
+
+/** Clears the memory, which must be 8-byte aligned.  Its address goes in the timer table. */
+void gpu_av_timer_init(struct gpu_av_timer *timer, const struct gpu_av_site_table *table,
+                       void *map);
+
+/**
+ * Takes what is new in the timers of a command that has run, or of several that
+ * share them.  A command without a frame is in frame 0, and one in a frame that is
+ * not profiled is ignored.  Only the labels and the frame matter below
+ * GPU_AV_BY_COMMAND.  The caller keeps other readers of the timers out.
+ */
+void gpu_av_report_time(struct gpu_av_session *session, const struct gpu_av_command *command,
+                        struct gpu_av_timer *timers, uint32_t count);
+
+/** The application has just presented this frame. */
+void gpu_av_end_frame(struct gpu_av_session *session, uint32_t frame);
+
+/** No more time will come for the first count frames: writes those that have ended. */
+void gpu_av_frames_finished(struct gpu_av_session *session, uint32_t count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

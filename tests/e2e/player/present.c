@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Presents to a headless surface, so that a test has frames. */
+
+#include "player.h"
+
+#define MAX_IMAGES 8
+
+static void
+create_swapchain(const struct call *c)
+{
+   struct device *device = c->device;
+   const VkHeadlessSurfaceCreateInfoEXT surface_info = {
+      .sType = VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT,
+   };
+   CHECK(((PFN_vkCreateHeadlessSurfaceEXT)vkGetInstanceProcAddr(
+      device->instance, "vkCreateHeadlessSurfaceEXT"))(device->instance, &surface_info, NULL,
+                                                       &device->surface));
+
+   VkSurfaceCapabilitiesKHR limits;
+   CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(device->physical, device->surface, &limits));
+
+   const VkSwapchainCreateInfoKHR info = {
+      .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+      .surface = device->surface,
+      .minImageCount = limits.minImageCount,
+      .imageFormat = COLOR_FORMAT,
+      .imageExtent = { 1, 1 },
+      .imageArrayLayers = 1,
+      .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+      .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
+      .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
+      .presentMode = VK_PRESENT_MODE_FIFO_KHR,
+   };
+   CHECK(vkCreateSwapchainKHR(c->dev, &info, NULL, &device->swapchain));
+}
+
+void
+destroy_swapchain(const struct call *c)
+{
+   struct device *device = c->device;
+   if (device->swapchain) {
+      vkDestroySwapchainKHR(c->dev, device->swapchain, NULL);
+      vkDestroySurfaceKHR(device->instance, device->surface, NULL);
+      device->swapchain = VK_NULL_HANDLE;
+   }
+}
+
+/* Takes an image, and records what makes it fit to present. */
+static void
+acquire(const struct call *c)
+{
+   struct device *device = c->device;
+   if (!device->swapchain)
+      create_swapchain(c);
+
+   VkFence fence;
+   const VkFenceCreateInfo fence_info = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
+   CHECK(vkCreateFence(c->dev, &fence_info, NULL, &fence));
+   CHECK(vkAcquireNextImageKHR(c->dev, device->swapchain, UINT64_MAX, VK_NULL_HANDLE, fence,
+                               &device->acquired));
+   CHECK(vkWaitForFences(c->dev, 1, &fence, VK_TRUE, UINT64_MAX));
+   vkDestroyFence(c->dev, fence, NULL);
+
+   VkImage images[MAX_IMAGES];
+   CHECK(vkGetSwapchainImagesKHR(c->dev, device->swapchain, &(uint32_t){ MAX_IMAGES }, images));
+
+   const VkImageMemoryBarrier barrier = {
+      .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+      .newLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
+      .image = images[device->acquired],
+      .subresourceRange = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 },
+   };
+   vkCmdPipelineBarrier(c->cb, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                        VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+}
+
+static void
+present(const struct call *c)
+{
+   const VkPresentInfoKHR info = {
+      .sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+      .swapchainCount = 1,
+      .pSwapchains = &c->device->swapchain,
+      .pImageIndices = &c->device->acquired,
+   };
+   pthread_mutex_lock(&c->device->queue_lock);
+   CHECK(vkQueuePresentKHR(c->device->queue, &info));
+   pthread_mutex_unlock(&c->device->queue_lock);
+}
+
+const struct verb present_verbs[] = {
+   { "acquire", acquire },
+   { "present", present },
+   { NULL, NULL },
+};
