@@ -81,8 +81,9 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
 
 /* A ballot of 64 bits serves both wave sizes, between which a geometry shader is
  * only decided when it is linked.  Groups of 32 sites make scalar registers spill.
+ * A task shader's payload and a mesh shader's outputs may take the rest of the LDS.
  */
-#define DRIVER(unit, scope, offset, element)                                                       \
+#define DRIVER(unit, scope, offset, element, lds)                                                  \
    {                                                                                               \
       .name = "radv",                                                                              \
       .clock_unit = (unit),                                                                        \
@@ -92,6 +93,9 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
                     .null_element = (element),                                                     \
                     .clock_scope = (scope),                                                        \
                     .clock_bits = 32,                                                              \
+                    .compute_memory = (lds),                                                       \
+                    .task_memory = 48 * 1024,                                                      \
+                    .mesh_memory = 28 * 1024,                                                      \
                     .ballot_bits = 64,                                                             \
                     .group_size = 16 },                                                            \
       .bind_record = bind_record,                                                                  \
@@ -103,16 +107,17 @@ void
 radv_gpu_av_device_init(struct radv_device *device)
 {
    static const struct vk_gpu_av_driver usual =
-      DRIVER("clocks", SCOPE_SUBGROUP, BLOCKED_OFFSET, NULL_ELEMENT);
+      DRIVER("clocks", SCOPE_SUBGROUP, BLOCKED_OFFSET, NULL_ELEMENT, 64 * 1024);
 
    /* The cycle counter of GFX10.3 to 11.5 has 20 bits.  It wraps within half a
     * millisecond, which many waves outlast, and nothing tells how often it did.
     */
    static const struct vk_gpu_av_driver with_real_time =
-      DRIVER("ns", SCOPE_DEVICE, BLOCKED_OFFSET, NULL_ELEMENT);
+      DRIVER("ns", SCOPE_DEVICE, BLOCKED_OFFSET, NULL_ELEMENT, 64 * 1024);
 
-   /* A scalar load that is out of range can still fault on GFX6 and 7. */
-   static const struct vk_gpu_av_driver with_branches = DRIVER("clocks", SCOPE_SUBGROUP, 0, 0);
+   /* A scalar load that is out of range can still fault on GFX6 and 7.  GFX6 has less LDS. */
+   static const struct vk_gpu_av_driver with_branches =
+      DRIVER("clocks", SCOPE_SUBGROUP, 0, 0, 32 * 1024);
 
    const struct radeon_info *info = &radv_device_physical(device)->info;
    const bool clock_wraps = info->gfx_level >= GFX10_3 && info->gfx_level < GFX12;

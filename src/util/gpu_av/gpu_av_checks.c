@@ -16,5 +16,9 @@ const struct gpu_av_check_info gpu_av_checks[GPU_AV_CHECK_COUNT] = {
    [GPU_AV_RAY_ARGS]            = { "ray-args",            GPU_AV_TIER_DEFAULT, "invalid arguments to a ray query, trace or intersection report" },
    [GPU_AV_INDIRECT_ARGS]       = { "indirect-args",       GPU_AV_TIER_DEFAULT, "indirect draw, dispatch or trace parameters past limits or buffers" },
    [GPU_AV_VERTEX_BOUNDS]       = { "vertex-bounds",       GPU_AV_TIER_DEFAULT, "an index or instance that fetches outside a vertex buffer" },
+   [GPU_AV_SHARED_RACE]         = { "shared-race",         GPU_AV_TIER_OPT_IN,  "a data race on workgroup memory" },
+   [GPU_AV_UNINIT_SHARED]       = { "uninit-shared",       GPU_AV_TIER_OPT_IN,  "a read of workgroup memory that nothing wrote" },
+   [GPU_AV_BARRIER_DIVERGENCE]  = { "barrier-divergence",  GPU_AV_TIER_OPT_IN,  "a workgroup barrier that only some invocations reach" },
+   [GPU_AV_HANG]                = { "hang",                GPU_AV_TIER_NAMED,   "a loop past MESA_GPU_AV_LOOP_BUDGET, which is then left" },
 };
 /* clang-format on */

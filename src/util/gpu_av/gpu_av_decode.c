@@ -136,7 +136,7 @@ report_breach(struct gpu_av_decoder *decoder, const struct breach *breach, uint6
       .origin = origin(&info, breach->site, &fault->stamp),
       .command = info.command,
    };
-   gpu_av_explain(decoder, mem_ctx, breach->site, fault, breach->rule, &finding);
+   gpu_av_explain(decoder, mem_ctx, info.table, fault, breach->rule, &finding);
    finding.warning |= finding.check == GPU_AV_VERTEX_BOUNDS && info.robust_vertices;
 
    if (finding.message)

@@ -84,12 +84,7 @@ gpu_av_broken_rules(const struct gpu_av_site *site, const struct gpu_av_fault *f
 static const char *
 access_name(const struct explainer *e)
 {
-   static const char *const names[] = {
-      [GPU_AV_ACCESS_NONE] = "use",      [GPU_AV_ACCESS_LOAD] = "load",
-      [GPU_AV_ACCESS_STORE] = "store",   [GPU_AV_ACCESS_ATOMIC] = "atomic",
-      [GPU_AV_ACCESS_SAMPLE] = "sample",
-   };
-   return names[e->site->facts.access];
+   return e->site->facts.access ? gpu_av_access_name(e->site->facts.access) : "use";
 }
 
 /* Such as " of weights", or nothing where the name was stripped. */
@@ -307,6 +302,48 @@ explain_argument(const struct explainer *e, const struct gpu_av_rule_info *rule)
 }
 
 static void
+explain_other_access(const struct explainer *e, const struct gpu_av_site_table *table)
+{
+   const uint32_t mask = BITFIELD_MASK(GPU_AV_RACE_INDEX_BITS), *values = e->fault->values;
+   struct explainer theirs = *e;
+   theirs.site = gpu_av_site_table_get(table, values[1] >> GPU_AV_RACE_INDEX_BITS);
+
+   /* A wild store that was not blocked can have overwritten the stamp. */
+   if (!theirs.site) {
+      say(e, "%s an access that is not known", e->finding->message);
+      return;
+   }
+
+   struct gpu_av_origin *other = &e->finding->other;
+   *other = e->finding->origin;
+   other->spirv_offset = theirs.site->facts.spirv_offset;
+   e->finding->other_access = theirs.site->facts.access;
+
+   for (uint32_t axis = 0, index = values[1] & mask; axis < 3; axis++) {
+      const uint32_t size = (values[2] >> (axis * GPU_AV_RACE_INDEX_BITS) & mask) + 1;
+      other->invocation[axis] += index % size - other->invocation[axis] % size;
+      index /= size;
+   }
+
+   say(e, "%s the %s of invocation (%u, %u, %u)", e->finding->message, access_name(&theirs),
+       other->invocation[0], other->invocation[1], other->invocation[2]);
+}
+
+static void
+explain_cell(const struct explainer *e, const struct gpu_av_site_table *table,
+             const struct gpu_av_rule_info *rule)
+{
+   const uint32_t offset = e->fault->values[0] * e->site->facts.size;
+   e->finding->offset = gpu_av_number(offset);
+   say(e, "%s at offset %u%s %s", access_name(e), offset, variable(e, "in"), rule->message);
+
+   /* An undefined value may be read, as long as nothing depends on it. */
+   e->finding->warning = rule->check == GPU_AV_UNINIT_SHARED;
+   if (rule->check == GPU_AV_SHARED_RACE && e->finding->message)
+      explain_other_access(e, table);
+}
+
+static void
 explain_rule(const struct explainer *e, const struct gpu_av_rule_info *rule)
 {
    const uint32_t *values = e->fault->values;
@@ -323,10 +360,11 @@ explain_rule(const struct explainer *e, const struct gpu_av_rule_info *rule)
 }
 
 void
-gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_av_site *site,
+gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_av_site_table *table,
                const struct gpu_av_fault *fault, enum gpu_av_rule rule,
                struct gpu_av_finding *finding)
 {
+   const struct gpu_av_site *site = gpu_av_site_table_get(table, fault->stamp.site);
    const struct explainer e = { decoder, mem_ctx, site, fault, finding };
 
    finding->check = gpu_av_rules[rule].check;
@@ -348,6 +386,8 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
    default:
       if (gpu_av_rules[rule].values == GPU_AV_VALUES_ARGUMENT)
          explain_argument(&e, &gpu_av_rules[rule]);
+      else if (gpu_av_rules[rule].values == GPU_AV_VALUES_CELL)
+         explain_cell(&e, table, &gpu_av_rules[rule]);
       else
          explain_rule(&e, &gpu_av_rules[rule]);
       break;

@@ -12,8 +12,8 @@ unsigned gpu_av_broken_rules(const struct gpu_av_site *site, const struct gpu_av
                              enum gpu_av_rule rules[GPU_AV_MAX_RULES_BROKEN]);
 
 /** Fills in what a finding says about the fault: its message, figures and resource. */
-void gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_av_site *site,
-                    const struct gpu_av_fault *fault, enum gpu_av_rule rule,
-                    struct gpu_av_finding *finding);
+void gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx,
+                    const struct gpu_av_site_table *table, const struct gpu_av_fault *fault,
+                    enum gpu_av_rule rule, struct gpu_av_finding *finding);
 
 #endif

@@ -34,6 +34,14 @@ enum gpu_av_access {
    GPU_AV_ACCESS_SAMPLE,
 };
 
+/** NULL for GPU_AV_ACCESS_NONE. */
+static inline const char *
+gpu_av_access_name(enum gpu_av_access access)
+{
+   static const char *const names[] = { NULL, "load", "store", "atomic", "sample" };
+   return names[access];
+}
+
 /** An object of the application's. */
 struct gpu_av_object {
    /** Such as "buffer", for the text. */
@@ -88,6 +96,10 @@ struct gpu_av_finding {
    const char *variable;
 
    struct gpu_av_origin origin;
+   /** A race's other access, if it has a shader. */
+   struct gpu_av_origin other;
+   enum gpu_av_access other_access;
+
    struct gpu_av_resource resource;
    struct gpu_av_command command;
 };

@@ -10,6 +10,7 @@
 #include "gpu_av_text.h"
 
 #define DEFAULT_MAX_REPORTS 1000
+#define DEFAULT_LOOP_BUDGET 1000000
 #define SEPARATORS          "," GPU_AV_BLANKS
 
 /** A word that is not a check's name. */
@@ -48,6 +49,7 @@ static const char variables_help[] =
    "  MESA_GPU_AV_SUPPRESS=FILE   findings to silence, as lines of check:glob[:line]\n"
    "  MESA_GPU_AV_MAX_SITES=N     instrument at most N sites in each shader\n"
    "  MESA_GPU_AV_MAX_REPORTS=N   records and callbacks for each site (1000; 0 for all)\n"
+   "  MESA_GPU_AV_LOOP_BUDGET=N   the iterations that hang allows a loop (1000000)\n"
    "  MESA_GPU_AV_SAVE=DIR        write each shader that has a finding there\n"
    "  MESA_GPU_AV_ON_ERROR=WHAT   continue, abort, or exit:N for the program's final status\n";
 /* clang-format on */
@@ -222,6 +224,18 @@ get_number(const char *variable, uint32_t *number)
       warn_of_value(variable, "a whole number, at least 0 and below 2^32");
 }
 
+static void
+get_loop_budget(struct gpu_av_options *options)
+{
+   struct gpu_av_span value = get_value("MESA_GPU_AV_LOOP_BUDGET");
+   uint32_t budget;
+
+   if (gpu_av_span_to_number(value, UINT32_MAX, &budget) && budget)
+      options->loop_budget = budget;
+   else if (value.length)
+      warn_of_value("MESA_GPU_AV_LOOP_BUDGET", "a whole number, at least 1 and below 2^32");
+}
+
 static const char *
 unless_empty(const char *value)
 {
@@ -270,6 +284,7 @@ gpu_av_options_parse(struct gpu_av_options *options)
    *options = (struct gpu_av_options){
       .max_sites = UINT32_MAX,
       .max_reports = DEFAULT_MAX_REPORTS,
+      .loop_budget = DEFAULT_LOOP_BUDGET,
    };
 
    const char *list = get_value("MESA_GPU_AV").start;
@@ -292,6 +307,7 @@ gpu_av_options_parse(struct gpu_av_options *options)
    get_number("MESA_GPU_AV_MAX_REPORTS", &options->max_reports);
    if (!options->max_reports)
       options->max_reports = UINT32_MAX;
+   get_loop_budget(options);
    get_on_error(options);
 
    options->filter = unless_empty(os_get_option("MESA_GPU_AV_FILTER"));
@@ -354,6 +370,7 @@ gpu_av_salt_cache_id(const struct gpu_av_options *options, void *id, size_t size
       options->flags & ~(GPU_AV_STATS | GPU_AV_DUMP | GPU_AV_HELP),
       options->max_sites,
       options->frame_count != 0,
+      gpu_av_check_enabled(options, GPU_AV_HANG) ? options->loop_budget : 0,
       /* It decides whether a shader binary carries stripped SPIR-V. */
       options->save_dir != NULL,
    };

@@ -41,6 +41,9 @@ struct gpu_av_options {
    /** The frames to profile.  A count of 0 stands for all. */
    uint32_t first_frame, frame_count;
 
+   /** The iterations that "hang" allows, at least 1. */
+   uint32_t loop_budget;
+
    enum gpu_av_on_error on_error;
    int exit_status;
 

@@ -16,7 +16,7 @@ struct gpu_av_line;
 /** A finding, with what the session has worked out about it. */
 struct gpu_av_report {
    const struct gpu_av_finding *finding;
-   struct gpu_av_location location;
+   struct gpu_av_location location, other_location;
    /** The VUID or its stand-in. */
    const char *id;
    /** Either may be NULL. */

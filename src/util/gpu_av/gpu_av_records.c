@@ -70,6 +70,31 @@ add_invocation(struct gpu_av_json *json, const struct gpu_av_origin *origin)
 }
 
 static void
+add_position(struct gpu_av_json *json, const struct gpu_av_origin *origin,
+             const struct gpu_av_location *location)
+{
+   add_name(json, "file", location->file);
+   add_unless_zero(json, "line", location->line);
+   add_unless_zero(json, "column", location->column);
+   gpu_av_json_string(json, "source", location->source);
+   add_unless_zero(json, "spirv_offset", origin->spirv_offset);
+}
+
+static void
+add_other(struct gpu_av_json *json, const struct gpu_av_report *report)
+{
+   const struct gpu_av_finding *finding = report->finding;
+   if (!finding->other.shader)
+      return;
+
+   gpu_av_json_open(json, "other", '{');
+   gpu_av_json_string(json, "access", gpu_av_access_name(finding->other_access));
+   add_position(json, &finding->other, &report->other_location);
+   add_invocation(json, &finding->other);
+   gpu_av_json_close(json, '}');
+}
+
+static void
 add_resource(struct gpu_av_json *json, const struct gpu_av_resource *resource)
 {
    const struct gpu_av_object *object = &resource->object;
@@ -134,19 +159,13 @@ void
 gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_info *info,
                           const struct gpu_av_report *report)
 {
-   static const char *const accesses[] = {
-      [GPU_AV_ACCESS_LOAD] = "load",
-      [GPU_AV_ACCESS_STORE] = "store",
-      [GPU_AV_ACCESS_ATOMIC] = "atomic",
-      [GPU_AV_ACCESS_SAMPLE] = "sample",
-   };
    const struct gpu_av_finding *finding = report->finding;
    const struct gpu_av_origin *origin = &finding->origin;
 
    gpu_av_json_string(json, "check", gpu_av_checks[finding->check].name);
    gpu_av_json_string(json, "message", finding->message);
    gpu_av_json_string(json, "vuid", report->id);
-   gpu_av_json_string(json, "access", accesses[finding->access]);
+   gpu_av_json_string(json, "access", gpu_av_access_name(finding->access));
    add_number(json, "offset", finding->offset);
    add_number(json, "size", finding->size);
    add_number(json, "limit", finding->limit);
@@ -159,17 +178,14 @@ gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_
    gpu_av_json_string(json, "api", info->api);
    if (origin->shader)
       gpu_av_add_shader_fields(json, origin->shader, origin->name);
-   add_name(json, "file", report->location.file);
-   add_unless_zero(json, "line", report->location.line);
-   add_unless_zero(json, "column", report->location.column);
-   gpu_av_json_string(json, "source", report->location.source);
-   add_unless_zero(json, "spirv_offset", origin->spirv_offset);
+   add_position(json, origin, &report->location);
    add_name(json, "variable", finding->variable);
    add_invocation(json, origin);
 
    add_number(json, "set", finding->set);
    add_number(json, "binding", finding->binding);
    add_resource(json, &finding->resource);
+   add_other(json, report);
    gpu_av_add_command_fields(json, &finding->command);
 }
 

@@ -157,6 +157,22 @@ put_origin_rows(FILE *out, const struct gpu_av_report *report)
 }
 
 static void
+put_other_rows(FILE *out, const struct gpu_av_report *report)
+{
+   const struct gpu_av_finding *finding = report->finding;
+   if (!finding->other.shader)
+      return;
+
+   put_row(out, "other", gpu_av_access_name(finding->other_access));
+   fputs(" by invocation ", out);
+   put_invocation(out, &finding->other);
+   fputs(" at ", out);
+   gpu_av_put_position(out, &finding->other, &report->other_location);
+   if (report->other_location.source)
+      put_source(out, &report->other_location);
+}
+
+static void
 put_resource_row(FILE *out, const struct gpu_av_finding *finding)
 {
    const struct gpu_av_resource *resource = &finding->resource;
@@ -232,6 +248,7 @@ gpu_av_render_finding(const struct gpu_av_report *report)
    }
 
    put_origin_rows(out, report);
+   put_other_rows(out, report);
    put_row(out, "variable", finding->variable);
    put_resource_row(out, finding);
    put_command_rows(out, &finding->command);

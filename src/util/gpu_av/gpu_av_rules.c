@@ -127,6 +127,14 @@ const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
         "at least %u mesh workgroups are launched in all, past the device's limit of %u",
         GPU_AV_VALUES_INDEX_LIMIT),
 
+   RULE(SHARED_RACE, SHARED_RACE, "races with", GPU_AV_VALUES_CELL),
+   RULE(UNINIT_SHARED, UNINIT_SHARED, "reads workgroup memory that nothing has written",
+        GPU_AV_VALUES_CELL),
+   RULE(BARRIER_DIVERGENCE, BARRIER_DIVERGENCE,
+        "only %u of the workgroup's %u invocations reach this barrier"),
+   RULE(LOOP_BUDGET, HANG, "the loop has not ended after %u iterations, and is left",
+        GPU_AV_VALUES_INDEX_LIMIT),
+
    RAY_RULES(QUERY),
    RAY_RULES(TRACE),
    RULE(PIPELINE_SKIPS_BOXES, RAY_ARGS,

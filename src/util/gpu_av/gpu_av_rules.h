@@ -89,6 +89,11 @@ enum gpu_av_rule {
    GPU_AV_RULE_TASK_LAUNCH_Z,
    GPU_AV_RULE_TASK_LAUNCH_TOTAL,
 
+   GPU_AV_RULE_SHARED_RACE,
+   GPU_AV_RULE_UNINIT_SHARED,
+   GPU_AV_RULE_BARRIER_DIVERGENCE,
+   GPU_AV_RULE_LOOP_BUDGET,
+
    GPU_AV_RAY_RULES(QUERY),
    GPU_AV_RAY_RULES(TRACE),
    GPU_AV_RULE_PIPELINE_SKIPS_BOXES,
@@ -110,7 +115,15 @@ enum gpu_av_rule_values {
     * command can have several.
     */
    GPU_AV_VALUES_ARGUMENT,
+   /**
+    * A cell of a shared variable, in units of the site's size.  For a race, also the
+    * other access's row above its local index, and the workgroup's last x, y and z.
+    */
+   GPU_AV_VALUES_CELL,
 };
+
+/** The width of a local index and of each of those coordinates, lowest first. */
+#define GPU_AV_RACE_INDEX_BITS 10
 
 struct gpu_av_rule_info {
    enum gpu_av_check check;

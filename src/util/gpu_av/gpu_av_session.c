@@ -263,6 +263,7 @@ gpu_av_report_finding(struct gpu_av_session *session, const struct gpu_av_findin
    struct gpu_av_report report = {
       .finding = finding,
       .location = locate(&finding->origin),
+      .other_location = locate(&finding->other),
       .id = finding->vuid ? finding->vuid : own_id,
    };
 

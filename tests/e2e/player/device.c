@@ -88,6 +88,8 @@ static const struct extension_feature {
    FEATURE(shaderObject, EXT_shader_object, SHADER_OBJECT_FEATURES_EXT, ShaderObjectFeaturesEXT),
    FEATURE(vertexAttributeInstanceRateDivisor, EXT_vertex_attribute_divisor,
            VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT, VertexAttributeDivisorFeaturesEXT),
+   FEATURE(workgroupMemoryExplicitLayout, KHR_workgroup_memory_explicit_layout,
+           WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR, WorkgroupMemoryExplicitLayoutFeaturesKHR),
 #undef FEATURE
    { "deferredHostOperations", "VK_KHR_deferred_host_operations", 0, 0 },
    { "pipelineLibrary", "VK_KHR_pipeline_library", 0, 0 },

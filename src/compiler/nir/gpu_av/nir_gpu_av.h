@@ -49,6 +49,15 @@ struct nir_gpu_av_driver {
     */
    bool clock_counts_others;
 
+   /** Whether other subgroups run at a subgroup barrier, as if it were the workgroup's. */
+   bool subgroup_barriers_yield;
+
+   /**
+    * The bytes of workgroup memory that a shader can really have, with what checks add
+    * to it.  A check that does not fit is left out, with a warning.
+    */
+   uint32_t compute_memory, task_memory, mesh_memory;
+
    /** 32 or 64 */
    uint8_t ballot_bits;
 
@@ -93,6 +102,9 @@ struct nir_gpu_av_stats {
    bool out_of_memory;
    /** Whether the shader is timed only as a whole, although "lines" is on. */
    bool too_many_lines;
+
+   /** A bit for each enum gpu_av_check that did not fit in this much workgroup memory. */
+   uint32_t without_room, workgroup_memory;
 };
 
 /**

@@ -17,11 +17,30 @@ nir_gpu_av_dump(nir_shader *shader, const struct nir_gpu_av_options *options, co
    ralloc_free(mem_ctx);
 }
 
+static void
+report_lack_of_room(struct gpu_av_shader *shader, const struct nir_gpu_av_stats *stats)
+{
+   char *reason = ralloc_asprintf(
+      NULL, "the driver's %u bytes of workgroup memory leave no room for", stats->workgroup_memory);
+   const char *separator = "";
+   u_foreach_bit(check, stats->without_room) {
+      ralloc_asprintf_append(&reason, "%s %s", separator, gpu_av_checks[check].name);
+      separator = " or";
+   }
+   ralloc_strcat(&reason, "; its other checks remain");
+
+   gpu_av_shader_skipped(shader, reason);
+   ralloc_free(reason);
+}
+
 void
 nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
                    const struct nir_gpu_av_stats *stats, struct gpu_av_session *session)
 {
    nir_gpu_av_dump(shader, options, "after");
+
+   if (stats->without_room)
+      report_lack_of_room(options->table->shader, stats);
 
    const bool wants_stats = options->user->flags & GPU_AV_STATS;
    if (!wants_stats && !stats->unchecked && !stats->out_of_memory && !stats->too_many_lines)

@@ -30,6 +30,15 @@ nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs)
    }
 }
 
+nir_loop *
+nir_gpu_av_enclosing_loop(nir_cf_node *node)
+{
+   do {
+      node = node->parent;
+   } while (node && node->type != nir_cf_node_loop);
+   return node ? nir_cf_node_as_loop(node) : NULL;
+}
+
 nir_def *
 nir_gpu_av_load(nir_builder *b, nir_def *address, size_t offset, unsigned components,
                 unsigned bit_size)

@@ -17,6 +17,8 @@ test_rule(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
    if (nir_src_is_const(marker->src[0]) && nir_src_as_uint(marker->src[0]) == GPU_AV_RULE_NONE)
       return;
 
+   /* llvmpipe abandons a workgroup soon after its first subgroup has ended. */
+   fault->urgent = site->rule == GPU_AV_RULE_BARRIER_DIVERGENCE;
    fault->detail = marker->src[0].ssa;
    fault->bad = nir_ine_imm(&pass->b, fault->detail, GPU_AV_RULE_NONE);
    for (unsigned i = 0; i < GPU_AV_FAULT_VALUES; i++)
@@ -116,6 +118,19 @@ block_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
 }
 
 static void
+expand_families(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
+{
+   struct util_dynarray instrs = nir_gpu_av_new_array(pass);
+   nir_gpu_av_collect_instrs(impl, &instrs);
+   pass->b = nir_builder_create(impl);
+
+   for (unsigned i = 0; nir_gpu_av_families[i]; i++) {
+      if (nir_gpu_av_families[i]->expand)
+         nir_gpu_av_families[i]->expand(pass, &instrs);
+   }
+}
+
+static void
 test_and_block(struct nir_gpu_av_pass *pass, nir_function_impl *impl, struct util_dynarray *checks)
 {
    struct util_dynarray instrs = nir_gpu_av_new_array(pass);
@@ -205,6 +220,7 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
 
    struct util_dynarray checks = nir_gpu_av_new_array(&pass), exits = nir_gpu_av_new_array(&pass);
 
+   expand_families(&pass, entrypoint);
    test_and_block(&pass, entrypoint, &checks);
    count_sites(&pass, &checks);
 

@@ -130,7 +130,7 @@ plan_block(const struct planner *p, nir_block *block, struct pending *pending)
       const struct nir_gpu_av_check *check = &p->checks[nir_intrinsic_base(marker)];
       add_check(p, pending, check);
 
-      if ((check->fault.fatal && !nir_gpu_av_blocks(p->pass)) ||
+      if (check->fault.urgent || (check->fault.fatal && !nir_gpu_av_blocks(p->pass)) ||
           pending->sites->entries >= p->group_size) {
          const nir_cursor after = nir_after_instr(instr);
          end_groups(p, pending, &after);

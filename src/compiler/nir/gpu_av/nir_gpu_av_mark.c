@@ -74,6 +74,16 @@ nir_gpu_av_mark_rule(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_def *ru
    return nir_gpu_av_add_marker(pass, instr, site, rule, values);
 }
 
+nir_intrinsic_instr *
+nir_gpu_av_as_rule_marker(const struct nir_gpu_av_pass *pass, nir_instr *instr,
+                          enum gpu_av_rule rule)
+{
+   nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
+   const struct gpu_av_site *site =
+      marker ? gpu_av_site_table_get(pass->options->table, nir_intrinsic_base(marker)) : NULL;
+   return site && site->facts.kind == GPU_AV_SITE_RULE && site->facts.rule == rule ? marker : NULL;
+}
+
 void
 nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *load, nir_def *where,
                       uint32_t limit)

@@ -14,12 +14,29 @@ struct matrix_access {
    enum gpu_av_access kind;
    nir_deref_instr *matrix, *memory;
 
-   /* The stride counts in these, which is the size of what the pointer points to. */
-   uint32_t unit;
-   uint32_t row_size;
+   struct nir_gpu_av_matrix_shape shape;
    /* From the first row to the last, in units, kept so low that no sum wraps. */
    nir_def *last_row;
 };
+
+struct nir_gpu_av_matrix_shape
+nir_gpu_av_matrix_shape(nir_intrinsic_instr *load_or_store)
+{
+   const bool is_load = load_or_store->intrinsic == nir_intrinsic_cmat_load;
+   const struct glsl_cmat_description *desc =
+      glsl_get_cmat_description(nir_src_as_deref(load_or_store->src[!is_load])->type);
+   const glsl_type *pointee =
+      glsl_without_array(nir_src_as_deref(load_or_store->src[is_load])->type);
+   const bool row_major =
+      nir_intrinsic_matrix_layout(load_or_store) == GLSL_MATRIX_LAYOUT_ROW_MAJOR;
+   const unsigned columns = row_major ? desc->cols : desc->rows;
+
+   return (struct nir_gpu_av_matrix_shape){
+      .unit = glsl_get_vector_elements(pointee) * glsl_get_bit_size(pointee) / 8,
+      .rows = row_major ? desc->rows : desc->cols,
+      .row_size = columns * glsl_base_type_get_bit_size(desc->element_type) / 8,
+   };
+}
 
 static bool
 analyze(nir_builder *b, nir_instr *instr, struct matrix_access *access)
@@ -36,29 +53,21 @@ analyze(nir_builder *b, nir_instr *instr, struct matrix_access *access)
       .kind = is_load ? GPU_AV_ACCESS_LOAD : GPU_AV_ACCESS_STORE,
       .matrix = nir_def_as_deref(intr->src[!is_load].ssa),
       .memory = nir_def_as_deref(intr->src[is_load].ssa),
+      .shape = nir_gpu_av_matrix_shape(intr),
    };
 
-   const struct glsl_cmat_description *desc = glsl_get_cmat_description(access->matrix->type);
-   const bool row_major = nir_intrinsic_matrix_layout(intr) == GLSL_MATRIX_LAYOUT_ROW_MAJOR;
-   const unsigned rows = row_major ? desc->rows : desc->cols;
-   const unsigned columns = row_major ? desc->cols : desc->rows;
-   const glsl_type *pointee = glsl_without_array(access->memory->type);
-
-   access->unit = glsl_get_vector_elements(pointee) * glsl_get_bit_size(pointee) / 8;
-   access->row_size = columns * glsl_base_type_get_bit_size(desc->element_type) / 8;
-
-   const uint32_t max_stride = (INT32_MAX / access->unit) / rows;
+   const uint32_t max_stride = (INT32_MAX / access->shape.unit) / access->shape.rows;
    nir_def *stride = nir_u2u32(b, nir_umin_imm(b, nir_u2u64(b, intr->src[2].ssa), max_stride));
-   access->last_row = nir_imul_imm(b, stride, rows - 1);
+   access->last_row = nir_imul_imm(b, stride, access->shape.rows - 1);
    return true;
 }
 
 static nir_deref_instr *
 last_row_deref(nir_builder *b, const struct matrix_access *access)
 {
-   const glsl_type *row = glsl_array_type(glsl_uint8_t_type(), access->row_size, 1);
+   const glsl_type *row = glsl_array_type(glsl_uint8_t_type(), access->shape.row_size, 1);
    nir_deref_instr *first =
-      nir_build_deref_cast(b, &access->memory->def, access->memory->modes, row, access->unit);
+      nir_build_deref_cast(b, &access->memory->def, access->memory->modes, row, access->shape.unit);
    return nir_build_deref_ptr_as_array(b, first,
                                        nir_u2uN(b, access->last_row, first->def.bit_size));
 }
@@ -95,12 +104,12 @@ mark_at_address(struct nir_gpu_av_pass *pass, const struct matrix_access *access
          .kind = GPU_AV_SITE_POINTER,
          .access = access->kind,
          .rule = GPU_AV_RULE_MATRIX_ALIGNMENT,
-         .align = MIN2(16, access->row_size & -access->row_size),
+         .align = MIN2(16, access->shape.row_size & -access->shape.row_size),
       },
       .text = nir_gpu_av_deref_name(pass->mem_ctx, access->memory, NULL),
    };
-   nir_def *extent =
-      nir_iadd_imm(b, nir_imul_imm(b, access->last_row, access->unit), access->row_size);
+   nir_def *extent = nir_iadd_imm(b, nir_imul_imm(b, access->last_row, access->shape.unit),
+                                  access->shape.row_size);
    if (!nir_gpu_av_add_marker(pass, &access->intr->instr, site, &access->memory->def, extent))
       return NULL;
 
@@ -136,8 +145,8 @@ mark_in_array(struct nir_gpu_av_pass *pass, const struct matrix_access *access)
       length *= glsl_get_length(nir_deref_instr_parent(array)->type);
    }
 
-   nir_def *row_end =
-      nir_iadd_imm(b, access->last_row, DIV_ROUND_UP(access->row_size, access->unit) - 1);
+   nir_def *row_end = nir_iadd_imm(b, access->last_row,
+                                   DIV_ROUND_UP(access->shape.row_size, access->shape.unit) - 1);
    nir_def *last = nir_uadd_sat(b, first, row_end);
 
    const struct gpu_av_site site = {

@@ -24,6 +24,8 @@ struct nir_gpu_av_fault {
    nir_def *values[GPU_AV_FAULT_VALUES];
    /* Whether the access, if it is not blocked, can bring the device down. */
    bool fatal;
+   /* Whether the invocation may never get to a later report. */
+   bool urgent;
 };
 
 /* A marker that could not be proved harmless. */
@@ -46,6 +48,9 @@ struct nir_gpu_av_pass {
    nir_def *invocation;
    /* What nir_gpu_av_look_up() has built there. */
    struct hash_table_u64 *descriptors;
+
+   /* NULL unless a check of nir_gpu_av_workgroup.h applies. */
+   struct nir_gpu_av_workgroup *workgroup;
 
    /* While marking */
    struct hash_table_u64 *rows_by_offset;
@@ -77,12 +82,20 @@ struct nir_gpu_av_family {
    /* Adds markers for one of the application's instructions. */
    void (*mark)(struct nir_gpu_av_pass *pass, nir_instr *instr);
 
+   /* Builds what the family's markers need after optimization, before any is tested. */
+   void (*expand)(struct nir_gpu_av_pass *pass, const struct util_dynarray *instrs);
+
    /* Keeps an instruction that has survived optimization from doing harm. */
    void (*block)(struct nir_gpu_av_pass *pass, nir_instr *instr);
 };
 
 #define NIR_GPU_AV_FAMILIES(FAMILY)                                                                \
    FAMILY(matrices)                                                                                \
+   FAMILY(workgroup)                                                                               \
+   FAMILY(uninit)                                                                                  \
+   FAMILY(races)                                                                                   \
+   FAMILY(barriers)                                                                                \
+   FAMILY(loops)                                                                                   \
    FAMILY(arrays)                                                                                  \
    FAMILY(buffers)                                                                                 \
    FAMILY(pointers)                                                                                \
@@ -154,6 +167,10 @@ bool nir_gpu_av_add_marker(struct nir_gpu_av_pass *pass, nir_instr *instr, struc
 bool nir_gpu_av_mark_rule(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_def *rule,
                           nir_def *first, nir_def *second, nir_def *third);
 
+/* Returns the instruction if it is the marker of a GPU_AV_SITE_RULE site that names this rule. */
+nir_intrinsic_instr *nir_gpu_av_as_rule_marker(const struct nir_gpu_av_pass *pass, nir_instr *instr,
+                                               enum gpu_av_rule rule);
+
 /* Makes a load give zero where it is bad, even if the optimizer forwards a store
  * to it.  A limit of 0 means that "where" is a buffer's or pointer's deref, and
  * otherwise it is an index.
@@ -176,6 +193,9 @@ struct util_dynarray nir_gpu_av_new_array(const struct nir_gpu_av_pass *pass);
 
 /* Appends each nir_instr *, so that a pass can add control flow as it goes through them. */
 void nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs);
+
+/* The innermost loop around the node, or NULL. */
+nir_loop *nir_gpu_av_enclosing_loop(nir_cf_node *node);
 
 /* Loads from the hidden memory that shaders do not write. */
 nir_def *nir_gpu_av_load(nir_builder *b, nir_def *address, size_t offset, unsigned components,
@@ -297,6 +317,17 @@ nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_
 
 /* Whether an index is not below a length, or NULL if it is known to be. */
 nir_def *nir_gpu_av_index_is_bad(struct nir_gpu_av_pass *pass, nir_scalar index, uint32_t length);
+
+/* nir_gpu_av_matrices.c */
+
+/* How a cooperative matrix lies in memory. */
+struct nir_gpu_av_matrix_shape {
+   /* The stride counts in these, which is the size of what the pointer points to. */
+   uint32_t unit;
+   uint32_t rows, row_size;
+};
+
+struct nir_gpu_av_matrix_shape nir_gpu_av_matrix_shape(nir_intrinsic_instr *load_or_store);
 
 /* nir_gpu_av_mesh.c */
 

@@ -17,6 +17,9 @@ static_assert(offsetof(struct lvp_cmd_gpu_av_record, type) ==
                     offsetof(struct vk_cmd_queue_entry, type),
               "the commands must start like any other");
 
+/* llvmpipe allocates what a shader asks for.  This holds every check of the advertised 32 KiB. */
+#define WORKGROUP_MEMORY (2 << 20)
+
 static void
 enqueue(struct vk_command_buffer *command_buffer, const void *cmd, size_t size)
 {
@@ -56,6 +59,10 @@ const struct vk_gpu_av_driver lvp_gpu_av_driver = {
       .clock_bits = 32,
       /* A barrier switches to the workgroup's next coroutine. */
       .clock_counts_others = true,
+      .subgroup_barriers_yield = true,
+      .compute_memory = WORKGROUP_MEMORY,
+      .task_memory = WORKGROUP_MEMORY,
+      .mesh_memory = WORKGROUP_MEMORY,
       .ballot_bits = 32,
       .group_size = 64,
       .call_stages = BITFIELD_BIT(MESA_SHADER_COMPUTE),
