@@ -34,7 +34,10 @@ warning = _record("warning", check="nan", **_SITE)
 time = _record("time", **_SHADER, entry="main", cycles=1000, unit="ns", invocations=10)
 line = _record("line", **_SHADER, file="a.comp", line=2, cycles=600, hits=10)
 frame = _record("frame", frame=0, stages={"compute": 1000}, unit="ns")
-source = _record("source", shader="aa", file="a.comp")
+
+
+def source(text):
+    return time(cycles=0, invocations=0, draws=0, sources={"a.comp": text})
 
 
 def jsonl(*records):

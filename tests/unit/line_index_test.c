@@ -170,3 +170,27 @@ TEST(too_many_possible_numberings_give_no_text)
    INDEX("a", text);
    CHECK_LINE("a", 1, NULL);
 }
+
+#define CHECK_TEXT(name, text) CHECK_STR(gpu_av_line_index_text(lines, key(name), lines), text)
+
+TEST(a_file_is_put_together_with_each_line_at_its_number)
+{
+   INDEX("a", "// client vulkan\n// entry main\n// target\n// more\n#line 1\n#version 460\r\n"
+              "// why\r\n\r\none;\r\n");
+   CHECK_TEXT("a", "#version 460\n// why\n\none;\n");
+   CHECK_TEXT("b", NULL);
+
+   INDEX("a", "one;\n#line 2 \"b\"\n/* b */\nother;\n#line 4 \"a\"\nfour;");
+   CHECK_TEXT("a", "one;\n\n\nfour;\n");
+   CHECK_TEXT("b", "\n/* b */\nother;\n");
+
+   INDEX("a", "// yields\n// too\ntwice;\n#line 2\ntwo;\nagain;\nfour;");
+   CHECK_TEXT("a", "// yields\ntwo;\n\nfour;\n");
+}
+
+TEST(a_file_has_at_most_a_million_lines)
+{
+   INDEX("a", "#line 1000000\nlast;", "b", "#line 1000001\nlast;");
+   CHECK_EQ(strlen(gpu_av_line_index_text(lines, key("a"), lines)), 1000000 + strlen("last;"));
+   CHECK_TEXT("b", NULL);
+}

@@ -10,6 +10,7 @@ unit_tests = [
   'printf',
   'process',
   'profile',
+  'profiler',
   'session',
   'shader',
   'sites',

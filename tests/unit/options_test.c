@@ -63,6 +63,35 @@ TEST(words_apply_from_left_to_right)
    CHECK_EQ(parse_words("all")->flags, ONE);
 }
 
+TEST(lines_and_a_trace_need_time)
+{
+   expect_words("Lines", 0, GPU_AV_TIME | GPU_AV_LINES);
+   expect_words("1,lines,-lines", default_checks(), ONE);
+   expect_words("checks,lines,-time", default_checks(), 0);
+   CHECK_EQ(parse_options("MESA_GPU_AV=checks", "MESA_GPU_AV_TRACE=t")->flags, GPU_AV_TIME);
+   CHECK(!gpu_av_enabled(parse_options("MESA_GPU_AV_TRACE=t")));
+}
+
+TEST(frames_are_a_range)
+{
+   const struct gpu_av_options *options =
+      parse_options("MESA_GPU_AV=time", "MESA_GPU_AV_FRAMES= 3 : 2\r\n");
+   for (uint32_t frame = 0; frame < 7; frame++)
+      CHECK_EQ(gpu_av_frame_is_profiled(options, frame), frame == 3 || frame == 4);
+
+   parse_options("MESA_GPU_AV=time", "MESA_GPU_AV_FRAMES=3:4294967295");
+   CHECK(!gpu_av_frame_is_profiled(options, 0) && gpu_av_frame_is_profiled(options, UINT32_MAX));
+   CHECK_STR(take("text"), "");
+
+   const char *bad[] = { "3", "3:", ":2", "3:0", "-1:2", "3-5", "3:2:1", "3:4294967296" };
+   for (unsigned i = 0; i < ARRAY_SIZE(bad); i++) {
+      parse_options("MESA_GPU_AV=time",
+                    ralloc_asprintf(fixture.memory, "MESA_GPU_AV_FRAMES=%s", bad[i]));
+      CHECK(gpu_av_frame_is_profiled(options, 0));
+      expect_one_line("expected FIRST:COUNT");
+   }
+}
+
 TEST(shader_time_adds_time_alone)
 {
    CHECK_EQ(parse_options("MESA_SHADER_TIME=1")->flags, GPU_AV_TIME);

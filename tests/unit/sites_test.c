@@ -18,6 +18,8 @@ static const struct gpu_av_site sites[] = {
    { { .kind = GPU_AV_SITE_PRINT }, "%v3f %v2lu %u", args, ARRAY_SIZE(args) },
 };
 
+static const struct gpu_av_line_site line = { 400, 7, 9, 2, 1 };
+
 static struct gpu_av_site_table *
 make_table(void)
 {
@@ -25,6 +27,7 @@ make_table(void)
    for (unsigned i = 0; i < ARRAY_SIZE(sites); i++)
       CHECK_EQ(gpu_av_site_table_add(table, &sites[i]), i);
    table->vertex_inputs = 0x81;
+   util_dynarray_append(&table->lines, line);
    return table;
 }
 
@@ -54,6 +57,7 @@ check_table(const struct gpu_av_site_table *table)
    CHECK_EQ(table->key, 0x1122334455667788);
    CHECK_EQ(table->sets, 1 << 3 | 1 << 5);
    CHECK_EQ(table->vertex_inputs, 0x81);
+   CHECK(table->lines.size == sizeof(line) && !memcmp(table->lines.data, &line, sizeof(line)));
    CHECK_EQ(gpu_av_site_table_checks(table), ARRAY_SIZE(sites) - 1);
    CHECK(!gpu_av_site_table_get(table, ARRAY_SIZE(sites)));
 
@@ -106,6 +110,27 @@ TEST(a_site_that_could_not_be_explained_is_refused)
       gpu_av_site_table_add(table, &(struct gpu_av_site){ bad[i] });
       struct blob blob = serialize(table);
       CHECK(!deserialize(&blob, blob.size));
+      blob_finish(&blob);
+   }
+}
+
+TEST(a_line_whose_counters_could_be_outside_the_timer_is_refused)
+{
+   const struct gpu_av_line_site next[] = {
+      { .run = 10, .counter = 12 },
+      { .run = 10, .counter = 11 },
+      { .run = UINT32_MAX, .counter = 12 },
+      { .run = 0, .counter = 2 },
+      { .run = 10, .counter = GPU_AV_MAX_LINE_COUNTERS },
+   };
+
+   for (unsigned i = 0; i < ARRAY_SIZE(next); i++) {
+      struct gpu_av_site_table *table = make_table();
+      util_dynarray_append(&table->lines, next[i]);
+      struct blob blob = serialize(table);
+      table = deserialize(&blob, blob.size);
+      CHECK_EQ(table != NULL, i == 0);
+      ralloc_free(table);
       blob_finish(&blob);
    }
 }

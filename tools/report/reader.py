@@ -86,7 +86,13 @@ _FIELDS: dict[str, dict[str, _Kind]] = {
     "start": {"api": _TEXT, "driver": _TEXT, "checks": _TEXTS},
     "error": _FINDING,
     "warning": _FINDING,
-    "time": {**_SHADER, **_CLOCK, "cycles": _AMOUNT, **_all(_COUNT, "invocations draws")},
+    "time": {
+        **_SHADER,
+        **_CLOCK,
+        "cycles": _AMOUNT,
+        **_all(_COUNT, "invocations draws"),
+        "sources": _map_to("an object of strings", _TEXT.fits),
+    },
     "line": {
         **_SHADER,
         **_CLOCK,
@@ -95,13 +101,12 @@ _FIELDS: dict[str, dict[str, _Kind]] = {
         "source": _TEXT,
     },
     "frame": {**_CLOCK, "frame": _COUNT, "stages": _TIMES, "labels": _TIMES, "wall_ns": _AMOUNT},
-    "source": _all(_TEXT, "shader file text"),
     "printf": {},
     "summary": _all(_COUNT, "errors warnings suppressed dropped skipped"),
 }
 
 # A finding needs no field: a damaged one is still a finding.
-_NEEDED = {"time": ("cycles",), "line": ("cycles",), "frame": ("stages",), "source": ("text",)}
+_NEEDED = {"time": ("cycles",), "line": ("cycles",), "frame": ("stages",)}
 
 
 @dataclass

@@ -55,12 +55,12 @@ class Run:
             elif kind == "time":
                 profile = self._profile(record.get("unit", UNKNOWN_UNIT))
                 profile.add_time(record)
+                for file, text in record.get("sources", {}).items() if self._keep_sources else ():
+                    self._add_source(record.get("shader", ""), file, text)
                 if (key := (record.get("stage", ""), record.get("shader", ""))) in profile.codes:
                     units[key] = profile.unit
             elif kind == "frame":
                 self._profile(record.get("unit", UNKNOWN_UNIT)).add_frame(log, record)
-            elif kind == "source" and self._keep_sources:
-                self._add_source(record)
             elif kind == "start":
                 self._add_start(record)
             elif kind == "summary":
@@ -78,8 +78,7 @@ class Run:
         self.drivers.add(" on ".join(filter(None, [_APIS.get(api, api), record.get("driver")])))
         self.checks.update(record.get("checks", []))
 
-    def _add_source(self, record: Record) -> None:
-        digest, file, text = record.get("shader", ""), record.get("file", ""), record["text"]
+    def _add_source(self, digest: str, file: str, text: str) -> None:
         if file not in self.sources.get(digest, {}) and self._source_room.admits(
             digest, file, "" if text in self._texts else text
         ):

@@ -56,8 +56,8 @@ struct scanner {
    uint32_t place;
    unsigned depth;
    bool in_comment, renumbered, has_code;
-   /* The size of the index's claims before this text's. */
-   unsigned claims_before;
+   /* The size of the index's claims before this text's, and before the current line's. */
+   unsigned claims_before, claims_before_line;
 
    /* Those before first_active are overridden as long as the current branch lasts. */
    struct numbering numberings[MAX_NUMBERINGS];
@@ -172,8 +172,8 @@ renumber(struct scanner *s, const void *key, uint32_t line)
 {
    const struct scanner before = *s;
 
-   if (!s->has_code && line == 1)
-      s->index->claims.size = s->claims_before;
+   /* The directive has no place in the text that it has renumbered. */
+   s->index->claims.size = !s->has_code && line == 1 ? s->claims_before : s->claims_before_line;
 
    while (s->count && s->numberings[s->count - 1].depth >= s->depth)
       s->count--;
@@ -270,6 +270,7 @@ static bool
 claim_positions(struct scanner *s, const char *text, bool is_code)
 {
    s->has_code |= is_code;
+   s->claims_before_line = s->index->claims.size;
 
    for (unsigned i = s->first_active; i < s->count; i++) {
       struct claim *claim = util_dynarray_grow(&s->index->claims, struct claim, 1);
