@@ -80,6 +80,23 @@ is_component_marker(const nir_intrinsic_instr *intr)
    return intr->intrinsic == nir_intrinsic_gpu_av_marker;
 }
 
+/* spirv_to_nir stores one component by loading its vector and storing all of it. */
+static bool
+loads_for_store(nir_intrinsic_instr *intr)
+{
+   const uint32_t spirv_offset = nir_gpu_av_spirv_offset(&intr->instr);
+   if (intr->intrinsic != nir_intrinsic_load_deref || !spirv_offset)
+      return false;
+
+   nir_foreach_use(use, intr->src[0].ssa) {
+      nir_instr *user = nir_src_parent_instr(use);
+      if (nir_gpu_av_as_intrinsic(user, nir_intrinsic_store_deref) &&
+          nir_gpu_av_spirv_offset(user) == spirv_offset)
+         return true;
+   }
+   return false;
+}
+
 /* The parts of a composite, and the load and store that replace a vector's
  * component, are one instruction to the application: the first speaks for all.
  */
@@ -88,6 +105,7 @@ cover_later_parts(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr,
                   const struct levels *levels)
 {
    const uint32_t spirv_offset = nir_gpu_av_spirv_offset(&intr->instr);
+   const bool is_component = is_component_marker(intr) || loads_for_store(intr);
 
    for (nir_instr *next = nir_instr_next(&intr->instr); next; next = nir_instr_next(next)) {
       if (next->type != nir_instr_type_intrinsic)
@@ -96,7 +114,7 @@ cover_later_parts(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr,
          break;
 
       nir_intrinsic_instr *other = nir_gpu_av_as_access(next, NIR_GPU_AV_ARRAY_MODES);
-      if (!other || (other->intrinsic != intr->intrinsic && !is_component_marker(intr)))
+      if (!other || (other->intrinsic != intr->intrinsic && !is_component))
          continue;
 
       const struct levels part = find_levels(pass, nir_src_as_deref(other->src[0]), NULL);
@@ -150,6 +168,8 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (is_component_marker(intr))
       access = nir_intrinsic_base(intr) == NIR_GPU_AV_COMPONENT_STORE ? GPU_AV_ACCESS_STORE
                                                                       : GPU_AV_ACCESS_LOAD;
+   else if (loads_for_store(intr))
+      access = GPU_AV_ACCESS_STORE;
 
    for (unsigned i = 0; i < nir_intrinsic_infos[intr->intrinsic].num_srcs; i++) {
       nir_deref_instr *deref = array_source(intr, i);
