@@ -3,7 +3,6 @@
 """Runs the end-to-end tests on the driver that the environment selects, and reports in TAP."""
 
 import argparse
-import os
 import shutil
 import sys
 import tempfile
@@ -15,9 +14,9 @@ from typing import Any
 
 from harness import Case, Failure, Skip, shim
 from harness.case import Settings
+from harness.environment import environment, hide_preload
 
 _CASES = Path(__file__).resolve().parent / "cases"
-_HIDDEN_PRELOAD = "GPU_AV_E2E_PRELOAD"
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -40,21 +39,6 @@ def _parse_arguments() -> argparse.Namespace:
         help="leave these out",
     )
     return parser.parse_args()
-
-
-def _hide_preload() -> None:
-    """Start again without LD_PRELOAD, which is meant for the driver and not for Python."""
-    if preload := os.environ.pop("LD_PRELOAD", ""):
-        os.environ[_HIDDEN_PRELOAD] = preload
-        os.execv(sys.executable, sys.orig_argv)
-
-
-def _environment() -> dict[str, str]:
-    ours = ("MESA_GPU_AV", "MESA_SHADER_TIME", "MESA_LOG")
-    env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    if _HIDDEN_PRELOAD in env:
-        env["LD_PRELOAD"] = env.pop(_HIDDEN_PRELOAD)
-    return env
 
 
 def _name(path: Path) -> str:
@@ -98,7 +82,7 @@ def _run(path: Path, settings: Settings, keep: bool) -> tuple[bool, str]:
 
 
 def main() -> int:
-    _hide_preload()
+    hide_preload()
     args = _parse_arguments()
     paths = sorted(args.cases.resolve().glob("*/*.py"))
     paths = [path for path in paths if not _name(path).startswith(tuple(args.left_out))]
@@ -117,7 +101,7 @@ def main() -> int:
         demo=demo if demo.exists() else None,
         shader_cache=ours / "spirv",
         run_directory=root,
-        environment=shim.select(_environment(), args.shim) if args.shim else _environment(),
+        environment=shim.select(environment(), args.shim) if args.shim else environment(),
         timeout=args.timeout,
         executes=not args.record_only,
     )
