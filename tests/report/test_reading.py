@@ -23,7 +23,10 @@ class Reading(ReportTest):
         self.assertEqual(self.stderr, "")
         self.assertIn("Findings: 1 error at 1 site\n", text)
         self.assertIn("at update.comp:29\n29 | particles[i] = vec4(position, velocity);\n", text)
-        self.assertRegex(text, r"10,048 .* compute shader \w+ \(update particles\)")
+        self.assertIn("1.58 ms 10,048 158 ns compute shader bb7f3595a5bc40f4 (update part", text)
+        self.assertIn("857 us 3.05 ms 2,009,600 update.comp:24 ", text)
+        self.assertIn("765 us frame 2, led by fragment\n", text)
+        self.assertIn("// Throws each particle", self.written("--html", SAMPLE))
 
     def test_a_saved_copy_reads_the_same(self):
         clean = SAMPLE.read_text()

@@ -74,6 +74,12 @@ class Times(ReportTest):
             text,
         )
 
+    def test_only_the_constants_that_differ_are_shown(self):
+        log = self.log(*(time(specialization={"10": 1, "2": 7, "9": n}) for n in (3, 0x3F800000)))
+        text = self.report(log)
+        self.assertIn("shader aa, constants 9=3\n", text)
+        self.assertIn("shader aa, constants 9=0x3f800000\n", text)
+
     def test_units_are_never_added(self):
         text = self.report(
             self.log(line(), time()), self.log(time(unit="clocks", cycles=4000), line(cycles=3000))
@@ -100,6 +106,10 @@ class Times(ReportTest):
             "and 1 more",
             text,
         )
+
+    def test_lines_that_are_mostly_uncertain_are_called_rough(self):
+        self.assertNotIn("rough", self.report(self.log(time(), line(uncertainty=500))))
+        self.assertIn("rough", self.report(self.log(time(), line(uncertainty=501))))
 
     def test_frames_count_only_where_a_killed_program_left_no_times(self):
         whole, killed = self.log(frame(), frame(), time(cycles=2000)), self.log(frame())

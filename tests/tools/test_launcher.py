@@ -156,6 +156,7 @@ class Run(LauncherTestCase):
 
     def test_each_command_builds_only_what_it_needs(self):
         self.assertEqual(self.launch("demo", MESA_GPU_AV="0")[0], "1\n")
+        self.assertEqual(self.launch("demo", "--words", "lines")[0], "lines\n")
         self.assertFalse(self.is_built("lavapipe"))
         self.launch("run", "--", "true")
         self.assertTrue(self.is_built("lavapipe"))

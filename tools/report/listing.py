@@ -17,6 +17,7 @@ from .words import source_line
 _WHOLE_FILE = 200
 _CONTEXT = 3
 _MOST_MEASURED = 500
+_MOST_OFFSETS = 12
 
 _HLSL_SUFFIXES = (".hlsl", ".hlsli", ".slang", ".fx", ".fxh", ".usf", ".ush")
 _STYLES = (
@@ -103,7 +104,7 @@ def build(
     for where, line in hottest:
         if where.line:
             times.setdefault(where.file, {})[where.line] = line
-        else:
+        elif len(unplaced) < _MOST_OFFSETS:
             unplaced.append((where, line))
     marks: dict[str, dict[int, list[Site]]] = {}
     for site in sites:
@@ -121,4 +122,5 @@ def build(
         sections.append(Section("without debug information", rows))
 
     most = hottest[0][1].cycles if hottest else 0
-    return Listing(code, sections, code.line_cycles, most, len(code.lines) - len(hottest))
+    shown = sum(map(len, times.values())) + len(unplaced)
+    return Listing(code, sections, code.line_cycles, most, len(code.lines) - shown)

@@ -13,6 +13,8 @@ from .words import base_name, place, shader_title
 
 _SHOWN_CONSTANTS = 4
 
+Constants = tuple[tuple[str, int], ...]
+
 
 @dataclass(slots=True)
 class Time:
@@ -55,6 +57,11 @@ class Code:
     name: str = ""
     file: str = ""
     lines: dict[Place, Line] = field(default_factory=dict)
+    common_constants: Constants | None = None  # those that tell no specialization from another
+
+    def add_specialization(self, constants: Constants) -> None:
+        common = constants if self.common_constants is None else self.common_constants
+        self.common_constants = tuple(set(common) & set(constants))
 
     @property
     def title(self) -> str:
@@ -69,7 +76,7 @@ class Code:
 class Shader:
     code: Code
     entry: str
-    constants: tuple[tuple[str, float], ...]
+    constants: Constants
     name: str
     time: Time = field(default_factory=Time)
 
@@ -79,10 +86,15 @@ class Shader:
         title = shader_title(code.stage, code.digest, self.name or base_name(code.file))
         if self.entry != "main":
             title += f", entry point {self.entry}"
-        if self.constants:
-            shown = [f"{key}={value}" for key, value in self.constants[:_SHOWN_CONSTANTS]]
-            more = " ..." if len(self.constants) > _SHOWN_CONSTANTS else ""
-            title += f", constants {' '.join(shown)}{more}"
+        # A constant's type is unknown, and floats and negative numbers read better as bits.
+        telling = [
+            f"{key}={value:#x}" if value >> 24 else f"{key}={value}"
+            for key, value in self.constants
+            if (key, value) not in (code.common_constants or ())
+        ]
+        if telling:
+            more = " ..." if len(telling) > _SHOWN_CONSTANTS else ""
+            title += f", constants {' '.join(telling[:_SHOWN_CONSTANTS])}{more}"
         return title
 
 
@@ -148,12 +160,14 @@ class Profile:
             return
         code.file = record.get("file", code.file)
         entry, name = record.get("entry", "main"), record.get("name", "")
-        constants = tuple(sorted(record.get("specialization", {}).items()))
+        by_id = record.get("specialization", {}).items()
+        constants = tuple(sorted(by_id, key=lambda item: (len(item[0]), item[0])))
         key = code, entry, constants
         if key not in self.shaders:
             if not self._rooms.shaders.admits(entry, name, constants):
                 return
             self.shaders[key] = Shader(code, entry, constants, name)
+            code.add_specialization(constants)
         self.shaders[key].time.add(time)
 
     def add_line(self, record: Record) -> None:

@@ -64,7 +64,7 @@ def _all(kind: _Kind, names: str) -> dict[str, _Kind]:
 
 _SHADER = {
     **_all(_TEXT, "api stage shader entry name file"),
-    "specialization": _map_to("an object of numbers", lambda value: type(value) in (int, float)),
+    "specialization": _map_to("an object of whole numbers", lambda value: type(value) is int),
 }
 _CLOCK = {"unit": _TEXT, "with_checks": _FLAG}
 _FINDING = {

@@ -55,8 +55,9 @@ class Run:
             elif kind == "time":
                 profile = self._profile(record.get("unit", UNKNOWN_UNIT))
                 profile.add_time(record)
-                for file, text in record.get("sources", {}).items() if self._keep_sources else ():
-                    self._add_source(record.get("shader", ""), file, text)
+                if self._keep_sources:
+                    for file, text in record.get("sources", {}).items():
+                        self._add_source(record.get("shader", ""), file, text)
                 if (key := (record.get("stage", ""), record.get("shader", ""))) in profile.codes:
                     units[key] = profile.unit
             elif kind == "frame":

@@ -11,6 +11,7 @@ from .words import base_name, counted, duration, source_line
 
 _NESTING = " > "
 _DEEPEST_LABEL = 8
+_DOUBTFUL_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,12 @@ def caveats(profile: Profile) -> list[str]:
         texts.append(
             f"{duration(missed, profile.unit)} is known only from frames, and not by shader: "
             "those times are written when the program ends"
+        )
+    doubt = sum(line.uncertainty for code in profile.codes.values() for line in code.lines.values())
+    if doubt > profile.total * _DOUBTFUL_SHARE:
+        texts.append(
+            "many lines take less time than reading the clock, so these figures are rough; "
+            "MESA_GPU_AV=time gives better totals"
         )
     return texts
 

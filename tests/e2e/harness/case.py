@@ -78,10 +78,10 @@ class Case:
         self._gpus.append(Gpu(instance, features, without, bare))
         return self._gpus[-1]
 
-    def run_demo(self) -> Expect:
+    def run_demo(self, words: str = "1") -> Expect:
         if not self.settings.demo:
             raise Skip("the demo has not been built")
-        process, expect = self._spawn(self.settings.demo, "1", None)
+        process, expect = self._spawn(self.settings.demo, words, None)
         if process.wait():
             raise Failure(f"the exit status is {process.status}")
         return expect

@@ -3,9 +3,10 @@
 
 from pathlib import Path
 
+import harness
 from harness import Case, Shader
 
-SAMPLE = Path(__file__).resolve().parents[3] / "samples/v1/suppressions.txt"
+SAMPLE = Path(harness.__file__).resolve().parents[2] / "samples/v1/suppressions.txt"
 
 TWICE = Shader(
     "twice.comp",
