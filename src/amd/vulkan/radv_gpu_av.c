@@ -207,18 +207,25 @@ radv_gpu_av_load_record(nir_builder *b, nir_def *dynamic_descriptors, uint32_t a
                                                ACCESS_CAN_SPECULATE));
 }
 
-nir_def *
-radv_gpu_av_resource(nir_builder *b, nir_def *resource, nir_def *element,
+void
+radv_gpu_av_resource(nir_builder *b, nir_def **set, nir_def **offset, nir_def *element,
                      nir_def *dynamic_descriptors)
 {
    nir_def *null =
       in_prefix(b, dynamic_descriptors, offsetof(struct radv_gpu_av_prefix, null_descriptor));
-   nir_def *own = nir_iadd(b, nir_channel(b, resource, 0), nir_channel(b, resource, 1));
+   nir_def *own = nir_iadd(b, *set, *offset);
 
    /* The whole address goes in the offset, since a non-uniform access makes only that uniform. */
-   return nir_vec3(b, nir_imm_int(b, 0),
-                   nir_bcsel(b, nir_ieq_imm(b, element, NULL_ELEMENT), null, own),
-                   nir_channel(b, resource, 2));
+   *set = nir_imm_int(b, 0);
+   *offset = nir_bcsel(b, nir_ieq_imm(b, element, NULL_ELEMENT), null, own);
+}
+
+nir_def *
+radv_gpu_av_bound_inline_block(nir_builder *b, nir_def *descriptor)
+{
+   const unsigned size_word = 2;
+   return nir_vector_insert_imm(b, descriptor, nir_imm_int(b, MAX_INLINE_UNIFORM_BLOCK_SIZE),
+                                size_word);
 }
 
 void

@@ -40,9 +40,12 @@ void radv_gpu_av_expand_if_shared(struct radv_device *device, nir_shader *nir);
 nir_def *radv_gpu_av_load_record(struct nir_builder *b, nir_def *dynamic_descriptors,
                                  uint32_t address32_hi);
 
-/** Gives a lowered vulkan_resource_index the null descriptor if its element asks for it. */
-nir_def *radv_gpu_av_resource(struct nir_builder *b, nir_def *resource, nir_def *element,
-                              nir_def *dynamic_descriptors);
+/** Points a descriptor's set and offset at the null descriptor if its element asks for it. */
+void radv_gpu_av_resource(struct nir_builder *b, nir_def **set, nir_def **offset, nir_def *element,
+                          nir_def *dynamic_descriptors);
+
+/** Limits an inline uniform block's descriptor, so that a blocked offset is out of its range. */
+nir_def *radv_gpu_av_bound_inline_block(struct nir_builder *b, nir_def *descriptor);
 
 /** Call before the command buffer's last cache flush. */
 void radv_gpu_av_end_command_buffer(struct radv_cmd_buffer *cmd_buffer);
