@@ -166,6 +166,9 @@ radv_gpu_av_expand(struct radv_device *device, nir_shader *nir)
                NULL);
    }
 
+   /* RADV has done this already, but image-bounds has since asked for sizes. */
+   NIR_PASS(_, nir, nir_lower_image, &(nir_lower_image_options){ .lower_cube_size = true });
+
    /* A ray-tracing shader's payload is made as large as any local variable. */
    NIR_PASS(_, nir, nir_lower_vars_to_ssa);
    NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_function_temp, NULL);

@@ -20,5 +20,10 @@ const struct gpu_av_check_info gpu_av_checks[GPU_AV_CHECK_COUNT] = {
    [GPU_AV_UNINIT_SHARED]       = { "uninit-shared",       GPU_AV_TIER_OPT_IN,  "a read of workgroup memory that nothing wrote" },
    [GPU_AV_BARRIER_DIVERGENCE]  = { "barrier-divergence",  GPU_AV_TIER_OPT_IN,  "a workgroup barrier that only some invocations reach" },
    [GPU_AV_HANG]                = { "hang",                GPU_AV_TIER_NAMED,   "a loop past MESA_GPU_AV_LOOP_BUDGET, which is then left" },
+   [GPU_AV_NONUNIFORM]          = { "nonuniform",          GPU_AV_TIER_OPT_IN,  "a descriptor index that diverges without the NonUniform decoration" },
+   [GPU_AV_UNDEFINED_OP]        = { "undefined-op",        GPU_AV_TIER_OPT_IN,  "division by zero, oversized shifts, arguments outside a function's domain" },
+   [GPU_AV_IMAGE_BOUNDS]        = { "image-bounds",        GPU_AV_TIER_OPT_IN,  "a storage image access or texel fetch outside the image" },
+   [GPU_AV_NAN]                 = { "nan",                 GPU_AV_TIER_OPT_IN,  "the operation that makes a NaN or infinity from finite inputs" },
+   [GPU_AV_CONTRACTION]         = { "contraction",         GPU_AV_TIER_NAMED,   "a multiply-add whose fused and unfused results differ" },
 };
 /* clang-format on */

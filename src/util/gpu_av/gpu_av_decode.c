@@ -94,6 +94,7 @@ compare_breaches(const void *left, const void *right)
 
    /* An error speaks for a finding before a warning does. */
    ORDER_BY(a->site->facts.robust, b->site->facts.robust);
+   ORDER_BY(b->failure->peak, a->failure->peak);
    ORDER_BY(a->rule, b->rule);
    return 0;
 }
@@ -133,6 +134,9 @@ report_breach(struct gpu_av_decoder *decoder, const struct breach *breach, uint6
    struct gpu_av_finding finding = {
       .vuid = decoder->message_id(decoder, mem_ctx, fault->stamp.command, breach->rule),
       .count = count,
+      .ulps = breach->rule == GPU_AV_RULE_CONTRACTION
+                 ? MAX2(breach->failure->peak, fault->values[0])
+                 : 0,
       .origin = origin(&info, breach->site, &fault->stamp),
       .command = info.command,
    };

@@ -8,6 +8,7 @@
 
 #include "util/ralloc.h"
 #include "util/u_math.h"
+#include "gpu_av_arithmetic.h"
 
 struct explainer {
    struct gpu_av_decoder *decoder;
@@ -68,13 +69,25 @@ gpu_av_broken_rules(const struct gpu_av_site *site, const struct gpu_av_fault *f
          rules[count++] = site->facts.rule;
       return count;
 
+   case GPU_AV_SITE_ELEMENT:
+   case GPU_AV_SITE_OPERANDS:
+   case GPU_AV_SITE_RESULT:
+      rules[0] = site->facts.rule;
+      return 1;
+
+   case GPU_AV_SITE_TEXEL:
+      rules[0] = fault->detail;
+      return fault->detail >= GPU_AV_RULE_IMAGE_X && fault->detail <= GPU_AV_RULE_IMAGE_SAMPLE;
+
    case GPU_AV_SITE_ARRAY:
       rules[0] = GPU_AV_RULE_ARRAY_BOUNDS;
       return 1;
 
+   /* A damaged fault must not name a rule whose message takes strings. */
    case GPU_AV_SITE_RULE:
       rules[0] = fault->detail;
-      return fault->detail < GPU_AV_RULE_COUNT && gpu_av_rules[fault->detail].message;
+      return fault->detail < GPU_AV_RULE_COUNT && gpu_av_rules[fault->detail].message &&
+             !strstr(gpu_av_rules[fault->detail].message, "%s");
 
    default:
       return 0;
@@ -219,8 +232,9 @@ explain_descriptor(const struct explainer *e, enum gpu_av_rule rule)
    struct gpu_av_descriptor_info info = { 0 };
 
    if (site->set != GPU_AV_UNKNOWN_SET) {
-      const bool sampler = (e->fault->detail && !(e->fault->detail & ~sampler_flags)) ||
-                           (site->needs & GPU_AV_DESC_TYPES) == GPU_AV_DESC_SAMPLER;
+      const bool sampler =
+         (site->needs && e->fault->detail && !(e->fault->detail & ~sampler_flags)) ||
+         (site->needs & GPU_AV_DESC_TYPES) == GPU_AV_DESC_SAMPLER;
       e->decoder->descriptor(e->decoder, e->mem_ctx, e->fault->stamp.command, site, element,
                              sampler, &info);
       e->finding->set = gpu_av_number(site->set);
@@ -236,6 +250,20 @@ explain_descriptor(const struct explainer *e, enum gpu_av_rule rule)
    case GPU_AV_TEXEL_BOUNDS:
       e->finding->warning = site->robust;
       explain_index(e, e->fault->values[0], e->fault->values[2], "a view", "texel");
+      break;
+   case GPU_AV_IMAGE_BOUNDS:
+      e->finding->warning = site->robust;
+      e->finding->index = gpu_av_number((int32_t)e->fault->values[0]);
+      e->finding->limit = gpu_av_number(e->fault->values[2]);
+      say(e, gpu_av_rules[rule].message, access_name(e), e->fault->values[0], variable(e, "of"),
+          e->fault->values[2]);
+      break;
+   case GPU_AV_NONUNIFORM:
+      e->finding->index = gpu_av_number((int32_t)element);
+      say(e,
+          "%s through descriptor %d%s is not marked as non-uniform, but another invocation of the "
+          "subgroup uses descriptor %d",
+          access_name(e), (int32_t)element, variable(e, "of"), (int32_t)e->fault->values[0]);
       break;
    case GPU_AV_DESCRIPTOR_INDEX:
       explain_index(e, element, info.count, "a binding", "descriptor");
@@ -374,8 +402,14 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
    switch (site->facts.kind) {
    case GPU_AV_SITE_BUFFER:
    case GPU_AV_SITE_STRUCTURE:
+   case GPU_AV_SITE_ELEMENT:
+   case GPU_AV_SITE_TEXEL:
    case GPU_AV_SITE_DESCRIPTOR:
       explain_descriptor(&e, rule);
+      break;
+   case GPU_AV_SITE_OPERANDS:
+   case GPU_AV_SITE_RESULT:
+      gpu_av_explain_arithmetic(mem_ctx, site, fault, finding);
       break;
    case GPU_AV_SITE_POINTER:
       explain_pointer(&e, rule);

@@ -150,6 +150,8 @@ struct gpu_av_slot {
    /** 0 while free. */
    uint32_t key;
    uint32_t count;
+   /** Under contraction, the largest first value of the faults that were counted. */
+   uint32_t peak;
 };
 
 #define GPU_AV_FAULT_VALUES 3

@@ -187,6 +187,7 @@ gpu_av_ledger_take_failures(struct gpu_av_ledger *ledger, bool idle, struct util
       if (!complete && !idle)
          continue;
 
+      const uint32_t peak = slots[i].peak;
       const uint32_t count = take_count(ledger, &slots[i], i, idle);
       struct gpu_av_failure *failure =
          complete && count ? util_dynarray_grow(failures, struct gpu_av_failure, 1) : NULL;
@@ -197,7 +198,7 @@ gpu_av_ledger_take_failures(struct gpu_av_ledger *ledger, bool idle, struct util
 
       /* A reserve slot counts many commands, of which only one is known. */
       const bool is_reserve = i <= ledger->layout.reserve_mask + 1;
-      *failure = (struct gpu_av_failure){ faults[i], is_reserve ? 1 : count };
+      *failure = (struct gpu_av_failure){ faults[i], is_reserve ? 1 : count, peak };
       dropped += count - failure->count;
       if (idle)
          faults[i].key = 0;

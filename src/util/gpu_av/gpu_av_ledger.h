@@ -45,7 +45,7 @@ struct gpu_av_demand {
 
 struct gpu_av_failure {
    struct gpu_av_fault fault;
-   uint32_t count;
+   uint32_t count, peak;
 };
 
 /** Returns false without memory.  The ledger works at once, but has almost no room. */

@@ -35,6 +35,7 @@ static const struct word words[] = {
    { "printf", 0, GPU_AV_PRINTF, "debugPrintfEXT output" },
    { "fast",   0, GPU_AV_FAST,   "report a bad access, but do not block it" },
    { "strict", 0, GPU_AV_STRICT, "warn of accesses that only a robustness feature makes legal" },
+   { "nofma",  0, GPU_AV_NOFMA,  "forbid fusing multiplications with additions" },
    { "stats",  0, GPU_AV_STATS,  "the number of check sites in each shader" },
    { "dump",   0, GPU_AV_DUMP,   "NIR before and after instrumentation" },
    { "help",   0, GPU_AV_HELP,   "this table" },

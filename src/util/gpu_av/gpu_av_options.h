@@ -21,6 +21,7 @@ enum gpu_av_flag {
    GPU_AV_HELP = BITFIELD_BIT(6),
    /** Never without GPU_AV_TIME. */
    GPU_AV_LINES = BITFIELD_BIT(7),
+   GPU_AV_NOFMA = BITFIELD_BIT(8),
 };
 
 enum gpu_av_on_error {
@@ -60,7 +61,7 @@ const struct gpu_av_options *gpu_av_options_get(void);
 static inline bool
 gpu_av_enabled(const struct gpu_av_options *options)
 {
-   return options->checks || (options->flags & (GPU_AV_TIME | GPU_AV_PRINTF));
+   return options->checks || (options->flags & (GPU_AV_TIME | GPU_AV_PRINTF | GPU_AV_NOFMA));
 }
 
 static inline bool

@@ -173,6 +173,7 @@ gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_
    if (finding->address.set)
       gpu_av_json_hex(json, "address", finding->address.value);
    add_unless_zero(json, "count", finding->count);
+   add_unless_zero(json, "ulps", finding->ulps);
    gpu_av_json_string(json, "suppress", report->suppression);
 
    gpu_av_json_string(json, "api", info->api);

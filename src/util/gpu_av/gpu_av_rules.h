@@ -46,6 +46,38 @@ enum gpu_av_rule {
    GPU_AV_RULE_MATRIX_ALIGNMENT,
    GPU_AV_RULE_ARRAY_BOUNDS,
 
+   GPU_AV_RULE_NONUNIFORM,
+
+   GPU_AV_RULE_IMAGE_X,
+   GPU_AV_RULE_IMAGE_Y,
+   GPU_AV_RULE_IMAGE_Z,
+   GPU_AV_RULE_IMAGE_LAYER,
+   GPU_AV_RULE_IMAGE_LEVEL,
+   GPU_AV_RULE_IMAGE_SAMPLE,
+
+   GPU_AV_RULE_DIVIDE_BY_ZERO,
+   GPU_AV_RULE_DIVIDE_OVERFLOW,
+   GPU_AV_RULE_SHIFT,
+   GPU_AV_RULE_BIT_FIELD,
+   GPU_AV_RULE_INT_CLAMP,
+   GPU_AV_RULE_UINT_CLAMP,
+   GPU_AV_RULE_INT64_CLAMP,
+   GPU_AV_RULE_UINT64_CLAMP,
+   GPU_AV_RULE_FLOAT_CLAMP,
+   GPU_AV_RULE_SMOOTH_STEP,
+   GPU_AV_RULE_MODULO_ZERO,
+   GPU_AV_RULE_SQUARE_ROOT,
+   GPU_AV_RULE_INVERSE_ROOT,
+   GPU_AV_RULE_LOGARITHM,
+   GPU_AV_RULE_POWER,
+   GPU_AV_RULE_ARC_SINE,
+   GPU_AV_RULE_ARC_TANGENT,
+   GPU_AV_RULE_AREA_COSINE,
+   GPU_AV_RULE_AREA_TANGENT,
+
+   GPU_AV_RULE_NAN,
+   GPU_AV_RULE_CONTRACTION,
+
    GPU_AV_RULE_VERTEX_INDEX,
    GPU_AV_RULE_INSTANCE_INDEX,
 
@@ -129,7 +161,9 @@ struct gpu_av_rule_info {
    enum gpu_av_check check;
    /**
     * For a GPU_AV_SITE_RULE site, a printf format that takes the fault's values
-    * in order.  For a descriptor, what is wrong with it.  NULL where
+    * in order.  A GPU_AV_SITE_OPERANDS gives it floats as strings.  For a
+    * texel it takes the access, the index, the variable and the limit.
+    * For a descriptor, what is wrong with it.  NULL where
     * gpu_av_explain.c words the message.
     */
    const char *message;

@@ -7,6 +7,7 @@
 #include "util/ralloc.h"
 #include "util/set.h"
 #include "util/u_call_once.h"
+#include "util/u_dynarray.h"
 #include "gpu_av_frames.h"
 #include "gpu_av_output.h"
 #include "gpu_av_process.h"
@@ -22,6 +23,7 @@ struct site {
    bool warning;
    const char *id;
    uint64_t findings;
+   uint32_t ulps;
 };
 
 struct gpu_av_session {
@@ -109,6 +111,42 @@ show_repeats(struct gpu_av_session *session)
    gpu_av_text_log(&text);
 }
 
+static int
+compare_ulps(const void *left, const void *right)
+{
+   const struct site *a = left, *b = right;
+   if (a->ulps != b->ulps)
+      return a->ulps > b->ulps ? -1 : 1;
+   return (a->origin.spirv_offset > b->origin.spirv_offset) -
+          (a->origin.spirv_offset < b->origin.spirv_offset);
+}
+
+static void
+show_ranking(struct gpu_av_session *session)
+{
+   struct util_dynarray ranked = UTIL_DYNARRAY_INIT;
+   list_for_each_entry(struct site, site, &session->sites_in_order, link) {
+      if (site->ulps)
+         util_dynarray_append(&ranked, *site);
+   }
+
+   struct gpu_av_text text;
+   FILE *out = ranked.size ? gpu_av_text_begin(&text) : NULL;
+   if (out) {
+      qsort(ranked.data, ranked.size / sizeof(struct site), sizeof(struct site), compare_ulps);
+      fputs("multiply-adds that fusing changes, by their largest difference", out);
+
+      util_dynarray_foreach(&ranked, struct site, site) {
+         const struct gpu_av_location location = locate(&site->origin);
+         fprintf(out, "\n%15s ULP%s at ", gpu_av_digits(site->ulps).text,
+                 site->ulps == 1 ? " " : "s");
+         gpu_av_put_position(out, &site->origin, &location);
+      }
+      gpu_av_text_log(&text);
+   }
+   util_dynarray_fini(&ranked);
+}
+
 static void
 finish(struct gpu_av_process_member *member)
 {
@@ -119,6 +157,7 @@ finish(struct gpu_av_process_member *member)
    gpu_av_frames_finish(&session->frames);
    gpu_av_report_profile(&session->info, session->registry);
    show_repeats(session);
+   show_ranking(session);
 
    summary->shaders = gpu_av_registry_totals(session->registry);
    gpu_av_log_summary_record(summary);
@@ -207,11 +246,15 @@ count_at_site(struct gpu_av_session *session, const struct gpu_av_report *report
       .warning = finding->warning,
       .id = report->id,
       .findings = 1,
+      .ulps = finding->ulps,
    };
 
    struct set_entry *entry = _mesa_set_search(session->sites, &key);
-   if (entry)
-      return ++((struct site *)entry->key)->findings;
+   if (entry) {
+      struct site *known = (struct site *)entry->key;
+      known->ulps = MAX2(known->ulps, key.ulps);
+      return ++known->findings;
+   }
 
    struct site *site = ralloc_memdup(session, &key, sizeof(key));
    if (site && (site->id = ralloc_strdup(site, key.id)) && _mesa_set_add(session->sites, site))

@@ -25,12 +25,23 @@ enum gpu_av_site_kind {
    GPU_AV_SITE_BUFFER,
    /** An acceleration structure.  Missing; 0, descriptor element. */
    GPU_AV_SITE_STRUCTURE,
+   /** The index of a descriptor.  0; another invocation's element, descriptor element. */
+   GPU_AV_SITE_ELEMENT,
+   /** An image's texel.  An enum gpu_av_rule; the bad coordinate, descriptor element, its limit. */
+   GPU_AV_SITE_TEXEL,
    /** Any other descriptor.  Missing; texel, descriptor element, the view's texels. */
    GPU_AV_SITE_DESCRIPTOR,
    /** A set of enum gpu_av_pointer_fault; the address's low and high word, size in bytes. */
    GPU_AV_SITE_POINTER,
    /** 0; index, the array's length. */
    GPU_AV_SITE_ARRAY,
+   /** The operands' bit size; what the message of the site's rule takes. */
+   GPU_AV_SITE_OPERANDS,
+   /**
+    * For nan, GPU_AV_INPUTS_*; two inputs, and the result as a 32-bit float.
+    * For contraction, the bit size; ULPs, the unfused and the fused result.
+    */
+   GPU_AV_SITE_RESULT,
    /** An enum gpu_av_rule; what its message takes. */
    GPU_AV_SITE_RULE,
    /** Not a check, but a debugPrintfEXT. */
@@ -43,6 +54,11 @@ enum gpu_av_pointer_fault {
    GPU_AV_POINTER_MISALIGNED = 1 << 1,
    GPU_AV_POINTER_NEGATIVE_INDEX = 1 << 2,
 };
+
+/** The inputs' bit size, whether the fault leaves some out, and how many it has. */
+#define GPU_AV_INPUTS_BITS        0x7f
+#define GPU_AV_INPUTS_MORE        0x80
+#define GPU_AV_INPUTS_SHOWN_SHIFT 8
 
 /** The set of a pointer that is chosen at run time. */
 #define GPU_AV_UNKNOWN_SET UINT32_MAX

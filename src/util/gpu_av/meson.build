@@ -14,6 +14,7 @@ gpu_av_c_args = [c_msvc_compat_args, '-Werror', get_option('gpu-av-c-args')]
 files_libgpu_av = files(
   'gpu_av_address_map.c',
   'gpu_av_address_table.c',
+  'gpu_av_arithmetic.c',
   'gpu_av_checks.c',
   'gpu_av_crash.c',
   'gpu_av_decode.c',

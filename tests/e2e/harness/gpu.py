@@ -120,10 +120,13 @@ class Gpu(Device):
         side: int = 2,
         samples: int = 1,
         arrayed: bool = False,
+        levels: int = 1,
+        layers: int = 1,
     ) -> Image:
         """Return an image that has been cleared to the value."""
         with self._aside() as cb:
             shape = {"format": format, "side": side, "samples": samples}
+            shape |= {"levels": levels, "layers": layers}
             image = Object(self, "image", cb=cb, name=f"{name} image", value=pack(value), **shape)
         return Image(image, name, format, side, arrayed)
 

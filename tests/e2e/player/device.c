@@ -39,6 +39,7 @@ static const struct {
    CORE(v11, VkPhysicalDeviceVulkan11Features, storageBuffer16BitAccess),
    CORE(v12, VkPhysicalDeviceVulkan12Features, shaderBufferInt64Atomics),
    CORE(v12, VkPhysicalDeviceVulkan12Features, storageBuffer8BitAccess),
+   CORE(v13, VkPhysicalDeviceVulkan13Features, robustImageAccess),
 #undef CORE
 };
 
@@ -299,7 +300,7 @@ choose_features(const struct call *c, struct device_request *request)
    struct features *f = &request->features;
    get_core_features(c->device->physical, f);
    f->v10.features.robustBufferAccess &= names(c, "with", "robustBufferAccess");
-   f->v13.robustImageAccess = VK_FALSE;
+   f->v13.robustImageAccess &= names(c, "with", "robustImageAccess");
 
    uint32_t known = 0;
    for (unsigned i = 0; i < ARRAY_SIZE(core_features); i++) {

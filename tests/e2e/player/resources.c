@@ -281,8 +281,8 @@ whole_image(const struct call *c)
    return (VkImageSubresourceRange){
       .aspectMask =
          arg(c, "format") == DEPTH_FORMAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT,
-      .levelCount = 1,
-      .layerCount = 1,
+      .levelCount = VK_REMAINING_MIP_LEVELS,
+      .layerCount = VK_REMAINING_ARRAY_LAYERS,
    };
 }
 
@@ -298,8 +298,8 @@ create_image(const struct call *c)
       .imageType = VK_IMAGE_TYPE_2D,
       .format = arg(c, "format"),
       .extent = { arg(c, "side"), arg(c, "side"), 1 },
-      .mipLevels = 1,
-      .arrayLayers = 1,
+      .mipLevels = arg(c, "levels"),
+      .arrayLayers = arg(c, "layers"),
       .samples = arg(c, "samples"),
       .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
                VK_IMAGE_USAGE_SAMPLED_BIT |

@@ -80,7 +80,7 @@ struct nir_gpu_av_options {
    struct gpu_av_site_table *table;
 
    /** Whether the application has made it legal to access these out of bounds. */
-   bool robust_uniform_buffers, robust_storage_buffers;
+   bool robust_uniform_buffers, robust_storage_buffers, robust_images;
 
    /** Whether the sets tell only how many descriptors there are, as with descriptor buffers. */
    bool opaque_descriptors;

@@ -104,6 +104,19 @@ nir_gpu_av_or(nir_builder *b, nir_def *a, nir_def *c)
 }
 
 nir_def *
+nir_gpu_av_and_if(nir_builder *b, nir_def *a, nir_scalar condition, bool expected)
+{
+   nir_def *value = nir_mov_scalar(b, condition);
+   return nir_iand(b, a, expected ? value : nir_inot(b, value));
+}
+
+nir_def *
+nir_gpu_av_float_word(nir_builder *b, nir_def *value)
+{
+   return value->bit_size == 64 ? nir_unpack_64_2x32_split_y(b, value) : nir_u2u32(b, value);
+}
+
+nir_def *
 nir_gpu_av_zero_if(nir_builder *b, nir_def *bad, nir_def *value)
 {
    if (!bad)

@@ -168,33 +168,40 @@ texture_uses(nir_tex_instr *tex, struct use uses[2])
    return 2 - combined;
 }
 
-static int
-image_uses(nir_intrinsic_instr *intr, struct use *use)
+enum gpu_av_access
+nir_gpu_av_image_access(const nir_intrinsic_instr *intr)
 {
-   *use = (struct use){ .source = &intr->src[0], .needs = IMAGE_NEEDS };
-
    switch (intr->intrinsic) {
    case nir_intrinsic_image_deref_load:
    case nir_intrinsic_image_deref_sparse_load:
-      use->access = GPU_AV_ACCESS_LOAD;
-      use->needs |= numeric_flag(nir_intrinsic_dest_type(intr));
-      break;
+      return GPU_AV_ACCESS_LOAD;
    case nir_intrinsic_image_deref_store:
-      use->access = GPU_AV_ACCESS_STORE;
-      use->needs |= numeric_flag(nir_intrinsic_src_type(intr));
-      break;
+      return GPU_AV_ACCESS_STORE;
    case nir_intrinsic_image_deref_atomic:
    case nir_intrinsic_image_deref_atomic_swap:
-      use->access = GPU_AV_ACCESS_ATOMIC;
-      use->needs |= GPU_AV_DESC_ATOMICS;
-      break;
-   case nir_intrinsic_image_deref_size:
-   case nir_intrinsic_image_deref_samples:
-   case nir_intrinsic_image_deref_levels:
-      break;
+      return GPU_AV_ACCESS_ATOMIC;
    default:
-      return 0;
+      return GPU_AV_ACCESS_NONE;
    }
+}
+
+static int
+image_uses(nir_intrinsic_instr *intr, struct use *use)
+{
+   *use = (struct use){ .source = &intr->src[0],
+                        .access = nir_gpu_av_image_access(intr),
+                        .needs = IMAGE_NEEDS };
+
+   if (use->access == GPU_AV_ACCESS_LOAD)
+      use->needs |= numeric_flag(nir_intrinsic_dest_type(intr));
+   else if (use->access == GPU_AV_ACCESS_STORE)
+      use->needs |= numeric_flag(nir_intrinsic_src_type(intr));
+   else if (use->access == GPU_AV_ACCESS_ATOMIC)
+      use->needs |= GPU_AV_DESC_ATOMICS;
+   else if (intr->intrinsic != nir_intrinsic_image_deref_size &&
+            intr->intrinsic != nir_intrinsic_image_deref_samples &&
+            intr->intrinsic != nir_intrinsic_image_deref_levels)
+      return 0;
 
    if (!is_plain(use->source))
       return -1;
@@ -226,6 +233,16 @@ deref_binding(nir_builder *b, nir_deref_instr *deref)
    }
    return (struct nir_gpu_av_binding){ deref->var->data.descriptor_set, deref->var->data.binding,
                                        element ? element : nir_imm_int(b, 0) };
+}
+
+bool
+nir_gpu_av_chase_image(nir_builder *b, const nir_src *source, struct nir_gpu_av_binding *binding)
+{
+   if (!is_plain(source))
+      return false;
+
+   *binding = deref_binding(b, nir_src_as_deref(*source));
+   return true;
 }
 
 /* The deref, or the first element of its array. */

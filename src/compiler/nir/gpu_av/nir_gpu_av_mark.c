@@ -49,13 +49,18 @@ find_or_add_row(struct nir_gpu_av_pass *pass, const struct gpu_av_site *site)
    return index;
 }
 
+int
+nir_gpu_av_add_site(struct nir_gpu_av_pass *pass, nir_instr *instr, struct gpu_av_site site)
+{
+   site.facts.spirv_offset = nir_gpu_av_spirv_offset(instr);
+   return find_or_add_row(pass, &site);
+}
+
 bool
 nir_gpu_av_add_marker(struct nir_gpu_av_pass *pass, nir_instr *instr, struct gpu_av_site site,
                       nir_def *first, nir_def *second)
 {
-   site.facts.spirv_offset = nir_gpu_av_spirv_offset(instr);
-
-   const int row = find_or_add_row(pass, &site);
+   const int row = nir_gpu_av_add_site(pass, instr, site);
    if (row >= 0)
       nir_gpu_av_marker(&pass->b, first, second ? second : nir_imm_int(&pass->b, 0), .base = row);
    return row >= 0;
@@ -235,6 +240,9 @@ nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *options,
 
    if (options->user->checks)
       nir_shader_instructions_pass(shader, saturate_index, nir_metadata_control_flow, NULL);
+
+   if (options->user->flags & GPU_AV_NOFMA)
+      nir_gpu_av_forbid_fusing(shader);
 
    nir_shader_clear_pass_flags(shader);
    nir_foreach_function_impl(impl, shader)

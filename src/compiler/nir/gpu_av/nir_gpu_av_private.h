@@ -66,6 +66,9 @@ struct nir_gpu_av_pass {
    /* While expanding */
    nir_function *report_function;
    struct hash_table *ranges;
+   struct nir_gpu_av_floats *floats;
+   /* Whether a site needs the peak in its struct gpu_av_slot. */
+   bool needs_peaks;
    /* The last span that a marker tested, for the access that follows it. */
    struct {
       struct nir_gpu_av_span span;
@@ -100,6 +103,11 @@ struct nir_gpu_av_family {
    FAMILY(buffers)                                                                                 \
    FAMILY(pointers)                                                                                \
    FAMILY(images)                                                                                  \
+   FAMILY(nonuniform)                                                                              \
+   FAMILY(texels)                                                                                  \
+   FAMILY(undefined)                                                                               \
+   FAMILY(nan)                                                                                     \
+   FAMILY(contraction)                                                                             \
    FAMILY(mesh)                                                                                    \
    FAMILY(rays)                                                                                    \
    FAMILY(vertices)                                                                                \
@@ -120,6 +128,8 @@ typedef void nir_gpu_av_tester(struct nir_gpu_av_pass *pass, nir_intrinsic_instr
 
 nir_gpu_av_tester nir_gpu_av_test_buffer, nir_gpu_av_test_descriptor, nir_gpu_av_test_pointer,
    nir_gpu_av_test_array, nir_gpu_av_test_structure;
+nir_gpu_av_tester nir_gpu_av_test_element, nir_gpu_av_test_texel, nir_gpu_av_test_operands,
+   nir_gpu_av_test_result;
 
 static inline bool
 nir_gpu_av_checks(const struct nir_gpu_av_pass *pass, enum gpu_av_check check)
@@ -156,6 +166,9 @@ nir_gpu_av_spirv_offset(nir_instr *instr)
 }
 
 /* nir_gpu_av_mark.c */
+
+/* Returns the site's row, which is new unless an equal one exists, or -1 if there is no room. */
+int nir_gpu_av_add_site(struct nir_gpu_av_pass *pass, nir_instr *instr, struct gpu_av_site site);
 
 /* Adds a marker at the cursor, and a row unless an equal one exists.  Returns
  * false if the shader has all the sites that it may have.  instr may be NULL.
@@ -220,6 +233,12 @@ nir_def *nir_gpu_av_is_real(nir_builder *b);
 
 /* a || c, where NULL stands for false. */
 nir_def *nir_gpu_av_or(nir_builder *b, nir_def *a, nir_def *c);
+
+/* a && condition == expected */
+nir_def *nir_gpu_av_and_if(nir_builder *b, nir_def *a, nir_scalar condition, bool expected);
+
+/* A float as a fault's value: its bits, or the high word of a double. */
+nir_def *nir_gpu_av_float_word(nir_builder *b, nir_def *value);
 
 nir_def *nir_gpu_av_zero_if(nir_builder *b, nir_def *bad, nir_def *value);
 
@@ -328,6 +347,26 @@ struct nir_gpu_av_matrix_shape {
 };
 
 struct nir_gpu_av_matrix_shape nir_gpu_av_matrix_shape(nir_intrinsic_instr *load_or_store);
+
+/* nir_gpu_av_images.c */
+
+/* GPU_AV_ACCESS_NONE unless the instruction loads, stores or updates a texel of a storage image. */
+enum gpu_av_access nir_gpu_av_image_access(const nir_intrinsic_instr *intr);
+
+/* Follows the deref of an image or sampler to its binding.  Returns false if it has none. */
+bool nir_gpu_av_chase_image(nir_builder *b, const nir_src *source,
+                            struct nir_gpu_av_binding *binding);
+
+/* nir_gpu_av_formulas.c */
+
+bool nir_gpu_av_starts_formula(nir_instr *instr);
+
+/* An ALU instruction, or NULL at the formula's end. */
+nir_instr *nir_gpu_av_next_in_formula(nir_instr *instr);
+
+/* nir_gpu_av_nofma.c */
+
+void nir_gpu_av_forbid_fusing(nir_shader *shader);
 
 /* nir_gpu_av_mesh.c */
 

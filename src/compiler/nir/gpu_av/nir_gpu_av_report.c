@@ -74,6 +74,10 @@ build_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
    nir_gpu_av_atomic_add(b, nir_iadd_imm(b, slot, offsetof(struct gpu_av_slot, count)),
                          nir_imm_int(b, 1));
 
+   if (pass->needs_peaks)
+      nir_global_atomic(b, 32, nir_iadd_imm(b, slot, offsetof(struct gpu_av_slot, peak)), values[0],
+                        .atomic_op = nir_atomic_op_umax);
+
    nir_push_if(b, nir_ieq_imm(b, found, 0));
    {
       nir_def *words[FAULT_WORDS];
@@ -104,7 +108,7 @@ nir_gpu_av_add_report_function(struct nir_gpu_av_pass *pass)
    for (unsigned i = 0; i < PARAMETERS; i++)
       function->params[i] = (nir_parameter){ .num_components = 1, .bit_size = 32 };
 
-   struct nir_gpu_av_pass inner = { .options = pass->options };
+   struct nir_gpu_av_pass inner = { .options = pass->options, .needs_peaks = pass->needs_peaks };
    nir_gpu_av_pass_init(&inner, nir_function_impl_create(function));
    inner.b.cursor = inner.entry.cursor;
 

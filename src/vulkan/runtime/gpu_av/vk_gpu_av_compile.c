@@ -55,8 +55,9 @@ vk_gpu_av_identify(struct vk_gpu_av_device *av, const struct vk_gpu_av_source *s
 uint64_t
 vk_gpu_av_stage_key(const struct vk_gpu_av_device *av, const struct vk_gpu_av_stage *stage)
 {
-   const uint64_t variant = (uint64_t)av->options.checks << 5 | stage->skips_triangles << 4 |
-                            stage->skips_boxes << 3 | stage->robust_uniform_buffers << 2 |
+   const uint64_t variant = (uint64_t)av->options.checks << 6 | stage->robust_images << 5 |
+                            stage->skips_triangles << 4 | stage->skips_boxes << 3 |
+                            stage->robust_uniform_buffers << 2 |
                             stage->robust_storage_buffers << 1 | stage->opaque_descriptors;
 
    /* 0 ends a search for a timer. */
@@ -206,6 +207,7 @@ vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t s
       .table = gpu_av_site_table_create(stage->shader, vk_gpu_av_stage_key(av, stage)),
       .robust_uniform_buffers = stage->robust_uniform_buffers,
       .robust_storage_buffers = stage->robust_storage_buffers,
+      .robust_images = stage->robust_images,
       .opaque_descriptors = stage->opaque_descriptors,
       .pipeline_skips_triangles = stage->skips_triangles,
       .pipeline_skips_boxes = stage->skips_boxes,

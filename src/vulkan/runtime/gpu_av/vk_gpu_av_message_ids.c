@@ -33,6 +33,8 @@ static const struct {
    [GPU_AV_RULE_ADDRESS_ALIGNMENT] = { "RuntimeSpirv-PhysicalStorageBuffer64-06315" },
    [GPU_AV_RULE_MATRIX_ALIGNMENT] = { "RuntimeSpirv-OpCooperativeMatrixLoadKHR-08986" },
 
+   [GPU_AV_RULE_NONUNIFORM] = { "RuntimeSpirv-subgroupSize-10149" },
+
    [GPU_AV_RULE_VERTEX_INDEX] = { "-None-02721" },
    [GPU_AV_RULE_INSTANCE_INDEX] = { "-None-02721" },
 

@@ -75,6 +75,7 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
          robustness->uniform_buffers != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED,
       .robust_storage_buffers =
          robustness->storage_buffers != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED,
+      .robust_images = robustness->images != VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED,
       .opaque_descriptors = program->opaque_descriptors,
       .skips_triangles = program->skips_triangles,
       .skips_boxes = program->skips_boxes,

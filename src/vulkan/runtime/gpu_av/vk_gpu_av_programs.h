@@ -20,7 +20,7 @@ struct vk_gpu_av_stage {
    /** The application's code, while the program is being created. */
    const void *code;
 
-   bool robust_uniform_buffers, robust_storage_buffers, opaque_descriptors;
+   bool robust_uniform_buffers, robust_storage_buffers, robust_images, opaque_descriptors;
    bool skips_triangles, skips_boxes;
 
    /** NULL until the shader has been compiled, and for good if the driver has no use for it. */

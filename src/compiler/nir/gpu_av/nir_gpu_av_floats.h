@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef NIR_GPU_AV_FLOATS_H
+#define NIR_GPU_AV_FLOATS_H
+
+/* What the checks on float results share.
+ *
+ * One more reader of a float changes what the optimizer may fuse or reassociate,
+ * and so the program's bits.  These checks therefore add only rows while marking.
+ * After optimization they read a replica of the arithmetic, which starts from the
+ * same loads and phis and rounds each operation on its own.
+ */
+
+#include "nir_gpu_av_uses.h"
+
+struct nir_gpu_av_floats {
+   /** Each nir_alu_instr * that has a replica, in order. */
+   struct util_dynarray instrs;
+   struct nir_gpu_av_uses *uses;
+
+   struct hash_table *replicas;
+   struct hash_table_u64 *rows;
+   /** A 0 that the compiler cannot see through. */
+   nir_def *zero;
+};
+
+/** Builds the replica on the first call. */
+struct nir_gpu_av_floats *nir_gpu_av_floats(struct nir_gpu_av_pass *pass);
+
+/** The row that was added for the instruction's offset and the rule, or -1. */
+int nir_gpu_av_float_row(const struct nir_gpu_av_floats *floats, nir_instr *instr,
+                         enum gpu_av_rule rule);
+
+bool nir_gpu_av_has_replica(const struct nir_gpu_av_floats *floats, nir_def *def);
+
+/** Any value, in a form that a check may read. */
+nir_def *nir_gpu_av_read_float(nir_builder *b, const struct nir_gpu_av_floats *floats,
+                               nir_scalar value);
+
+nir_def *nir_gpu_av_is_finite(nir_builder *b, nir_def *value);
+
+/** bad, if the conditions of the use hold. */
+nir_def *nir_gpu_av_if_used(nir_builder *b, const struct nir_gpu_av_use *use, nir_def *bad);
+
+/** Adds the marker of a GPU_AV_SITE_RESULT, at the builder's cursor. */
+void nir_gpu_av_mark_result(nir_builder *b, int row, const struct nir_gpu_av_fault *fault);
+
+#endif
