@@ -14,7 +14,7 @@ from .profile import Code, Profile
 from .run import Run
 
 _ROWS = 100
-_HOT_LINES = 8
+_HOT_LINES = 6
 _SITES = 1000
 _LISTINGS = 50
 
