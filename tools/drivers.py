@@ -100,7 +100,7 @@ NAMES = "lavapipe, lavapipe-vulkan, radv, radv-shim[:CHIP] or zink"
 INSTALLABLE = ("lavapipe", "lavapipe-vulkan", "zink", "radv")
 
 # What "./gpu-av test" builds.  The tests find the first selected in their environment.
-FOR_TESTS = (LAVAPIPE_WITHOUT_GL, RADV_SHIM)
+FOR_TESTS = (_BY_NAME["lavapipe"], RADV_SHIM)
 
 
 def by_name(name: str) -> Driver:

@@ -24,6 +24,8 @@ struct gpu_av_command_info {
 };
 
 struct gpu_av_descriptor_info {
+   /** They start as the site's. */
+   struct gpu_av_number set, binding;
    /** How many descriptors the binding has. */
    uint32_t count;
    /** A set of enum gpu_av_descriptor_flag. */

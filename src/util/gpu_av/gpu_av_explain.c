@@ -80,7 +80,7 @@ gpu_av_broken_rules(const struct gpu_av_site *site, const struct gpu_av_fault *f
       return fault->detail >= GPU_AV_RULE_IMAGE_X && fault->detail <= GPU_AV_RULE_IMAGE_SAMPLE;
 
    case GPU_AV_SITE_ARRAY:
-      rules[0] = GPU_AV_RULE_ARRAY_BOUNDS;
+      rules[0] = site->facts.rule ? site->facts.rule : GPU_AV_RULE_ARRAY_BOUNDS;
       return 1;
 
    /* A damaged fault must not name a rule whose message takes strings. */
@@ -235,10 +235,12 @@ explain_descriptor(const struct explainer *e, enum gpu_av_rule rule)
       const bool sampler =
          (site->needs && e->fault->detail && !(e->fault->detail & ~sampler_flags)) ||
          (site->needs & GPU_AV_DESC_TYPES) == GPU_AV_DESC_SAMPLER;
+      info.set = gpu_av_number(site->set);
+      info.binding = gpu_av_number(site->binding);
       e->decoder->descriptor(e->decoder, e->mem_ctx, e->fault->stamp.command, site, element,
                              sampler, &info);
-      e->finding->set = gpu_av_number(site->set);
-      e->finding->binding = gpu_av_number(site->binding);
+      e->finding->set = info.set;
+      e->finding->binding = info.binding;
       e->finding->resource = info.resource;
    }
 

@@ -249,15 +249,13 @@ gpu_av_files_trace(const char *events, size_t size)
 }
 
 bool
-gpu_av_files_save(const char *hash, const void *spirv, size_t size)
+gpu_av_files_save(const char *name, const void *data, size_t size)
 {
    if (files.save_fd < 0 || p_atomic_read(&files.save_failures))
       return false;
 
-   char name[64];
-   snprintf(name, sizeof(name), "%s.spv", hash);
    int fd = openat(files.save_fd, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-   int error = fd < 0 ? errno : write_all(fd, spirv, size);
+   int error = fd < 0 ? errno : write_all(fd, data, size);
    if (fd >= 0) {
       close(fd);
       if (error)

@@ -29,6 +29,6 @@ bool gpu_av_files_tracing(void);
 void gpu_av_files_trace(const char *events, size_t size);
 
 /** Writes HASH.spv.  Returns false if it cannot. */
-bool gpu_av_files_save(const char *hash, const void *spirv, size_t size);
+bool gpu_av_files_save(const char *name, const void *data, size_t size);
 
 #endif

@@ -45,7 +45,9 @@ gpu_av_resource_is_known(const struct gpu_av_resource *resource)
 void gpu_av_log_start_record(const struct gpu_av_session_info *info);
 void gpu_av_log_finding_record(const struct gpu_av_session_info *info,
                                const struct gpu_av_report *report);
-void gpu_av_log_notice_record(const struct gpu_av_session_info *info, const char *message);
+/** shader may be NULL. */
+void gpu_av_log_notice_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
+                              const char *message);
 void gpu_av_log_print_record(const struct gpu_av_origin *origin,
                              const struct gpu_av_location *location, const char *text);
 void gpu_av_log_time_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,

@@ -77,7 +77,8 @@ add_position(struct gpu_av_json *json, const struct gpu_av_origin *origin,
    add_unless_zero(json, "line", location->line);
    add_unless_zero(json, "column", location->column);
    gpu_av_json_string(json, "source", location->source);
-   add_unless_zero(json, "spirv_offset", origin->spirv_offset);
+   if (origin->shader && !origin->shader->module->is_glsl)
+      add_unless_zero(json, "spirv_offset", origin->spirv_offset);
 }
 
 static void
@@ -202,7 +203,8 @@ gpu_av_log_finding_record(const struct gpu_av_session_info *info,
 }
 
 void
-gpu_av_log_notice_record(const struct gpu_av_session_info *info, const char *message)
+gpu_av_log_notice_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
+                         const char *message)
 {
    struct gpu_av_json json;
    if (!gpu_av_json_begin(&json, "warning"))
@@ -210,6 +212,8 @@ gpu_av_log_notice_record(const struct gpu_av_session_info *info, const char *mes
 
    gpu_av_json_string(&json, "message", message);
    gpu_av_json_string(&json, "api", info->api);
+   if (shader)
+      gpu_av_add_shader_fields(&json, shader, gpu_av_shader_name(shader));
    gpu_av_json_end(&json);
 }
 

@@ -21,10 +21,19 @@ struct gpu_av_module {
    bool examined;
    const uint32_t *spirv;
    uint32_t spirv_size;
+   /** Whether the SPIR-V is only a wrapper, whose offsets mean nothing to the user. */
+   bool is_glsl;
    /** Parsed when first needed. */
    struct gpu_av_spirv *debug_info;
    bool saved;
 };
+
+/** Of the file that MESA_GPU_AV_SAVE writes. */
+static inline const char *
+gpu_av_module_suffix(const struct gpu_av_module *module)
+{
+   return module->is_glsl ? "glsl" : "spv";
+}
 
 struct gpu_av_time {
    uint64_t cycles, invocations, draws;

@@ -142,7 +142,8 @@ put_origin_rows(FILE *out, const struct gpu_av_report *report)
       gpu_av_put_shader(out, origin->shader, origin->name);
       if (report->saved_in) {
          put_row(out, "saved as", report->saved_in);
-         fprintf(out, "/%s.spv", origin->shader->module->hash_text);
+         fprintf(out, "/%s.%s", origin->shader->module->hash_text,
+                 gpu_av_module_suffix(origin->shader->module));
       }
    }
 

@@ -388,7 +388,8 @@ gpu_av_report_dropped(struct gpu_av_session *session, uint64_t count, const char
 }
 
 void
-gpu_av_report_notice(struct gpu_av_session *session, const char *format, ...)
+gpu_av_report_notice_about(struct gpu_av_session *session, struct gpu_av_shader *shader,
+                           const char *format, ...)
 {
    char *message;
    va_list args;
@@ -403,7 +404,7 @@ gpu_av_report_notice(struct gpu_av_session *session, const char *format, ...)
       session->summary.warnings++;
       simple_mtx_unlock(&session->lock);
 
-      gpu_av_log_notice_record(&session->info, message);
+      gpu_av_log_notice_record(&session->info, shader, message);
       gpu_av_warn("%s", message);
    }
    free(message);

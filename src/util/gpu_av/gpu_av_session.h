@@ -85,7 +85,11 @@ void gpu_av_report_print(struct gpu_av_session *session, const struct gpu_av_ori
 void gpu_av_report_dropped(struct gpu_av_session *session, uint64_t count, const char *what);
 
 /** A warning about the validation itself, such as what it cannot check.  Each text shows once. */
-void gpu_av_report_notice(struct gpu_av_session *session, const char *format, ...) PRINTFLIKE(2, 3);
+#define gpu_av_report_notice(session, ...) gpu_av_report_notice_about(session, NULL, __VA_ARGS__)
+
+/** The same, with the shader's fields in the record. */
+void gpu_av_report_notice_about(struct gpu_av_session *session, struct gpu_av_shader *shader,
+                                const char *format, ...) PRINTFLIKE(3, 4);
 
 /** Writes lines of text to Mesa's log, whatever MESA_LOG_LEVEL says: the user asked for them. */
 void gpu_av_log(const char *format, ...) PRINTFLIKE(1, 2);

@@ -8,6 +8,7 @@
 #include "util/ralloc.h"
 #include "gpu_av_files.h"
 #include "gpu_av_glob.h"
+#include "gpu_av_glsl.h"
 #include "gpu_av_registry.h"
 #include "gpu_av_session.h"
 #include "gpu_av_text.h"
@@ -156,6 +157,7 @@ get_module(struct gpu_av_registry *registry, const blake3_hash hash, const void 
          if (!module->spirv)
             return NULL;
          module->spirv_size = size;
+         module->is_glsl = gpu_av_glsl_is_wrapper(module->spirv, size / 4);
       }
       module->examined = true;
    }
@@ -392,8 +394,8 @@ gpu_av_shader_skipped(struct gpu_av_shader *shader, const char *reason)
       return;
 
    char *description = gpu_av_shader_describe(shader, NULL);
-   gpu_av_report_notice(shader->session, "%s is not instrumented: %s",
-                        description ? description : shader->module->hash_text, reason);
+   gpu_av_report_notice_about(shader->session, shader, "%s is not instrumented: %s",
+                              description ? description : shader->module->hash_text, reason);
    ralloc_free(description);
 }
 
@@ -408,6 +410,20 @@ gpu_av_shader_add_time(struct gpu_av_shader *shader, uint64_t cycles, uint64_t i
    simple_mtx_unlock(&shader->registry->lock);
 }
 
+static bool
+save_module(struct gpu_av_module *module)
+{
+   char name[GPU_AV_HASH_DIGITS + sizeof(".glsl")];
+   snprintf(name, sizeof(name), "%s.%s", module->hash_text, gpu_av_module_suffix(module));
+   if (!module->is_glsl)
+      return gpu_av_files_save(name, module->spirv, module->spirv_size);
+
+   char *text = gpu_av_glsl_unwrap(NULL, module->spirv, module->spirv_size / 4);
+   const bool saved = text && gpu_av_files_save(name, text, strlen(text));
+   ralloc_free(text);
+   return saved;
+}
+
 bool
 gpu_av_shader_save(struct gpu_av_shader *shader)
 {
@@ -417,7 +433,7 @@ gpu_av_shader_save(struct gpu_av_shader *shader)
 
    simple_mtx_lock(&shader->registry->lock);
    if (!module->saved && module->spirv)
-      module->saved = gpu_av_files_save(module->hash_text, module->spirv, module->spirv_size);
+      module->saved = save_module(module);
    bool saved = module->saved;
    simple_mtx_unlock(&shader->registry->lock);
    return saved;

@@ -22,6 +22,7 @@ files_libgpu_av = files(
   'gpu_av_files.c',
   'gpu_av_frames.c',
   'gpu_av_glob.c',
+  'gpu_av_glsl.c',
   'gpu_av_json.c',
   'gpu_av_ledger.c',
   'gpu_av_line_index.c',

@@ -9,6 +9,7 @@ from .device import Instance
 from .errors import Failure, Skip
 from .expect import Expect
 from .gpu import Gpu
+from .opengl import PLAYER, Gl
 from .process import Process
 
 _SEVERITIES = {"info": 0x10, "warning": 0x100, "error": 0x1000}
@@ -31,6 +32,7 @@ class Case:
         self.settings, self.directory = settings, directory
         self._runs: list[tuple[Process, Expect]] = []
         self._gpus: list[Gpu] = []
+        self._gls: list[Gl] = []
         self._remembered: dict[str, object] = {}
 
     def _spawn(
@@ -78,6 +80,13 @@ class Case:
         self._gpus.append(Gpu(instance, features, without, bare))
         return self._gpus[-1]
 
+    def start_gl(
+        self, words: str | None = "1", env: dict[str, str] | None = None, **context: object
+    ) -> Gl:
+        """Start a process with an OpenGL context, as Gl.new_context() takes its options."""
+        self._gls.append(Gl(*self._spawn(PLAYER, words, env), **context))
+        return self._gls[-1]
+
     def run_demo(self, words: str = "1") -> Expect:
         if not self.settings.demo:
             raise Skip("the demo has not been built")
@@ -102,6 +111,9 @@ class Case:
         for gpu in self._gpus:
             if gpu.instance.process.status is None:
                 gpu.exit()
+        for gl in self._gls:
+            if gl.process.status is None:
+                gl.exit()
         for _, expect in self._runs:
             expect.nothing_else()
 

@@ -27,6 +27,7 @@ files_libnir_gpu_av = files(
   'nir_gpu_av_nonuniform.c',
   'nir_gpu_av_pointers.c',
   'nir_gpu_av_prints.c',
+  'nir_gpu_av_prune.c',
   'nir_gpu_av_races.c',
   'nir_gpu_av_rays.c',
   'nir_gpu_av_record.c',

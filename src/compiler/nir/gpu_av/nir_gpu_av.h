@@ -71,6 +71,22 @@ struct nir_gpu_av_driver {
    uint32_t call_stages;
 };
 
+/** The sets in which OpenGL's blocks appear.  A block's element is its slot. */
+enum nir_gpu_av_block_set {
+   NIR_GPU_AV_UNIFORM_BLOCKS = 1,
+   NIR_GPU_AV_STORAGE_BLOCKS,
+};
+
+/**
+ * OpenGL's linker optimizes a shader before it lays out its resources, and the
+ * application sees which of them are left.  So it is marked in two parts.
+ */
+enum nir_gpu_av_phase {
+   NIR_GPU_AV_ALL_AT_ONCE,
+   NIR_GPU_AV_BEFORE_LINKING,
+   NIR_GPU_AV_AFTER_LINKING,
+};
+
 /** The same must be given to both passes. */
 struct nir_gpu_av_options {
    const struct gpu_av_options *user;
@@ -90,6 +106,12 @@ struct nir_gpu_av_options {
 
    /** How many mesh workgroups a task workgroup may launch, on each axis and in all. */
    uint32_t max_mesh_workgroups[3], max_mesh_workgroup_total;
+
+   /** Any but the first means OpenGL, which has no descriptors but arrays of known length. */
+   enum nir_gpu_av_phase phase;
+   /** For OpenGL: builds the size in bytes of the range that is bound to a block. */
+   nir_def *(*block_size)(nir_builder *b, enum nir_gpu_av_block_set set, nir_def *slot, void *data);
+   void *block_size_data;
 };
 
 struct nir_gpu_av_stats {
@@ -117,6 +139,20 @@ bool nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *option
 /** Leaves local variables, which the driver's next optimization loop turns into values. */
 bool nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
                        struct nir_gpu_av_stats *stats);
+
+/**
+ * Removes each marker and guard that alone keeps an input, a uniform or a resource in
+ * use.  What it stood for has been optimized away.
+ */
+bool nir_gpu_av_prune(nir_shader *shader);
+
+/**
+ * Blocks bad indices into variables of these modes now, for a caller that must lower
+ * them before nir_gpu_av_expand().  nir_var_image stands for samplers too.  In OpenGL
+ * only this blocks arrays of samplers, images and blocks.
+ */
+bool nir_gpu_av_block_arrays(nir_shader *shader, const struct nir_gpu_av_options *options,
+                             unsigned modes);
 
 /** Tells the user what the two passes did and could not do, as the options ask. */
 void nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,

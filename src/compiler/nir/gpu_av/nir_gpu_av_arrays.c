@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* array-bounds.
+/* array-bounds, and in OpenGL descriptor-index, whose arrays have known lengths too.
  *
  *    value = a[i];  a[j] = value;
  *
@@ -14,6 +14,9 @@
  */
 
 #include "nir_gpu_av_private.h"
+
+/* OpenGL's samplers, images and blocks. */
+#define RESOURCE_MODES (nir_var_image | nir_var_mem_ubo | nir_var_mem_ssbo)
 
 /* The indices of a deref that may be out of range, innermost first. */
 struct levels {
@@ -29,6 +32,11 @@ static uint32_t
 indexed_length(nir_deref_instr *deref)
 {
    if (deref->deref_type != nir_deref_type_array)
+      return 0;
+
+   /* What is inside a block is buffer-bounds' to check. */
+   if (nir_deref_mode_is_one_of(deref, nir_var_mem_ubo | nir_var_mem_ssbo) &&
+       !glsl_type_is_interface(glsl_without_array(deref->type)))
       return 0;
 
    const glsl_type *type = nir_deref_instr_parent(deref)->type;
@@ -57,27 +65,49 @@ find_levels(const struct nir_gpu_av_pass *pass, nir_deref_instr *deref, nir_def 
    return levels;
 }
 
+static unsigned
+source_count(nir_instr *instr)
+{
+   if (instr->type == nir_instr_type_tex)
+      return nir_instr_as_tex(instr)->num_srcs;
+   return instr->type == nir_instr_type_intrinsic
+             ? nir_intrinsic_infos[nir_instr_as_intrinsic(instr)->intrinsic].num_srcs
+             : 0;
+}
+
+static nir_src *
+source(nir_instr *instr, unsigned index)
+{
+   return instr->type == nir_instr_type_tex ? &nir_instr_as_tex(instr)->src[index].src
+                                            : &nir_instr_as_intrinsic(instr)->src[index];
+}
+
+/* A sampler or image counts as nir_var_image, unless it is a bindless handle being copied. */
+static nir_variable_mode
+mode_of(nir_instr *instr, nir_deref_instr *deref)
+{
+   const bool is_opaque = glsl_type_is_sampler(deref->type) || glsl_type_is_image(deref->type);
+   return is_opaque && !nir_gpu_av_as_access(instr, nir_var_all) ? nir_var_image : deref->modes;
+}
+
+static nir_variable_mode
+checked_modes(const struct nir_gpu_av_pass *pass)
+{
+   const bool is_opengl = nir_gpu_av_is_opengl(pass);
+   nir_variable_mode modes = 0;
+
+   if (nir_gpu_av_checks(pass, GPU_AV_ARRAY_BOUNDS))
+      modes |= NIR_GPU_AV_ARRAY_MODES | (is_opengl ? nir_var_uniform : 0);
+   if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_INDEX) && is_opengl)
+      modes |= RESOURCE_MODES;
+   return modes;
+}
+
 static nir_deref_instr *
-array_source(nir_intrinsic_instr *intr, unsigned index)
+array_source(nir_instr *instr, unsigned index, nir_variable_mode modes)
 {
-   nir_deref_instr *deref = nir_src_as_deref(intr->src[index]);
-   return deref && nir_deref_mode_must_be(deref, NIR_GPU_AV_ARRAY_MODES) ? deref : NULL;
-}
-
-static bool
-is_variable_pointer(nir_deref_instr *deref)
-{
-   while (deref && deref->deref_type != nir_deref_type_var &&
-          deref->deref_type != nir_deref_type_ptr_as_array)
-      deref = nir_deref_instr_parent(deref);
-   return !deref || deref->deref_type != nir_deref_type_var;
-}
-
-/* The only markers that nir_gpu_av_mark() is given are those of spirv_to_nir. */
-static bool
-is_component_marker(const nir_intrinsic_instr *intr)
-{
-   return intr->intrinsic == nir_intrinsic_gpu_av_marker;
+   nir_deref_instr *deref = nir_src_as_deref(*source(instr, index));
+   return deref && !(mode_of(instr, deref) & ~modes) ? deref : NULL;
 }
 
 /* spirv_to_nir stores one component by loading its vector and storing all of it. */
@@ -97,6 +127,54 @@ loads_for_store(nir_intrinsic_instr *intr)
    return false;
 }
 
+static enum gpu_av_access
+access_of(nir_instr *instr)
+{
+   if (instr->type == nir_instr_type_tex) {
+      const nir_tex_instr *tex = nir_instr_as_tex(instr);
+      return nir_tex_instr_is_query(tex)       ? GPU_AV_ACCESS_NONE
+             : nir_tex_instr_need_sampler(tex) ? GPU_AV_ACCESS_SAMPLE
+                                               : GPU_AV_ACCESS_LOAD;
+   }
+
+   nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
+   if (loads_for_store(intr))
+      return GPU_AV_ACCESS_STORE;
+   if (nir_gpu_av_image_access(intr))
+      return nir_gpu_av_image_access(intr);
+
+   switch (intr->intrinsic) {
+   case nir_intrinsic_gpu_av_marker:
+      return nir_intrinsic_base(intr) == NIR_GPU_AV_COMPONENT_STORE  ? GPU_AV_ACCESS_STORE
+             : nir_intrinsic_base(intr) == NIR_GPU_AV_COMPONENT_LOAD ? GPU_AV_ACCESS_LOAD
+                                                                     : GPU_AV_ACCESS_NONE;
+   case nir_intrinsic_atomic_counter_read_deref:
+      return GPU_AV_ACCESS_LOAD;
+   default:
+      break;
+   }
+
+   nir_deref_instr *deref = source_count(instr) ? nir_src_as_deref(intr->src[0]) : NULL;
+   return deref && glsl_type_is_atomic_uint(deref->type) ? GPU_AV_ACCESS_ATOMIC
+                                                         : nir_gpu_av_deref_access(intr);
+}
+
+static bool
+is_variable_pointer(nir_deref_instr *deref)
+{
+   while (deref && deref->deref_type != nir_deref_type_var &&
+          deref->deref_type != nir_deref_type_ptr_as_array)
+      deref = nir_deref_instr_parent(deref);
+   return !deref || deref->deref_type != nir_deref_type_var;
+}
+
+/* The only markers that nir_gpu_av_mark() is given are those of the front ends. */
+static bool
+is_component_marker(nir_instr *instr)
+{
+   return nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
+}
+
 /* The parts of a composite, and the load and store that replace a vector's
  * component, are one instruction to the application: the first speaks for all.
  */
@@ -105,7 +183,7 @@ cover_later_parts(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr,
                   const struct levels *levels)
 {
    const uint32_t spirv_offset = nir_gpu_av_spirv_offset(&intr->instr);
-   const bool is_component = is_component_marker(intr) || loads_for_store(intr);
+   const bool is_component = is_component_marker(&intr->instr) || loads_for_store(intr);
 
    for (nir_instr *next = nir_instr_next(&intr->instr); next; next = nir_instr_next(next)) {
       if (next->type != nir_instr_type_intrinsic)
@@ -136,7 +214,7 @@ narrow(nir_builder *b, nir_def *index)
 }
 
 static bool
-add_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, enum gpu_av_access access,
+add_marker(struct nir_gpu_av_pass *pass, nir_instr *instr, bool is_resource,
            const struct levels *levels)
 {
    nir_builder *b = &pass->b;
@@ -150,52 +228,62 @@ add_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, enum gpu_av_
    }
 
    const struct gpu_av_site site = {
-      .facts = { .kind = GPU_AV_SITE_ARRAY, .access = access },
+      .facts = { .kind = GPU_AV_SITE_ARRAY,
+                 .access = access_of(instr),
+                 .rule = is_resource ? GPU_AV_RULE_DESCRIPTOR_INDEX : GPU_AV_RULE_NONE },
       .text = nir_gpu_av_deref_name(pass->mem_ctx, levels->array, NULL),
    };
-   return nir_gpu_av_add_marker(pass, &intr->instr, site, nir_vec(b, indices, count),
+   return nir_gpu_av_add_marker(pass, instr, site, nir_vec(b, indices, count),
                                 nir_vec(b, lengths, count));
+}
+
+static void
+mark_variable(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_deref_instr *deref)
+{
+   /* Nothing tells which array such a pointer is in. */
+   if (access_of(&intr->instr) && nir_deref_mode_is(deref, nir_var_mem_shared) &&
+       is_variable_pointer(deref))
+      pass->stats->unchecked++;
+
+   const struct levels levels =
+      find_levels(pass, deref, is_component_marker(&intr->instr) ? intr->src[1].ssa : NULL);
+   if (!levels.count)
+      return;
+
+   if (!intr->instr.pass_flags) {
+      if (!add_marker(pass, &intr->instr, false, &levels))
+         return;
+      cover_later_parts(pass, intr, &levels);
+   }
+
+   /* The optimizer turns a load at a bad constant index into an undefined value.  A
+    * uniform has no guard, which would keep the linker from moving it to another stage.
+    */
+   if (nir_gpu_av_deref_access(intr) == GPU_AV_ACCESS_LOAD &&
+       !nir_deref_mode_is(deref, nir_var_uniform)) {
+      for (unsigned level = 0; level < levels.count; level++)
+         nir_gpu_av_guard_load(pass, intr, levels.indices[level], levels.lengths[level]);
+   }
 }
 
 static void
 mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
-   if (instr->type != nir_instr_type_intrinsic || !nir_gpu_av_checks(pass, GPU_AV_ARRAY_BOUNDS))
-      return;
-
-   nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
-   enum gpu_av_access access = nir_gpu_av_deref_access(intr);
-   if (is_component_marker(intr))
-      access = nir_intrinsic_base(intr) == NIR_GPU_AV_COMPONENT_STORE ? GPU_AV_ACCESS_STORE
-                                                                      : GPU_AV_ACCESS_LOAD;
-   else if (loads_for_store(intr))
-      access = GPU_AV_ACCESS_STORE;
-
-   for (unsigned i = 0; i < nir_intrinsic_infos[intr->intrinsic].num_srcs; i++) {
-      nir_deref_instr *deref = array_source(intr, i);
+   for (unsigned i = 0; i < source_count(instr); i++) {
+      nir_deref_instr *deref = array_source(instr, i, checked_modes(pass));
       if (!deref)
          continue;
 
-      /* Nothing tells which array such a pointer is in. */
-      if (access && nir_deref_mode_is(deref, nir_var_mem_shared) && is_variable_pointer(deref))
-         pass->stats->unchecked++;
-
-      const struct levels levels =
-         find_levels(pass, deref, is_component_marker(intr) ? intr->src[1].ssa : NULL);
-      if (!levels.count)
+      if (!(mode_of(instr, deref) & RESOURCE_MODES)) {
+         mark_variable(pass, nir_instr_as_intrinsic(instr), deref);
          continue;
-
-      if (!instr->pass_flags) {
-         if (!add_marker(pass, intr, access, &levels))
-            continue;
-         cover_later_parts(pass, intr, &levels);
       }
 
-      /* The optimizer turns a load at a bad constant index into an undefined value. */
-      if (nir_gpu_av_deref_access(intr) == GPU_AV_ACCESS_LOAD) {
-         for (unsigned level = 0; level < levels.count; level++)
-            nir_gpu_av_guard_load(pass, intr, levels.indices[level], levels.lengths[level]);
-      }
+      /* A texture's sampler is the same resource. */
+      const struct levels levels = find_levels(pass, deref, NULL);
+      if (levels.count)
+         add_marker(pass, instr, true, &levels);
+      return;
    }
 }
 
@@ -216,6 +304,7 @@ nir_gpu_av_test_array(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
                       const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
    nir_builder *b = &pass->b;
+   fault->fatal = site->rule == GPU_AV_RULE_DESCRIPTOR_INDEX;
 
    for (unsigned i = 0; i < marker->src[0].ssa->num_components; i++) {
       const nir_scalar index = nir_scalar_resolved(marker->src[0].ssa, i);
@@ -261,28 +350,44 @@ clamp(struct nir_gpu_av_pass *pass, nir_deref_instr *deref, nir_def **bad)
    return copy;
 }
 
-static void
-block(struct nir_gpu_av_pass *pass, nir_instr *instr)
+void
+nir_gpu_av_block_indices(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_variable_mode modes)
 {
-   if (instr->type != nir_instr_type_intrinsic || !nir_gpu_av_checks(pass, GPU_AV_ARRAY_BOUNDS))
-      return;
+   nir_builder *b = &pass->b;
+   nir_def *skip = NULL;
 
-   nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
-   const enum gpu_av_access access = nir_gpu_av_deref_access(intr);
-
-   for (unsigned i = 0; i < nir_intrinsic_infos[intr->intrinsic].num_srcs; i++) {
-      nir_deref_instr *deref = array_source(intr, i);
+   for (unsigned i = 0; i < source_count(instr); i++) {
+      nir_deref_instr *deref = array_source(instr, i, modes & checked_modes(pass));
       nir_def *bad = NULL;
       nir_deref_instr *safe = deref ? clamp(pass, deref, &bad) : NULL;
       if (!bad)
          continue;
 
-      /* A load's guard makes its result zero. */
-      if (access == GPU_AV_ACCESS_STORE || access == GPU_AV_ACCESS_ATOMIC)
-         nir_gpu_av_skip_if(&pass->b, instr, bad);
-      else
-         nir_src_rewrite(&intr->src[i], &safe->def);
+      /* A driver may read a resource before it looks at which invocations are active. */
+      const bool is_resource = mode_of(instr, deref) & RESOURCE_MODES;
+      const bool writes = access_of(instr) > GPU_AV_ACCESS_LOAD &&
+                          !nir_gpu_av_as_intrinsic(instr, nir_intrinsic_load_deref);
+      if (is_resource || !writes)
+         nir_src_rewrite(source(instr, i), &safe->def);
+
+      /* Any other load has a guard that makes its result zero. */
+      if (is_resource || writes) {
+         skip = bad;
+      } else if (nir_deref_mode_is(deref, nir_var_uniform) && nir_instr_def(instr)) {
+         b->cursor = nir_after_instr(instr);
+         nir_def_rewrite_uses_after(nir_instr_def(instr),
+                                    nir_gpu_av_zero_if(b, bad, nir_instr_def(instr)));
+      }
    }
+
+   if (skip)
+      nir_gpu_av_skip_if(b, instr, skip);
+}
+
+static void
+block(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   nir_gpu_av_block_indices(pass, instr, nir_var_all & ~RESOURCE_MODES);
 }
 
 const struct nir_gpu_av_family nir_gpu_av_arrays = { .mark = mark, .block = block };

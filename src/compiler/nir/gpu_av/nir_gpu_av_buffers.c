@@ -91,7 +91,8 @@ is_robust(const struct nir_gpu_av_pass *pass, const struct buffer_access *access
 static bool
 has_shadow(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
-   return access->binding_known && !pass->options->opaque_descriptors;
+   return access->binding_known &&
+          (!pass->options->opaque_descriptors || nir_gpu_av_is_opengl(pass));
 }
 
 /* Without a shadow only the driver knows the range, and it tells only a storage buffer's. */
@@ -237,7 +238,7 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
    /* Where the instruction covers several members, they are named by what holds them. */
    nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
    nir_deref_instr *named = intr ? nir_src_as_deref(intr->src[0]) : span.anchor;
-   if (intr && nir_gpu_av_span_of_deref(named).size != span.size)
+   if (intr && nir_gpu_av_span_of_deref(named).size < span.size)
       named = span.anchor;
 
    const char *block =
@@ -279,12 +280,15 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (!intr)
       return;
 
-   const struct nir_gpu_av_span span = nir_gpu_av_span_of_instruction(intr);
+   /* After optimization, accesses with one position may be unrolled copies and not parts. */
+   const struct nir_gpu_av_span span = nir_gpu_av_is_opengl(pass)
+                                          ? nir_gpu_av_span_of_access(intr)
+                                          : nir_gpu_av_span_of_instruction(intr);
    if (span.anchor && !nir_gpu_av_mark_buffer(pass, instr, nir_gpu_av_deref_access(intr), span))
       return;
 
    if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory &&
-       nir_gpu_av_as_access(instr, nir_var_mem_ssbo))
+       !nir_gpu_av_is_opengl(pass) && nir_gpu_av_as_access(instr, nir_var_mem_ssbo))
       nir_gpu_av_guard_load(pass, intr, intr->src[0].ssa, 0);
 }
 
@@ -432,4 +436,6 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
       nir_gpu_av_skip_if(b, instr, bad);
 }
 
-const struct nir_gpu_av_family nir_gpu_av_buffers = { .mark = mark, .block = block };
+const struct nir_gpu_av_family nir_gpu_av_buffers = { .mark = mark,
+                                                      .block = block,
+                                                      .after_linking = true };

@@ -121,6 +121,33 @@ block_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
    }
 }
 
+bool
+nir_gpu_av_block_arrays(nir_shader *shader, const struct nir_gpu_av_options *options,
+                        unsigned modes)
+{
+   struct nir_gpu_av_pass pass = { .options = options };
+   if (!nir_gpu_av_blocks(&pass) || !options->user->checks)
+      return false;
+
+   nir_function_impl *impl = nir_shader_get_entrypoint(shader);
+   pass.mem_ctx = ralloc_context(NULL);
+   pass.ranges = _mesa_pointer_hash_table_create(pass.mem_ctx);
+   pass.b = nir_builder_create(impl);
+
+   struct util_dynarray instrs = nir_gpu_av_new_array(&pass);
+   nir_gpu_av_collect_instrs(impl, &instrs);
+   util_dynarray_foreach(&instrs, nir_instr *, instr) {
+      pass.b.cursor = nir_before_instr(*instr);
+      if (!is_beyond_sites(&pass, *instr))
+         nir_gpu_av_block_indices(&pass, *instr, modes);
+   }
+
+   ralloc_free(pass.mem_ctx);
+   nir_progress(true, impl, nir_metadata_none);
+   nir_rematerialize_derefs_in_use_blocks_impl(impl);
+   return true;
+}
+
 static void
 expand_families(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
 {

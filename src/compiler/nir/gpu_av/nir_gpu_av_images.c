@@ -105,20 +105,20 @@ unnormalized_rule(const nir_tex_instr *tex, uint32_t view)
    return GPU_AV_RULE_NONE;
 }
 
-/* Whether the deref is a variable, or an element of one. */
+/* Whether the deref is a variable or a part of one.  Only OpenGL has samplers in structures. */
 static bool
 is_plain(const nir_src *source)
 {
    nir_deref_instr *deref = nir_src_as_deref(*source);
-   while (deref && deref->deref_type == nir_deref_type_array)
-      deref = nir_deref_instr_parent(deref);
-   return deref && deref->deref_type == nir_deref_type_var &&
-          deref->var->data.descriptor_set < GPU_AV_MAX_SETS;
+   const nir_variable *var = deref ? nir_deref_instr_get_variable(deref) : NULL;
+   return var && var->data.descriptor_set < GPU_AV_MAX_SETS;
 }
 
 static bool
 same_descriptor(nir_deref_instr *a, nir_deref_instr *c)
 {
+   if (a == c || a->deref_type == nir_deref_type_struct)
+      return a == c;
    if (a->deref_type == nir_deref_type_var || c->deref_type == nir_deref_type_var)
       return a->deref_type == c->deref_type && a->var == c->var;
    return a->arr.index.ssa == c->arr.index.ssa &&
@@ -231,7 +231,9 @@ deref_binding(nir_builder *b, nir_deref_instr *deref)
                                    MAX2(glsl_get_aoa_size(deref->type), 1));
       element = element ? nir_iadd(b, element, term) : term;
    }
-   return (struct nir_gpu_av_binding){ deref->var->data.descriptor_set, deref->var->data.binding,
+
+   const nir_variable *var = nir_deref_instr_get_variable(deref);
+   return (struct nir_gpu_av_binding){ var->data.descriptor_set, var->data.binding,
                                        element ? element : nir_imm_int(b, 0) };
 }
 
@@ -258,8 +260,10 @@ first_if(nir_builder *b, nir_def *past_end, nir_deref_instr *deref)
 static bool
 is_robust(const struct nir_gpu_av_pass *pass, const struct use *use)
 {
-   return use->needs & GPU_AV_DESC_STORAGE_TEXELS ? pass->options->robust_storage_buffers
-                                                  : pass->options->robust_uniform_buffers;
+   /* OpenGL 4.6, section 8.26, defines every access to a texel that an image does not have. */
+   if (use->needs & GPU_AV_DESC_STORAGE_TEXELS)
+      return pass->options->robust_storage_buffers || nir_gpu_av_is_opengl(pass);
+   return pass->options->robust_uniform_buffers;
 }
 
 static bool
@@ -388,4 +392,6 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
       nir_gpu_av_skip_if(b, instr, bad);
 }
 
-const struct nir_gpu_av_family nir_gpu_av_images = { .mark = mark, .block = block };
+const struct nir_gpu_av_family nir_gpu_av_images = { .mark = mark,
+                                                     .block = block,
+                                                     .after_linking = true };

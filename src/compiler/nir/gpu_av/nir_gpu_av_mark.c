@@ -171,6 +171,22 @@ saturate_index(nir_builder *b, nir_instr *instr, void *data)
    return true;
 }
 
+static bool
+is_due(const struct nir_gpu_av_pass *pass, const struct nir_gpu_av_family *family, nir_instr *instr)
+{
+   switch (pass->options->phase) {
+   case NIR_GPU_AV_BEFORE_LINKING:
+      return !family->after_linking;
+   case NIR_GPU_AV_AFTER_LINKING:
+      /* A uniform's load that has no position has come from another stage, without its marker. */
+      return family->after_linking ||
+             (family == &nir_gpu_av_arrays && instr && !nir_gpu_av_spirv_offset(instr) &&
+              nir_gpu_av_as_access(instr, nir_var_uniform));
+   default:
+      return true;
+   }
+}
+
 static void
 mark_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
@@ -180,9 +196,12 @@ mark_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
 
    for (unsigned i = 0; nir_gpu_av_families[i]; i++) {
       pass->b.cursor = nir_before_instr(instr);
-      if (nir_gpu_av_families[i]->mark)
+      if (nir_gpu_av_families[i]->mark && is_due(pass, nir_gpu_av_families[i], instr))
          nir_gpu_av_families[i]->mark(pass, instr);
    }
+
+   if (pass->options->phase == NIR_GPU_AV_AFTER_LINKING)
+      return;
 
    /* This marker and this guard come from spirv_to_nir. */
    if (op == nir_intrinsic_gpu_av_marker)
@@ -200,15 +219,19 @@ mark_impl(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
    nir_gpu_av_collect_instrs(impl, &instrs);
 
    nir_gpu_av_pass_init(pass, impl);
-   pass->invocation = load_invocation(&pass->entry);
+
+   /* The linker would list what this reads among the program's inputs. */
+   if (pass->options->phase != NIR_GPU_AV_BEFORE_LINKING)
+      pass->invocation = load_invocation(&pass->entry);
 
    if (impl->function->is_entrypoint) {
-      nir_gpu_av_marker(&pass->entry, pass->invocation, pass->invocation,
-                        .base = NIR_GPU_AV_INVOCATION);
+      if (pass->invocation)
+         nir_gpu_av_marker(&pass->entry, pass->invocation, pass->invocation,
+                           .base = NIR_GPU_AV_INVOCATION);
 
       pass->b.cursor = pass->entry.cursor;
       for (unsigned i = 0; nir_gpu_av_families[i]; i++) {
-         if (nir_gpu_av_families[i]->mark_entry)
+         if (nir_gpu_av_families[i]->mark_entry && is_due(pass, nir_gpu_av_families[i], NULL))
             nir_gpu_av_families[i]->mark_entry(pass);
       }
    }
@@ -232,7 +255,8 @@ nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *options,
    };
    pass.rows_by_offset = _mesa_hash_table_u64_create(pass.mem_ctx);
 
-   nir_gpu_av_dump(shader, options, "before");
+   if (options->phase != NIR_GPU_AV_AFTER_LINKING)
+      nir_gpu_av_dump(shader, options, "before");
 
    /* Stores in a fragment shader make depth tests late, and hidden fragments run. */
    shader->info.writes_are_hidden =

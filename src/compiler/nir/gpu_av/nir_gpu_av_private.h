@@ -90,6 +90,9 @@ struct nir_gpu_av_family {
 
    /* Keeps an instruction that has survived optimization from doing harm. */
    void (*block)(struct nir_gpu_av_pass *pass, nir_instr *instr);
+
+   /* Whether OpenGL marks it after linking: no optimization speculates what it checks. */
+   bool after_linking;
 };
 
 #define NIR_GPU_AV_FAMILIES(FAMILY)                                                                \
@@ -141,6 +144,12 @@ static inline bool
 nir_gpu_av_blocks(const struct nir_gpu_av_pass *pass)
 {
    return !(pass->options->user->flags & GPU_AV_FAST);
+}
+
+static inline bool
+nir_gpu_av_is_opengl(const struct nir_gpu_av_pass *pass)
+{
+   return pass->options->phase != NIR_GPU_AV_ALL_AT_ONCE;
 }
 
 /* Whether to test bounds, given that robustness may make it legal to break them. */
@@ -336,6 +345,10 @@ nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_
 
 /* Whether an index is not below a length, or NULL if it is known to be. */
 nir_def *nir_gpu_av_index_is_bad(struct nir_gpu_av_pass *pass, nir_scalar index, uint32_t length);
+
+/* Blocks the instruction's bad indices into variables of these modes. */
+void nir_gpu_av_block_indices(struct nir_gpu_av_pass *pass, nir_instr *instr,
+                              nir_variable_mode modes);
 
 /* nir_gpu_av_matrices.c */
 

@@ -17,6 +17,8 @@ uint32_t
 nir_gpu_av_testable(const struct nir_gpu_av_pass *pass, uint32_t needs)
 {
    uint32_t testable = 0;
+   if (nir_gpu_av_is_opengl(pass))
+      return 0;
 
    if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_INDEX))
       testable |= GPU_AV_DESC_IN_ARRAY;
@@ -99,10 +101,29 @@ read_shadow(nir_builder *b, const struct binding_shadow *shadow, nir_def *elemen
    return descriptor;
 }
 
+/* Only a block has a size here: a texel buffer's is the driver's to give. */
+static struct nir_gpu_av_descriptor
+look_up_in_opengl(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *binding)
+{
+   if (!binding->set)
+      return (struct nir_gpu_av_descriptor){ 0 };
+
+   const nir_scalar slot = nir_scalar_resolved(binding->element, 0);
+   nir_builder *b = nir_scalar_is_const(slot) ? &pass->entry : &pass->b;
+   nir_def *size = pass->options->block_size(
+      b, binding->set,
+      nir_scalar_is_const(slot) ? nir_imm_int(b, (int)nir_scalar_as_uint(slot)) : binding->element,
+      pass->options->block_size_data);
+   return (struct nir_gpu_av_descriptor){ .size = size, .usable_size = size };
+}
+
 struct nir_gpu_av_descriptor
 nir_gpu_av_look_up(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *binding,
                    uint32_t needs)
 {
+   if (nir_gpu_av_is_opengl(pass))
+      return look_up_in_opengl(pass, binding);
+
    const struct binding_shadow *shadow = binding_shadow(pass, binding);
    struct nir_gpu_av_descriptor (*read)(nir_builder *, const struct binding_shadow *, nir_def *,
                                         uint32_t) =

@@ -116,10 +116,13 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    put_words(b, &words[WORD_PLANE], 1, found.plane);
    put_words(b, &words[WORD_OFFSET], 3, found.offset);
 
+   /* OpenGL defines it for images, but not for textures. */
+   const bool is_defined = pass->options->robust_images ||
+                           (nir_gpu_av_is_opengl(pass) && glsl_type_is_image(deref->type));
    const struct gpu_av_site site = {
       .facts = { .kind = GPU_AV_SITE_TEXEL,
                  .access = found.access,
-                 .robust = pass->options->robust_images,
+                 .robust = is_defined,
                  .set = binding.set,
                  .binding = binding.binding },
       .text = nir_gpu_av_deref_name(pass->mem_ctx, deref, NULL),
@@ -258,4 +261,4 @@ nir_gpu_av_test_texel(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
       nir_gpu_av_skip_if(b, access, fault->bad);
 }
 
-const struct nir_gpu_av_family nir_gpu_av_texels = { .mark = mark };
+const struct nir_gpu_av_family nir_gpu_av_texels = { .mark = mark, .after_linking = true };

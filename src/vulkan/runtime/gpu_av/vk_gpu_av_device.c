@@ -4,6 +4,7 @@
 
 #include "vk_gpu_av_device.h"
 
+#include "util/gpu_av/gpu_av_layering.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
 #include "vk_gpu_av_commands.h"
@@ -193,7 +194,9 @@ void
 vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *driver)
 {
    const struct gpu_av_options *options = gpu_av_options_get();
-   if (!gpu_av_enabled(options))
+   const struct vk_app_info *app = &device->physical->instance->app_info;
+   if (!gpu_av_enabled(options) ||
+       gpu_av_is_instrumented_zink(app->engine_name, app->engine_version))
       return;
 
    struct vk_gpu_av_device *av = rzalloc(NULL, struct vk_gpu_av_device);

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GL_GPU_AV_H
+#define GL_GPU_AV_H
+
+/* GPU-assisted validation in OpenGL's linker.
+ *
+ *    gl_gpu_av_mark()           before optimization can erase or speculate an access
+ *    nir_gpu_av_prune()         in each round of it, so that no marker keeps a uniform active
+ *    gl_gpu_av_block_arrays()   before the linker lowers a kind of variable to offsets
+ *
+ * st_gpu_av.h has the rest.  Each hook is behind a condition that is constant where
+ * the feature is compiled out.
+ */
+
+#include "util/gpu_av/gpu_av_config.h"
+#include "util/gpu_av/gpu_av_options.h"
+#include "util/mesa-blake3.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct gl_constants;
+struct gl_program;
+struct gl_shader_program;
+
+#define gl_gpu_av_wanted()     (HAVE_GPU_AV && unlikely(gpu_av_enabled(gpu_av_options_get())))
+#define gl_gpu_av_on(consts)   (HAVE_GPU_AV && unlikely((consts)->GpuAv != NULL))
+#define gl_gpu_av_has(program) (HAVE_GPU_AV && unlikely((program)->gpu_av != NULL))
+
+/** Needs inlined functions and lowered copies. */
+void gl_gpu_av_mark(const struct gl_constants *consts, struct gl_shader_program *shader_program,
+                    struct gl_program *program);
+
+/** See nir_gpu_av_block_arrays(). */
+void gl_gpu_av_block_arrays(struct gl_program *program, unsigned modes);
+
+/** Mixes in all that changes compiled code. */
+void gl_gpu_av_salt(const struct gl_constants *consts, uint8_t hash[BLAKE3_OUT_LEN]);
+
+/** The same for the ralloc string from which the disk cache makes a program's key. */
+void gl_gpu_av_salt_program_key(const struct gl_constants *consts,
+                                const struct gl_shader_program *shader_program, char **key);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The first half of a stage's instrumentation, before the linker optimizes it. */
+
+#include "compiler/nir/gpu_av/nir_gpu_av_hooks.h"
+#include "main/consts_exts.h"
+#include "main/shader_types.h"
+#include "util/gpu_av/gpu_av_session.h"
+#include "util/gpu_av/gpu_av_sites.h"
+#include "gl_gpu_av_program.h"
+
+/* The linker rewrites derefs before it marks, so for now the marker has the vector's value. */
+void
+gl_gpu_av_note_component(nir_builder *b, nir_def *vector, nir_def *index, bool is_store)
+{
+   nir_gpu_av_marker(b, vector, index,
+                     .base = is_store ? NIR_GPU_AV_COMPONENT_STORE : NIR_GPU_AV_COMPONENT_LOAD);
+}
+
+nir_def *
+gl_gpu_av_guard_component(nir_builder *b, nir_def *value, nir_def *vector, nir_def *index)
+{
+   return gpu_av_check_enabled(gpu_av_options_get(), GPU_AV_ARRAY_BOUNDS)
+             ? nir_gpu_av_guard(b, value, index, .range = vector->num_components)
+             : value;
+}
+
+/* spirv_to_nir's markers have a deref.  In GLSL the vector's load is a site of its own, if it is
+ * loaded at all, so the marker gets a stand-in of the same name and size.
+ */
+static bool
+name_vector(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   if (intr->intrinsic != nir_intrinsic_gpu_av_marker || nir_src_as_deref(intr->src[0]))
+      return false;
+
+   nir_intrinsic_instr *load = nir_src_as_intrinsic(intr->src[0]);
+   const nir_variable *var =
+      load && load->intrinsic == nir_intrinsic_load_deref ? nir_intrinsic_get_var(load, 0) : NULL;
+   nir_variable *stand_in = nir_local_variable_create(
+      b->impl, glsl_uvec_type(intr->src[0].ssa->num_components), var ? var->name : NULL);
+
+   b->cursor = nir_before_instr(&intr->instr);
+   nir_src_rewrite(&intr->src[0], &nir_build_deref_var(b, stand_in)->def);
+   return true;
+}
+
+static bool
+remove_marker(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   if (intr->intrinsic == nir_intrinsic_gpu_av_guard)
+      nir_def_replace(&intr->def, intr->src[0].ssa);
+   else if (intr->intrinsic == nir_intrinsic_gpu_av_marker)
+      nir_instr_remove(&intr->instr);
+   else
+      return false;
+   return true;
+}
+
+void
+gl_gpu_av_begin_program(const struct gl_constants *consts, struct gl_program *program,
+                        struct gpu_av_shader *shader, const char *label)
+{
+   const struct gl_gpu_av_context *context = consts->GpuAv;
+   if (!shader) {
+      gpu_av_report_notice(context->session, "out of memory: a shader is not instrumented");
+      return;
+   }
+
+   gpu_av_shader_set_name(shader, label);
+   if (!gpu_av_shader_selected(shader, label))
+      return;
+   if (!(context->stages & BITFIELD_BIT(gpu_av_shader_id(shader)->stage))) {
+      gpu_av_shader_skipped(shader, "the driver has no storage buffers in this stage");
+      return;
+   }
+
+   struct gl_gpu_av_program *av = rzalloc(program, struct gl_gpu_av_program);
+   struct gpu_av_site_table *table = av ? gpu_av_site_table_create(shader, 0) : NULL;
+   if (!table) {
+      ralloc_free(av);
+      gpu_av_shader_skipped(shader, "out of memory");
+      return;
+   }
+
+   ralloc_steal(av, table);
+   av->options = (struct nir_gpu_av_options){
+      .user = context->options,
+      .driver = &context->driver,
+      .table = table,
+      .robust_uniform_buffers = consts->RobustAccess,
+      .robust_storage_buffers = consts->RobustAccess,
+      .robust_images = consts->RobustAccess,
+      .opaque_descriptors = true,
+      .phase = NIR_GPU_AV_BEFORE_LINKING,
+   };
+   program->gpu_av = av;
+}
+
+void
+gl_gpu_av_mark(const struct gl_constants *consts, struct gl_shader_program *shader_program,
+               struct gl_program *program)
+{
+   nir_shader *nir = program->nir;
+
+   if (consts->GpuAv) {
+      gl_gpu_av_begin_program(consts, program,
+                              gl_gpu_av_identify(consts->GpuAv->session, shader_program, nir),
+                              shader_program->Label);
+   }
+
+   if (!program->gpu_av) {
+      NIR_PASS(_, nir, nir_shader_intrinsics_pass, remove_marker, nir_metadata_control_flow, NULL);
+      nir->has_debug_info = false;
+      return;
+   }
+
+   NIR_PASS(_, nir, nir_shader_intrinsics_pass, name_vector, nir_metadata_control_flow, NULL);
+   NIR_PASS(_, nir, nir_gpu_av_mark, &program->gpu_av->options, &program->gpu_av->stats);
+   gl_gpu_av_claim_positions(nir);
+}
+
+void
+gl_gpu_av_block_arrays(struct gl_program *program, unsigned modes)
+{
+   NIR_PASS(_, program->nir, nir_gpu_av_block_arrays, &program->gpu_av->options, modes);
+}
+
+void
+gl_gpu_av_salt(const struct gl_constants *consts, uint8_t hash[BLAKE3_OUT_LEN])
+{
+   hash[0] ^= consts->RobustAccess;
+   gpu_av_salt_cache_id(consts->GpuAv->options, hash, BLAKE3_OUT_LEN);
+}
+
+void
+gl_gpu_av_salt_program_key(const struct gl_constants *consts,
+                           const struct gl_shader_program *shader_program, char **key)
+{
+   blake3_hash salt = { 0 };
+   char text[BLAKE3_HEX_LEN];
+   gl_gpu_av_salt(consts, salt);
+   _mesa_blake3_format(text, salt);
+   ralloc_asprintf_append(key, "gpu-av: %s\n", text);
+
+   /* The filter sees all labels, and a shader object's is its file's name. */
+   if (consts->GpuAv->options->filter && shader_program->Label)
+      ralloc_asprintf_append(key, "label: %s\n", shader_program->Label);
+   for (unsigned i = 0; i < shader_program->NumShaders; i++) {
+      if (shader_program->Shaders[i]->Label)
+         ralloc_asprintf_append(key, "label %u: %s\n", i, shader_program->Shaders[i]->Label);
+   }
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GL_GPU_AV_PROGRAM_H
+#define GL_GPU_AV_PROGRAM_H
+
+/* What the front end, the linker and the state tracker hand to each other. */
+
+#include "compiler/nir/gpu_av/nir_gpu_av.h"
+#include "gl_gpu_av.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct gpu_av_shader;
+
+/** What the compiler needs of a context. */
+struct gl_gpu_av_context {
+   /** Both belong to all contexts that share objects. */
+   struct gpu_av_session *session;
+   const struct gpu_av_options *options;
+
+   struct nir_gpu_av_driver driver;
+   /** A bit for each stage that can write to a storage buffer. */
+   uint32_t stages;
+};
+
+/** One stage of a program.  It is a ralloc child of its gl_program. */
+struct gl_gpu_av_program {
+   /** The table is a child of this until the stage is linked, and then the share group's. */
+   struct nir_gpu_av_options options;
+   struct nir_gpu_av_stats stats;
+
+   /** The program's label when it was linked, or NULL.  It is the share group's. */
+   const char *name;
+   /** Why the stage can report nothing, or NULL.  It still blocks bad accesses. */
+   const char *skipped;
+   /** Whether its code reads the sizes of its blocks. */
+   bool reads_sizes;
+   /** Whether only our stores keep a driver from testing depth before it runs. */
+   bool could_test_early;
+};
+
+/** Gives the program its gpu_av, unless the filter or the driver rules the shader out. */
+void gl_gpu_av_begin_program(const struct gl_constants *consts, struct gl_program *program,
+                             struct gpu_av_shader *shader, const char *label);
+
+/** Notes a variable index into a vector, for gl_gpu_av_mark(). */
+void gl_gpu_av_note_component(struct nir_builder *b, nir_def *vector, nir_def *index,
+                              bool is_store);
+
+/** Makes the value of vector[index] zero where the index is bad. */
+nir_def *gl_gpu_av_guard_component(struct nir_builder *b, nir_def *value, nir_def *vector,
+                                   nir_def *index);
+
+/** Tells apart the instructions of the shader objects that make up one stage. */
+static inline uint32_t
+gl_gpu_av_source_tag(const uint8_t *source_hash)
+{
+   uint32_t tag;
+   memcpy(&tag, source_hash, sizeof(tag));
+   return tag | 1;
+}
+
+/**
+ * Registers a linked stage's source, and puts in each instruction's spirv_offset
+ * what gpu_av_shader_locate() takes.  Returns NULL without memory.
+ */
+struct gpu_av_shader *gl_gpu_av_identify(struct gpu_av_session *session,
+                                         const struct gl_shader_program *shader_program,
+                                         nir_shader *nir);
+
+/**
+ * The linker may move code into another stage, where its positions mean nothing.
+ * The first function notes whose each instruction is.  The second clears the
+ * positions of those that have moved here since.
+ */
+void gl_gpu_av_claim_positions(nir_shader *nir);
+void gl_gpu_av_clear_foreign_positions(nir_shader *nir);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

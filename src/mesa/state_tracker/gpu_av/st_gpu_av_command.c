@@ -1,0 +1,349 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Gives each stage of a command its record and its constants.  A stage without sites
+ * needs no record of its own, so its constants change only with its program.
+ */
+
+#include "pipe/p_context.h"
+#include "program/prog_parameter.h"
+#include "state_tracker/st_context.h"
+#include "util/gpu_av/gpu_av_session.h"
+#include "st_gpu_av_private.h"
+
+/* The programs that a command runs. */
+struct programs {
+   const char *name;
+   unsigned count;
+   const struct gl_program *list[MESA_SHADER_MESH_STAGES];
+};
+
+static void
+add_program(struct programs *programs, const struct gl_program *program)
+{
+   if (program)
+      programs->list[programs->count++] = program;
+}
+
+/* What st_bind_ssbos() and st_bind_ubos() give the driver. */
+static uint32_t
+bound_size(const struct gl_buffer_binding *binding)
+{
+   const struct gl_buffer_object *object = binding->BufferObject;
+   const int64_t room = object && object->buffer ? object->Size - binding->Offset : 0;
+   return CLAMP(binding->AutomaticSize ? room : MIN2(room, binding->Size), 0, UINT32_MAX);
+}
+
+static const struct gl_buffer_binding *
+block_binding(const struct gl_context *ctx, const struct gl_program *program, unsigned index,
+              uint32_t *point)
+{
+   if (index < program->info.num_ubos) {
+      *point = program->sh.UniformBlocks[index]->Binding;
+      return &ctx->UniformBufferBindings[*point];
+   }
+   *point = program->sh.ShaderStorageBlocks[index - program->info.num_ubos]->Binding;
+   return &ctx->ShaderStorageBufferBindings[*point];
+}
+
+/* blocks may be NULL.  Returns whether a size has changed. */
+static bool
+read_blocks(struct st_gpu_av_context *av, const struct gl_program *program,
+            struct st_gpu_av_block *blocks)
+{
+   uint32_t *sizes = &av->stages[program->info.stage].constants[1];
+   bool changed = false;
+
+   /* The program may have been linked in a context that is not robust. */
+   const bool is_legal = av->ctx->Const.RobustAccess && !(av->base.options->flags & GPU_AV_STRICT);
+
+   for (unsigned i = 0; i < program->info.num_ubos + program->info.num_ssbos; i++) {
+      uint32_t point;
+      const struct gl_buffer_binding *binding = block_binding(av->ctx, program, i, &point);
+      const uint32_t size = is_legal ? UINT32_MAX : bound_size(binding);
+      changed |= sizes[i] != size;
+      sizes[i] = size;
+
+      const struct gl_buffer_object *object = binding->BufferObject;
+      if (blocks && object) {
+         blocks[i] = (struct st_gpu_av_block){ point, object->Name, object->Size,
+                                               linear_strdup(av->open->linear, object->Label) };
+      } else if (blocks) {
+         blocks[i] = (struct st_gpu_av_block){ .binding = point };
+      }
+   }
+   return changed;
+}
+
+static const char *const *
+copy_labels(struct st_gpu_av_context *av)
+{
+   if (!av->batch_labels && av->label_count) {
+      const char **labels = linear_alloc_array(av->open->linear, const char *, av->label_count);
+      for (uint32_t i = 0; labels && i < av->label_count; i++)
+         labels[i] = linear_strdup(av->open->linear, av->labels[i]);
+      av->batch_labels = labels;
+   }
+   return av->batch_labels;
+}
+
+static void
+begin_span(struct st_gpu_av_context *av, const struct gpu_av_command *info)
+{
+   struct st_gpu_av_batch *batch = av->open;
+   const struct st_gpu_av_span span = { *info, util_dynarray_num_elements(&batch->timers,
+                                                                          struct gpu_av_timer) };
+   util_dynarray_append(&batch->spans, span);
+
+   _mesa_hash_table_clear(batch->uses, NULL);
+   for (unsigned stage = 0; stage < MESA_SHADER_MESH_STAGES; stage++)
+      av->stages[stage].use = NULL;
+
+   av->span_frame = info->frame.value;
+   av->span_is_over = gpu_av_profile_detail(av->base.options, true) == GPU_AV_BY_COMMAND;
+}
+
+static uint32_t
+write_record(struct st_gpu_av_context *av, const struct st_gpu_av_use *use)
+{
+   const struct gpu_av_record record = {
+      .results = av->open->ledger.header.address,
+      .timer_table = use->timer_table,
+      .command = util_dynarray_num_elements(&av->open->commands, struct st_gpu_av_command),
+   };
+   const uint32_t address = st_gpu_av_allocate(av, sizeof(record), 8);
+   if (address)
+      memcpy(av->map + address, &record, sizeof(record));
+   return address;
+}
+
+/* A shader reads only its own stage's entry, so the table starts that far before it. */
+static bool
+add_timer(struct st_gpu_av_context *av, const struct gpu_av_site_table *table,
+          mesa_shader_stage stage, struct st_gpu_av_use *use)
+{
+   const uint32_t shards = st_gpu_av_allocate(av, gpu_av_timer_size(table), 64);
+   const uint32_t entry = st_gpu_av_allocate(av, sizeof(struct gpu_av_timer_entry), 8);
+   use->timer = util_dynarray_num_elements(&av->open->timers, struct gpu_av_timer);
+
+   struct gpu_av_timer *timer =
+      shards && entry ? util_dynarray_grow(&av->open->timers, struct gpu_av_timer, 1) : NULL;
+   if (!timer)
+      return false;
+
+   gpu_av_timer_init(timer, table, av->map + shards);
+   *(struct gpu_av_timer_entry *)(av->map + entry) =
+      (struct gpu_av_timer_entry){ table->key, shards };
+   use->timer_table = entry - stage * sizeof(struct gpu_av_timer_entry);
+   return true;
+}
+
+/* Returns NULL without memory. */
+static struct st_gpu_av_use *
+find_use(struct st_gpu_av_context *av, const struct gpu_av_site_table *table,
+         mesa_shader_stage stage)
+{
+   if (av->stages[stage].use && av->stages[stage].table == table)
+      return av->stages[stage].use;
+
+   const struct hash_entry *known = _mesa_hash_table_search(av->open->uses, table);
+   struct st_gpu_av_use *use = known ? known->data : NULL;
+   if (!use) {
+      use = linear_zalloc(av->open->linear, struct st_gpu_av_use);
+      if (!use || ((av->base.options->flags & GPU_AV_TIME) && !add_timer(av, table, stage, use)))
+         return NULL;
+
+      use->address = write_record(av, use);
+      _mesa_hash_table_insert(av->open->uses, table, use);
+   }
+
+   av->stages[stage].table = table;
+   av->stages[stage].use = use;
+   return use;
+}
+
+/* Each binding makes llvmpipe wait for its scenes, so the buffer stays where it is. */
+static void
+bind_memory(struct st_gpu_av_context *av, mesa_shader_stage stage)
+{
+   if (!av->buffer || (av->bound_stages & BITFIELD_BIT(stage)))
+      return;
+
+   const struct pipe_shader_buffer buffer = { .buffer = av->buffer,
+                                              .buffer_size = av->buffer->width0 };
+   av->ctx->pipe->set_shader_buffers(av->ctx->pipe, stage, st_gpu_av_slot(av->ctx, stage), 1,
+                                     &buffer, 1);
+   av->bound_stages |= BITFIELD_BIT(stage);
+}
+
+/* The sites of those shaders that the open batch has not run yet. */
+static uint32_t
+count_sites(const struct st_gpu_av_context *av, const struct programs *programs, bool only_new)
+{
+   uint32_t sites = 0;
+   for (unsigned i = 0; i < programs->count; i++) {
+      const struct gl_gpu_av_program *program = programs->list[i]->gpu_av;
+      if (program && st_gpu_av_has_sites(program) &&
+          !(only_new && av->open && _mesa_set_search(av->open->tables, program->options.table)))
+         sites += program->stats.kept;
+   }
+   return sites;
+}
+
+/* Fills in *kept if the stage can have faults.  Returns its record's address. */
+static uint32_t
+record_stage(struct st_gpu_av_context *av, const struct gl_program *program,
+             struct st_gpu_av_stage *kept)
+{
+   struct st_gpu_av_batch *batch = av->open;
+   const struct gpu_av_site_table *table = program->gpu_av->options.table;
+   struct st_gpu_av_use *use = find_use(av, table, program->info.stage);
+   if (!use)
+      return 0;
+
+   if (av->base.options->flags & GPU_AV_TIME)
+      util_dynarray_element(&batch->timers, struct gpu_av_timer, use->timer)->draws++;
+   if (!kept)
+      return use->address;
+
+   bool known = false;
+   _mesa_set_search_or_add(batch->tables, table, &known);
+   batch->sites_left -= known ? 0 : MIN2(program->gpu_av->stats.kept, batch->sites_left);
+
+   *kept = (struct st_gpu_av_stage){ table, program->gpu_av->name };
+   return write_record(av, use);
+}
+
+static void
+set_up_stage(struct st_gpu_av_context *av, const struct gl_program *program,
+             struct st_gpu_av_stage *kept)
+{
+   const mesa_shader_stage stage = program->info.stage;
+   uint32_t address = 0;
+
+   if (!program->gpu_av->skipped) {
+      bind_memory(av, stage);
+      address = av->open ? record_stage(av, program, kept) : 0;
+      if (!address)
+         gpu_av_report_dropped(av->base.session, 1, "commands' results");
+   }
+
+   bool changed = av->stages[stage].constants[0] != address;
+   av->stages[stage].constants[0] = address;
+
+   if (program->gpu_av->reads_sizes) {
+      const unsigned count = program->info.num_ubos + program->info.num_ssbos;
+      struct st_gpu_av_block *blocks =
+         kept ? linear_alloc_array(av->open->linear, struct st_gpu_av_block, count) : NULL;
+      changed |= read_blocks(av, program, blocks);
+      if (blocks) {
+         kept->blocks = blocks;
+         kept->uniform_blocks = program->info.num_ubos;
+         kept->storage_blocks = program->info.num_ssbos;
+      }
+   }
+
+   if (changed)
+      ST_SET_STATES(av->ctx->NewDriverState, av->ctx->DriverFlags.NewShaderConstants[stage]);
+}
+
+/* Timers serve one frame, and one set of labels. */
+static struct gpu_av_command
+describe_command(struct st_gpu_av_context *av, const char *name)
+{
+   const uint32_t frame = p_atomic_read(&av->group->frame);
+   const char *const *labels = copy_labels(av);
+   const struct gpu_av_command info = {
+      .name = name,
+      .index = gpu_av_number(av->commands_in_frame++),
+      .labels = labels,
+      .label_count = labels ? av->label_count : 0,
+      .frame = gpu_av_number(frame),
+   };
+
+   if (av->span_is_over || av->span_frame != frame)
+      begin_span(av, &info);
+   return info;
+}
+
+static void
+begin(struct st_gpu_av_context *av, const struct programs *programs)
+{
+   const uint32_t sites = count_sites(av, programs, false);
+   const uint32_t new_sites = sites ? count_sites(av, programs, true) : 0;
+   struct st_gpu_av_batch *batch = st_gpu_av_open_batch(av, sites, new_sites);
+
+   struct st_gpu_av_command command = { 0 };
+   struct st_gpu_av_stage *stages = NULL;
+   if (batch)
+      command.info = describe_command(av, programs->name);
+   if (batch && sites)
+      stages = linear_zalloc_array(batch->linear, struct st_gpu_av_stage, programs->count);
+
+   for (unsigned i = 0; i < programs->count; i++) {
+      const struct gl_program *program = programs->list[i];
+
+      if ((!program->gpu_av || program->gpu_av->skipped) && st_gpu_av_takes_slot(av->ctx, program))
+         av->bound_stages &= ~BITFIELD_BIT(program->info.stage);
+      if (program->gpu_av) {
+         const bool keeps = stages && st_gpu_av_has_sites(program->gpu_av);
+         set_up_stage(av, program, keeps ? &stages[command.stage_count++] : NULL);
+      }
+   }
+
+   if (stages) {
+      command.stages = stages;
+      util_dynarray_append(&batch->commands, command);
+      av->may_have_faults = true;
+   }
+}
+
+void
+st_gpu_av_begin_command(struct gl_context *ctx, enum st_gpu_av_command_kind kind)
+{
+   struct st_gpu_av_context *av = st_gpu_av_context(ctx);
+   struct programs programs = { .name = "glDrawPixels" };
+
+   if (kind == ST_GPU_AV_DISPATCH) {
+      programs.name = "glDispatchCompute";
+      add_program(&programs, ctx->ComputeProgram._Current);
+      begin(av, &programs);
+      return;
+   }
+
+   if (kind == ST_GPU_AV_DRAW && ctx->MeshProgram._Current) {
+      programs.name = "glDrawMeshTasksEXT";
+      add_program(&programs, ctx->TaskProgram._Current);
+      add_program(&programs, ctx->MeshProgram._Current);
+   } else if (kind == ST_GPU_AV_DRAW) {
+      programs.name = "glDraw*";
+      add_program(&programs, ctx->VertexProgram._Current);
+      add_program(&programs, ctx->TessCtrlProgram._Current);
+      add_program(&programs, ctx->TessEvalProgram._Current);
+      add_program(&programs, ctx->GeometryProgram._Current);
+   }
+
+   const struct gl_program *fragment = ctx->FragmentProgram._Current;
+   add_program(&programs, fragment);
+   begin(av, &programs);
+
+   /* Mesa does not look for another variant when only this state changes. */
+   const bool late_tests =
+      fragment && fragment->gpu_av && st_gpu_av_needs_late_tests(ctx, fragment);
+   if (late_tests != av->late_tests)
+      ST_SET_STATE(ctx->NewDriverState, ST_NEW_FS_STATE);
+   av->late_tests = late_tests;
+}
+
+void
+st_gpu_av_begin_bitmap(struct gl_context *ctx, const struct gl_program *program)
+{
+   begin(st_gpu_av_context(ctx), &(struct programs){ "glBitmap", 1, { program } });
+}
+
+void
+st_gpu_av_fetch_state(const struct gl_context *ctx, unsigned index, unsigned stage,
+                      union gl_constant_value *values)
+{
+   memcpy(values, &st_gpu_av_context(ctx)->stages[stage].constants[(size_t)index * 4],
+          4 * sizeof(uint32_t));
+}

@@ -1,0 +1,305 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Contexts and their share groups, labels and frames, and the points at which results are read. */
+
+#include "main/context.h"
+#include "pipe/p_screen.h"
+#include "state_tracker/st_cb_bitmap.h"
+#include "state_tracker/st_context.h"
+#include "util/gpu_av/gpu_av_session.h"
+#include "util/os_time.h"
+#include "util/set.h"
+#include "st_gpu_av_private.h"
+
+/* These look at descriptors, pointers or commands that only Vulkan has. */
+#define VULKAN_CHECKS                                                                              \
+   (BITFIELD_BIT(GPU_AV_DESCRIPTOR_INVALID) | BITFIELD_BIT(GPU_AV_DESCRIPTOR_MISMATCH) |           \
+    BITFIELD_BIT(GPU_AV_ADDRESS_BOUNDS) | BITFIELD_BIT(GPU_AV_ADDRESS_ALIGNMENT) |                 \
+    BITFIELD_BIT(GPU_AV_MESH_OUTPUT) | BITFIELD_BIT(GPU_AV_RAY_ARGS) |                             \
+    BITFIELD_BIT(GPU_AV_INDIRECT_ARGS) | BITFIELD_BIT(GPU_AV_VERTEX_BOUNDS))
+
+#define DRAIN_WAIT_NS 2000000000
+
+/* It allocates what a shader asks for. */
+#define LLVMPIPE_WORKGROUP_MEMORY (2 << 20)
+
+static mtx_t lock;
+static once_flag lock_once = ONCE_FLAG_INIT;
+static struct list_head contexts = { &contexts, &contexts };
+
+static void
+init_lock(void)
+{
+   mtx_init(&lock, mtx_timed | mtx_recursive);
+}
+
+void
+st_gpu_av_lock(void)
+{
+   call_once(&lock_once, init_lock);
+   mtx_lock(&lock);
+}
+
+void
+st_gpu_av_unlock(void)
+{
+   mtx_unlock(&lock);
+}
+
+const char *
+st_gpu_av_intern(struct st_gpu_av_group *group, const char *text)
+{
+   const struct set_entry *entry = text ? _mesa_set_search(group->strings, text) : NULL;
+   if (text && !entry && (text = ralloc_strdup(group, text)))
+      entry = _mesa_set_add(group->strings, text);
+   return entry ? entry->key : NULL;
+}
+
+/* No pipe is used: its thread may be in it, or have crashed there. */
+static void
+drain(void *group, bool crashed)
+{
+   struct timespec deadline;
+   timespec_get(&deadline, TIME_UTC);
+   deadline.tv_sec += DRAIN_WAIT_NS / 1000000000;
+   if (mtx_timedlock(&lock, &deadline) != thrd_success)
+      return;
+
+   list_for_each_entry(struct st_gpu_av_context, av, &contexts, link) {
+      if (av->group != group)
+         continue;
+
+      if (!crashed)
+         st_gpu_av_retire(av, NULL, DRAIN_WAIT_NS);
+      list_for_each_entry(struct st_gpu_av_batch, batch, &av->sealed, link)
+         st_gpu_av_report(av, batch, false);
+      if (av->open)
+         st_gpu_av_report(av, av->open, false);
+   }
+   mtx_unlock(&lock);
+}
+
+static struct st_gpu_av_group *
+create_group(struct pipe_screen *screen)
+{
+   struct st_gpu_av_group *group = rzalloc(NULL, struct st_gpu_av_group);
+   if (!group)
+      return NULL;
+
+   group->options = *gpu_av_options_get();
+   group->options.checks &= ~VULKAN_CHECKS;
+   group->options.flags &= ~GPU_AV_PRINTF;
+
+   const bool lacks_clock = (group->options.flags & GPU_AV_TIME) && !screen->caps.shader_clock;
+   if (lacks_clock)
+      group->options.flags &= ~(GPU_AV_TIME | GPU_AV_LINES);
+
+   group->legacy_options = group->options;
+   group->legacy_options.checks = 0;
+   group->legacy_options.flags &= ~GPU_AV_LINES;
+   group->tables = _mesa_hash_table_u64_create(group);
+   group->strings = _mesa_set_create(group, _mesa_hash_string, _mesa_key_string_equal);
+
+   const bool is_cpu = !screen->caps.accelerated;
+   const struct gpu_av_session_info info = {
+      .options = &group->options,
+      .api = "opengl",
+      .driver = ralloc_strdup(group, screen->get_name(screen)),
+      .clock_unit = is_cpu ? "ns" : "clocks",
+      .shaders_can_crash = is_cpu,
+      .deliver = st_gpu_av_deliver,
+      .drain = drain,
+      .data = group,
+   };
+   if (group->tables && group->strings && info.driver)
+      group->session = gpu_av_session_create(&info);
+
+   if (!group->session) {
+      ralloc_free(group);
+      return NULL;
+   }
+   if (lacks_clock)
+      gpu_av_report_notice(group->session, "this driver has no shader clock, so nothing is timed");
+   return group;
+}
+
+static void
+describe_driver(struct pipe_screen *screen, struct gl_gpu_av_context *base)
+{
+   const char *name = screen->get_name(screen);
+   uint32_t memory = screen->compute_caps.max_local_size;
+
+   /* ARB_shader_clock and ARB_shader_ballot promise no more. */
+   base->driver = (struct nir_gpu_av_driver){
+      .clock_scope = SCOPE_SUBGROUP,
+      .clock_bits = 32,
+      .ballot_bits = 64,
+      .clock_counts_others = !screen->caps.accelerated,
+   };
+
+   /* gallivm takes an offset for signed, and tests it against the range. */
+   if (!strncmp(name, "llvmpipe", strlen("llvmpipe"))) {
+      base->driver.blocked_offset = 0xc0000000;
+      base->driver.group_size = 64;
+      base->driver.subgroup_barriers_yield = true;
+      memory = LLVMPIPE_WORKGROUP_MEMORY;
+   }
+   base->driver.compute_memory = memory;
+
+   for (unsigned stage = 0; stage < MESA_SHADER_MESH_STAGES; stage++) {
+      if (screen->shader_caps[stage].max_shader_buffers)
+         base->stages |= BITFIELD_BIT(stage);
+   }
+}
+
+void
+st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared)
+{
+   if (!ctx->screen->caps.buffer_map_persistent_coherent) {
+      gpu_av_log("this driver has no coherent mappings, so OpenGL is neither checked nor timed");
+      return;
+   }
+   if (shared && !shared->Const.GpuAv)
+      return;
+
+   call_once(&lock_once, init_lock);
+
+   struct st_gpu_av_context *av = rzalloc(NULL, struct st_gpu_av_context);
+   if (av)
+      av->group = shared ? st_gpu_av_context(shared)->group : create_group(ctx->screen);
+   if (!av || !av->group) {
+      ralloc_free(av);
+      gpu_av_log("out of memory: this context is neither checked nor timed");
+      return;
+   }
+
+   av->ctx = ctx;
+   av->base.session = av->group->session;
+   av->base.options = &av->group->options;
+   av->span_is_over = true;
+   describe_driver(ctx->screen, &av->base);
+   list_inithead(&av->sealed);
+   list_inithead(&av->spare);
+
+   st_gpu_av_lock();
+   av->group->context_count++;
+   list_addtail(&av->link, &contexts);
+   st_gpu_av_unlock();
+
+   ctx->st->shader_has_one_variant[MESA_SHADER_FRAGMENT] = false;
+   ctx->Const.GpuAv = &av->base;
+}
+
+static void
+wait_for_all(struct st_gpu_av_context *av)
+{
+   st_gpu_av_seal(av);
+   st_gpu_av_retire(av, av->ctx->pipe, OS_TIMEOUT_INFINITE);
+   av->may_have_faults = false;
+}
+
+void
+st_gpu_av_destroy_context(struct gl_context *ctx)
+{
+   struct st_gpu_av_context *av = st_gpu_av_context(ctx);
+   struct st_gpu_av_group *group = av->group;
+
+   wait_for_all(av);
+   ctx->Const.GpuAv = NULL;
+
+   st_gpu_av_lock();
+   list_del(&av->link);
+   const bool is_last = !--group->context_count;
+   st_gpu_av_unlock();
+
+   st_gpu_av_destroy_batches(av);
+   ralloc_free(av);
+
+   if (is_last) {
+      gpu_av_session_stop_draining(group->session);
+      gpu_av_session_destroy(group->session);
+      ralloc_free(group);
+   }
+}
+
+/* Immediate mode and bitmaps are drawn late, but belong to the labels and frame they were in. */
+static void
+draw_what_is_held_back(struct gl_context *ctx)
+{
+   st_flush_bitmap_cache(ctx->st);
+   FLUSH_VERTICES(ctx, 0, 0);
+}
+
+static void
+change_labels(struct st_gpu_av_context *av)
+{
+   draw_what_is_held_back(av->ctx);
+   av->batch_labels = NULL;
+   av->span_is_over |= gpu_av_profile_detail(av->base.options, true) != GPU_AV_BY_SHADER;
+}
+
+void
+st_gpu_av_push_label(struct gl_context *ctx, const char *text, size_t length)
+{
+   struct st_gpu_av_context *av = st_gpu_av_context(ctx);
+   change_labels(av);
+   av->labels[av->label_count++] = ralloc_strndup(av, text, length);
+}
+
+void
+st_gpu_av_pop_label(struct gl_context *ctx)
+{
+   struct st_gpu_av_context *av = st_gpu_av_context(ctx);
+   change_labels(av);
+   ralloc_free(av->labels[--av->label_count]);
+}
+
+void
+st_gpu_av_finish_frames(struct st_gpu_av_group *group)
+{
+   uint32_t finished = group->frame;
+
+   /* Another context's open batch may stay so for ever, and holds back no frame. */
+   list_for_each_entry(struct st_gpu_av_context, av, &contexts, link) {
+      if (av->group == group && !list_is_empty(&av->sealed))
+         finished = MIN2(finished,
+                         list_first_entry(&av->sealed, struct st_gpu_av_batch, link)->first_frame);
+   }
+   gpu_av_frames_finished(group->session, finished);
+}
+
+void
+st_gpu_av_flush(struct gl_context *ctx, bool ends_frame)
+{
+   struct st_gpu_av_context *av = st_gpu_av_context(ctx);
+
+   if (ends_frame)
+      draw_what_is_held_back(ctx);
+   if (ends_frame || av->may_have_faults)
+      st_gpu_av_seal(av);
+   if (!ends_frame)
+      return;
+
+   av->commands_in_frame = 0;
+   st_gpu_av_lock();
+   gpu_av_end_frame(av->base.session, av->group->frame);
+   p_atomic_inc(&av->group->frame);
+   st_gpu_av_finish_frames(av->group);
+   st_gpu_av_unlock();
+}
+
+void
+st_gpu_av_wait(struct gl_context *ctx)
+{
+   if (st_gpu_av_context(ctx)->may_have_faults)
+      wait_for_all(st_gpu_av_context(ctx));
+}
+
+void
+st_gpu_av_poll(void)
+{
+   st_gpu_av_lock();
+   list_for_each_entry(struct st_gpu_av_context, av, &contexts, link)
+      st_gpu_av_retire(av, NULL, 0);
+   st_gpu_av_unlock();
+}

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef ST_GPU_AV_PRIVATE_H
+#define ST_GPU_AV_PRIVATE_H
+
+/* 1. One lock, for the whole process, guards every context's batches and hidden memory.
+ *    It is recursive, since a debug callback may call exit().
+ * 2. The open batch is its context's own, and commands take the lock only to allocate.
+ *    Only the drain at exit reads it from elsewhere.
+ * 3. A batch is sealed with a fence, and any thread may retire it once that has signalled.
+ * 4. Address 0 holds a record that leads nowhere, for a command that got no memory.
+ */
+
+#include "compiler/glsl/gpu_av/gl_gpu_av_program.h"
+#include "main/mtypes.h"
+#include "util/gpu_av/gpu_av_ledger.h"
+#include "util/gpu_av/gpu_av_profiler.h"
+#include "util/list.h"
+#include "util/vma.h"
+#include "st_gpu_av.h"
+
+/** A stage's constants: its record, then the size of each uniform block and storage block. */
+#define ST_GPU_AV_MAX_CONSTANTS ALIGN_POT(1 + MAX_UNIFORM_BUFFERS + MAX_SHADER_STORAGE_BUFFERS, 4)
+
+/** The contexts that share objects.  A ralloc context. */
+struct st_gpu_av_group {
+   struct gpu_av_session *session;
+   /** The process's, without what OpenGL does not have.  Legacy programs get no checks. */
+   struct gpu_av_options options, legacy_options;
+
+   /* The lock guards the rest. */
+   unsigned context_count;
+   /** Of struct gpu_av_site_table, by key. */
+   struct hash_table_u64 *tables;
+   /** Labels, each once. */
+   struct set *strings;
+   uint32_t frame;
+};
+
+/** A block's binding at the time of a command. */
+struct st_gpu_av_block {
+   uint32_t binding, buffer_name;
+   int64_t buffer_size;
+   const char *label;
+};
+
+/** One stage of a command that can have faults. */
+struct st_gpu_av_stage {
+   const struct gpu_av_site_table *table;
+   const char *name;
+   /** The uniform blocks, then the storage blocks. */
+   const struct st_gpu_av_block *blocks;
+   uint16_t uniform_blocks, storage_blocks;
+};
+
+struct st_gpu_av_command {
+   struct gpu_av_command info;
+   const struct st_gpu_av_stage *stages;
+   uint32_t stage_count;
+};
+
+/** Commands that share their timers. */
+struct st_gpu_av_span {
+   struct gpu_av_command info;
+   uint32_t first_timer;
+};
+
+/** A shader's place in a span. */
+struct st_gpu_av_use {
+   uint32_t timer;
+   uint64_t timer_table;
+   /** The record for commands in which it has no sites. */
+   uint32_t address;
+};
+
+struct st_gpu_av_batch {
+   struct list_head link;
+   struct pipe_fence_handle *fence;
+   struct gpu_av_ledger ledger;
+
+   /** Everything below lasts until the batch is retired. */
+   void *mem_ctx;
+   linear_ctx *linear;
+   /** Of struct gpu_av_memory.  Allocations come from the last, which chunk is. */
+   struct util_dynarray chunks;
+   struct gpu_av_memory chunk;
+   uint32_t chunk_used;
+
+   struct util_dynarray commands, spans, timers;
+   /** The last span's struct st_gpu_av_use, by table. */
+   struct hash_table *uses;
+   /** The tables that have sites, and how many more sites the ledger has room for. */
+   struct set *tables;
+   uint32_t sites_left;
+   uint32_t first_frame;
+};
+
+/** A ralloc context. */
+struct st_gpu_av_context {
+   struct gl_gpu_av_context base;
+   struct gl_context *ctx;
+   struct st_gpu_av_group *group;
+   struct list_head link;
+
+   /* The hidden memory, from the first command on. */
+   struct pipe_resource *buffer;
+   struct pipe_transfer *transfer;
+   char *map;
+   bool has_no_memory;
+   struct util_vma_heap heap;
+   struct gpu_av_allocator allocator;
+
+   struct st_gpu_av_batch *open;
+   /** The sealed ones are in order. */
+   struct list_head sealed, spare;
+   /** Whether there has been a command that can have faults since the last wait. */
+   bool may_have_faults;
+
+   /** A bit for each stage at whose last slot the buffer is. */
+   uint32_t bound_stages;
+   bool late_tests;
+   struct {
+      /** The last program's table and its use in the span, or NULL. */
+      const struct gpu_av_site_table *table;
+      struct st_gpu_av_use *use;
+      uint32_t constants[ST_GPU_AV_MAX_CONSTANTS];
+   } stages[MESA_SHADER_MESH_STAGES];
+
+   /** The open debug groups, and their copy in the open batch, which is NULL if it has none yet. */
+   char *labels[MAX_DEBUG_GROUP_STACK_DEPTH];
+   uint32_t label_count;
+   const char *const *batch_labels;
+   bool span_is_over;
+   uint32_t span_frame, commands_in_frame;
+};
+
+static inline struct st_gpu_av_context *
+st_gpu_av_context(const struct gl_context *ctx)
+{
+   return container_of(ctx->Const.GpuAv, struct st_gpu_av_context, base);
+}
+
+/** The storage slot of the hidden memory. */
+unsigned st_gpu_av_slot(const struct gl_context *ctx, mesa_shader_stage stage);
+
+/** Whether a linked program needs that slot for itself. */
+bool st_gpu_av_takes_slot(const struct gl_context *ctx, const struct gl_program *program);
+
+static inline bool
+st_gpu_av_has_sites(const struct gl_gpu_av_program *program)
+{
+   return program->stats.kept && !program->skipped;
+}
+
+/* st_gpu_av_context.c */
+
+void st_gpu_av_lock(void);
+void st_gpu_av_unlock(void);
+
+/** The group's copy of a string.  NULL for NULL, or without memory. */
+const char *st_gpu_av_intern(struct st_gpu_av_group *group, const char *text);
+
+/** Tells the session which frames can get no more time.  The caller locks. */
+void st_gpu_av_finish_frames(struct st_gpu_av_group *group);
+
+/* st_gpu_av_batch.c */
+
+/**
+ * The open batch, with room for a command.  new_sites are those of its sites that the
+ * batch has not run yet.  NULL if the context has no hidden memory.
+ */
+struct st_gpu_av_batch *st_gpu_av_open_batch(struct st_gpu_av_context *av, uint32_t sites,
+                                             uint32_t new_sites);
+
+/** Hidden memory that lasts as long as the open batch.  Returns 0 if there is none. */
+uint32_t st_gpu_av_allocate(struct st_gpu_av_context *av, uint32_t size, uint32_t alignment);
+
+void st_gpu_av_seal(struct st_gpu_av_context *av);
+
+/** Reports and recycles finished batches.  Only the context's own thread may give its pipe. */
+void st_gpu_av_retire(struct st_gpu_av_context *av, struct pipe_context *pipe, uint64_t timeout);
+
+void st_gpu_av_destroy_batches(struct st_gpu_av_context *av);
+
+/* st_gpu_av_report.c */
+
+/** idle is as in gpu_av_decode().  The caller locks. */
+void st_gpu_av_report(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, bool idle);
+
+void st_gpu_av_deliver(void *data, const struct gpu_av_message *message);
+
+/* st_gpu_av_blocks.c */
+
+/**
+ * Does what gl_nir_lower_buffers() does, but leaves derefs like spirv_to_nir's.  The
+ * second function finishes the job.
+ */
+void st_gpu_av_raise_blocks(nir_shader *nir, const struct gl_shader_program *shader_program);
+void st_gpu_av_lower_blocks(nir_shader *nir);
+
+/* st_gpu_av_hidden.c */
+
+/** Turns each access to the hidden memory into one to a storage slot, in 32-bit words. */
+bool st_gpu_av_lower_hidden(nir_shader *nir, unsigned slot, nir_def *record);
+
+/** Removes those accesses again. */
+bool st_gpu_av_remove_hidden(nir_shader *nir, unsigned slot);
+
+#endif

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Tells the decoder what only OpenGL knows, and the application what was found. */
+
+#include "c11/threads.h"
+#include "main/errors.h"
+#include "util/gpu_av/gpu_av_decode.h"
+#include "st_gpu_av_private.h"
+
+struct decoder {
+   struct gpu_av_decoder base;
+   const struct st_gpu_av_batch *batch;
+   /* Of the last command that was looked up, which is the one being explained. */
+   const struct st_gpu_av_stage *stage;
+};
+
+/* A session belongs to a share group, and a debug callback to one context. */
+static thread_local struct gl_context *reporting_context;
+
+static bool
+find_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t number, uint64_t table_key,
+             struct gpu_av_command_info *info)
+{
+   struct decoder *decoder = container_of(base, struct decoder, base);
+   if (number >= util_dynarray_num_elements(&decoder->batch->commands, struct st_gpu_av_command))
+      return false;
+
+   const struct st_gpu_av_command *command =
+      util_dynarray_element(&decoder->batch->commands, struct st_gpu_av_command, number);
+
+   for (uint32_t i = 0; i < command->stage_count; i++) {
+      const struct st_gpu_av_stage *stage = &command->stages[i];
+      if (stage->table && stage->table->key == table_key) {
+         decoder->stage = stage;
+         info->command = command->info;
+         info->table = stage->table;
+         info->shader_name = stage->name;
+         return true;
+      }
+   }
+   return false;
+}
+
+static void
+describe_block(struct gpu_av_decoder *base, void *mem_ctx, uint32_t command,
+               const struct gpu_av_site_facts *site, uint32_t slot, bool sampler,
+               struct gpu_av_descriptor_info *info)
+{
+   const struct st_gpu_av_stage *stage = container_of(base, struct decoder, base)->stage;
+   const bool is_uniform = site->set == NIR_GPU_AV_UNIFORM_BLOCKS;
+   info->set = info->binding = (struct gpu_av_number){ 0 };
+
+   if (site->kind != GPU_AV_SITE_BUFFER ||
+       slot >= (is_uniform ? stage->uniform_blocks : stage->storage_blocks))
+      return;
+
+   const struct st_gpu_av_block *block =
+      &stage->blocks[is_uniform ? slot : stage->uniform_blocks + slot];
+   info->binding = gpu_av_number(block->binding);
+   if (block->buffer_name) {
+      info->resource = (struct gpu_av_resource){
+         .object = { .kind = "buffer", .name = block->label, .handle = block->buffer_name },
+         .size = gpu_av_number(block->buffer_size),
+      };
+   }
+}
+
+static bool
+no_buffer(struct gpu_av_decoder *base, void *mem_ctx, uint64_t address,
+          struct gpu_av_resource *buffer, uint64_t *start)
+{
+   return false;
+}
+
+static const char *
+no_message_id(struct gpu_av_decoder *base, void *mem_ctx, uint32_t command, enum gpu_av_rule rule)
+{
+   return NULL;
+}
+
+static void
+report_time(struct gpu_av_session *session, struct st_gpu_av_batch *batch)
+{
+   const struct st_gpu_av_span *end = util_dynarray_end(&batch->spans);
+   const uint32_t total = util_dynarray_num_elements(&batch->timers, struct gpu_av_timer);
+   struct gpu_av_timer *timers = batch->timers.data;
+
+   for (const struct st_gpu_av_span *span = batch->spans.data; total && span < end; span++) {
+      const uint32_t next = span + 1 < end ? span[1].first_timer : total;
+      gpu_av_report_time(session, &span->info, timers + span->first_timer,
+                         next - span->first_timer);
+   }
+
+   /* The drain at exit may be followed by another report. */
+   for (uint32_t i = 0; i < total; i++)
+      timers[i].draws = 0;
+}
+
+void
+st_gpu_av_report(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, bool idle)
+{
+   report_time(av->base.session, batch);
+   if (!batch->commands.size)
+      return;
+
+   struct decoder decoder = {
+      .base = { av->base.session, find_command, describe_block, no_buffer, no_message_id },
+      .batch = batch,
+   };
+   reporting_context = av->ctx;
+   gpu_av_decode(&decoder.base, &batch->ledger, idle);
+   reporting_context = NULL;
+}
+
+void
+st_gpu_av_deliver(void *data, const struct gpu_av_message *message)
+{
+   static GLuint ids[GPU_AV_SEVERITY_ERROR + 1];
+   const bool is_error = message->severity == GPU_AV_SEVERITY_ERROR;
+
+   if (reporting_context) {
+      _mesa_gl_debug(reporting_context, &ids[message->severity], MESA_DEBUG_SOURCE_API,
+                     is_error ? MESA_DEBUG_TYPE_UNDEFINED : MESA_DEBUG_TYPE_PORTABILITY,
+                     is_error ? MESA_DEBUG_SEVERITY_HIGH : MESA_DEBUG_SEVERITY_MEDIUM,
+                     message->text);
+   }
+}

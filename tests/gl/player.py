@@ -1,0 +1,67 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: MIT
+"""Makes an EGL or OpenGL call for each line of its input, and answers each with a line."""
+
+import ctypes
+import json
+import re
+import sys
+from pathlib import Path
+from urllib.parse import unquote
+
+_EGL = ctypes.CDLL("libEGL.so.1")
+_EGL.eglGetProcAddress.restype = ctypes.c_void_p
+_HEADERS = ("GL/gl.h", "GL/glext.h", "EGL/egl.h", "EGL/eglext.h")
+_TEXT = "".join(Path("/usr/include", name).read_text() for name in _HEADERS)
+_ENUMS = dict(re.findall(r"#define (E?GL_\w+)\s+(0x\w+|\d+)$", _TEXT, re.MULTILINE))
+
+_messages = []
+
+
+@ctypes.CFUNCTYPE(None, *[ctypes.c_uint] * 5, ctypes.c_char_p, ctypes.c_void_p)
+def _callback(source, kind, number, severity, length, text, data):
+    _messages.append([kind, severity, text.decode()])
+
+
+def _number(value):
+    return int(_ENUMS[value], 0) if isinstance(value, str) else value
+
+
+def _convert(value):
+    match value:
+        case {"out": size}:
+            return ctypes.create_string_buffer(size)
+        case {"bytes": data}:
+            return bytes.fromhex(data)
+        case {"strings": [text]}:
+            return (ctypes.c_char_p * 1)(text.encode())
+        case {"callback": _}:
+            return _callback
+        case list():
+            return (ctypes.c_int * len(value))(*map(_number, value))
+        case float():
+            return ctypes.c_float(value)
+    return ctypes.c_int64(_number(value))
+
+
+def _call(name, arguments):
+    function = ctypes.CFUNCTYPE(ctypes.c_uint64)(_EGL.eglGetProcAddress(name.encode()))
+    converted = [_convert(argument) for argument in arguments]
+    result = function(*converted)
+    pairs = zip(arguments, converted, strict=True)
+    return [result, *(out.raw.hex() for a, out in pairs if isinstance(a, dict) and "out" in a)]
+
+
+for line in sys.stdin:
+    verb, _, request = line.strip().partition(" arguments=")
+    if verb == "sync":
+        reply = []
+    elif verb == "messages":
+        reply = _messages
+    elif verb == "enum":
+        reply = _number(*json.loads(unquote(request)))
+    elif verb == "peek":
+        reply = ctypes.string_at(*json.loads(unquote(request))).hex()
+    else:
+        reply = _call(verb, json.loads(unquote(request)))
+    print(json.dumps(reply), flush=True)
