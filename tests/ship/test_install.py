@@ -109,7 +109,7 @@ class Shipped(unittest.TestCase):
         self.check_demo(self.root / "deb/usr")
 
         depends = output("dpkg-deb", "-f", deb, "Depends")
-        for name in ("libc6 ", "libllvm", "libvulkan1", "python3 "):
+        for name in ("libc6 ", "libllvm", "libvulkan1", "python3 ", "python3-jinja2"):
             self.assertIn(name, depends)
         self.assertNotIn("mesa", depends)
         for row in output("dpkg-deb", "-c", deb).splitlines():

@@ -15,8 +15,8 @@ from .install import NAME, Contents, stage
 
 _TOOLS = (Need("program", "dpkg-deb", "dpkg"), Need("program", "dpkg-shlibdeps", "dpkg-dev"))
 
-# The launcher's interpreter, and the Vulkan loader, which no driver links to.
-_DEPENDS = ("python3 (>= 3.10)", "libvulkan1")
+# The Vulkan loader, which no driver links to, and what the launcher needs.
+_DEPENDS = ("libvulkan1", "python3 (>= 3.10)", *(need.package for need in packages.HTML_REPORT))
 
 _DESCRIPTION = """\
 Mesa with GPU-assisted validation and shader profiling

@@ -9,7 +9,12 @@ configure_file(
 )
 
 inc_gpu_av = [inc_include, include_directories('../..')]
-gpu_av_c_args = [c_msvc_compat_args, '-Werror', get_option('gpu-av-c-args')]
+# A warning stops our own build, where Mesa is a subproject, but not a build of the fork.
+gpu_av_c_args = [
+  c_msvc_compat_args,
+  meson.is_subproject() ? ['-Werror'] : [],
+  get_option('gpu-av-c-args'),
+]
 
 files_libgpu_av = files(
   'gpu_av_address_map.c',
