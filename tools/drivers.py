@@ -68,7 +68,9 @@ class Driver:
         return settings
 
     def library_path(self, build: Path) -> list[str]:
-        return [str((build / library).parent) for library in _GL_LIBRARIES if self.gallium]
+        # libGLX_mesa has no run path to libgallium, and glvnd then takes the system's Mesa.
+        libraries = (*_GL_LIBRARIES, _GALLIUM) if self.gallium else ()
+        return [str((build / library).parent) for library in libraries]
 
     def preloads(self, build: Path) -> list[str]:
         return [str(build / _SHIM)] if self.chip else []

@@ -197,7 +197,7 @@ class Env(LauncherTestCase):
         env = self.exported("lavapipe", LD_LIBRARY_PATH="/their libraries")
         self.assertIn("lvp_devenv_icd", env["VK_DRIVER_FILES"])
         self.assertEqual(env["GALLIUM_DRIVER"], "llvmpipe")
-        self.assertRegex(env["LD_LIBRARY_PATH"], "release/.*/glx:.*:/their libraries$")
+        self.assertRegex(env["LD_LIBRARY_PATH"], "release/.*/glx:.*/dri:/their libraries$")
         self.assertNotIn("MESA_GPU_AV", env)
         self.assertFalse(self.layout.build("release").exists())
 

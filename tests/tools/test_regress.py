@@ -3,6 +3,7 @@
 
 import shutil
 import signal
+import subprocess
 import sys
 import xml.etree.ElementTree as ET
 from pathlib import Path
@@ -229,6 +230,18 @@ class Memory(DeqpCase):
         self.assertEqual(runs_off(), 4)
         (self.cts / "deqp-vk").touch()
         self.assertEqual(runs_off(), 4)
+
+    def test_the_drivers_libraries_are_part_of_the_build(self):
+        self.cases(FINE)
+        link = ["cc", "-shared", "-nostdlib", "-xc", "/dev/null", f"-Wl,-rpath,{self.root}"]
+        for rest in (["-olibpart.so"], ["-odriver.so", "-L.", "-Wl,--no-as-needed", "-lpart"]):
+            subprocess.run([*link, *rest], cwd=self.root, check=True)
+        self.regress(0)
+        (self.root / "libpart.so").touch()
+        self.assertNotIn("reusing", self.regress(0))
+        self.assertIn("reusing 1 results", self.regress(0))
+        (self.root / "libpart.so").unlink()
+        self.assertIn("cannot find libpart.so", self.regress(1))
 
     def test_a_rebuild_during_the_run_stops_it(self):
         self.cases("Pass.rebuilds")

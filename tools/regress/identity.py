@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .. import process
+from ..console import Error
 
 # The variables that choose or steer Mesa's drivers, and piglit.
 _SETTINGS = re.compile(
@@ -50,5 +51,7 @@ def driver_files(env: process.Environment) -> list[Path]:
     loader = {"LD_LIBRARY_PATH": env.get("LD_LIBRARY_PATH", "")}
     for driver in list(files):
         listing = process.probe(["ldd", driver], loader) or ""
+        if lacking := re.findall(r"(\S+) => not found", listing):
+            raise Error(f"{driver} cannot find {lacking[0]}; tests would run on another driver")
         files |= {Path(name).resolve() for name in re.findall(r" => (/.*) \(0x", listing)}
     return sorted(files)
