@@ -52,6 +52,9 @@ class Shipped(unittest.TestCase):
         before, log = set(prefix.rglob("*")), self.root / "log"
         result = self.installed(prefix, "demo", MESA_GPU_AV_LOG=str(log), LD_DEBUG="files")
         records = [json.loads(line) for line in log.read_text().splitlines()]
+        page = self.root / "report.html"
+        self.installed(prefix, "report", log, "--html", page)
+        self.assertIn("update.comp:29", page.read_text())
         log.unlink()
         errors = [(r["check"], r["file"]) for r in records if r["type"] == "error"]
         self.assertEqual(errors, [("buffer-bounds", "update.comp")])
