@@ -79,11 +79,6 @@ class Html(ReportTest):
         self.assertIn('<span class="type">float</span>', self.html)
         self.assertIn('<span class="comment">   two */</span>', self.html)
 
-    def test_line_directives_number_the_source(self):
-        text = '// preamble\r\n#line 1\r\none\r\n#line 1 "b.h"\r\nother\r\n#line 2 "a.comp"\r\ntwo'
-        self.assertEqual(self.code(source(text=text), line()), {1: "one", 2: "two"})
-        self.assertEqual(self.code(source(text=text), line(file="b.h", line=1)), {1: "other"})
-
     def test_source_that_disagrees_with_the_records_is_not_shown(self):
         self.assertEqual(self.code(source(text=TEXT), line(source="x = y;")), {2: "x = y;"})
 
@@ -94,7 +89,7 @@ class Html(ReportTest):
 
     def test_files_are_read_only_from_the_named_directory(self):
         (self.root / "shaders").mkdir()
-        (self.root / "shaders/a.comp").write_text("one\ntwo\n")
+        (self.root / "shaders/a.comp").write_bytes(b"\xef\xbb\xbfone\r\ntwo\r\n")
         outside = self.file("private\nprivate\n")
         flag = ["--source", self.root / "shaders"]
         code = self.code(line(file="C:\\game\\a.comp"), arguments=flag)

@@ -38,7 +38,7 @@ class Findings(ReportTest):
         self.assertEqual(
             [row.split()[-1] for row in headlines], ["error", "nan", "worst", "middle"]
         )
-        self.assertIn("difference up to 4,000 ulps", text)
+        self.assertIn("difference 4,000 ulps", text)
 
     def test_a_race_names_its_other_access(self):
         other = {"file": "b.glsl", "line": 3, "invocation": [1, 0, 0], "access": "store"}

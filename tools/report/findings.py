@@ -76,7 +76,7 @@ class Site:
         rows = [
             ("shader", self.shader),
             ("seen", seen),
-            ("difference", f"up to {record['ulps']:,} ulps" if "ulps" in record else ""),
+            ("difference", f"{record['ulps']:,} ulps" if "ulps" in record else ""),
             ("invocation", _invocation(record)),
             ("other", _other_access(record.get("other", {}))),
             ("variable", self.text("variable")),
