@@ -63,6 +63,8 @@ class Driver:
                 "LIBGL_ALWAYS_SOFTWARE": "1",  # without it, zink refuses lavapipe
                 "GALLIUM_DRIVER": self.gallium,
             }
+        if self.gallium == "zink":  # without it, a build with assertions aborts
+            settings["MESA_LOADER_DRIVER_OVERRIDE"] = "zink"
         if self.chip:
             settings["AMDGPU_GPU_ID"] = self.chip
         return settings
