@@ -90,6 +90,14 @@ class Diff(ReportTest):
         self.assertIn("new error: buffer-bounds at a.comp:30", self.gate(old, [moved, added], 1))
         self.gate(old, [moved, {**added, "source": "a[i] = 0;"}], 1)
 
+    def test_a_finding_in_an_unlabelled_opengl_shader_is_followed_by_its_text(self):
+        old = [error(file="aa.glsl", source="a[i] = 0;")]
+        self.gate(old, [error(shader="bb", file="bb.glsl", source="a[i] = 0;", line=9)], 0)
+        self.gate(old, [error(shader="bb", file="bb.glsl", source="b[i] = 0;")], 1)
+        self.assertIn(
+            "shader compute shader bb\n", self.report(self.log(error(shader="bb", file="bb.glsl")))
+        )
+
     def test_switching_a_check_off_fixes_nothing(self):
         text = self.diff([start(), error()], [start(checks=[])])
         self.assertIn("0 fixed", text)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from .findings import Site
 from .profile import Profile, Shader, Time
 from .run import Run
-from .words import base_name, counted, duration
+from .words import base_name, counted, duration, is_made_up
 
 _NOISE_PERCENT = 5.0
 # A shader with less of the run's time than this is too short to be timed reliably.
@@ -43,6 +43,12 @@ def _fault(site: Site, where: Hashable) -> Hashable:
     return (site.severity, site.check, site.text("stage"), where) if where else None
 
 
+def _file(site: Site) -> str:
+    """An edit changes a name that is made from the hash, so those all count as one file."""
+    file = site.text("file")
+    return "unnamed" if is_made_up(file, site.text("shader")) else base_name(file)
+
+
 def _access_in_named_shader(site: Site) -> Hashable:
     if site.line or not site.text("name"):
         return None
@@ -52,7 +58,7 @@ def _access_in_named_shader(site: Site) -> Hashable:
 # An edit moves a finding's line or rewrites it, but seldom both.
 _SITE_IDENTITIES: list[_Identity[Site]] = [
     lambda site: site.key,
-    lambda site: _fault(site, _if_all(base_name(site.text("file")), site.source)),
+    lambda site: _fault(site, _if_all(_file(site), site.source)),
     lambda site: _fault(site, _if_all(base_name(site.text("file")), site.line)),
     lambda site: _fault(site, _access_in_named_shader(site)),
 ]

@@ -39,7 +39,13 @@ def base_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 
 
+def is_made_up(file: str, digest: str) -> bool:
+    """Whether the driver named the file, as it does for an OpenGL shader without a label."""
+    return file == f"{digest}.glsl"
+
+
 def shader_title(stage: str, digest: str, name: str) -> str:
+    name = "" if is_made_up(name, digest) else name
     return " ".join(filter(None, [stage, "shader", digest, name and f"({name})"]))
 
 

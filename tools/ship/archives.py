@@ -63,7 +63,6 @@ def _write_deb(contents: Contents, root: Path, level: int, env: process.Environm
         "Maintainer": _maintainer(contents),
         "Installed-Size": str(sum(file.stat().st_size // 1024 + 1 for file in files)),
         "Depends": _depends(root, files, env),
-        "Recommends": ", ".join(need.package for need in packages.HTML_REPORT),
         "Suggests": "vulkan-tools" + (", libegl1, libgl1" if has_gl else ""),
         "Section": "devel",
         "Priority": "optional",
