@@ -45,10 +45,11 @@ def _run(layout: Layout, args: argparse.Namespace) -> int:
 def _demo(layout: Layout, args: argparse.Namespace) -> int:
     variant, driver = VARIANTS[args.variant], drivers.LAVAPIPE_WITHOUT_GL
     build.build_if_stale(layout, variant, [*driver.targets, drivers.DEMO], args.tarball)
-    env = {**launch.user_environment(), "MESA_GPU_AV": args.words}
+    env = {**launch.user_environment(), "MESA_GPU_AV": args.check or args.words}
     env |= launch.variables(layout, variant, driver, env)
     directory = layout.build(variant.name)
-    return watch.run([str(directory / drivers.DEMO)], env, directory, driver)
+    command = [str(directory / drivers.DEMO), *([args.check] if args.check else [])]
+    return watch.run(command, env, directory, driver)
 
 
 def _env(layout: Layout, args: argparse.Namespace) -> int:
@@ -170,6 +171,9 @@ def make_parser(installed: tuple[str, ...] = ()) -> argparse.ArgumentParser:
         return command
 
     command = add(_demo, "show a bug caught and a profile, on lavapipe", RELEASE.name)
+    command.add_argument(
+        "check", nargs="?", choices=["contraction"], help="show this check instead"
+    )
     command.add_argument("--words", default="1", help="MESA_GPU_AV's value (default: %(default)s)")
 
     command = add(_test, "run the test suite", DEBUG.name)

@@ -5,14 +5,18 @@
  * It has one bug: the dispatch is rounded up to whole workgroups, and
  * update.comp does not test for the end of the buffer.  Nothing here knows of
  * GPU-assisted validation; the names and labels are ordinary VK_EXT_debug_utils.
+ *
+ * With the argument "contraction" it runs ../contraction/fit.comp in that shader's place.
  */
 
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <vulkan/vulkan_core.h>
 
+#include "fit.comp.h"
 #include "sprite.frag.h"
 #include "sprite.vert.h"
 #include "update.comp.h"
@@ -265,11 +269,11 @@ create_stage(const struct demo *demo, VkShaderStageFlagBits stage, const uint32_
 }
 
 static void
-create_update_pipeline(struct demo *demo)
+create_update_pipeline(struct demo *demo, const uint32_t *code, size_t size)
 {
    const VkComputePipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .stage = create_stage(demo, VK_SHADER_STAGE_COMPUTE_BIT, update_comp, sizeof(update_comp)),
+      .stage = create_stage(demo, VK_SHADER_STAGE_COMPUTE_BIT, code, size),
       .layout = demo->layout,
    };
    CHECK(vkCreateComputePipelines(demo->device, VK_NULL_HANDLE, 1, &info, NULL, &demo->update));
@@ -463,7 +467,7 @@ destroy(struct demo *demo)
 }
 
 int
-main(void)
+main(int argc, char **argv)
 {
    struct demo demo = { 0 };
 
@@ -471,7 +475,10 @@ main(void)
    create_particles(&demo);
    create_image(&demo);
    create_descriptors(&demo);
-   create_update_pipeline(&demo);
+   if (argc > 1 && !strcmp(argv[1], "contraction"))
+      create_update_pipeline(&demo, fit_comp, sizeof(fit_comp));
+   else
+      create_update_pipeline(&demo, update_comp, sizeof(update_comp));
    create_draw_pipeline(&demo);
    run_frame(&demo);
    destroy(&demo);

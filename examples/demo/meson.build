@@ -1,17 +1,20 @@
 # SPDX-License-Identifier: MIT
 
+fs = import('fs')
+
 demo_shaders = []
-foreach shader : ['update.comp', 'sprite.vert', 'sprite.frag']
+foreach shader : ['update.comp', 'sprite.vert', 'sprite.frag', '../contraction/fit.comp']
+  name = fs.name(shader)
   # The debug information names a file as the command line does.  Compiling in
   # the source directory keeps that name short.
   demo_shaders += custom_target(
     input : shader,
-    output : shader + '.h',
+    output : name + '.h',
     command : [
-      'env', '-C', meson.current_source_dir(),
+      'env', '-C', fs.parent(meson.current_source_dir() / shader),
       mesa.get_variable('prog_glslang').full_path(),
-      '--quiet', '-V', '-g', '--variable-name', shader.underscorify(), shader,
-      '-o', meson.current_build_dir() / shader + '.h',
+      '--quiet', '-V', '-g', '--variable-name', name.underscorify(), name,
+      '-o', meson.current_build_dir() / name + '.h',
     ],
   )
 endforeach

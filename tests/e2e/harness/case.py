@@ -36,7 +36,7 @@ class Case:
         self._remembered: dict[str, object] = {}
 
     def _spawn(
-        self, program: Path, words: str | None, env: dict[str, str] | None
+        self, program: Path, words: str | None, env: dict[str, str] | None, *arguments: str
     ) -> tuple[Process, Expect]:
         variables = {
             "MESA_GPU_AV_LOG": "log",
@@ -47,7 +47,10 @@ class Case:
         directory = self.directory / f"process-{len(self._runs) + 1}"
         settings = self.settings
         process = Process(
-            [str(program)], directory, settings.environment | variables, settings.timeout
+            [str(program), *arguments],
+            directory,
+            settings.environment | variables,
+            settings.timeout,
         )
         log = variables["MESA_GPU_AV_LOG"].replace("%p", str(process.pid))
         on = words is not None or "MESA_SHADER_TIME" in variables
@@ -87,10 +90,10 @@ class Case:
         self._gls.append(Gl(*self._spawn(PLAYER, words, env), **context))
         return self._gls[-1]
 
-    def run_demo(self, words: str = "1") -> Expect:
+    def run_demo(self, words: str = "1", *arguments: str) -> Expect:
         if not self.settings.demo:
             raise Skip("the demo has not been built")
-        process, expect = self._spawn(self.settings.demo, words, None)
+        process, expect = self._spawn(self.settings.demo, words, None, *arguments)
         if process.wait():
             raise Failure(f"the exit status is {process.status}")
         return expect

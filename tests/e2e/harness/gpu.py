@@ -13,7 +13,7 @@ from .device import Device, Instance, Object, parse_numbers
 from .errors import Failure, Skip
 from .pipelines import Cache, Pipeline
 from .process import Argument
-from .resources import Buffer, Data, Format, Image, Sampler, Scene, pack
+from .resources import Buffer, Data, Format, Image, Sampler, Scene, View, pack
 from .shader import Shader
 
 Wait = Literal["fence", "poll fence", "semaphore", "poll semaphore", "queue", "device", "never"]
@@ -122,13 +122,15 @@ class Gpu(Device):
         arrayed: bool = False,
         levels: int = 1,
         layers: int = 1,
+        view: View = View.FLAT,
     ) -> Image:
         """Return an image that has been cleared to the value."""
+        view = View.ARRAY if arrayed else view
         with self._aside() as cb:
             shape = {"format": format, "side": side, "samples": samples}
-            shape |= {"levels": levels, "layers": layers}
+            shape |= {"levels": levels, "layers": layers, "view": view}
             image = Object(self, "image", cb=cb, name=f"{name} image", value=pack(value), **shape)
-        return Image(image, name, format, side, arrayed)
+        return Image(image, name, format, side, view)
 
     def sampler(self, name: str = "", compare: bool = False, unnormalized: bool = False) -> Sampler:
         return Sampler(self, "sampler", name=name, compare=compare, unnormalized=unnormalized)

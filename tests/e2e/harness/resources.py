@@ -21,6 +21,16 @@ class Format(IntEnum):
     D32 = 126
 
 
+class View(IntEnum):
+    """VkImageViewType.  The layers of a volume are its depth."""
+
+    FLAT = 1
+    VOLUME = 2
+    CUBE = 3
+    ARRAY = 5
+    CUBE_ARRAY = 6
+
+
 class U64(int):
     """A number that pack() makes 64 bits wide."""
 
@@ -157,9 +167,9 @@ class Scene(Object):
 class Image(Object):
     """The view of a square image."""
 
-    def __init__(self, image: Object, name: str, format: Format, side: int, arrayed: bool):
+    def __init__(self, image: Object, name: str, format: Format, side: int, view: View):
         super().__init__(
-            image.device, "image_view", name=name, image=image.id, format=format, arrayed=arrayed
+            image.device, "image_view", name=name, image=image.id, format=format, view=view
         )
         self.image, self.format, self.side = image, format, side
 

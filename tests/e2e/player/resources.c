@@ -306,6 +306,13 @@ create_image(const struct call *c)
                (depth ? VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
                       : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT),
    };
+   if (arg(c, "view") == VK_IMAGE_VIEW_TYPE_3D) {
+      info.imageType = VK_IMAGE_TYPE_3D;
+      info.extent.depth = info.arrayLayers;
+      info.arrayLayers = 1;
+   }
+   if (arg(c, "view") == VK_IMAGE_VIEW_TYPE_CUBE || arg(c, "view") == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY)
+      info.flags = VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
    if (!depth && info.samples == VK_SAMPLE_COUNT_1_BIT)
       info.usage |= VK_IMAGE_USAGE_STORAGE_BIT;
    CHECK(vkCreateImage(c->dev, &info, NULL, &o->image));
@@ -345,7 +352,7 @@ create_image_view(const struct call *c)
    const VkImageViewCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
       .image = arg_object(c, "image")->image,
-      .viewType = arg(c, "arrayed") ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
+      .viewType = arg(c, "view"),
       .format = arg(c, "format"),
       .subresourceRange = whole_image(c),
    };

@@ -131,22 +131,29 @@ distance(nir_builder *b, nir_def *x, nir_def *y)
    return nir_bcsel(b, finite, nir_u2u32(b, ulps), nir_imm_int(b, 0));
 }
 
-/* A sum, one of whose terms is a product. */
+/* The product is an fmul, or the ffma that is also the sum. */
 struct multiply_add {
-   nir_scalar sum, product, addend;
+   nir_scalar product, addend;
    bool negate_product, negate_addend;
 };
 
+/* Whether one of a sum's two terms is a product that may be fused. */
 static bool
 as_multiply_add(nir_scalar sum, unsigned term, struct multiply_add *found)
 {
-   const bool subtracts = nir_scalar_alu_op(sum) == nir_op_fsub;
+   const nir_op op = nir_scalar_alu_op(sum);
+   if (op == nir_op_ffma) {
+      *found = (struct multiply_add){ sum, nir_scalar_chase_alu_src(sum, 2) };
+      return term == 0;
+   }
+   if (op != nir_op_fadd && op != nir_op_fsub)
+      return false;
+
    *found = (struct multiply_add){
-      .sum = sum,
       .product = nir_scalar_chase_movs(nir_scalar_chase_alu_src(sum, term)),
       .addend = nir_scalar_chase_alu_src(sum, !term),
-      .negate_product = subtracts && term == 1,
-      .negate_addend = subtracts && term == 0,
+      .negate_product = op == nir_op_fsub && term == 1,
+      .negate_addend = op == nir_op_fsub && term == 0,
    };
 
    while (nir_scalar_is_alu(found->product) && nir_scalar_alu_op(found->product) == nir_op_fneg) {
@@ -174,8 +181,8 @@ mark_use(const struct nir_gpu_av_floats *floats, int row, nir_variable *largest,
 
    nir_def *x = read_term(b, floats, nir_scalar_chase_alu_src(op->product, 0), op->negate_product);
    nir_def *y = read_term(b, floats, nir_scalar_chase_alu_src(op->product, 1), false);
-   nir_def *fused = fuse(b, x, y, read_term(b, floats, op->addend, op->negate_addend));
-   nir_def *unfused = nir_gpu_av_read_float(b, floats, op->sum);
+   nir_def *z = read_term(b, floats, op->addend, op->negate_addend);
+   nir_def *fused = fuse(b, x, y, z), *unfused = nir_fadd(b, nir_fmul(b, x, y), z);
 
    nir_def *ulps = distance(b, unfused, fused), *before = nir_load_var(b, largest);
    nir_def *bad = nir_gpu_av_if_used(b, use, nir_ult(b, before, ulps));
@@ -224,8 +231,7 @@ expand(struct nir_gpu_av_pass *pass, const struct util_dynarray *instrs)
    util_dynarray_foreach(&floats->instrs, nir_alu_instr *, item) {
       nir_alu_instr *alu = *item;
       const int row = nir_gpu_av_float_row(floats, &alu->instr, GPU_AV_RULE_CONTRACTION);
-      if (row < 0 || (alu->op != nir_op_fadd && alu->op != nir_op_fsub) ||
-          nir_alu_instr_no_contract(alu))
+      if (row < 0 || nir_alu_instr_no_contract(alu))
          continue;
 
       for (unsigned i = 0; i < alu->def.num_components; i++)

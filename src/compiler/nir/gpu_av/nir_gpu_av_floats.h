@@ -8,7 +8,7 @@
  * One more reader of a float changes what the optimizer may fuse or reassociate,
  * and so the program's bits.  These checks therefore add only rows while marking.
  * After optimization they read a replica of the arithmetic, which starts from the
- * same loads and phis and rounds each operation on its own.
+ * same loads and phis, and which the optimizer must leave as it is.
  */
 
 #include "nir_gpu_av_uses.h"

@@ -29,8 +29,8 @@ SIZES = Shader(
     "sizes.comp",
     """
 layout(local_size_x = 2) in;
-layout(push_constant) uniform Push { uint first, turns; };
-layout(binding = 0) writeonly buffer Out { double r[]; };
+layout(push_constant) uniform Push { uint first, turns; float zero; };
+layout(binding = 0) writeonly buffer Out { float results[34]; double r[]; };
 layout(binding = 1) readonly buffer In { double v[]; };
 void main() {
    for (uint turn = 0; turn < turns; turn++) {
@@ -39,8 +39,10 @@ void main() {
       r[o + 1] = float(v[i + 3]) * float(v[i + 4]) + float(v[i + 5]); // f
       r[o + 2] = v[i + 6] * v[i + 7] + v[i + 8]; // d
    }
-}
-""",
+"""
+    # With this many sites, a driver may report through a function.
+    + "".join(f"   results[{term}] = zero * zero + {term};\n" for term in range(1, 33))
+    + "}",
 )
 
 # By struct's letter for the size.
@@ -49,9 +51,9 @@ DISPATCHES, TURNS = 40, 2
 
 
 def rounded(value: Fraction, size: str) -> float:
-    unit = Fraction(1, 2**200)
-    while abs(value) >= unit * 2 ** PRECISION[size]:
-        unit *= 2
+    # The denominator is a power of two.
+    exponent = value.numerator.bit_length() - value.denominator.bit_length() + 1
+    unit = Fraction(2) ** (exponent - PRECISION[size])
     return float(round(value / unit) * unit)
 
 
@@ -93,9 +95,9 @@ def test(case: Case) -> None:
     ]
     values = [value for batch in batches for item in batch for v in item.values() for value in v]
     operands = gpu.buffer("operands", [struct.pack("<d", value) for value in values])
-    gpu.use(SIZES, bindings=[gpu.buffer("results", [0] * 12), operands])
+    gpu.use(SIZES, bindings=[gpu.buffer("results", [0] * 46), operands])
     for dispatch in range(DISPATCHES):
-        gpu.dispatch(push=[dispatch * 2 * TURNS, TURNS])
+        gpu.dispatch(push=[dispatch * 2 * TURNS, TURNS, 0.0])
     gpu.submit()
 
     largest = dict.fromkeys(PRECISION, 0)

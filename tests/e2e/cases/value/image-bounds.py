@@ -2,6 +2,7 @@
 """The last texel, level, layer and sample are silent.  One further is reported, and blocked."""
 
 from harness import Array, Case, Format, Shader
+from harness.resources import View
 
 TEXELS = Shader(
     "texels.comp",
@@ -15,6 +16,21 @@ void main() {
    r[0] = texelFetchOffset(stacks[which], place, level, ivec2(1, 0)).x;
    r[1] = texelFetch(samples, ivec2(1), plane).x;
    imageStore(target, place.yy, uvec4(place.y + 1));
+}
+""",
+)
+
+SOLIDS = Shader(
+    "solids.comp",
+    """
+layout(push_constant) uniform Push { int beyond; };
+layout(binding = 0, r32ui) uniform uimageCube cube;
+layout(binding = 1, r32ui) uniform uimageCubeArray cubes;
+layout(binding = 2) uniform usampler3D volume;
+void main() {
+   uint value = texelFetch(volume, ivec3(0, 0, 1 + beyond), 1).x;
+   value += imageLoad(cube, ivec3(1, 1, 5 + beyond)).x;
+   imageAtomicAdd(cubes, ivec3(1, 1, 11 + beyond), value);
 }
 """,
 )
@@ -65,3 +81,14 @@ def test(case: Case) -> None:
             gpu.dispatch(push=[0, 0, 0, 0, 0, 1 << 24])
             gpu.submit()
             gpu.expect.error("descriptor-index", at="stacks[which]")
+
+    gpu = case.start(words="image-bounds")
+    cube = gpu.image("cube", format=uint, layers=6, view=View.CUBE)
+    cubes = gpu.image("cubes", format=uint, layers=12, view=View.CUBE_ARRAY)
+    volume = gpu.image("volume", format=uint, levels=2, layers=5, view=View.VOLUME)
+    gpu.use(SOLIDS, bindings=[cube.storage(), cubes.storage(), volume.combined(gpu.sampler())])
+    gpu.dispatch(push=[0])
+    gpu.dispatch(push=[1])
+    gpu.submit()
+    for at, limit in ("(cube,", 6), ("(cubes,", 12), ("(volume,", 2):
+        gpu.expect.error("image-bounds", at=at, index=limit, limit=limit, command_index=1)

@@ -24,16 +24,20 @@ void main() {
 
 def test(case: Case) -> None:
     def fused(words: str | None, **env: str) -> Counter[str]:
-        """The number of fused instructions, by their type."""
+        """The number of fused instructions by their type, but for the checks' precise ones."""
         gpu = case.start(words=words, env={"RADV_DEBUG": "cs,asm", **env})
         gpu.use(SUMS, bindings=[gpu.buffer("data", [0]), gpu.buffer("wide", [0])])
         code = gpu.instance.process.read("stderr").rpartition("disasm")[2]
         assert "buffer_store" in code
-        return Counter(re.findall(r"\bv_(?:dual_)?fma\w*_(f\d\d)", code))
+        gpu.exit()
+        if words:
+            gpu.expect.summary(shaders=0 if env else 1)
+        own = "\n".join(line for line in code.splitlines() if "(precise)" not in line)
+        return Counter(re.findall(r"\bv_(?:dual_)?fma\w*_(f\d\d)", own))
 
     # Chips before GFX10.3 have an unfused multiply-add for 32 bits, and use that.
     usual = fused(None)
     assert usual["f64"] == 1
     assert not fused("nofma")
     assert fused("nofma", MESA_GPU_AV_FILTER="fragment") == usual
-    assert fused("undefined-op,nan") == usual
+    assert fused("undefined-op,nan,contraction") == usual
