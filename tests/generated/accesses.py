@@ -114,7 +114,8 @@ class Accesses:
             lambda: select(op("<=", self.number(), 3), op("min", x, top), Const(UINT, part)),
         ]
         if bits + miss:
-            either.append(lambda: op(">>", op("*", x, 0x9E3779B1), 32 - bits - miss))
+            # The factor divides 2^32 - 1.  Mesa's own range analysis is wrong about most others.
+            either.append(lambda: op(">>", op("*", x, 0x33333333), 32 - bits - miss))
         if not isinstance(x, Load | ast.Op) or rng.random() < 0.5:
             y = self.number()
             either.append(lambda: select(op("<=" if miss else "<", y, length), y, Const(UINT, 0)))

@@ -145,21 +145,18 @@ class World:
         stride = layout.stride(block.members["items"])
         size = layout.extent(whole) - stride
         if self.misses() and rng.random() < 0.5:
-            size = max(least, size - rng.choice([1, 4, rng.randint(1, size)]))
+            size -= rng.choice([1, 4, rng.randint(1, size)])
         elif not block.members["items"].length:
             size += rng.choice([0, 0, stride - 1, rng.randrange(stride)])
-        return self._allocate(self.content(whole), size)
+        return self._allocate(self.content(whole), max(size, least))
 
     def _bind(self, space: str, block: Struct, count: int, qualifier: str = "") -> ast.Memory:
         descriptors = self.rng.choice([0, 0, 0, 1, 2, 3, 4])
-        if space == "uniform" and self.shape.stage == "frag":
-            # With or without checks, llvmpipe may take the descriptor from a helper invocation
-            # that it abandoned in an earlier loop.
-            descriptors = 0
         array = f"[{self.rng.choice([descriptors, ''])}]" if descriptors else ""
-        spare = 0 if space == "uniform" else 1
+        # llvmpipe takes a uniform buffer of less than four bytes for none.
+        spare, least = (0, 4) if space == "uniform" else (1, 1)
         counts = [count + self.rng.randint(0, spare * bool(n)) for n in range(descriptors or 1)]
-        buffers = tuple(self._fill(block, n) for n in counts)
+        buffers = tuple(self._fill(block, n, least) for n in counts)
         binding = 1 + sum(bool(memory.buffers) for memory in self.memories)
         name = self.name(space)
         self.memories.append(
