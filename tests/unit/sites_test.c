@@ -114,6 +114,24 @@ TEST(a_site_that_could_not_be_explained_is_refused)
    }
 }
 
+TEST(a_print_whose_argument_has_no_real_shape_is_refused)
+{
+   const struct gpu_av_printf_arg shapes[] = {
+      { 1, 1 }, { 0, 1 }, { 33, 1 }, { 128, 1 }, { 8, 0 }
+   };
+
+   for (unsigned i = 0; i < ARRAY_SIZE(shapes); i++) {
+      const struct gpu_av_site site = { { .kind = GPU_AV_SITE_PRINT }, "%d", &shapes[i], 1 };
+      struct gpu_av_site_table *table = make_table();
+      gpu_av_site_table_add(table, &site);
+      struct blob blob = serialize(table);
+      table = deserialize(&blob, blob.size);
+      CHECK_EQ(table != NULL, i == 0);
+      ralloc_free(table);
+      blob_finish(&blob);
+   }
+}
+
 TEST(a_line_whose_counters_could_be_outside_the_timer_is_refused)
 {
    const struct gpu_av_line_site next[] = {

@@ -96,6 +96,18 @@ read_lines(struct gpu_av_site_table *table, struct blob_reader *blob)
 }
 
 static bool
+args_are_valid(const struct gpu_av_site *site)
+{
+   for (uint32_t i = 0; i < site->arg_count; i++) {
+      const unsigned bits = site->args[i].bit_size;
+      if (!site->args[i].components ||
+          (bits != 1 && bits != 8 && bits != 16 && bits != 32 && bits != 64))
+         return false;
+   }
+   return true;
+}
+
+static bool
 read_site(struct gpu_av_site_table *table, struct blob_reader *blob)
 {
    struct gpu_av_site site = { 0 };
@@ -106,7 +118,7 @@ read_site(struct gpu_av_site_table *table, struct blob_reader *blob)
 
    return !blob->overrun && site.facts.kind < GPU_AV_SITE_KIND_COUNT &&
           site.facts.access <= GPU_AV_ACCESS_SAMPLE && site.facts.rule < GPU_AV_RULE_COUNT &&
-          (site.text || site.facts.kind != GPU_AV_SITE_PRINT) &&
+          (site.text || site.facts.kind != GPU_AV_SITE_PRINT) && args_are_valid(&site) &&
           gpu_av_site_table_add(table, &site) >= 0;
 }
 
