@@ -7,7 +7,19 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from . import build, drivers, launch, lint, mesa_tree, packages, patches, sources, testing, watch
+from . import (
+    build,
+    drivers,
+    fuzz,
+    launch,
+    lint,
+    mesa_tree,
+    packages,
+    patches,
+    sources,
+    testing,
+    watch,
+)
 from .console import Error, say
 from .layout import Layout, locked
 from .regress import command as regress
@@ -96,6 +108,10 @@ def _patches(layout: Layout, args: argparse.Namespace) -> int:
 
 def _lint(layout: Layout, args: argparse.Namespace) -> int:
     return lint.run(layout, args.linters, args.fix, args.tarball)
+
+
+def _fuzz(layout: Layout, args: argparse.Namespace) -> int:
+    return fuzz.run(layout, args.targets, args.seconds, args.tarball)
 
 
 def _where(layout: Layout, args: argparse.Namespace) -> int:
@@ -224,6 +240,10 @@ def make_parser(installed: tuple[str, ...] = ()) -> argparse.ArgumentParser:
     command = add(_lint, "check the format of our files, and look for bugs in them")
     command.add_argument("--fix", action="store_true", help="reformat and apply safe fixes")
     command.add_argument("linters", nargs="*", metavar="LINTER", help=", ".join(lint.LINTERS))
+
+    command = add(_fuzz, "fuzz our parsers with libFuzzer")
+    command.add_argument("--seconds", type=int, default=600, help="for each (default: %(default)s)")
+    command.add_argument("targets", nargs="*", metavar="TARGET", help="see tests/fuzz/README.md")
 
     command = add(_where, "print the work directory, or a directory in it", sets_up=False)
     command.add_argument("place", nargs="?", choices=["mesa", *VARIANTS])

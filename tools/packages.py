@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from . import apt, process
@@ -13,7 +14,7 @@ from .console import Error, bullets, say
 
 @dataclass(frozen=True)
 class Need:
-    kind: Literal["program", "library", "Python module"]
+    kind: Literal["program", "library", "Python module", "clang runtime"]
     name: str  # for a library, its pkg-config name
     package: str  # Debian's
     version: str = ""  # the oldest that will do
@@ -100,6 +101,9 @@ def at_least(text: str, version: str) -> bool:
 
 def _is_met(need: Need) -> bool:
     env = {**os.environ, "PATH": search_path()}
+    if need.kind == "clang runtime":
+        directory = process.probe(["clang-19", "--print-resource-dir"], env)
+        return directory is not None and any(Path(directory.strip()).rglob(f"{need.name}*"))
     if need.kind == "library":
         command = ["pkg-config", "--modversion", need.name]
     elif need.kind == "Python module":
