@@ -10,13 +10,14 @@
 #include "nir_deref.h"
 #include "nir_gpu_av_workgroup.h"
 
-/* A cell's marker holds its indices and these constants, so that it costs nothing. */
+/* A marker holds its indices and these constants, so that it costs nothing. */
 enum constant {
    FIRST_WORD,
    CELL_COUNT,
    /* The region's uses, and this one above them. */
    USES,
    FIRST_CELL,
+   CELLS_ACCESSED,
    /* A stride in cells and a length, for each index. */
    LEVELS,
 };
@@ -280,9 +281,60 @@ nir_gpu_av_cell_count(const struct nir_gpu_av_region *region)
    return DIV_ROUND_UP(region->size, region->cell_size) + 1;
 }
 
+static uint32_t
+constant(nir_intrinsic_instr *marker, unsigned which)
+{
+   return which < marker->src[1].ssa->num_components
+             ? nir_scalar_as_uint(nir_scalar_resolved(marker->src[1].ssa, which))
+             : 0;
+}
+
+static bool
+continues(nir_intrinsic_instr *marker, nir_intrinsic_instr *previous)
+{
+   for (unsigned i = 0; i < NIR_MAX_VEC_COMPONENTS; i++) {
+      const uint32_t step = i == FIRST_CELL ? constant(previous, CELLS_ACCESSED) : 0;
+      if (i != CELLS_ACCESSED && constant(marker, i) != constant(previous, i) + step)
+         return false;
+   }
+   for (unsigned i = 0; constant(marker, LEVELS + 2 * i + 1); i++) {
+      if (!nir_scalar_equal(nir_scalar_resolved(marker->src[0].ssa, i),
+                            nir_scalar_resolved(previous->src[0].ssa, i)))
+         return false;
+   }
+   return true;
+}
+
+/* The copy of an array comes as an access for each element, and one loop can check them all. */
 static void
-mark_cell(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_shared_access *access,
-          enum gpu_av_rule rule, uint32_t first_word, uint32_t offset)
+join_previous(nir_builder *b, nir_intrinsic_instr *marker, nir_intrinsic_op access)
+{
+   if (access != nir_intrinsic_load_deref && access != nir_intrinsic_store_deref)
+      return;
+
+   nir_intrinsic_instr *previous = NULL;
+   for (nir_instr *instr = nir_instr_prev(&marker->instr); instr && !previous;
+        instr = nir_instr_prev(instr)) {
+      if (instr->type != nir_instr_type_intrinsic)
+         continue;
+
+      nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
+      if (intr->intrinsic == nir_intrinsic_gpu_av_marker)
+         previous = nir_intrinsic_base(intr) == nir_intrinsic_base(marker) ? intr : NULL;
+      else if (intr->intrinsic != access && intr->intrinsic != nir_intrinsic_gpu_av_guard)
+         return;
+   }
+   if (!previous || !continues(marker, previous))
+      return;
+
+   nir_const_value *constants = nir_def_as_load_const(previous->src[1].ssa)->value;
+   constants[CELLS_ACCESSED].u32 += constant(marker, CELLS_ACCESSED);
+   b->cursor = nir_instr_remove(&marker->instr);
+}
+
+static void
+mark_run(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_shared_access *access,
+         enum gpu_av_rule rule, uint32_t first_word, struct run run)
 {
    static const enum gpu_av_access accesses[] = {
       [NIR_GPU_AV_STORE] = GPU_AV_ACCESS_STORE,
@@ -297,7 +349,8 @@ mark_cell(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_shared_access *a
    constants[FIRST_WORD].u32 = first_word;
    constants[CELL_COUNT].u32 = nir_gpu_av_cell_count(region);
    constants[USES].u32 = access->use << NIR_GPU_AV_USE_COUNT | region->uses;
-   constants[FIRST_CELL].u32 = offset / region->cell_size;
+   constants[FIRST_CELL].u32 = run.offset / region->cell_size;
+   constants[CELLS_ACCESSED].u32 = run.size / region->cell_size;
 
    /* Not every number of components makes a vector. */
    nir_def *indices[NIR_MAX_VEC_COMPONENTS];
@@ -314,7 +367,8 @@ mark_cell(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_shared_access *a
    nir_def *second =
       nir_build_imm(b, nir_round_up_components(LEVELS + 2 * access->level_count), 32, constants);
    if (!rule) {
-      nir_gpu_av_marker(b, first, second, .base = NIR_GPU_AV_NOTE_WRITE);
+      join_previous(b, nir_gpu_av_marker(b, first, second, .base = NIR_GPU_AV_NOTE_WRITE),
+                    access->intr->intrinsic);
       return;
    }
 
@@ -331,7 +385,8 @@ mark_cell(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_shared_access *a
                  .size = region->cell_size },
       .text = name ? name : nir_gpu_av_deref_name(pass->mem_ctx, access->deref, NULL),
    };
-   nir_gpu_av_add_marker(pass, &access->intr->instr, site, first, second);
+   if (nir_gpu_av_add_marker(pass, &access->intr->instr, site, first, second))
+      join_previous(b, nir_instr_as_intrinsic(nir_builder_last_instr(b)), access->intr->intrinsic);
 }
 
 /* Nothing says which invocation accesses which element, so they take the cells in turn. */
@@ -366,7 +421,7 @@ mark_matrix(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_shared_access 
          nir_iadd(b, nir_iadd(b, first, row), nir_umod_imm(b, number, row_cells));
       cell.levels[0].stride = cell_size;
       cell.levels[0].length = nir_gpu_av_cell_count(access->region) - 1;
-      mark_cell(pass, &cell, rule, first_word, 0);
+      mark_run(pass, &cell, rule, first_word, (struct run){ 0, cell_size });
 
       nir_store_var(b, next, nir_iadd(b, number, nir_load_subgroup_size(b)), 1);
    }
@@ -380,19 +435,8 @@ nir_gpu_av_mark_cells(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_shar
    if (is_matrix(access))
       mark_matrix(pass, access, rule, first_word);
 
-   for (unsigned mask = access->components; mask;) {
-      const struct run run = next_run(access, &mask);
-      for (uint32_t done = 0; done < run.size; done += access->region->cell_size)
-         mark_cell(pass, access, rule, first_word, run.offset + done);
-   }
-}
-
-static uint32_t
-constant(nir_intrinsic_instr *marker, unsigned which)
-{
-   return which < marker->src[1].ssa->num_components
-             ? nir_scalar_as_uint(nir_scalar_resolved(marker->src[1].ssa, which))
-             : 0;
+   for (unsigned mask = access->components; mask;)
+      mark_run(pass, access, rule, first_word, next_run(access, &mask));
 }
 
 struct nir_gpu_av_cell
@@ -406,22 +450,65 @@ nir_gpu_av_cell_of_marker(nir_intrinsic_instr *marker)
    };
 }
 
-nir_def *
-nir_gpu_av_cell_number(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, nir_def **inside)
+static nir_def *
+first_cell(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, nir_def **outside)
 {
    nir_builder *b = &pass->b;
    nir_def *number = nir_imm_int(b, (int)constant(marker, FIRST_CELL));
-   nir_def *outside = NULL;
+   *outside = nir_imm_false(b);
 
-   for (unsigned i = 0, length; (length = constant(marker, LEVELS + 2 * i + 1)); i++) {
+   for (unsigned i = 0; constant(marker, LEVELS + 2 * i + 1); i++) {
       const nir_scalar index = nir_scalar_resolved(marker->src[0].ssa, i);
-      outside = nir_gpu_av_or(b, outside, nir_gpu_av_index_is_bad(pass, index, length));
+      nir_def *bad = nir_gpu_av_index_is_bad(pass, index, constant(marker, LEVELS + 2 * i + 1));
+      *outside = nir_gpu_av_or(b, *outside, bad);
       number = nir_iadd(
          b, number, nir_imul_imm(b, nir_mov_scalar(b, index), constant(marker, LEVELS + 2 * i)));
    }
+   return number;
+}
 
-   *inside = outside ? nir_inot(b, outside) : nir_imm_true(b);
-   return outside
-             ? nir_bcsel(b, outside, nir_imm_int(b, (int)constant(marker, CELL_COUNT) - 1), number)
-             : number;
+struct nir_gpu_av_verdict
+nir_gpu_av_build_cells(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+                       nir_gpu_av_cell_builder *build, const void *data)
+{
+   nir_builder *b = &pass->b;
+   b->cursor = nir_before_instr(&marker->instr);
+
+   nir_def *outside, *first = first_cell(pass, marker, &outside);
+   nir_def *spare = nir_imm_int(b, (int)constant(marker, CELL_COUNT) - 1);
+   const uint32_t count = constant(marker, CELLS_ACCESSED);
+
+   struct nir_gpu_av_verdict verdict = { 0 };
+   if (count == 1) {
+      verdict.cell = nir_bcsel(b, outside, spare, first);
+      build(data, marker, &verdict);
+   } else {
+      nir_variable *left = nir_local_variable_create(b->impl, glsl_uint_type(), "gpu_av_cells");
+      nir_variable *kept = nir_local_variable_create(b->impl, glsl_uvec2_type(), "gpu_av_verdict");
+      nir_store_var(b, left, nir_imm_int(b, (int)count), 0x1);
+      nir_store_var(b, kept, nir_vec2(b, spare, spare), 0x3);
+
+      nir_push_loop(b)->control = nir_loop_control_dont_unroll;
+      {
+         nir_def *step = nir_iadd_imm(b, nir_load_var(b, left), -1);
+         verdict.cell = nir_bcsel(b, outside, spare, nir_iadd(b, first, step));
+         build(data, marker, &verdict);
+
+         if (verdict.bad) {
+            nir_def *own = nir_vec2(b, verdict.cell, verdict.value);
+            nir_store_var(b, kept, nir_bcsel(b, verdict.bad, own, nir_load_var(b, kept)), 0x3);
+         }
+         nir_store_var(b, left, step, 0x1);
+         nir_break_if(b, nir_ieq_imm(b, step, 0));
+      }
+      nir_pop_loop(b, NULL);
+
+      verdict.cell = nir_channel(b, nir_load_var(b, kept), 0);
+      verdict.value = nir_channel(b, nir_load_var(b, kept), 1);
+      verdict.bad = nir_ine(b, verdict.cell, spare);
+   }
+
+   if (verdict.bad)
+      verdict.bad = nir_iand(b, verdict.bad, nir_inot(b, outside));
+   return verdict;
 }

@@ -211,13 +211,12 @@ keep_two(const struct detector *d, nir_def *words[2], nir_def *own)
 }
 
 static void
-expand_access(const struct detector *d, nir_intrinsic_instr *marker)
+build_cell(const void *data, nir_intrinsic_instr *marker, struct nir_gpu_av_verdict *verdict)
 {
+   const struct detector *d = data;
    nir_builder *b = &d->pass->b;
    const struct nir_gpu_av_cell cell = nir_gpu_av_cell_of_marker(marker);
 
-   nir_def *inside;
-   nir_def *number = nir_gpu_av_cell_number(d->pass, marker, &inside);
    nir_def *own = nir_ior_imm(b, nir_ior(b, nir_load_var(b, d->clock), d->pass->workgroup->index),
                               (uint64_t)nir_intrinsic_base(marker) << GPU_AV_RACE_INDEX_BITS);
 
@@ -226,7 +225,7 @@ expand_access(const struct detector *d, nir_intrinsic_instr *marker)
       for (unsigned i = 0; i < 2; i++) {
          const uint32_t plane = stamps_before(use, cell.region_uses) + i;
          words[use][i] =
-            nir_iadd_imm(b, number, d->first_word + cell.first_word + plane * cell.count);
+            nir_iadd_imm(b, verdict->cell, d->first_word + cell.first_word + plane * cell.count);
       }
    }
 
@@ -236,21 +235,26 @@ expand_access(const struct detector *d, nir_intrinsic_instr *marker)
    else
       keep_two(d, words[cell.use], own);
 
-   nir_def *bad = NULL, *other = NULL;
    u_foreach_bit(use, conflicts[cell.use]) {
       for (unsigned i = 0; i < stamps_kept(use, cell.region_uses); i++) {
          nir_def *stamp = use == cell.use ? replaced : nir_gpu_av_load_word(b, words[use][i]);
-         other = bad ? nir_bcsel(b, bad, other, stamp) : stamp;
-         bad = nir_gpu_av_or(b, bad, is_concurrent(d, stamp, own));
+         verdict->value = verdict->bad ? nir_bcsel(b, verdict->bad, verdict->value, stamp) : stamp;
+         verdict->bad = nir_gpu_av_or(b, verdict->bad, is_concurrent(d, stamp, own));
       }
    }
+}
 
-   bad = nir_iand(b, bad, inside);
+static void
+expand_access(const struct detector *d, nir_intrinsic_instr *marker)
+{
+   nir_builder *b = &d->pass->b;
+   struct nir_gpu_av_verdict verdict = nir_gpu_av_build_cells(d->pass, marker, build_cell, d);
    if (d->has_acquired)
-      bad = nir_iand(b, bad, nir_inot(b, nir_load_var(b, d->has_acquired)));
+      verdict.bad = nir_iand(b, verdict.bad, nir_inot(b, nir_load_var(b, d->has_acquired)));
 
-   nir_gpu_av_judge(b, marker, bad, GPU_AV_RULE_SHARED_RACE, number,
-                    nir_iand_imm(b, other, BITFIELD_MASK(d->subgroup_shift)), d->packed_size);
+   nir_gpu_av_judge(b, marker, verdict.bad, GPU_AV_RULE_SHARED_RACE, verdict.cell,
+                    nir_iand_imm(b, verdict.value, BITFIELD_MASK(d->subgroup_shift)),
+                    d->packed_size);
 }
 
 static void

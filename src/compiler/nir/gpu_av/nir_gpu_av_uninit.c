@@ -59,23 +59,39 @@ as_marker(const struct nir_gpu_av_pass *pass, nir_instr *instr)
    return write ? write : nir_gpu_av_as_rule_marker(pass, instr, GPU_AV_RULE_UNINIT_SHARED);
 }
 
-static void
-expand_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, uint32_t first)
-{
-   nir_builder *b = &pass->b;
-   b->cursor = nir_before_instr(&marker->instr);
+struct shadow {
+   nir_builder *b;
+   uint32_t first_word;
+};
 
-   nir_def *inside;
-   nir_def *number = nir_gpu_av_cell_number(pass, marker, &inside);
-   nir_def *word = nir_iadd_imm(b, number, first + nir_gpu_av_cell_of_marker(marker).first_word);
+static void
+build_cell(const void *data, nir_intrinsic_instr *marker, struct nir_gpu_av_verdict *verdict)
+{
+   const struct shadow *shadow = data;
+   nir_builder *b = shadow->b;
+   nir_def *word = nir_iadd_imm(b, verdict->cell,
+                                shadow->first_word + nir_gpu_av_cell_of_marker(marker).first_word);
 
    if (nir_intrinsic_base(marker) == NIR_GPU_AV_NOTE_WRITE) {
       nir_gpu_av_store_word(b, word, nir_imm_int(b, 1));
-      nir_instr_remove(&marker->instr);
    } else {
-      nir_def *bad = nir_iand(b, inside, nir_ieq_imm(b, nir_gpu_av_load_word(b, word), 0));
-      nir_gpu_av_judge(b, marker, bad, GPU_AV_RULE_UNINIT_SHARED, number, NULL, NULL);
+      verdict->bad = nir_ieq_imm(b, nir_gpu_av_load_word(b, word), 0);
+      verdict->value = nir_imm_int(b, 0);
    }
+}
+
+static void
+expand_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, uint32_t first_word)
+{
+   const struct shadow shadow = { &pass->b, first_word };
+   const struct nir_gpu_av_verdict verdict =
+      nir_gpu_av_build_cells(pass, marker, build_cell, &shadow);
+
+   if (nir_intrinsic_base(marker) == NIR_GPU_AV_NOTE_WRITE)
+      nir_instr_remove(&marker->instr);
+   else
+      nir_gpu_av_judge(&pass->b, marker, verdict.bad, GPU_AV_RULE_UNINIT_SHARED, verdict.cell, NULL,
+                       NULL);
 }
 
 static void

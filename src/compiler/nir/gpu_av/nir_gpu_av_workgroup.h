@@ -90,7 +90,7 @@ struct nir_gpu_av_region {
    uint32_t race_words, uninit_words;
 };
 
-#define NIR_GPU_AV_MAX_LEVELS 6
+#define NIR_GPU_AV_MAX_LEVELS 5
 
 struct nir_gpu_av_shared_access {
    nir_intrinsic_instr *intr;
@@ -121,7 +121,7 @@ bool nir_gpu_av_find_shared_access(struct nir_gpu_av_pass *pass, nir_instr *inst
 /* With the spare one that stands for all outside the region. */
 uint32_t nir_gpu_av_cell_count(const struct nir_gpu_av_region *region);
 
-/* Adds a marker for each cell of the access: a site for the rule or, without one,
+/* Adds markers for the cells of the access: a site for the rule or, without one,
  * NIR_GPU_AV_NOTE_WRITE.  first_word is where the check's words for the region start.
  */
 void nir_gpu_av_mark_cells(struct nir_gpu_av_pass *pass,
@@ -136,9 +136,21 @@ struct nir_gpu_av_cell {
 
 struct nir_gpu_av_cell nir_gpu_av_cell_of_marker(nir_intrinsic_instr *marker);
 
-/* The cell's number.  *inside is false if an index is out of range, which makes it the spare one.
+struct nir_gpu_av_verdict {
+   nir_def *bad;
+   /* The cell's number, and what else the check has to say of it. */
+   nir_def *cell, *value;
+};
+
+/* Builds the code for one cell.  Sets bad and value, or leaves them NULL. */
+typedef void nir_gpu_av_cell_builder(const void *data, nir_intrinsic_instr *marker,
+                                     struct nir_gpu_av_verdict *verdict);
+
+/* Builds the code for a marker's cells before it, and returns the first bad one's verdict.
+ * An index that is out of range leads to the spare cell, and is never bad.
  */
-nir_def *nir_gpu_av_cell_number(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
-                                nir_def **inside);
+struct nir_gpu_av_verdict nir_gpu_av_build_cells(struct nir_gpu_av_pass *pass,
+                                                 nir_intrinsic_instr *marker,
+                                                 nir_gpu_av_cell_builder *build, const void *data);
 
 #endif

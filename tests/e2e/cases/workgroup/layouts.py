@@ -14,6 +14,7 @@ shared uint8_t bytes[5];
 shared uvec4 vectors[2];
 shared Mixed mixed;
 shared mat2 matrix;
+shared uint16_t table[40];
 void main() {
    uint i = gl_LocalInvocationIndex;
    bytes[i] = uint8_t(i);
@@ -23,13 +24,17 @@ void main() {
    if (i == 1) mixed.wide = 1000;
    if (i == 2) mixed.flag = true;
    if (i == 3 && fault != 1) mixed.half_word = uint16_t(0);
+   uint16_t zeros[40];
+   for (uint k = 0; k < 40; k++) zeros[k] = uint16_t(0);
+   if (i == 0) table = zeros;
+   if (i == 1 && fault == 4) table[39] = uint16_t(0);
    barrier();
    Mixed copy = mixed;
    uvec2 pair = vectors[1].xz;
-   uint sum = bytes[3 - i + fault / 3] + pair.x + pair.y + uint(matrix[1].x + matrix[0].y);
+   uint sum = bytes[3 - i + uint(fault == 3)] + pair.x + pair.y + uint(matrix[1].x + matrix[0].y);
    if (i == 0 && fault == 2) vectors[1].z = 10;
    if (i == 1) vectors[1].w = 7;
-   sums[i] = sum + uint(copy.wide);
+   sums[i] = sum + uint(copy.wide) + table[13 * i];
 }
 """,
 )
@@ -60,7 +65,7 @@ void main() {
 def test(case: Case) -> None:
     gpu = case.start("workgroupMemoryExplicitLayout", words="all")
     for shader, faults, sums in (
-        (TYPES, [0, 1, 2, 3], [1123, 1122, 1121, 1120]),
+        (TYPES, [0, 1, 2, 3, 4], [1123, 1122, 1121, 1120]),
         (ALIASED, [0, 1, 2], [11, 12, 13, 14]),
     ):
         out = gpu.buffer("sums", [0] * 4)
@@ -71,10 +76,11 @@ def test(case: Case) -> None:
         out.expect(sums)
 
     uninit = {"check": "uninit-shared", "access": "load"}
-    gpu.expect.warning(**uninit, at="bytes[3 - i", command_index=0, offset=4, variable="bytes")
-    gpu.expect.warning(**uninit, at="= mixed", command_index=2, offset={20, 21}, count=4)
+    gpu.expect.warning(**uninit, at="bytes[3 - i", command_index=1, offset=4, variable="bytes")
+    gpu.expect.warning(**uninit, at="= mixed", command_index=3, offset=20, count=4)
     gpu.expect.warning(**uninit, at="own + words", command_index=1, offset=40, invocation=[3])
 
     race = {"other": PRESENT, "n": between(1, 2)}
-    gpu.expect.error("shared-race", file="*types.comp", command_index=1, offset=24, **race)
+    gpu.expect.error("shared-race", file="*types.comp", command_index=2, offset=24, **race)
+    gpu.expect.error("shared-race", variable="table", command_index=0, offset=78, count=1, **race)
     gpu.expect.error("shared-race", file="*aliased.comp", command_index=0, offset=4, **race)
