@@ -19,6 +19,17 @@ from tools.ship import install, interface
 PROJECT = Path(__file__).resolve().parents[2]
 NARROW = ("--variant", "debug", "--driver", "lavapipe-vulkan")
 
+# Makes an OpenGL ES context through EGL's surfaceless platform, and lists what that has loaded.
+CONTEXT = """
+import ctypes
+egl = ctypes.CDLL("libEGL.so.1")
+egl.eglGetPlatformDisplay.restype = ctypes.c_void_p
+display = ctypes.c_void_p(egl.eglGetPlatformDisplay(0x31DD, None, None))
+assert egl.eglInitialize(display, None, None)
+assert egl.eglCreateContext(display, None, None, (ctypes.c_int * 3)(0x3098, 2, 0x3038))
+print(open("/proc/self/maps").read())
+"""
+
 
 def output(*command):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
@@ -90,6 +101,15 @@ class Shipped(unittest.TestCase):
 
         prefix.rename(self.root / "a:b")
         self.assertIn('at its ":"', self.installed(self.root / "a:b", "demo", status=1).stderr)
+
+    def test_opengl_comes_from_the_installation(self):
+        first, prefix = self.root / "first", self.root / "a prefix"
+        self.launch("install", "--prefix", first, "--variant", "debug", "--driver", "lavapipe")
+        first.rename(prefix)
+        result = self.installed(prefix, "run", "--", "python3", "-c", CONTEXT)
+        self.assertNotIn("never used", result.stderr)
+        loaded = set(re.findall(r" (/.*/lib(?:gallium|EGL_mesa|gbm).*)", result.stdout))
+        self.assertEqual([Path(file).is_relative_to(prefix) for file in loaded], [True] * 3)
 
     def test_files_of_others_are_never_replaced(self):
         for name in ("bin/gpu-av", "lib/gpu-av/file"):
