@@ -58,9 +58,10 @@ def _die_of(number: int) -> None:
     signal.raise_signal(number)
 
 
-def _why_unused(build: Path, driver: Driver) -> str:
+def _why_unused(build: Path, driver: Driver, env: process.Environment) -> str:
     libraries = [build / name for name in driver.targets if ".so" in name]
-    listing = process.probe(["ldd", *libraries], {"PATH": os.defpath}) or ""
+    loader = {"PATH": os.defpath, "LD_LIBRARY_PATH": env.get("LD_LIBRARY_PATH", "")}
+    listing = process.probe(["ldd", *libraries], loader) or ""
     if missing := sorted(set(re.findall(r"(\S+) => not found", listing))):
         return f"They cannot be loaded without:{bullets(missing)}"
     apis = "Vulkan device or OpenGL context" if driver.gallium else "Vulkan device"
@@ -85,7 +86,7 @@ def run(command: list[str], env: process.Environment, build: Path, driver: Drive
     if not used:
         with contextlib.suppress(OSError):  # a closed stderr must not change the status
             name = os.path.basename(command[0])
-            why = _why_unused(build, driver)
+            why = _why_unused(build, driver, env)
             say(f"warning: {name} never used our drivers, so nothing was checked.  {why}")
     if status < 0:
         _die_of(-status)

@@ -18,6 +18,7 @@ from tools.ship import install, interface
 
 PROJECT = Path(__file__).resolve().parents[2]
 NARROW = ("--variant", "debug", "--driver", "lavapipe-vulkan")
+WITH_GL = ("--variant", "debug", "--driver", "lavapipe")
 
 # Makes an OpenGL ES context through EGL's surfaceless platform, and lists what that has loaded.
 CONTEXT = """
@@ -104,7 +105,7 @@ class Shipped(unittest.TestCase):
 
     def test_opengl_comes_from_the_installation(self):
         first, prefix = self.root / "first", self.root / "a prefix"
-        self.launch("install", "--prefix", first, "--variant", "debug", "--driver", "lavapipe")
+        self.launch("install", "--prefix", first, *WITH_GL)
         first.rename(prefix)
         result = self.installed(prefix, "run", "--", "python3", "-c", CONTEXT)
         self.assertNotIn("never used", result.stderr)
@@ -122,7 +123,7 @@ class Shipped(unittest.TestCase):
 
     @unittest.skipUnless(Path("/etc/debian_version").exists(), "no dpkg")
     def test_packages(self):
-        result = self.launch("package", self.root / "out put", "--level", "0", *NARROW)
+        result = self.launch("package", self.root / "out put", "--level", "0", *WITH_GL)
         tarball, deb = map(Path, result.stdout.splitlines())
         self.assertEqual(set((self.root / "out put").iterdir()), {tarball, deb})
 
@@ -134,7 +135,7 @@ class Shipped(unittest.TestCase):
         depends = output("dpkg-deb", "-f", deb, "Depends")
         for name in ("libc6 ", "libllvm", "libvulkan1", "python3 ", "python3-jinja2"):
             self.assertIn(name, depends)
-        self.assertNotIn("mesa", depends)
+        self.assertNotRegex(depends, "mesa|gbm|gallium")
         for row in output("dpkg-deb", "-c", deb).splitlines():
             mode, owner, _, _, _, path = row.split()[:6]
             self.assertEqual((owner, mode[7]), ("root/root", "r"), row)

@@ -131,3 +131,5 @@ class Watch(TestCase):
             command = ["cc", "-shared", "-o", f"lib{name}.so", "empty.c", *flags]
             subprocess.run(command, cwd=self.root, check=True)
         self.assertIn("cannot be loaded without:\n  libgone.so\n", self.run_("true").stderr)
+        os.environ["LD_LIBRARY_PATH"] = str(self.root)
+        self.assertIn("made no Vulkan device", self.run_("true").stderr)

@@ -34,7 +34,9 @@ def _is_elf(file: Path) -> bool:
 def _depends(root: Path, files: list[Path], env: process.Environment) -> str:
     """Return the packages that the files need.  dpkg-shlibdeps wants a source package's layout."""
     (root.parent / "control").write_text(f"Source: {NAME}\n\nPackage: {NAME}\nArchitecture: any\n")
-    command: process.Command = ["dpkg-shlibdeps", "-O", *filter(_is_elf, files)]
+    binaries = [file for file in files if _is_elf(file)]
+    private = sorted({f"-l{file.parent}" for file in binaries})
+    command: process.Command = ["dpkg-shlibdeps", "-O", *private, *binaries]
     found = process.capture(command, env, root.parent.parent).strip().partition("=")[2].split(", ")
     named = {need.split()[0] for need in found if need}
     return ", ".join(filter(None, found + [n for n in _DEPENDS if n.split()[0] not in named]))
