@@ -7,6 +7,9 @@
  * does and leave open how.  Global addresses are the host's pointers.
  */
 
+#include "compiler/nir/gpu_av/nir_gpu_av.h"
+#include "compiler/nir/gpu_av/nir_gpu_av_hooks.h"
+#include "util/gpu_av/gpu_av_native.h"
 #include "nir.h"
 #include "nir_constant_expressions.h"
 #include "unit.h"
@@ -14,7 +17,7 @@
 #define MACHINE_WORDS 64
 
 static struct {
-   uint64_t record;
+   uint64_t record, address_table;
    uint32_t push[4];
    /** The memory behind every storage buffer.  It is longer than any bound range. */
    uint32_t buffer[MACHINE_WORDS];
@@ -24,6 +27,10 @@ static struct {
 
    /** The sources of the last intrinsic that hands work to the rest of the pipeline. */
    uint64_t handed[NIR_INTRINSIC_MAX_INPUTS];
+
+   /** For a native driver: the start of every report, and how often the address table was read. */
+   struct gpu_av_stamp stamp;
+   unsigned look_ups;
 
    uint32_t scratch[MACHINE_WORDS];
    nir_const_value (*values)[NIR_MAX_VEC_COMPONENTS];
@@ -116,6 +123,33 @@ at_address(nir_src address)
    return (void *)(uintptr_t)read_source(address, 0);
 }
 
+static inline void
+run_marker(nir_intrinsic_instr *marker)
+{
+   const struct gpu_av_record *record = gpu_av_native_pointer(machine.record);
+   const uint64_t second = read_source(marker->src[1], 0);
+
+   if (nir_intrinsic_base(marker) == NIR_GPU_AV_INVOCATION) {
+      machine.stamp = (struct gpu_av_stamp){ .table_key = { second, second >> 32 } };
+   } else if (second) {
+      struct gpu_av_fault fault = { machine.stamp, read_source(marker->src[0], 0) };
+      fault.stamp.site = nir_intrinsic_base(marker) & NIR_GPU_AV_REPORT_ROW_MASK;
+      for (unsigned i = 0; i < GPU_AV_FAULT_VALUES; i++)
+         fault.values[i] = read_source(marker->src[0], 1 + i);
+      gpu_av_native_report(gpu_av_native_pointer(record->results), &fault, 1);
+   }
+}
+
+static inline void
+run_guard(nir_intrinsic_instr *guard)
+{
+   const uint32_t size = read_source(guard->src[0], 0);
+   const bool fits = size && gpu_av_native_has_room(gpu_av_native_pointer(machine.address_table),
+                                                    read_source(guard->src[1], 0), size);
+   machine.look_ups += size > 0;
+   write_def(&guard->def, 0, fits ? size : 0);
+}
+
 /* Returns whether the invocation goes on. */
 static inline bool
 run_intrinsic(nir_intrinsic_instr *intr)
@@ -125,6 +159,12 @@ run_intrinsic(nir_intrinsic_instr *intr)
    switch (intr->intrinsic) {
    case nir_intrinsic_load_gpu_av_record:
       write_def(def, 0, machine.record);
+      break;
+   case nir_intrinsic_gpu_av_marker:
+      run_marker(intr);
+      break;
+   case nir_intrinsic_gpu_av_guard:
+      run_guard(intr);
       break;
    case nir_intrinsic_load_helper_invocation:
       write_def(def, 0, machine.helper);
@@ -250,6 +290,7 @@ run_shader(nir_shader *shader)
 {
    nir_function_impl *impl = nir_shader_get_entrypoint(shader);
    nir_index_ssa_defs(impl);
+   machine.look_ups = 0;
    machine.values = calloc(impl->ssa_alloc + 1, sizeof(machine.values[0]));
    CHECK(machine.values);
 

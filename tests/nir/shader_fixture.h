@@ -213,8 +213,10 @@ compile(void)
 
    nir_gpu_av_expand(s, &options, &stats);
    nir_validate_shader(s, "after expansion");
-   CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_marker), 0);
-   CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_guard), 0);
+   if (!driver.native) {
+      CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_marker), 0);
+      CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_guard), 0);
+   }
    CHECK_EQ(count_intrinsics(nir_intrinsic_nop), 0);
 
    nir_lower_vars_to_ssa(s);
@@ -223,6 +225,7 @@ compile(void)
    nir_lower_vars_to_explicit_types(s, nir_var_function_temp, glsl_get_natural_size_align_bytes);
    nir_lower_explicit_io(s, nir_var_function_temp, nir_address_format_32bit_offset);
    nir_lower_explicit_io(s, nir_var_mem_ssbo, nir_address_format_vec2_index_32bit_offset);
+   nir_lower_explicit_io(s, nir_var_mem_global, nir_address_format_64bit_global);
 }
 
 #define run(...) run_with((uint32_t[ARRAY_SIZE(machine.push)]){ __VA_ARGS__ })
@@ -241,7 +244,8 @@ run_with(const uint32_t *inputs)
    set->descriptors[0] = descriptor;
    set->descriptors[1] =
       (struct gpu_av_descriptor){ UINT32_MAX, GPU_AV_DESC_ANY_USE & ~GPU_AV_DESC_IN_ARRAY };
-   *record = (struct gpu_av_record){ .results = ledger.header.address };
+   *record = (struct gpu_av_record){ .results = ledger.header.address,
+                                     .address_table = machine.address_table };
    record->sets[0] = (uintptr_t)set;
 
    machine.record = (uintptr_t)record;

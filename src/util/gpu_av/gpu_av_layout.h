@@ -38,6 +38,8 @@ struct gpu_av_record {
    /** struct gpu_av_timer_entry[] */
    uint64_t timer_table;
    uint64_t address_table;
+   /** For the driver's own use. */
+   uint64_t driver_data;
    /** Counts the command buffer's commands from 0. */
    uint32_t command;
    /** For a trace, one less than the timer table's length. */
@@ -128,6 +130,15 @@ struct gpu_av_indirect {
  */
 
 #define GPU_AV_PROBES 32
+
+/**
+ * For the site, the detail and the command, in two unrelated hashes: one says where
+ * to look, and the other, the key, tells apart the few faults that look in the same place.
+ */
+static const uint32_t gpu_av_hash_factors[2][3] = {
+   { 0x9e3779b1, 0x85ebca77, 0xc2b2ae3d },
+   { 0x27d4eb2f, 0x165667b1, 0xd3a2646d },
+};
 
 struct gpu_av_results {
    /** struct gpu_av_slot[] */
@@ -339,5 +350,8 @@ struct gpu_av_set {
 #define GPU_AV_ADDRESS_SINK_OFFSET (1u << 20)
 #define GPU_AV_ADDRESS_SINK_SIZE   (1u << 16)
 #define GPU_AV_ADDRESS_ROOT_OFFSET (GPU_AV_ADDRESS_SINK_OFFSET + GPU_AV_ADDRESS_SINK_SIZE)
+
+/** The most that one look-up can vouch for, wherever in its granule an address is. */
+#define GPU_AV_ADDRESS_STEP (GPU_AV_ADDRESS_ROOM - GPU_AV_ADDRESS_GRANULE)
 
 #endif

@@ -27,6 +27,16 @@ struct gpu_av_site_table;
 
 #define NIR_GPU_AV_MAX_GROUP_SIZE 256
 
+/** Beside the row, in the BASE of a marker that is left to the driver. */
+enum nir_gpu_av_report_flag {
+   /** The slot's peak is wanted. */
+   NIR_GPU_AV_REPORT_PEAK = 1 << 23,
+   /** The shader may not outlive the fault. */
+   NIR_GPU_AV_REPORT_AT_ONCE = 1 << 24,
+};
+
+#define NIR_GPU_AV_REPORT_ROW_MASK (NIR_GPU_AV_REPORT_PEAK - 1)
+
 /** What the passes must know about a driver. */
 struct nir_gpu_av_driver {
    /**
@@ -67,8 +77,15 @@ struct nir_gpu_av_driver {
     */
    uint16_t group_size;
 
-   /** A bit for each stage in which the driver can compile a call as a call. */
-   uint32_t call_stages;
+   /**
+    * Whether the driver's compiler reports faults and reads the address table itself,
+    * as gpu_av_native.h does.  nir_gpu_av_expand() then leaves these for it:
+    *
+    *    marker(invocation, table key)           first, with the BASE NIR_GPU_AV_INVOCATION
+    *    marker(detail and values, bad)          reports the row BASE where bad
+    *    guard(size, address)                    size if one buffer holds that much, or else 0
+    */
+   bool native;
 };
 
 /** The sets in which OpenGL's blocks appear.  A block's element is its slot. */
@@ -115,8 +132,8 @@ struct nir_gpu_av_options {
 };
 
 struct nir_gpu_av_stats {
-   /** Sites that need no code, and sites that do. */
-   uint32_t proved, kept;
+   /** Sites that need no code, that share the test of an earlier one, and that have their own. */
+   uint32_t proved, merged, kept;
    uint32_t report_loops;
 
    /** Accesses of a form that cannot be checked. */

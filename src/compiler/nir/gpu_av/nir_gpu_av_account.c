@@ -49,8 +49,9 @@ nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
    char *name = gpu_av_shader_describe(options->table->shader, NULL);
 
    if (wants_stats) {
-      gpu_av_log("%s: %u sites found, %u proved, %u kept, in %u report loops", name,
-                 stats->proved + stats->kept, stats->proved, stats->kept, stats->report_loops);
+      gpu_av_log("%s: %u sites found, %u proved, %u merged, %u kept", name,
+                 stats->proved + stats->merged + stats->kept, stats->proved, stats->merged,
+                 stats->kept);
    }
    if (stats->unchecked)
       gpu_av_report_notice(

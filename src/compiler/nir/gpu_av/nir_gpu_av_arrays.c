@@ -290,13 +290,9 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 nir_def *
 nir_gpu_av_index_is_bad(struct nir_gpu_av_pass *pass, nir_scalar index, uint32_t length)
 {
-   index = nir_scalar_chase_movs(index);
-
-   const uint64_t most = nir_scalar_is_const(index) ? nir_scalar_as_uint(index)
-                         : index.def->bit_size <= 32
-                            ? nir_unsigned_upper_bound(pass->b.shader, pass->ranges, index)
-                            : UINT64_MAX;
-   return most < length ? NULL : nir_uge_imm(&pass->b, nir_mov_scalar(&pass->b, index), length);
+   if (nir_gpu_av_is_below(pass, index, length))
+      return NULL;
+   return nir_uge_imm(&pass->b, nir_mov_scalar(&pass->b, nir_scalar_chase_movs(index)), length);
 }
 
 void

@@ -7,9 +7,6 @@
 #include "util/bitset.h"
 #include "nir_gpu_av_lines.h"
 
-/* With fewer, one report loop holds them all, and a function would save nothing. */
-#define MIN_SITES_TO_CALL 32
-
 static void
 test_rule(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
           const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
@@ -180,6 +177,8 @@ test_and_block(struct nir_gpu_av_pass *pass, nir_function_impl *impl, struct uti
          resolve_guard(pass, guard);
    }
 
+   nir_gpu_av_plan_covers(pass);
+
    util_dynarray_foreach(&instrs, nir_instr *, instr) {
       if ((*instr)->pass_flags)
          pass->tested.bad = NULL;
@@ -192,17 +191,52 @@ test_and_block(struct nir_gpu_av_pass *pass, nir_function_impl *impl, struct uti
    }
 }
 
+/* A site counts as the dearest of its copies. */
 static void
 count_sites(const struct nir_gpu_av_pass *pass, const struct util_dynarray *checks)
 {
-   const uint32_t rows = gpu_av_site_table_rows(pass->options->table);
-   BITSET_WORD *kept = rzalloc_array(pass->mem_ctx, BITSET_WORD, BITSET_WORDS(rows));
+   const uint32_t words = BITSET_WORDS(gpu_av_site_table_rows(pass->options->table));
+   BITSET_WORD *tested = rzalloc_array(pass->mem_ctx, BITSET_WORD, words);
+   BITSET_WORD *kept = rzalloc_array(pass->mem_ctx, BITSET_WORD, words);
 
    util_dynarray_foreach(checks, struct nir_gpu_av_check, check) {
-      pass->stats->kept += !BITSET_TEST(kept, check->row);
-      BITSET_SET(kept, check->row);
+      BITSET_SET(tested, check->row);
+      if (!check->fault.merged)
+         BITSET_SET(kept, check->row);
    }
-   pass->stats->proved = gpu_av_site_table_checks(pass->options->table) - pass->stats->kept;
+
+   struct nir_gpu_av_stats *stats = pass->stats;
+   stats->kept = __bitset_count(kept, words);
+   stats->merged = __bitset_count(tested, words) - stats->kept;
+   stats->proved = gpu_av_site_table_checks(pass->options->table) - stats->merged - stats->kept;
+}
+
+/* Gives the markers the form that nir_gpu_av_driver::native describes. */
+static void
+leave_to_driver(struct nir_gpu_av_pass *pass, const struct util_dynarray *checks)
+{
+   nir_builder *b = &pass->b;
+   if (!checks->size)
+      return;
+
+   nir_def *zero = nir_imm_int(&pass->entry, 0);
+   b->cursor = nir_after_instr_and_phis(nir_def_instr(pass->invocation));
+   nir_gpu_av_marker(b, pass->invocation, nir_imm_int64(b, (int64_t)pass->options->table->key),
+                     .base = NIR_GPU_AV_INVOCATION);
+
+   util_dynarray_foreach(checks, struct nir_gpu_av_check, check) {
+      nir_def *words[1 + GPU_AV_FAULT_VALUES] = { check->fault.detail ? check->fault.detail
+                                                                      : zero };
+      for (unsigned i = 0; i < GPU_AV_FAULT_VALUES; i++)
+         words[1 + i] = check->fault.values[i] ? check->fault.values[i] : zero;
+
+      const int flags =
+         (nir_gpu_av_reports_at_once(pass, &check->fault) ? NIR_GPU_AV_REPORT_AT_ONCE : 0) |
+         (pass->needs_peaks ? NIR_GPU_AV_REPORT_PEAK : 0);
+      b->cursor = nir_instr_remove(&check->marker->instr);
+      nir_gpu_av_marker(b, nir_vec(b, words, ARRAY_SIZE(words)), check->fault.bad,
+                        .base = (int)check->row | flags);
+   }
 }
 
 static void
@@ -267,6 +301,7 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
                                    .stats = stats,
                                    .mem_ctx = ralloc_context(NULL) };
    pass.ranges = _mesa_pointer_hash_table_create(pass.mem_ctx);
+   pass.covers = _mesa_pointer_hash_table_create(pass.mem_ctx);
 
    struct util_dynarray checks = nir_gpu_av_new_array(&pass), exits = nir_gpu_av_new_array(&pass);
 
@@ -277,15 +312,14 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
    test_and_block(&pass, entrypoint, &checks);
    count_sites(&pass, &checks);
 
-   if (stats->kept > MIN_SITES_TO_CALL &&
-       (options->driver->call_stages & BITFIELD_BIT(shader->info.stage)))
-      nir_gpu_av_add_report_function(&pass);
-
    struct util_dynarray runs = nir_gpu_av_new_array(&pass);
    nir_gpu_av_find_exits(entrypoint, &exits);
    if (options->user->flags & GPU_AV_LINES)
       nir_gpu_av_plan_runs(&pass, &exits, &runs);
-   nir_gpu_av_record_checks(&pass, checks.data, &exits);
+   if (options->driver->native)
+      leave_to_driver(&pass, &checks);
+   else
+      nir_gpu_av_record_checks(&pass, checks.data, &exits);
    if (options->user->flags & GPU_AV_TIME)
       add_timing(&pass, &exits, &runs);
    nir_gpu_av_remove_exits(&exits);

@@ -13,8 +13,6 @@
 
 #include "util/set.h"
 
-#define MAX_CALLS 128
-
 struct planner {
    struct nir_gpu_av_pass *pass;
    const struct nir_gpu_av_check *checks;
@@ -130,7 +128,7 @@ plan_block(const struct planner *p, nir_block *block, struct pending *pending)
       const struct nir_gpu_av_check *check = &p->checks[nir_intrinsic_base(marker)];
       add_check(p, pending, check);
 
-      if (check->fault.urgent || (check->fault.fatal && !nir_gpu_av_blocks(p->pass)) ||
+      if (nir_gpu_av_reports_at_once(p->pass, &check->fault) ||
           pending->sites->entries >= p->group_size) {
          const nir_cursor after = nir_after_instr(instr);
          end_groups(p, pending, &after);
@@ -167,21 +165,12 @@ plan_list(const struct planner *p, struct exec_list *list, struct pending *outer
    hand_over(p, &pending, outer);
 }
 
-static unsigned
-group_size(const struct nir_gpu_av_pass *pass)
-{
-   /* A call is small, so sites need not wait for one, unless that makes very many calls. */
-   if (pass->report_function)
-      return pass->stats->kept <= MAX_CALLS ? 1 : 32;
-
-   return pass->options->driver->group_size ? pass->options->driver->group_size : 32;
-}
-
 void
 nir_gpu_av_plan_groups(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_check *checks,
                        struct util_dynarray *groups)
 {
-   const struct planner p = { pass, checks, groups, group_size(pass) };
+   const unsigned size = pass->options->driver->group_size;
+   const struct planner p = { pass, checks, groups, size ? size : 32 };
    struct pending pending = no_checks(&p);
 
    assert(p.group_size <= NIR_GPU_AV_MAX_GROUP_SIZE);

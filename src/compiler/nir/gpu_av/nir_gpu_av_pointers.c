@@ -15,8 +15,7 @@
 
 #include "nir_gpu_av_private.h"
 
-/* The most that one lookup can vouch for, wherever in its granule an address is. */
-#define STEP (GPU_AV_ADDRESS_ROOM - GPU_AV_ADDRESS_GRANULE)
+#define STEP GPU_AV_ADDRESS_STEP
 
 static bool
 is_enabled(const struct nir_gpu_av_pass *pass)
@@ -61,8 +60,13 @@ load_node(nir_builder *b, nir_def *table, nir_def *node, nir_def *address, unsig
 
 /* Whether no one buffer holds size bytes, at most STEP, from the address on. */
 static nir_def *
-lacks_room(nir_builder *b, nir_def *table, nir_def *address, nir_def *size)
+lacks_room(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size)
 {
+   nir_builder *b = &pass->b;
+   if (pass->options->driver->native)
+      return nir_ine(b, nir_gpu_av_guard(b, size, address), size);
+
+   nir_def *table = address_table(pass);
    nir_def *root = nir_umin_imm(b, nir_ushr_imm(b, nir_iadd_imm(b, address, 1ull << 47), 30),
                                 GPU_AV_ADDRESS_ROOTS);
    nir_def *middle = nir_gpu_av_load(
@@ -79,11 +83,12 @@ lacks_room(nir_builder *b, nir_def *table, nir_def *address, nir_def *size)
 }
 
 static nir_def *
-is_outside(nir_builder *b, nir_def *table, nir_def *address, nir_def *size)
+is_outside(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size)
 {
+   nir_builder *b = &pass->b;
    const nir_src size_src = nir_src_for_ssa(size);
    if (nir_src_is_const(size_src) && nir_src_as_uint(size_src) <= STEP)
-      return lacks_room(b, table, address, size);
+      return lacks_room(pass, address, size);
 
    /* The steps overlap by a byte, so that two adjacent buffers do not pass for one. */
    nir_variable *done = nir_local_variable_create(b->impl, glsl_uint_type(), "gpu_av_done");
@@ -94,13 +99,52 @@ is_outside(nir_builder *b, nir_def *table, nir_def *address, nir_def *size)
    {
       nir_def *offset = nir_load_var(b, done);
       nir_def *left = nir_isub(b, size, offset);
-      outside = lacks_room(b, table, nir_gpu_av_element(b, address, offset, 1),
-                           nir_umin_imm(b, left, STEP));
+      outside =
+         lacks_room(pass, nir_gpu_av_element(b, address, offset, 1), nir_umin_imm(b, left, STEP));
       nir_break_if(b, nir_ior(b, outside, nir_ule_imm(b, left, STEP)));
       nir_store_var(b, done, nir_iadd_imm(b, offset, STEP - 1), 1);
    }
    nir_pop_loop(b, NULL);
    return outside;
+}
+
+/* The same, given the cover of a marker.  Only where that fails are its spans told apart. */
+static nir_def *
+is_outside_cover(struct nir_gpu_av_pass *pass, struct nir_gpu_av_cover *cover, nir_def *address,
+                 nir_def *size)
+{
+   nir_builder *b = &pass->b;
+   if (!cover->outside) {
+      cover->outside = lacks_room(pass, nir_iadd_imm(b, address, (int64_t)cover->offset),
+                                  nir_imm_int(b, (int)cover->size));
+   }
+   if (nir_src_as_uint(nir_src_for_ssa(size)) == cover->size)
+      return cover->outside;
+   if (pass->options->driver->native)
+      return lacks_room(pass, address, nir_bcsel(b, cover->outside, size, nir_imm_int(b, 0)));
+
+   /* Put this way round, it stays true on a CPU where no invocation takes the branch. */
+   nir_def *unknown = nir_imm_false(b);
+   nir_push_if(b, cover->outside)->control = nir_selection_control_dont_flatten;
+   nir_def *inside = nir_inot(b, lacks_room(pass, address, size));
+   nir_pop_if(b, NULL);
+   return nir_iand(b, cover->outside, nir_inot(b, nir_if_phi(b, inside, unknown)));
+}
+
+/* An address with the alignment of the span's, less the indices that cannot change it. */
+static nir_def *
+aligned_like(nir_builder *b, struct nir_gpu_av_span span, uint32_t align)
+{
+   nir_deref_instr *deref = span.anchor;
+   uint32_t offset = span.offset;
+
+   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
+      if (deref->deref_type == nir_deref_type_struct)
+         offset += glsl_get_struct_field_offset(parent->type, deref->strct.index);
+      else if (nir_deref_instr_is_arr(deref) && nir_deref_instr_array_stride(deref) % align)
+         break;
+   }
+   return nir_iadd_imm(b, nir_u2u32(b, deref_address(b, deref)), offset % align);
 }
 
 /* A pointer may be stepped backwards, but an array has nothing before its start. */
@@ -129,7 +173,7 @@ add_fault(nir_builder *b, struct nir_gpu_av_fault *fault, nir_def *bad,
 
 static void
 test(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, nir_def *size, uint32_t align,
-     uint32_t align_offset, struct nir_gpu_av_fault *fault)
+     uint32_t align_offset, struct nir_gpu_av_cover *cover, struct nir_gpu_av_fault *fault)
 {
    nir_builder *b = &pass->b;
    nir_def *address = span_address(b, span);
@@ -141,14 +185,19 @@ test(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, nir_def *size, u
    };
 
    if (nir_gpu_av_checks(pass, GPU_AV_ADDRESS_BOUNDS)) {
-      add_fault(b, fault, is_outside(b, address_table(pass), address, size),
+      fault->merged = cover && cover->outside;
+      add_fault(b, fault,
+                cover ? is_outside_cover(pass, cover, address, size)
+                      : is_outside(pass, address, size),
                 GPU_AV_POINTER_OUTSIDE);
       add_fault(b, fault, has_negative_index(b, span.anchor), GPU_AV_POINTER_NEGATIVE_INDEX);
    }
 
    if (nir_gpu_av_checks(pass, GPU_AV_ADDRESS_ALIGNMENT) && align > 1) {
-      add_fault(b, fault, nir_ine_imm(b, nir_iand_imm(b, low, align - 1), align_offset),
-                GPU_AV_POINTER_MISALIGNED);
+      add_fault(
+         b, fault,
+         nir_ine_imm(b, nir_iand_imm(b, aligned_like(b, span, align), align - 1), align_offset),
+         GPU_AV_POINTER_MISALIGNED);
    }
 }
 
@@ -208,8 +257,10 @@ nir_gpu_av_test_pointer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marke
 {
    const struct nir_gpu_av_span span =
       nir_gpu_av_span(nir_src_as_deref(marker->src[0]), site->offset, site->size);
+   const struct hash_entry *cover = _mesa_hash_table_search(pass->covers, marker);
 
-   test(pass, span, marker->src[1].ssa, site->align, site->align_offset, fault);
+   test(pass, span, marker->src[1].ssa, site->align, site->align_offset, cover ? cover->data : NULL,
+        fault);
    pass->tested.span = span;
    pass->tested.bad = fault->bad;
 }
@@ -222,7 +273,7 @@ is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, const glsl_typ
       get_alignment(span, type, &align, &align_offset);
 
    struct nir_gpu_av_fault fault;
-   test(pass, span, nir_imm_int(&pass->b, (int)span.size), align, align_offset, &fault);
+   test(pass, span, nir_imm_int(&pass->b, (int)span.size), align, align_offset, NULL, &fault);
    return fault.bad;
 }
 

@@ -26,6 +26,8 @@ struct nir_gpu_av_fault {
    bool fatal;
    /* Whether the invocation may never get to a later report. */
    bool urgent;
+   /* Whether, in a correct program, the test of an earlier marker answers for it. */
+   bool merged;
 };
 
 /* A marker that could not be proved harmless. */
@@ -64,11 +66,12 @@ struct nir_gpu_av_pass {
    } mesh;
 
    /* While expanding */
-   nir_function *report_function;
    struct hash_table *ranges;
    struct nir_gpu_av_floats *floats;
    /* Whether a site needs the peak in its struct gpu_av_slot. */
    bool needs_peaks;
+   /* Of struct nir_gpu_av_cover, by marker. */
+   struct hash_table *covers;
    /* The last span that a marker tested, for the access that follows it. */
    struct {
       struct nir_gpu_av_span span;
@@ -150,6 +153,12 @@ static inline bool
 nir_gpu_av_is_opengl(const struct nir_gpu_av_pass *pass)
 {
    return pass->options->phase != NIR_GPU_AV_ALL_AT_ONCE;
+}
+
+static inline bool
+nir_gpu_av_reports_at_once(const struct nir_gpu_av_pass *pass, const struct nir_gpu_av_fault *fault)
+{
+   return fault->urgent || (fault->fatal && !nir_gpu_av_blocks(pass));
 }
 
 /* Whether to test bounds, given that robustness may make it legal to break them. */
@@ -341,6 +350,26 @@ bool nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr,
 nir_def *nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);
 nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);
 
+/* nir_gpu_av_merge.c */
+
+/* Bytes that hold the spans of several pointer markers, the first of which dominates the rest. */
+struct nir_gpu_av_cover {
+   const nir_intrinsic_instr *first;
+   /* From the start of the first marker's span. */
+   int32_t offset;
+   uint32_t size;
+   /* Whether no one buffer holds them all, once the first marker is tested. */
+   nir_def *outside;
+};
+
+/* Fills in pass->covers.  A marker that shares with none may have a cover or not. */
+void nir_gpu_av_plan_covers(struct nir_gpu_av_pass *pass);
+
+/* nir_gpu_av_bounds.c */
+
+/* Whether the value, taken as unsigned, is known to be below the limit at the cursor. */
+bool nir_gpu_av_is_below(struct nir_gpu_av_pass *pass, nir_scalar value, uint32_t limit);
+
 /* nir_gpu_av_arrays.c */
 
 /* Whether an index is not below a length, or NULL if it is known to be. */
@@ -415,9 +444,6 @@ void nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, const struct nir_gpu
                               const struct util_dynarray *exits);
 
 /* nir_gpu_av_report.c */
-
-/* Makes each later report a call. */
-void nir_gpu_av_add_report_function(struct nir_gpu_av_pass *pass);
 
 /* Counts a fault in the results, and stores it if it is the first of its kind. */
 void nir_gpu_av_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,

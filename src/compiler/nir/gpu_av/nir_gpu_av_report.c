@@ -6,25 +6,17 @@
 
 #define FAULT_WORDS (sizeof(struct gpu_av_fault) / sizeof(uint32_t))
 
-/* Two unrelated hashes: one says where to look, and the other, the key, tells
- * apart the few faults that look in the same place.
- */
-static const uint32_t factors[2][3] = {
-   { 0x9e3779b1, 0x85ebca77, 0xc2b2ae3d },
-   { 0x27d4eb2f, 0x165667b1, 0xd3a2646d },
-};
-
 static nir_def *
 hash_site(nir_builder *b, unsigned which, uint64_t table_key, nir_def *row, nir_def *detail)
 {
-   nir_def *sum = nir_iadd(b, nir_imul_imm(b, row, factors[which][0]),
-                           nir_imul_imm(b, detail, factors[which][1]));
+   nir_def *sum = nir_iadd(b, nir_imul_imm(b, row, gpu_av_hash_factors[which][0]),
+                           nir_imul_imm(b, detail, gpu_av_hash_factors[which][1]));
    return nir_iadd_imm(b, sum, (uint32_t)(table_key >> (32 * which)));
 }
 
-static void
-build_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
-             nir_def *values[GPU_AV_FAULT_VALUES])
+void
+nir_gpu_av_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
+                  nir_def *values[GPU_AV_FAULT_VALUES])
 {
    nir_builder *b = &pass->b;
    nir_def *results = nir_gpu_av_load_field(b, pass->record, struct gpu_av_record, results);
@@ -50,9 +42,9 @@ build_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
 
       nir_def *hash[2];
       for (unsigned i = 0; i < 2; i++)
-         hash[i] =
-            nir_iadd(b, site_hash[i],
-                     nir_gpu_av_zero_if(b, in_reserve, nir_imul_imm(b, command, factors[i][2])));
+         hash[i] = nir_iadd(
+            b, site_hash[i],
+            nir_gpu_av_zero_if(b, in_reserve, nir_imul_imm(b, command, gpu_av_hash_factors[i][2])));
 
       nir_def *place = nir_iadd(b, nir_ixor(b, hash[0], nir_ushr_imm(b, hash[0], 15)), probe);
       index =
@@ -93,47 +85,4 @@ build_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
                              words, count);
    }
    nir_pop_if(b, NULL);
-}
-
-/* The row, the detail, the values and the invocation. */
-#define PARAMETERS (2 + GPU_AV_FAULT_VALUES + 3)
-
-void
-nir_gpu_av_add_report_function(struct nir_gpu_av_pass *pass)
-{
-   nir_function *function = nir_function_create(pass->b.shader, "gpu_av_report");
-   function->dont_inline = true;
-   function->num_params = PARAMETERS;
-   function->params = rzalloc_array(pass->b.shader, nir_parameter, PARAMETERS);
-   for (unsigned i = 0; i < PARAMETERS; i++)
-      function->params[i] = (nir_parameter){ .num_components = 1, .bit_size = 32 };
-
-   struct nir_gpu_av_pass inner = { .options = pass->options, .needs_peaks = pass->needs_peaks };
-   nir_gpu_av_pass_init(&inner, nir_function_impl_create(function));
-   inner.b.cursor = inner.entry.cursor;
-
-   nir_def *words[PARAMETERS];
-   for (unsigned i = 0; i < PARAMETERS; i++)
-      words[i] = nir_load_param(&inner.b, i);
-
-   inner.invocation = nir_vec(&inner.b, &words[PARAMETERS - 3], 3);
-   build_report(&inner, words[0], words[1], &words[2]);
-   pass->report_function = function;
-}
-
-void
-nir_gpu_av_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
-                  nir_def *values[GPU_AV_FAULT_VALUES])
-{
-   if (!pass->report_function) {
-      build_report(pass, row, detail, values);
-      return;
-   }
-
-   nir_def *words[PARAMETERS] = { row, detail };
-   memcpy(&words[2], values, GPU_AV_FAULT_VALUES * sizeof(nir_def *));
-   for (unsigned i = 0; i < 3; i++)
-      words[PARAMETERS - 3 + i] = nir_channel(&pass->b, pass->invocation, i);
-
-   nir_build_call(&pass->b, pass->report_function, PARAMETERS, words);
 }

@@ -3,13 +3,14 @@
 #include "lvp_gpu_av.h"
 
 #include "gallivm/lp_bld_debug.h"
+#include "gallivm/lp_bld_gpu_av.h"
+#include "util/gpu_av/gpu_av_layout.h"
 #include "util/gpu_av/gpu_av_options.h"
+#include "util/u_call_once.h"
 #include "util/u_upload_mgr.h"
-#include "nir_builder.h"
 
 /* Slot 0 has the push constants, and the descriptor sets follow. */
-#define RECORD_SLOT (LP_MAX_TGSI_CONST_BUFFERS - 1)
-static_assert(RECORD_SLOT > MAX_SETS, "the record needs a constant buffer of its own");
+static_assert(LP_GPU_AV_RECORD_SLOT > MAX_SETS, "the record needs a constant buffer of its own");
 
 static_assert(offsetof(struct lvp_cmd_gpu_av_record, type) ==
                     offsetof(struct vk_cmd_queue_entry, type) &&
@@ -48,10 +49,11 @@ record_dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av
    enqueue(command_buffer, &cmd, sizeof(cmd));
 }
 
-const struct vk_gpu_av_driver lvp_gpu_av_driver = {
+static struct vk_gpu_av_driver driver = {
    .name = "lavapipe",
    .clock_unit = "ns",
    .shaders_can_crash = true,
+   .record_data = &lp_gpu_av_functions,
    .compiler = {
       /* gallivm takes an offset for signed, and tests it against the descriptor's range. */
       .blocked_offset = 0xc0000000,
@@ -64,23 +66,32 @@ const struct vk_gpu_av_driver lvp_gpu_av_driver = {
       .task_memory = WORKGROUP_MEMORY,
       .mesh_memory = WORKGROUP_MEMORY,
       .ballot_bits = 32,
-      .group_size = 64,
-      .call_stages = BITFIELD_BIT(MESA_SHADER_COMPUTE),
    },
    .bind_record = bind_record,
    .dispatch = record_dispatch,
 };
 
-static bool
-lower_record(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+static void
+complete_driver(void)
 {
-   if (intr->intrinsic != nir_intrinsic_load_gpu_av_record)
-      return false;
+#if HAVE_GPU_AV
+   /* The portable code is what GPUs get.  Here it can be tested without one. */
+   driver.compiler.native = !debug_get_bool_option("LVP_GPU_AV_PORTABLE", false);
 
-   b->cursor = nir_before_instr(&intr->instr);
-   nir_def *slot = nir_load_const_buf_base_addr_lvp(b, nir_imm_int(b, RECORD_SLOT));
-   nir_def_replace(&intr->def, nir_load_global_constant(b, 1, 64, slot));
-   return true;
+   /* The quick clock does not wait for earlier instructions, which would blur lines. */
+   if (!(gpu_av_options_get()->flags & GPU_AV_LINES)) {
+      driver.compiler.clock_scope = SCOPE_INVOCATION;
+      driver.clock_period = lp_gpu_av_clock_period;
+   }
+#endif
+}
+
+const struct vk_gpu_av_driver *
+lvp_gpu_av_driver(void)
+{
+   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
+   util_call_once(&once, complete_driver);
+   return &driver;
 }
 
 bool
@@ -89,8 +100,6 @@ lvp_gpu_av_expand(struct lvp_device *device, nir_shader *nir)
    const struct gpu_av_options *options = vk_gpu_av_expand(nir, &device->vk);
    if (!options)
       return false;
-
-   NIR_PASS(_, nir, nir_shader_intrinsics_pass, lower_record, nir_metadata_control_flow, NULL);
 
    /* Offsets would only make every later pass, and the cache's key, larger. */
    nir->has_debug_info = gallivm_debug & GALLIVM_DEBUG_SYMBOLS;
@@ -112,22 +121,24 @@ upload(uint64_t address, struct u_upload_mgr *uploader, struct util_dynarray *re
 
 void
 lvp_gpu_av_execute(const struct vk_cmd_queue_entry *entry, struct pipe_context *pipe,
-                   struct u_upload_mgr *uploader, struct lvp_shader *const *shaders,
-                   struct util_dynarray *releasebufs)
+                   struct lvp_shader *const *shaders)
 {
    const struct lvp_cmd_gpu_av_record *cmd = (const struct lvp_cmd_gpu_av_record *)entry;
-   const struct pipe_constant_buffer buffer = upload(cmd->address, uploader, releasebufs);
+   const struct pipe_constant_buffer buffer = {
+      .user_buffer = (const void *)(uintptr_t)cmd->address,
+      .buffer_size = sizeof(struct gpu_av_record),
+   };
 
    /* Ray tracing runs as a compute shader. */
    if (cmd->bind_point != VK_PIPELINE_BIND_POINT_GRAPHICS) {
-      pipe->set_constant_buffer(pipe, MESA_SHADER_COMPUTE, RECORD_SLOT, &buffer);
+      pipe->set_constant_buffer(pipe, MESA_SHADER_COMPUTE, LP_GPU_AV_RECORD_SLOT, &buffer);
       return;
    }
 
    lvp_forall_gfx_stage(stage)
    {
       if (shaders[stage])
-         pipe->set_constant_buffer(pipe, stage, RECORD_SLOT, &buffer);
+         pipe->set_constant_buffer(pipe, stage, LP_GPU_AV_RECORD_SLOT, &buffer);
    }
 }
 

@@ -3,8 +3,8 @@
 #ifndef LVP_GPU_AV_H
 #define LVP_GPU_AV_H
 
-/* lavapipe's part of GPU-assisted validation: it passes the record's address to
- * shaders in a constant buffer that no descriptor set uses.
+/* lavapipe's part of GPU-assisted validation: it passes the record to shaders as
+ * a constant buffer that no descriptor set uses.
  */
 
 #include "gpu_av/vk_gpu_av.h"
@@ -26,19 +26,19 @@ struct lvp_cmd_gpu_av_dispatch {
    struct vk_gpu_av_dispatch dispatch;
 };
 
-extern const struct vk_gpu_av_driver lvp_gpu_av_driver;
+const struct vk_gpu_av_driver *lvp_gpu_av_driver(void);
 
 /** Returns whether the shader now relies on gallivm to test its buffer offsets. */
 bool lvp_gpu_av_expand(struct lvp_device *device, nir_shader *nir);
 
-/** Executes LVP_CMD_GPU_AV_RECORD.  Appends to releasebufs what must outlive the command buffer. */
+/** Executes LVP_CMD_GPU_AV_RECORD. */
 void lvp_gpu_av_execute(const struct vk_cmd_queue_entry *entry, struct pipe_context *pipe,
-                        struct u_upload_mgr *uploader, struct lvp_shader *const *shaders,
-                        struct util_dynarray *releasebufs);
+                        struct lvp_shader *const *shaders);
 
 /**
  * Executes LVP_CMD_GPU_AV_DISPATCH.  The caller must emit the compute shader, its
- * push constants and conditional rendering again.
+ * push constants and conditional rendering again.  Appends to releasebufs what
+ * must outlive the command buffer.
  */
 void lvp_gpu_av_execute_dispatch(const struct vk_cmd_queue_entry *entry, struct pipe_context *pipe,
                                  struct u_upload_mgr *uploader, struct util_dynarray *releasebufs);

@@ -14,6 +14,7 @@ vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *r
       .results = ledger->header.address,
       .timer_table = av->fallback.timer_table,
       .address_table = av->addresses ? gpu_av_address_map_base(av->addresses) : 0,
+      .driver_data = (uintptr_t)av->driver->record_data,
       .vertex_limit = UINT32_MAX,
    };
    for (unsigned i = 0; i < GPU_AV_INSTANCE_LIMITS; i++)

@@ -150,6 +150,14 @@ wrap(struct vk_gpu_av_device *av)
    }
 }
 
+static double
+clock_period(const struct vk_gpu_av_device *av)
+{
+   if (av->driver->clock_period && (av->options.flags & GPU_AV_TIME))
+      return av->driver->clock_period();
+   return av->driver->clock_is_timestamp ? av->vk->physical->properties.timestampPeriod : 1;
+}
+
 static bool
 init(struct vk_gpu_av_device *av)
 {
@@ -178,8 +186,7 @@ init(struct vk_gpu_av_device *av)
       .api = "vulkan",
       .driver = av->driver->name,
       .clock_unit = av->driver->clock_unit,
-      .clock_period =
-         av->driver->clock_is_timestamp ? av->vk->physical->properties.timestampPeriod : 1,
+      .clock_period = clock_period(av),
       .shaders_can_crash = av->driver->shaders_can_crash,
       .deliver = vk_gpu_av_deliver,
       .drain = vk_gpu_av_drain,

@@ -18,4 +18,4 @@ def test(case: Case) -> None:
 
     text = "\n".join(gpu.expect.stderr("", n=at_least(1)))
     before, _, after = text.partition("after instrumentation")
-    assert "atomic" not in before and "atomic" in after
+    assert "gpu_av_record" not in before and "gpu_av_record" in after

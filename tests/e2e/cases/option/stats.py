@@ -17,7 +17,7 @@ void main() {
 }
 """,
 )
-PATTERN = r"(\d+) sites? found, (\d+) proved, (\d+) kept"
+PATTERN = r"(\d+) sites? found, (\d+) proved, (\d+) merged, (\d+) kept"
 
 
 def test(case: Case) -> None:
@@ -30,5 +30,5 @@ def test(case: Case) -> None:
 
         answer.expect([42])
         for line in gpu.expect.stderr(PATTERN, n=lines):
-            assert re.findall(PATTERN, line) == [("2", "1", "1")], line
+            assert re.findall(PATTERN, line) == [("2", "1", "0", "1")], line
             assert "compute" in line

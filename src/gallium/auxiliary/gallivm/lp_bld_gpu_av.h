@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef LP_BLD_GPU_AV_H
+#define LP_BLD_GPU_AV_H
+
+/* Compiles what nir_gpu_av_expand() leaves for a driver with "native" set.  A failed
+ * check and a look-up in the address table are calls into C, which LLVM need not
+ * compile, and which cost less than the same in masked vector code.
+ *
+ * A mask has 32 bits for each lane.  Any other value may be a vector or a scalar.
+ */
+
+#include "gallivm/lp_bld.h"
+#include "gallivm/lp_bld_limits.h"
+#include "util/u_dynarray.h"
+
+struct gallivm_state;
+
+/** The constant buffer whose user_buffer is the record.  Vulkan's sets end before it. */
+#define LP_GPU_AV_RECORD_SLOT (LP_MAX_TGSI_CONST_BUFFERS - 1)
+
+/** What a record's driver_data must point to.  Code is cached, so it cannot hold addresses. */
+extern const struct lp_gpu_av_functions lp_gpu_av_functions;
+
+/** Nanoseconds for each tick of lp_build_gpu_av_clock(). */
+double lp_gpu_av_clock_period(void);
+
+/** For one function. */
+struct lp_build_gpu_av {
+   /** NULL unless the function is instrumented. */
+   LLVMValueRef record;
+   LLVMValueRef failure, query;
+
+   /** How many sites so far could have been deferred. */
+   unsigned deferrable;
+   /** Of struct lp_gpu_av_deferred, and what those leave on the stack. */
+   struct util_dynarray deferred;
+   LLVMValueRef lanes, words;
+   uint32_t word_count;
+   /** Where each value is among the words. */
+   struct hash_table_u64 *places;
+};
+
+/** Of a fragment shader, given its first coefficient. */
+LLVMValueRef lp_build_gpu_av_fragment_record(struct gallivm_state *gallivm, LLVMValueRef a0);
+
+/** Comes before any lp_build_gpu_av_report(). */
+void lp_build_gpu_av_begin(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                           const LLVMValueRef invocation[3], LLVMValueRef table_key);
+
+void lp_build_gpu_av_report(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                            LLVMValueRef mask, LLVMValueRef bad, unsigned row,
+                            const LLVMValueRef words[4], bool may_defer);
+
+/** At the end of every function. */
+void lp_build_gpu_av_end(struct gallivm_state *gallivm, struct lp_build_gpu_av *av);
+
+/** Returns the load, which may be NULL.  What reports store does not then make LLVM repeat it. */
+LLVMValueRef lp_build_gpu_av_invariant(struct gallivm_state *gallivm,
+                                       const struct lp_build_gpu_av *av, LLVMValueRef load);
+
+/** size where one buffer holds that many bytes from the address on, and otherwise 0. */
+LLVMValueRef lp_build_gpu_av_guard(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                                   LLVMValueRef mask, LLVMValueRef size, LLVMValueRef address);
+
+/** 32 bits.  NULL if the processor has no clock that is cheaper than the system's. */
+LLVMValueRef lp_build_gpu_av_clock(struct gallivm_state *gallivm);
+
+/** The next two are for the timer, and have no loop over all lanes. */
+LLVMValueRef lp_build_gpu_av_ballot(struct gallivm_state *gallivm, LLVMValueRef mask,
+                                    LLVMValueRef condition);
+
+void lp_build_gpu_av_add(struct gallivm_state *gallivm, LLVMValueRef mask, LLVMValueRef addresses,
+                         LLVMValueRef values);
+
+#endif

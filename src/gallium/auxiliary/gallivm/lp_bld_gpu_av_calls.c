@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "lp_bld_gpu_av_calls.h"
+
+#include "gpu_av/nir_gpu_av.h"
+#include "util/bitscan.h"
+#include "util/gpu_av/gpu_av_native.h"
+#include "lp_bld_gpu_av.h"
+
+static enum lp_gpu_av_word_form
+form_of(uint32_t forms, unsigned word)
+{
+   return forms >> (2 * word) & 3;
+}
+
+static uint32_t
+read_lane(const uint32_t *word, enum lp_gpu_av_word_form form, unsigned lane)
+{
+   return word[form == LP_GPU_AV_WORD_VECTOR ? lane : 0];
+}
+
+/* Returns those of the lanes that have not reported this fault yet. */
+static uint32_t
+take_new(struct lp_gpu_av_failure *failure, const struct gpu_av_fault *fault, uint32_t lanes)
+{
+   for (uint32_t i = 0; i < MIN2(failure->reports, ARRAY_SIZE(failure->latest)); i++) {
+      struct lp_gpu_av_reported *known = &failure->latest[i];
+      if (known->row == fault->stamp.site && known->detail == fault->detail) {
+         lanes &= ~known->lanes;
+         known->lanes |= lanes;
+         return lanes;
+      }
+   }
+
+   failure->latest[failure->reports++ % ARRAY_SIZE(failure->latest)] =
+      (struct lp_gpu_av_reported){ fault->stamp.site, fault->detail, lanes };
+   return lanes;
+}
+
+static void
+report_words(struct lp_gpu_av_failure *failure, uint32_t lanes, uint32_t form,
+             const uint32_t *const words[LP_GPU_AV_WORDS])
+{
+   const uint32_t base = form >> (2 * LP_GPU_AV_WORDS);
+
+   while (lanes) {
+      const unsigned first = ffs((int)lanes) - 1;
+      struct gpu_av_fault fault = {
+         .stamp = { .table_key = { (uint32_t)failure->table_key, failure->table_key >> 32 },
+                    .site = base & NIR_GPU_AV_REPORT_ROW_MASK,
+                    .command = failure->record->command },
+         .detail = read_lane(words[0], form_of(form, 0), first),
+      };
+      for (unsigned i = 0; i < GPU_AV_FAULT_VALUES; i++)
+         fault.values[i] = read_lane(words[1 + i], form_of(form, 1 + i), first);
+
+      for (unsigned i = 0; i < ARRAY_SIZE(failure->invocation); i++) {
+         const enum lp_gpu_av_word_form id = form_of(failure->invocation_forms, i);
+         if (id != LP_GPU_AV_WORD_CONSTANT)
+            fault.stamp.invocation[i] = read_lane(failure->invocation[i], id, first);
+      }
+
+      uint32_t alike = 0;
+      u_foreach_bit(lane, lanes)
+         alike |= (uint32_t)(read_lane(words[0], form_of(form, 0), lane) == fault.detail) << lane;
+
+      const uint32_t count = util_bitcount(take_new(failure, &fault, alike));
+      const uint32_t with_peak = base & NIR_GPU_AV_REPORT_PEAK ? alike : 0;
+      if (count || with_peak) {
+         struct gpu_av_slot *slot =
+            gpu_av_native_report(gpu_av_native_pointer(failure->record->results), &fault, count);
+         u_foreach_bit(lane, with_peak)
+            gpu_av_native_raise_peak(slot, read_lane(words[1], form_of(form, 1), lane));
+      }
+      lanes &= ~alike;
+   }
+}
+
+static void
+report(struct lp_gpu_av_failure *failure, uint32_t lanes, uint32_t form)
+{
+   static const uint32_t zero;
+   const uint32_t *words[LP_GPU_AV_WORDS];
+
+   for (unsigned i = 0; i < LP_GPU_AV_WORDS; i++)
+      words[i] = form_of(form, i) == LP_GPU_AV_WORD_CONSTANT ? &zero : failure->words[i];
+   report_words(failure, lanes, form, words);
+}
+
+static void
+report_deferred(struct lp_gpu_av_failure *failure, const struct lp_gpu_av_deferred *sites,
+                const uint8_t *lanes, uint32_t count, const uint32_t *left)
+{
+   for (uint32_t n = 0; n < count; n++) {
+      if (!lanes[n])
+         continue;
+
+      const uint32_t *words[LP_GPU_AV_WORDS];
+      for (unsigned i = 0; i < LP_GPU_AV_WORDS; i++) {
+         words[i] = form_of(sites[n].form, i) == LP_GPU_AV_WORD_CONSTANT ? &sites[n].words[i]
+                                                                         : &left[sites[n].words[i]];
+      }
+      report_words(failure, lanes[n], sites[n].form, words);
+   }
+}
+
+/* The result hangs on branches and not on data, so the processor goes on to the
+ * access itself while the table's loads are still under way.
+ */
+static uint32_t
+find_outside(const struct lp_gpu_av_query *query, uint32_t lanes, const char *table)
+{
+   while (lanes) {
+      const unsigned lane = u_bit_scan(&lanes);
+      if (unlikely(!gpu_av_native_has_room(table, query->addresses[lane], query->sizes[lane])))
+         return BITFIELD_BIT(lane) | find_outside(query, lanes, table);
+   }
+   return 0;
+}
+
+const struct lp_gpu_av_functions lp_gpu_av_functions = { report, report_deferred, find_outside };

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The timer's clock.  Asking the system for the time costs as much as a short shader. */
+
+#include "util/os_time.h"
+#include "util/u_call_once.h"
+#include "lp_bld_const.h"
+#include "lp_bld_gpu_av.h"
+#include "lp_bld_init.h"
+#include "lp_bld_intr.h"
+
+#if DETECT_ARCH_X86_64 && defined(__GNUC__)
+#include <cpuid.h>
+#define HAS_TSC 1
+#else
+#define HAS_TSC 0
+#endif
+
+/* So that 32 bits last for several seconds. */
+#define TSC_SHIFT 2
+
+/* 0 unless the time stamp counter runs at a constant rate. */
+static double tsc_period;
+
+#if HAS_TSC
+/* Reads both clocks, again if the thread was interrupted in between. */
+static void
+read_clocks(uint64_t *ticks, int64_t *ns)
+{
+   uint64_t best = UINT64_MAX;
+   for (unsigned i = 0; i < 8; i++) {
+      const uint64_t before = __builtin_ia32_rdtsc();
+      const int64_t now = os_time_get_nano();
+      const uint64_t gap = __builtin_ia32_rdtsc() - before;
+      if (gap < best) {
+         best = gap;
+         *ticks = before + gap / 2;
+         *ns = now;
+      }
+   }
+}
+#endif
+
+static void
+measure_tsc(void)
+{
+#if HAS_TSC
+   unsigned eax, ebx, ecx, edx;
+   if (!__get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) || !(edx & BITFIELD_BIT(8)))
+      return;
+
+   uint64_t ticks[2] = { 0 };
+   int64_t ns[2] = { 0 };
+   read_clocks(&ticks[0], &ns[0]);
+   os_time_sleep(500);
+   read_clocks(&ticks[1], &ns[1]);
+   tsc_period = (double)(ns[1] - ns[0]) / (double)(ticks[1] - ticks[0]) * (1 << TSC_SHIFT);
+#endif
+}
+
+static bool
+has_tsc(void)
+{
+   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
+   util_call_once(&once, measure_tsc);
+   return tsc_period > 0;
+}
+
+double
+lp_gpu_av_clock_period(void)
+{
+   return has_tsc() ? tsc_period : 1;
+}
+
+LLVMValueRef
+lp_build_gpu_av_clock(struct gallivm_state *gallivm)
+{
+   LLVMBuilderRef builder = gallivm->builder;
+   if (!has_tsc())
+      return NULL;
+
+   LLVMValueRef ticks = lp_build_intrinsic(builder, "llvm.readcyclecounter",
+                                           LLVMInt64TypeInContext(gallivm->context), NULL, 0, 0);
+   ticks = LLVMBuildLShr(builder, ticks, lp_build_const_int64(gallivm, TSC_SHIFT), "");
+   return LLVMBuildTrunc(builder, ticks, LLVMInt32TypeInContext(gallivm->context), "");
+}

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A part of lp_bld_nir_soa.c: takes the intrinsics of validation to lp_bld_gpu_av.h. */
+
+#include "gpu_av/nir_gpu_av.h"
+#include "gpu_av/nir_gpu_av_hooks.h"
+
+/* A component as it was before it was put in a vector, so that a uniform one is a scalar. */
+static LLVMValueRef
+gpu_av_word(struct lp_build_nir_soa_context *bld, const nir_src *src, unsigned component)
+{
+   const nir_scalar word = nir_scalar_resolved(src->ssa, component);
+   const LLVMValueRef *values = &bld->ssa_defs[word.def->index * NIR_MAX_VEC_COMPONENTS * 2];
+   return values[word.comp] ? values[word.comp] : values[NIR_MAX_VEC_COMPONENTS + word.comp];
+}
+
+static LLVMValueRef
+gpu_av_record(struct lp_build_nir_soa_context *bld)
+{
+   struct gallivm_state *gallivm = bld->base.gallivm;
+   if (!bld->gpu_av.record) {
+      bld->gpu_av.record =
+         bld->shader->info.stage == MESA_SHADER_FRAGMENT
+            ? lp_build_gpu_av_fragment_record(gallivm, bld->system_values.coefficients)
+            : load_ubo_base_addr(bld, lp_build_const_int32(gallivm, LP_GPU_AV_RECORD_SLOT));
+   }
+   return bld->gpu_av.record;
+}
+
+static bool
+is_in_loop(const nir_instr *instr)
+{
+   const nir_cf_node *node = &instr->block->cf_node;
+   while (node && node->type != nir_cf_node_loop)
+      node = node->parent;
+   return node;
+}
+
+static void
+visit_gpu_av_marker(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
+{
+   LLVMValueRef words[4], second = gpu_av_word(bld, &instr->src[1], 0);
+   for (unsigned i = 0; i < nir_src_num_components(instr->src[0]); i++)
+      words[i] = gpu_av_word(bld, &instr->src[0], i);
+
+   if (nir_intrinsic_base(instr) == NIR_GPU_AV_INVOCATION) {
+      gpu_av_record(bld);
+      lp_build_gpu_av_begin(bld->base.gallivm, &bld->gpu_av, words, second);
+   } else {
+      const unsigned base = nir_intrinsic_base(instr);
+      lp_build_gpu_av_report(bld->base.gallivm, &bld->gpu_av, mask_vec(bld), second,
+                             base & ~NIR_GPU_AV_REPORT_AT_ONCE, words,
+                             !(base & NIR_GPU_AV_REPORT_AT_ONCE) && !is_in_loop(&instr->instr));
+   }
+}
+
+/* As a vector if the instruction's result is one. */
+static LLVMValueRef
+gpu_av_operand(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr, unsigned index)
+{
+   const unsigned bit_size = nir_src_bit_size(instr->src[index]);
+   LLVMValueRef value =
+      cast_type(bld, get_src(bld, &instr->src[index], 0), nir_type_uint, bit_size);
+   if (!instr->def.divergent || lp_value_is_divergent(value))
+      return value;
+   return lp_build_broadcast_scalar(get_int_bld(bld, true, bit_size, true), value);
+}
+
+/* Returns false for an intrinsic that is left to the caller. */
+static bool
+visit_gpu_av(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
+{
+   struct gallivm_state *gallivm = bld->base.gallivm;
+   LLVMValueRef result[NIR_MAX_VEC_COMPONENTS] = { NULL };
+
+   switch (instr->intrinsic) {
+   case nir_intrinsic_gpu_av_marker:
+      visit_gpu_av_marker(bld, instr);
+      return true;
+
+   case nir_intrinsic_load_gpu_av_record:
+      result[0] = gpu_av_record(bld);
+      break;
+
+   case nir_intrinsic_gpu_av_guard:
+      result[0] =
+         lp_build_gpu_av_guard(gallivm, &bld->gpu_av, mask_vec_with_helpers(bld),
+                               gpu_av_operand(bld, instr, 0), gpu_av_operand(bld, instr, 1));
+      break;
+
+   /* No application's clock has this scope. */
+   case nir_intrinsic_shader_clock:
+      if (nir_intrinsic_memory_scope(instr) == SCOPE_INVOCATION)
+         result[0] = result[1] = lp_build_gpu_av_clock(gallivm);
+      break;
+
+   case nir_intrinsic_ballot:
+      if (bld->gpu_av.record && instr->def.num_components == 1)
+         result[0] = lp_build_gpu_av_ballot(gallivm, group_op_mask_vec(bld),
+                                            get_src(bld, &instr->src[0], 0));
+      break;
+
+   case nir_intrinsic_global_atomic:
+      if (!bld->gpu_av.record || nir_intrinsic_atomic_op(instr) != nir_atomic_op_iadd ||
+          !nir_def_is_unused(&instr->def))
+         return false;
+
+      lp_build_gpu_av_add(gallivm, mask_vec(bld), gpu_av_operand(bld, instr, 0),
+                          gpu_av_operand(bld, instr, 1));
+      return true;
+
+   default:
+      break;
+   }
+
+   if (result[0])
+      assign_ssa_dest(bld, &instr->def, result);
+   return result[0];
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_NATIVE_H
+#define GPU_AV_NATIVE_H
+
+/* What a shader does to the hidden memory, for a driver whose shaders can call C.
+ * Addresses are the host's pointers.  gpu_av_layout.h describes both tables.
+ */
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "util/macros.h"
+#include "util/u_atomic.h"
+#include "gpu_av_layout.h"
+
+static inline void *
+gpu_av_native_pointer(uint64_t address)
+{
+   return (void *)(uintptr_t)address;
+}
+
+static inline uint32_t
+gpu_av_native_hash(const struct gpu_av_fault *fault, unsigned which, bool with_command)
+{
+   const uint32_t *factors = gpu_av_hash_factors[which];
+   return fault->stamp.table_key[which] + fault->stamp.site * factors[0] +
+          fault->detail * factors[1] + (with_command ? (fault->stamp.command + 1) * factors[2] : 0);
+}
+
+/** Counts count failures, and stores the fault if it is the first of its kind.  Returns its slot.
+ */
+static inline struct gpu_av_slot *
+gpu_av_native_report(const struct gpu_av_results *results, const struct gpu_av_fault *fault,
+                     uint32_t count)
+{
+   struct gpu_av_slot *slots = gpu_av_native_pointer(results->slots);
+   uint32_t index, key, found;
+
+   for (uint32_t probe = 0;; probe++) {
+      const bool in_reserve = probe >= GPU_AV_PROBES, overflows = probe >= 2 * GPU_AV_PROBES;
+      const uint32_t hash = gpu_av_native_hash(fault, 0, !in_reserve);
+      const uint32_t place = (hash ^ hash >> 15) + probe;
+
+      index = overflows    ? 0
+              : in_reserve ? 1 + (place & results->reserve_mask)
+                           : 2 + results->reserve_mask + (place & results->slot_mask);
+      key = MAX2(gpu_av_native_hash(fault, 1, !in_reserve), 1);
+      found = p_atomic_cmpxchg(&slots[index].key, 0, key);
+      if (overflows || !found || found == key)
+         break;
+   }
+
+   /* A loop can fail more often than a count holds.  What other threads add meanwhile is small. */
+   if (p_atomic_read(&slots[index].count) < UINT32_MAX - UINT16_MAX)
+      p_atomic_add(&slots[index].count, count);
+
+   if (!found) {
+      struct gpu_av_fault *stored = (struct gpu_av_fault *)gpu_av_native_pointer(results->faults);
+      memcpy(&stored[index], fault, offsetof(struct gpu_av_fault, key));
+      p_atomic_set(&stored[index].key, key);
+   }
+   return &slots[index];
+}
+
+static inline void
+gpu_av_native_raise_peak(struct gpu_av_slot *slot, uint32_t value)
+{
+   for (uint32_t peak = p_atomic_read(&slot->peak); peak < value;)
+      peak = p_atomic_cmpxchg(&slot->peak, peak, value);
+}
+
+/** Whether one buffer holds size bytes, at most GPU_AV_ADDRESS_STEP, from the address on. */
+static inline bool
+gpu_av_native_has_room(const char *table, uint64_t address, uint32_t size)
+{
+   const uint64_t root = MIN2((address + (1ull << 47)) >> 30, GPU_AV_ADDRESS_ROOTS);
+   const int64_t middle = ((const int32_t *)(table + GPU_AV_ADDRESS_ROOT_OFFSET))[root];
+   const int64_t leaf =
+      ((const int32_t *)(table + middle * GPU_AV_ADDRESS_NODE_UNIT))[address >> 12 & 0x3ffff];
+   const uint32_t room =
+      ((const uint16_t *)(table + leaf * GPU_AV_ADDRESS_NODE_UNIT))[address >> 4 & 0xff];
+   return room >= address % GPU_AV_ADDRESS_GRANULE + size;
+}
+
+#endif
