@@ -19,5 +19,6 @@ add_project_link_arguments(get_option('test-c-args'), language : ['c', 'cpp'])
 
 mesa = subproject('mesa')
 
+subdir('bench')
 subdir('examples/demo')
 subdir('tests')

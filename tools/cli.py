@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import (
+    bench,
     build,
     drivers,
     fuzz,
@@ -76,6 +77,10 @@ def _env(layout: Layout, args: argparse.Namespace) -> int:
 def _test(layout: Layout, args: argparse.Namespace) -> int:
     run = testing.run_on_radv if args.driver == "radv" else testing.run
     return run(layout, VARIANTS[args.variant], args.rest, args.tarball)
+
+
+def _bench(layout: Layout, args: argparse.Namespace) -> int:
+    return bench.run(layout, args)
 
 
 def _report(layout: Layout, args: argparse.Namespace) -> int:
@@ -215,6 +220,8 @@ def make_parser(installed: tuple[str, ...] = ()) -> argparse.ArgumentParser:
 
     text = "print the export lines that select the built drivers"
     add(_env, text, RELEASE.name, driver=True, sets_up=False)
+
+    bench.add_arguments(add(_bench, bench.SUMMARY, RELEASE.name, driver=True))
 
     report.add_arguments(add(_report, report.SUMMARY, sets_up=False))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from .console import Error
 from .layout import Layout
 
-_TOP_LEVEL = ("meson.build", "meson.options", "tests", "examples")
+_TOP_LEVEL = ("meson.build", "meson.options", "tests", "examples", "bench")
 
 
 def walk(directory: Path | str) -> Iterator["os.DirEntry[str]"]:
