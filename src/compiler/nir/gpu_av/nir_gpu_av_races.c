@@ -271,8 +271,8 @@ static void
 pass_workgroup_barrier(const struct detector *d, bool can_wrap)
 {
    nir_builder *b = &d->pass->b;
-   nir_def *clock = nir_iadd_imm(
-      b, nir_ior_imm(b, nir_load_var(b, d->clock), BITFIELD_MASK(d->workgroup_shift)), 1);
+   const uint32_t one = BITFIELD_BIT(d->workgroup_shift);
+   nir_def *clock = nir_iadd_imm(b, nir_ior_imm(b, nir_load_var(b, d->clock), one - 1), 1);
 
    if (can_wrap) {
       nir_push_if(b, nir_ieq_imm(b, clock, 0));
@@ -282,7 +282,7 @@ pass_workgroup_barrier(const struct detector *d, bool can_wrap)
          nir_gpu_av_wait_for_workgroup(b);
       }
       nir_pop_if(b, NULL);
-      clock = nir_umax_imm(b, clock, BITFIELD_BIT(d->workgroup_shift));
+      clock = nir_umax_imm(b, clock, one);
    }
 
    nir_store_var(b, d->clock, clock, 1);
