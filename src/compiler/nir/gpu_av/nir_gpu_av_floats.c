@@ -27,6 +27,12 @@ nir_gpu_av_has_replica(const struct nir_gpu_av_floats *floats, nir_def *def)
 }
 
 static nir_def *
+hide(nir_builder *b, const struct nir_gpu_av_floats *floats, nir_def *def)
+{
+   return nir_ixor(b, def, nir_u2uN(b, floats->zero, def->bit_size));
+}
+
+static nir_def *
 readable(nir_builder *b, const struct nir_gpu_av_floats *floats, nir_def *def)
 {
    nir_def *replica = find_replica(floats, def);
@@ -34,7 +40,7 @@ readable(nir_builder *b, const struct nir_gpu_av_floats *floats, nir_def *def)
       return replica;
    if (nir_def_is_const(def) || def->bit_size == 1)
       return def;
-   return nir_ixor(b, def, nir_u2uN(b, floats->zero, def->bit_size));
+   return hide(b, floats, def);
 }
 
 nir_def *
@@ -68,6 +74,10 @@ replicate(nir_builder *b, struct nir_gpu_av_floats *floats, nir_alu_instr *alu)
    b->cursor = nir_before_instr(&alu->instr);
    for (unsigned i = 0; i < nir_op_infos[alu->op].num_inputs; i++)
       replica->src[i].src = nir_src_for_ssa(readable(b, floats, alu->src[i].src.ssa));
+
+   /* gallivm makes an undefined value of a division by a 0 that it can see. */
+   if (alu->op == nir_op_fdiv && nir_src_is_const(alu->src[1].src))
+      replica->src[1].src = nir_src_for_ssa(hide(b, floats, alu->src[1].src.ssa));
    nir_builder_instr_insert(b, &replica->instr);
 
    _mesa_hash_table_insert(floats->replicas, &alu->def, &replica->def);

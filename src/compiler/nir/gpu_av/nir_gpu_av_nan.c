@@ -62,6 +62,19 @@ operation_name(const nir_alu_instr *alu)
    }
 }
 
+/* The name of a formula that has one more operation.  exp and log only scale their base 2 forms. */
+static const char *
+extend_name(const char *so_far, const char *next)
+{
+   if (!so_far || !strcmp(so_far, next))
+      return next;
+   if (!strcmp(so_far, "a multiplication") && !strcmp(next, "exp2"))
+      return "exp";
+   if (!strcmp(so_far, "log2") && !strcmp(next, "a multiplication"))
+      return "log";
+   return "a function or matrix operation";
+}
+
 static void
 mark(struct nir_gpu_av_pass *pass, nir_instr *first)
 {
@@ -72,7 +85,7 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *first)
    for (nir_instr *instr = first; instr; instr = nir_gpu_av_next_in_formula(instr)) {
       const char *name = operation_name(nir_instr_as_alu(instr));
       if (name)
-         site.text = !site.text || site.text == name ? name : "a function or matrix operation";
+         site.text = extend_name(site.text, name);
    }
 
    if (site.text)

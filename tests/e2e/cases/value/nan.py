@@ -8,6 +8,7 @@ from harness import Case, Shader
 MAKERS = Shader(
     "makers.comp",
     """
+layout(constant_id = 0) const float SCALE = 0;
 layout(push_constant) uniform Push { float large, zero, half_large, poisoned; int turns; };
 layout(binding = 0) writeonly buffer Out { float r[]; };
 void main() {
@@ -23,6 +24,8 @@ void main() {
    for (int i = 0; i < turns; i++)
       sum += large;
    r[6] = sum;
+   r[7] = exp(half_large - 167.0);
+   r[8] = turns > 2 ? half_large / SCALE : 0;
 }
 """,
 )
@@ -30,7 +33,7 @@ void main() {
 
 def test(case: Case) -> None:
     gpu = case.start("shaderFloat64", words="nan", env={"MESA_GPU_AV_ON_ERROR": "abort"})
-    gpu.use(MAKERS, bindings=[gpu.buffer("results", [0] * 7)])
+    gpu.use(MAKERS, bindings=[gpu.buffer("results", [0] * 9)])
     gpu.dispatch(push=[1.7e38, 1e-10, 255.0, math.inf, 2])
     gpu.dispatch(push=[2e38, 0.0, 256.0, math.nan, 5])
     gpu.submit()
@@ -41,6 +44,8 @@ def test(case: Case) -> None:
         "normalize": "a function or matrix operation makes a NaN from finite inputs (0)",
         "(half_large)": "a multiplication makes infinity from finite inputs (256, 256)",
         "1e270lf": "a multiplication makes infinity from finite inputs (*1e+270*)",
+        "167.0": "exp makes infinity from finite inputs (89)",
+        "/ SCALE": "a division makes infinity from finite inputs (256, 0)",
         "sum += large": "an addition makes infinity from finite inputs (2e+38, 2e+38)",
     }.items():
         gpu.expect.warning(check="nan", at=at, message=message, command_index=1, count=1)
