@@ -18,6 +18,7 @@ from .variants import VARIANTS
 
 SUMMARY = "measure what checks and timing cost, beside the Khronos layer if that is installed"
 
+_MOST_NANOSECONDS = 10**10  # a mode that has taken this long on a workload gets no more rounds
 _PROGRAM = "bench/bench"
 _LAYER_MANIFEST = "share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
 _LAYER_CHECKS_ON_THE_HOST = (
@@ -65,6 +66,9 @@ class Samples:
     peak_bytes: int = 0
     problem: str = ""  # why it does not count
 
+    def wants_more(self) -> bool:
+        return not self.problem and sum(self.nanoseconds) < _MOST_NANOSECONDS
+
 
 def _count(text: str) -> int:
     if not text.isdecimal() or not int(text):
@@ -75,7 +79,9 @@ def _count(text: str) -> int:
 def add_arguments(command: argparse.ArgumentParser) -> None:
     names = ", ".join(workload.name for workload in WORKLOADS)
     command.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"{names} (default: all)")
-    command.add_argument("--rounds", type=_count, metavar="N", help="passes to time in each mode")
+    command.add_argument(
+        "--rounds", type=_count, metavar="N", help="the most passes to time in a mode"
+    )
     command.add_argument(
         "--layer",
         type=Path,
@@ -184,7 +190,7 @@ class _Runner:
             for number in range(rounds + 1):
                 first = number % len(children)
                 for child in children[first:] + children[:first]:
-                    if not child.samples.problem:
+                    if child.samples.wants_more() or child is children[0]:
                         child.run_pass(timed=number > 0)
 
         row = [child.samples for child in children]
@@ -198,7 +204,7 @@ class _Runner:
 
 def find_problem(samples: Samples, off: Samples, missed_fault: bool) -> str:
     """Return why a mode's time must not count: doing less, or something else, is no gain."""
-    if samples.checksums != off.checksums:
+    if samples.checksums != off.checksums[: len(samples.checksums)]:
         return "its output differs from that with the feature off"
     if samples.errors:
         return "it reported an error in a correct program"
@@ -208,7 +214,7 @@ def find_problem(samples: Samples, off: Samples, missed_fault: bool) -> str:
 def _ratio(samples: Samples, off: Samples) -> float | None:
     if samples.problem:
         return None
-    pairs = zip(samples.nanoseconds, off.nanoseconds, strict=True)
+    pairs = zip(samples.nanoseconds, off.nanoseconds, strict=False)
     return statistics.median(time / base for time, base in pairs)
 
 

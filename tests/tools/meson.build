@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-foreach name : ['launcher', 'packages', 'patches', 'regress', 'regress_piglit', 'sources', 'staging', 'testing']
+foreach name : ['bench', 'launcher', 'packages', 'patches', 'regress', 'regress_piglit', 'sources', 'staging', 'testing']
   test(
     name,
     find_program('python3'),

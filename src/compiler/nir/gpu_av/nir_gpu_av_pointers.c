@@ -47,15 +47,15 @@ span_address(nir_builder *b, struct nir_gpu_av_span span)
    return nir_iadd_imm(b, deref_address(b, span.anchor), span.offset);
 }
 
-/* The word of a node that some bits of an address pick. */
+/* The word of a node that some bits of an address's low half pick. */
 static nir_def *
-load_node(nir_builder *b, nir_def *table, nir_def *node, nir_def *address, unsigned shift,
+load_node(nir_builder *b, nir_def *table, nir_def *node, nir_def *low, unsigned shift,
           uint32_t mask)
 {
    nir_def *start =
       nir_iadd(b, table, nir_imul_imm(b, nir_i2i64(b, node), GPU_AV_ADDRESS_NODE_UNIT));
-   nir_def *offset = nir_iand_imm(b, nir_ushr_imm(b, address, shift - 2), mask << 2);
-   return nir_gpu_av_load(b, nir_iadd(b, start, offset), 0, 1, 32);
+   nir_def *offset = nir_iand_imm(b, nir_ushr_imm(b, low, shift - 2), mask << 2);
+   return nir_gpu_av_load(b, nir_gpu_av_element(b, start, offset, 1), 0, 1, 32);
 }
 
 /* Whether no one buffer holds size bytes, at most STEP, from the address on. */
@@ -67,16 +67,19 @@ lacks_room(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size)
       return nir_ine(b, nir_gpu_av_guard(b, size, address), size);
 
    nir_def *table = address_table(pass);
-   nir_def *root = nir_umin_imm(b, nir_ushr_imm(b, nir_iadd_imm(b, address, 1ull << 47), 30),
-                                GPU_AV_ADDRESS_ROOTS);
+   nir_def *low = nir_unpack_64_2x32_split_x(b, address);
+
+   /* In halves, since a GPU takes two instructions for most 64-bit ones. */
+   nir_def *high = nir_iadd_imm(b, nir_unpack_64_2x32_split_y(b, address), 1 << 15);
+   nir_def *root = nir_ior(b, nir_ishl_imm(b, nir_umin_imm(b, high, GPU_AV_ADDRESS_ROOTS >> 2), 2),
+                           nir_ushr_imm(b, low, 30));
    nir_def *middle = nir_gpu_av_load(
-      b, nir_iadd(b, nir_iadd_imm(b, table, GPU_AV_ADDRESS_ROOT_OFFSET), nir_imul_imm(b, root, 4)),
-      0, 1, 32);
-   nir_def *leaf = load_node(b, table, middle, address, 12, 0x3ffff);
+      b, nir_gpu_av_element(b, table, nir_umin_imm(b, root, GPU_AV_ADDRESS_ROOTS), sizeof(int32_t)),
+      GPU_AV_ADDRESS_ROOT_OFFSET, 1, 32);
+   nir_def *leaf = load_node(b, table, middle, low, 12, 0x3ffff);
 
    /* Whole words load faster, on CPUs and GPUs.  Bit 4 of the address picks the half. */
-   nir_def *low = nir_u2u32(b, address);
-   nir_def *rooms = load_node(b, table, leaf, address, 5, 0x7f);
+   nir_def *rooms = load_node(b, table, leaf, low, 5, 0x7f);
    nir_def *room = nir_iand_imm(b, nir_ushr(b, rooms, nir_iand_imm(b, low, 16)), 0xffff);
 
    return nir_ult(b, room, nir_iadd(b, nir_iand_imm(b, low, GPU_AV_ADDRESS_GRANULE - 1), size));

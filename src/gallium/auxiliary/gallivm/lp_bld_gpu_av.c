@@ -257,7 +257,7 @@ leave_word(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueR
 
 /* Returns false if there is no room. */
 static bool
-defer(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef lanes, unsigned row,
+defer(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef bad, unsigned row,
       const LLVMValueRef words[LP_GPU_AV_WORDS])
 {
    const int number = util_dynarray_num_elements(&av->deferred, struct lp_gpu_av_deferred);
@@ -286,30 +286,35 @@ defer(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef la
       }
    }
 
+   /* A select of the active lanes would make LLVM's CodeGenPrepare quadratic. */
+   site->active = is_vector(bad) ? LP_GPU_AV_OWN_LANES : leave_word(gallivm, av, av->active);
+   LLVMValueRef lanes = is_vector(bad) ? lp_build_gpu_av_ballot(gallivm, av->mask, bad) : bad;
    store(gallivm, av->lanes, number,
-         LLVMBuildTrunc(gallivm->builder, lanes, int_type(gallivm, 8), ""));
+         LLVMBuildIntCast2(gallivm->builder, lanes, int_type(gallivm, 8), false, ""));
    return true;
 }
 
 void
-lp_build_gpu_av_report(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef mask,
-                       LLVMValueRef bad, unsigned row, const LLVMValueRef words[LP_GPU_AV_WORDS],
-                       bool may_defer)
+lp_build_gpu_av_set_mask(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                         LLVMValueRef mask)
 {
-   LLVMValueRef active = to_bits(gallivm, is_not_zero(gallivm, mask));
-   LLVMValueRef lanes = is_vector(bad) ? lp_build_gpu_av_ballot(gallivm, mask, bad)
-                                       : LLVMBuildSelect(gallivm->builder, bad, active,
-                                                         lp_build_const_int32(gallivm, 0), "");
+   av->mask = mask;
+   av->active = to_bits(gallivm, is_not_zero(gallivm, mask));
+}
 
+void
+lp_build_gpu_av_report(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef bad,
+                       unsigned row, const LLVMValueRef words[LP_GPU_AV_WORDS], bool may_defer)
+{
    /* A deferred site has a byte for its lanes. */
-   if (may_defer && LLVMGetVectorSize(LLVMTypeOf(mask)) <= 8 &&
-       ++av->deferrable > MIN_SITES_TO_DEFER && defer(gallivm, av, lanes, row, words))
+   if (may_defer && LLVMGetVectorSize(LLVMTypeOf(av->mask)) <= 8 &&
+       ++av->deferrable > MIN_SITES_TO_DEFER && defer(gallivm, av, bad, row, words))
       return;
 
-   if (is_vector(bad))
-      report_at_once(gallivm, av, is_not_zero(gallivm, lanes), lanes, row, words);
-   else
-      report_at_once(gallivm, av, bad, active, row, words);
+   LLVMValueRef lanes =
+      is_vector(bad) ? lp_build_gpu_av_ballot(gallivm, av->mask, bad) : av->active;
+   report_at_once(gallivm, av, is_vector(bad) ? is_not_zero(gallivm, lanes) : bad, lanes, row,
+                  words);
 }
 
 static void

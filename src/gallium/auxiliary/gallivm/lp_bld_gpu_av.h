@@ -15,6 +15,7 @@
 #include "util/u_dynarray.h"
 
 struct gallivm_state;
+struct nir_block;
 
 /** The constant buffer whose user_buffer is the record.  Vulkan's sets end before it. */
 #define LP_GPU_AV_RECORD_SLOT (LP_MAX_TGSI_CONST_BUFFERS - 1)
@@ -30,6 +31,10 @@ struct lp_build_gpu_av {
    /** NULL unless the function is instrumented. */
    LLVMValueRef record;
    LLVMValueRef failure, query;
+
+   /** The mask of reports, the same as bits, and the block in which it holds. */
+   LLVMValueRef mask, active;
+   const struct nir_block *block;
 
    /** How many sites so far could have been deferred. */
    unsigned deferrable;
@@ -48,9 +53,13 @@ LLVMValueRef lp_build_gpu_av_fragment_record(struct gallivm_state *gallivm, LLVM
 void lp_build_gpu_av_begin(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
                            const LLVMValueRef invocation[3], LLVMValueRef table_key);
 
+/** For the reports that follow, which it must dominate. */
+void lp_build_gpu_av_set_mask(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                              LLVMValueRef mask);
+
 void lp_build_gpu_av_report(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
-                            LLVMValueRef mask, LLVMValueRef bad, unsigned row,
-                            const LLVMValueRef words[4], bool may_defer);
+                            LLVMValueRef bad, unsigned row, const LLVMValueRef words[4],
+                            bool may_defer);
 
 /** At the end of every function. */
 void lp_build_gpu_av_end(struct gallivm_state *gallivm, struct lp_build_gpu_av *av);

@@ -100,7 +100,9 @@ report_deferred(struct lp_gpu_av_failure *failure, const struct lp_gpu_av_deferr
          words[i] = form_of(sites[n].form, i) == LP_GPU_AV_WORD_CONSTANT ? &sites[n].words[i]
                                                                          : &left[sites[n].words[i]];
       }
-      report_words(failure, lanes[n], sites[n].form, words);
+      const uint32_t active = sites[n].active;
+      report_words(failure, active == LP_GPU_AV_OWN_LANES ? lanes[n] : left[active], sites[n].form,
+                   words);
    }
 }
 

@@ -42,7 +42,11 @@ struct lp_gpu_av_deferred {
    uint32_t form;
    /** A constant, or else where the word is among all that were left. */
    uint32_t words[LP_GPU_AV_WORDS];
+   /** If all active lanes fail together, it leaves only 1 or 0, and this is where they are. */
+   uint32_t active;
 };
+
+#define LP_GPU_AV_OWN_LANES UINT32_MAX
 
 struct lp_gpu_av_query {
    uint64_t addresses[LP_GPU_AV_MAX_LANES];

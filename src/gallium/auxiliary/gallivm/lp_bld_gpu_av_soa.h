@@ -47,8 +47,12 @@ visit_gpu_av_marker(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *i
       gpu_av_record(bld);
       lp_build_gpu_av_begin(bld->base.gallivm, &bld->gpu_av, words, second);
    } else {
+      if (bld->gpu_av.block != instr->instr.block)
+         lp_build_gpu_av_set_mask(bld->base.gallivm, &bld->gpu_av, mask_vec(bld));
+      bld->gpu_av.block = instr->instr.block;
+
       const unsigned base = nir_intrinsic_base(instr);
-      lp_build_gpu_av_report(bld->base.gallivm, &bld->gpu_av, mask_vec(bld), second,
+      lp_build_gpu_av_report(bld->base.gallivm, &bld->gpu_av, second,
                              base & ~NIR_GPU_AV_REPORT_AT_ONCE, words,
                              !(base & NIR_GPU_AV_REPORT_AT_ONCE) && !is_in_loop(&instr->instr));
    }
@@ -77,6 +81,12 @@ visit_gpu_av(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
    case nir_intrinsic_gpu_av_marker:
       visit_gpu_av_marker(bld, instr);
       return true;
+
+   /* Nothing else changes the mask within a block. */
+   case nir_intrinsic_demote:
+   case nir_intrinsic_demote_if:
+      bld->gpu_av.block = NULL;
+      return false;
 
    case nir_intrinsic_load_gpu_av_record:
       result[0] = gpu_av_record(bld);
@@ -116,4 +126,30 @@ visit_gpu_av(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
    if (result[0])
       assign_ssa_dest(bld, &instr->def, result);
    return result[0];
+}
+
+/* Sampling has a branch of its own, for when no lane is active.  With a second one
+ * around it, LLVM folds the two late, and scans the whole function again for each pair.
+ */
+static bool
+gpu_av_only_samples(const struct lp_build_nir_soa_context *bld, nir_if *nif)
+{
+   if (!bld->gpu_av.record || !exec_list_is_singular(&nif->then_list) ||
+       nif->control != nir_selection_control_dont_flatten)
+      return false;
+
+   unsigned samples = 0;
+   nir_foreach_instr(instr, nir_if_first_then_block(nif)) {
+      if (instr->type == nir_instr_type_tex && !nir_tex_instr_is_query(nir_instr_as_tex(instr))) {
+         samples++;
+      } else if (instr->type == nir_instr_type_intrinsic) {
+         const nir_intrinsic_op op = nir_instr_as_intrinsic(instr)->intrinsic;
+         if (op != nir_intrinsic_load_reg && op != nir_intrinsic_store_reg &&
+             op != nir_intrinsic_load_const_buf_base_addr_lvp)
+            return false;
+      } else if (instr->type != nir_instr_type_alu && instr->type != nir_instr_type_load_const) {
+         return false;
+      }
+   }
+   return samples == 1;
 }
