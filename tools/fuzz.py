@@ -84,7 +84,8 @@ def run(layout: Layout, names: list[str], seconds: int, tarball: Path | None) ->
         corpus = into / f"{name}-corpus"
         corpus.mkdir(exist_ok=True)
         options = [f"-max_total_time={seconds}", f"-timeout={_SECONDS_AN_INPUT}"]
-        options += [f"-artifact_prefix={into / name}-", "-verbosity=0", "-print_final_stats=1"]
+        options += [f"-artifact_prefix={into / name}-", "-verbosity=0"]
+        options += ["-print_funcs=0", "-print_final_stats=1"]
         if not process.show([into / name, corpus, *options], build.environment(layout)):
             failed.append(f"{into / name} FILE")
     if failed:

@@ -226,7 +226,9 @@ class World:
         for command in range(COMMANDS):
             data = self.content(block)
             values = {"command": command} | {f"k{n}": self._knob() for n in range(KNOBS)}
-            values |= {name: rng.choice(starts) for name, (_, starts) in self._roots.items()}
+            for name, (_, starts) in self._roots.items():
+                skew = rng.choice([1, 2, 4, 8]) if self.misses() and rng.random() < 0.4 else 0
+                values[name] = rng.choice(starts) + skew
             for name, value in values.items():
                 size = self.layout.size(members[name])
                 data[offsets[name] : offsets[name] + size] = value.to_bytes(size, "little")
