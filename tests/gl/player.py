@@ -6,6 +6,7 @@ import ctypes
 import json
 import re
 import sys
+import time
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -44,8 +45,23 @@ def _convert(value):
     return ctypes.c_int64(_number(value))
 
 
+def _function(name):
+    return ctypes.CFUNCTYPE(ctypes.c_uint64)(_EGL.eglGetProcAddress(name.encode()))
+
+
+def _seconds(count, calls):
+    """Repeat the calls, and return the wall time and the CPU time until they have finished."""
+    ready = [(_function(name), [_convert(item) for item in rest]) for name, *rest in calls]
+    wall, cpu = time.perf_counter(), time.process_time()
+    for _ in range(count):
+        for function, arguments in ready:
+            function(*arguments)
+    _function("glFinish")()
+    return [time.perf_counter() - wall, time.process_time() - cpu]
+
+
 def _call(name, arguments):
-    function = ctypes.CFUNCTYPE(ctypes.c_uint64)(_EGL.eglGetProcAddress(name.encode()))
+    function = _function(name)
     converted = [_convert(argument) for argument in arguments]
     result = function(*converted)
     pairs = zip(arguments, converted, strict=True)
@@ -60,6 +76,8 @@ for line in sys.stdin:
         reply = _messages
     elif verb == "enum":
         reply = _number(*json.loads(unquote(request)))
+    elif verb == "seconds":
+        reply = _seconds(*json.loads(unquote(request)))
     elif verb == "peek":
         reply = ctypes.string_at(*json.loads(unquote(request))).hex()
     else:

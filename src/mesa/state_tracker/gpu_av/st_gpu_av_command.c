@@ -161,7 +161,9 @@ find_use(struct st_gpu_av_context *av, const struct gpu_av_site_table *table,
    return use;
 }
 
-/* Each binding makes llvmpipe wait for its scenes, so the buffer stays where it is. */
+/* Each binding makes llvmpipe wait for its scenes, so the buffer stays where it is.  It is not
+ * called writable: atomics need no order, and a driver would put barriers between draws.
+ */
 static void
 bind_memory(struct st_gpu_av_context *av, mesa_shader_stage stage)
 {
@@ -171,7 +173,7 @@ bind_memory(struct st_gpu_av_context *av, mesa_shader_stage stage)
    const struct pipe_shader_buffer buffer = { .buffer = av->buffer,
                                               .buffer_size = av->buffer->width0 };
    av->ctx->pipe->set_shader_buffers(av->ctx->pipe, stage, st_gpu_av_slot(av->ctx, stage), 1,
-                                     &buffer, 1);
+                                     &buffer, 0);
    av->bound_stages |= BITFIELD_BIT(stage);
 }
 
