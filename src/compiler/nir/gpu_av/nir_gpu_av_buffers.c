@@ -424,16 +424,24 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
       return;
 
    const uint32_t blocked_offset = pass->options->driver->blocked_offset;
+
+   /* In OpenGL every slot has a first byte, or is null.  Without a branch, loads can overlap. */
+   const bool selects =
+      !blocked_offset && nir_gpu_av_is_opengl(pass) && intr->intrinsic == nir_intrinsic_load_deref;
    nir_def *offset = wrapped_offset(b, &access);
-   if (blocked_offset)
+   if (blocked_offset || selects)
       offset = nir_bcsel(b, bad, nir_imm_int(b, (int)blocked_offset), offset);
 
    nir_def *root = blocked_root(pass, &access);
    nir_def *address = nir_vector_insert_imm(b, root, offset, OFFSET_CHANNEL);
    nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, nir_src_as_deref(intr->src[0]), address));
 
-   if (!blocked_offset)
+   if (selects) {
+      b->cursor = nir_after_instr(instr);
+      nir_def_rewrite_uses_after(&intr->def, nir_gpu_av_zero_if(b, bad, &intr->def));
+   } else if (!blocked_offset) {
       nir_gpu_av_skip_if(b, instr, bad);
+   }
 }
 
 const struct nir_gpu_av_family nir_gpu_av_buffers = { .mark = mark,

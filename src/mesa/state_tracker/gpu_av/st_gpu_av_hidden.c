@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* The passes reach the hidden memory by 64-bit address, which nothing else in an OpenGL
- * shader has.  Here it is a storage buffer, and a driver need have no 64-bit atomics:
+ * shader has.  Here it is a storage buffer, and where a driver has no 64-bit atomics
  *
  *    atomic_add64(address, value)
  *
@@ -17,6 +17,7 @@
 struct lowering {
    unsigned slot;
    nir_def *record;
+   bool has_64_bit_atomics;
 };
 
 /* An address's low word, without 64-bit arithmetic where that can be seen through. */
@@ -60,12 +61,10 @@ lower_load(nir_builder *b, const nir_intrinsic_instr *intr, nir_def *slot, nir_d
 }
 
 static nir_def *
-lower_atomic(nir_builder *b, nir_intrinsic_instr *intr, nir_def *slot, nir_def *offset)
+split_atomic(nir_builder *b, nir_intrinsic_instr *intr, nir_def *slot, nir_def *offset)
 {
    const nir_atomic_op op = nir_intrinsic_atomic_op(intr);
    nir_def *value = intr->src[1].ssa;
-   if (value->bit_size == 32)
-      return nir_ssbo_atomic(b, 32, slot, offset, value, .atomic_op = op);
 
    assert((op == nir_atomic_op_iadd || op == nir_atomic_op_xchg) && nir_def_is_unused(&intr->def));
    nir_def *low = nir_unpack_64_2x32_split_x(b, value);
@@ -104,8 +103,11 @@ lower_access(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 
    if (intr->intrinsic == nir_intrinsic_load_global_constant) {
       result = lower_load(b, intr, slot, offset);
+   } else if (intr->def.bit_size == 64 && !lowering->has_64_bit_atomics) {
+      result = split_atomic(b, intr, slot, offset);
    } else if (intr->intrinsic == nir_intrinsic_global_atomic) {
-      result = lower_atomic(b, intr, slot, offset);
+      result = nir_ssbo_atomic(b, intr->def.bit_size, slot, offset, intr->src[1].ssa,
+                               .atomic_op = nir_intrinsic_atomic_op(intr));
    } else {
       result = nir_ssbo_atomic_swap(b, 32, slot, offset, intr->src[1].ssa, intr->src[2].ssa,
                                     .atomic_op = nir_intrinsic_atomic_op(intr));
@@ -137,9 +139,9 @@ remove_access(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 }
 
 bool
-st_gpu_av_lower_hidden(nir_shader *nir, unsigned slot, nir_def *record)
+st_gpu_av_lower_hidden(nir_shader *nir, unsigned slot, nir_def *record, bool has_64_bit_atomics)
 {
-   struct lowering lowering = { slot, record };
+   struct lowering lowering = { slot, record, has_64_bit_atomics };
    return nir_shader_intrinsics_pass(nir, lower_access, nir_metadata_none, &lowering);
 }
 

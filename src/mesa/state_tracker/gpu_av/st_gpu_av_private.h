@@ -200,8 +200,8 @@ void st_gpu_av_lower_blocks(nir_shader *nir);
 
 /* st_gpu_av_hidden.c */
 
-/** Turns each access to the hidden memory into one to a storage slot, in 32-bit words. */
-bool st_gpu_av_lower_hidden(nir_shader *nir, unsigned slot, nir_def *record);
+/** Turns each access to the hidden memory into one to a storage slot. */
+bool st_gpu_av_lower_hidden(nir_shader *nir, unsigned slot, nir_def *record, bool has_64_bit_atomics);
 
 /** Removes those accesses again. */
 bool st_gpu_av_remove_hidden(nir_shader *nir, unsigned slot);

@@ -281,7 +281,7 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    } else {
       nir_builder b = nir_builder_at(nir_before_impl(nir_shader_get_entrypoint(nir)));
       st_gpu_av_lower_hidden(nir, st_gpu_av_slot(ctx, stage),
-                             load_constant(&b, &constants, nir_imm_int(&b, 0)));
+                             load_constant(&b, &constants, nir_imm_int(&b, 0)), ctx->screen->caps.shader_atomic_int64);
    }
 
    const struct pipe_caps *caps = &ctx->screen->caps;
