@@ -84,6 +84,7 @@ struct nir_gpu_av_driver {
     *    marker(invocation, table key)           first, with the BASE NIR_GPU_AV_INVOCATION
     *    marker(detail and values, bad)          reports the row BASE where bad
     *    guard(size, address)                    size if one buffer holds that much, or else 0
+    *    load_core_id                            any number that tends to differ between threads
     */
    bool native;
 };

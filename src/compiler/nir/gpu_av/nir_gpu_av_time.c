@@ -101,13 +101,21 @@ nir_gpu_av_find_shards(struct nir_gpu_av_pass *pass)
 
 /* Neighbouring invocations share a shard, as they tend to share a thread. */
 static nir_def *
-find_shard(struct nir_gpu_av_pass *pass)
+neighbourhood(struct nir_gpu_av_pass *pass)
 {
    nir_builder *b = &pass->b;
    const unsigned shift = b->shader->info.stage == MESA_SHADER_FRAGMENT ? 6 : 10;
    nir_def *x = nir_ushr_imm(b, nir_channel(b, pass->invocation, 0), shift);
    nir_def *y = nir_ushr_imm(b, nir_channel(b, pass->invocation, 1), 6);
-   nir_def *shard = nir_iand_imm(b, nir_iadd(b, x, nir_imul_imm(b, y, 3)), GPU_AV_TIMER_SHARDS - 1);
+   return nir_iadd(b, x, nir_imul_imm(b, y, 3));
+}
+
+static nir_def *
+find_shard(struct nir_gpu_av_pass *pass)
+{
+   nir_builder *b = &pass->b;
+   nir_def *thread = pass->options->driver->native ? nir_load_core_id(b) : neighbourhood(pass);
+   nir_def *shard = nir_iand_imm(b, thread, GPU_AV_TIMER_SHARDS - 1);
 
    nir_def *shards = nir_gpu_av_find_shards(pass);
    return nir_gpu_av_element(b, shards, shard, sizeof(struct gpu_av_timer_shard));

@@ -11,20 +11,11 @@
  */
 
 #include "gallivm/lp_bld.h"
-#include "gallivm/lp_bld_limits.h"
+#include "gallivm/lp_bld_gpu_av_driver.h"
 #include "util/u_dynarray.h"
 
 struct gallivm_state;
 struct nir_block;
-
-/** The constant buffer whose user_buffer is the record.  Vulkan's sets end before it. */
-#define LP_GPU_AV_RECORD_SLOT (LP_MAX_TGSI_CONST_BUFFERS - 1)
-
-/** What a record's driver_data must point to.  Code is cached, so it cannot hold addresses. */
-extern const struct lp_gpu_av_functions lp_gpu_av_functions;
-
-/** Nanoseconds for each tick of lp_build_gpu_av_clock(). */
-double lp_gpu_av_clock_period(void);
 
 /** For one function. */
 struct lp_build_gpu_av {
@@ -74,6 +65,9 @@ LLVMValueRef lp_build_gpu_av_guard(struct gallivm_state *gallivm, struct lp_buil
 
 /** 32 bits.  NULL if the processor has no clock that is cheaper than the system's. */
 LLVMValueRef lp_build_gpu_av_clock(struct gallivm_state *gallivm);
+
+/** A number that is likely to differ between threads. */
+LLVMValueRef lp_build_gpu_av_thread(struct gallivm_state *gallivm);
 
 /** The next two are for the timer, and have no loop over all lanes. */
 LLVMValueRef lp_build_gpu_av_ballot(struct gallivm_state *gallivm, LLVMValueRef mask,

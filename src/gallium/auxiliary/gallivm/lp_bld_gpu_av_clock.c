@@ -67,9 +67,32 @@ has_tsc(void)
 }
 
 double
-lp_gpu_av_clock_period(void)
+lp_gpu_av_clock_period(mesa_scope scope)
 {
-   return has_tsc() ? tsc_period : 1;
+   return scope == SCOPE_INVOCATION && has_tsc() ? tsc_period : 1;
+}
+
+uint32_t
+lp_gpu_av_read_clock(mesa_scope scope)
+{
+#if HAS_TSC
+   if (scope == SCOPE_INVOCATION && has_tsc())
+      return __builtin_ia32_rdtsc() >> TSC_SHIFT;
+#endif
+   return os_time_get_nano();
+}
+
+/* Threads' stacks lie side by side, and are 8 MiB each unless the system says otherwise. */
+LLVMValueRef
+lp_build_gpu_av_thread(struct gallivm_state *gallivm)
+{
+   LLVMBuilderRef builder = gallivm->builder;
+   LLVMValueRef level = lp_build_const_int32(gallivm, 0);
+   LLVMValueRef frame =
+      lp_build_intrinsic(builder, "llvm.frameaddress.p0",
+                         LLVMPointerType(LLVMInt8TypeInContext(gallivm->context), 0), &level, 1, 0);
+   LLVMValueRef address = LLVMBuildPtrToInt(builder, frame, LLVMTypeOf(level), "");
+   return LLVMBuildLShr(builder, address, lp_build_const_int32(gallivm, 23), "");
 }
 
 LLVMValueRef

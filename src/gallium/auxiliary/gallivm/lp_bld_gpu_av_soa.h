@@ -92,6 +92,10 @@ visit_gpu_av(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
       result[0] = gpu_av_record(bld);
       break;
 
+   case nir_intrinsic_load_core_id:
+      result[0] = lp_build_gpu_av_thread(gallivm);
+      break;
+
    case nir_intrinsic_gpu_av_guard:
       result[0] =
          lp_build_gpu_av_guard(gallivm, &bld->gpu_av, mask_vec_with_helpers(bld),

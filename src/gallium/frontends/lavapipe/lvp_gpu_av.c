@@ -3,7 +3,7 @@
 #include "lvp_gpu_av.h"
 
 #include "gallivm/lp_bld_debug.h"
-#include "gallivm/lp_bld_gpu_av.h"
+#include "gallivm/lp_bld_gpu_av_driver.h"
 #include "util/gpu_av/gpu_av_layout.h"
 #include "util/gpu_av/gpu_av_options.h"
 #include "util/u_call_once.h"
@@ -17,9 +17,6 @@ static_assert(offsetof(struct lvp_cmd_gpu_av_record, type) ==
                  offsetof(struct lvp_cmd_gpu_av_dispatch, type) ==
                     offsetof(struct vk_cmd_queue_entry, type),
               "the commands must start like any other");
-
-/* llvmpipe allocates what a shader asks for.  This holds every check of the advertised 32 KiB. */
-#define WORKGROUP_MEMORY (2 << 20)
 
 static void
 enqueue(struct vk_command_buffer *command_buffer, const void *cmd, size_t size)
@@ -54,19 +51,6 @@ static struct vk_gpu_av_driver driver = {
    .clock_unit = "ns",
    .shaders_can_crash = true,
    .record_data = &lp_gpu_av_functions,
-   .compiler = {
-      /* gallivm takes an offset for signed, and tests it against the descriptor's range. */
-      .blocked_offset = 0xc0000000,
-      .clock_scope = SCOPE_SUBGROUP,
-      .clock_bits = 32,
-      /* A barrier switches to the workgroup's next coroutine. */
-      .clock_counts_others = true,
-      .subgroup_barriers_yield = true,
-      .compute_memory = WORKGROUP_MEMORY,
-      .task_memory = WORKGROUP_MEMORY,
-      .mesh_memory = WORKGROUP_MEMORY,
-      .ballot_bits = 32,
-   },
    .bind_record = bind_record,
    .dispatch = record_dispatch,
 };
@@ -75,14 +59,13 @@ static void
 complete_driver(void)
 {
 #if HAVE_GPU_AV
+   const struct gpu_av_options *options = gpu_av_options_get();
+   driver.compiler = lp_gpu_av_compiler(options);
+   if (options->flags & GPU_AV_TIME)
+      driver.clock_period = lp_gpu_av_clock_period(driver.compiler.clock_scope);
+
    /* The portable code is what GPUs get.  Here it can be tested without one. */
    driver.compiler.native = !debug_get_bool_option("LVP_GPU_AV_PORTABLE", false);
-
-   /* The quick clock does not wait for earlier instructions, which would blur lines. */
-   if (!(gpu_av_options_get()->flags & GPU_AV_LINES)) {
-      driver.compiler.clock_scope = SCOPE_INVOCATION;
-      driver.clock_period = lp_gpu_av_clock_period;
-   }
 #endif
 }
 

@@ -7,7 +7,8 @@
  *
  * The hidden memory is one buffer for each context, bound to the driver's last storage
  * slot and to no binding point of OpenGL's.  An address is an offset in it.  Each stage
- * gets its record's address, and the sizes of its blocks, as state constants.
+ * gets its record's address, and the sizes of its blocks, as state constants.  llvmpipe
+ * needs less: its shaders follow pointers, and it has its own way to pass the record.
  */
 
 #include "compiler/glsl/gpu_av/gl_gpu_av.h"

@@ -11,7 +11,7 @@
 
 #define MEMORY_SIZE (8u << 20)
 #define CHUNK_SIZE  (32u << 10)
-/* Address 0 and what it leads to. */
+/* Offset 0 and what it leads to. */
 #define RESERVED_SIZE 4096
 
 /* A ledger is made before its commands are known.  These leave it room for four faults in each. */
@@ -35,13 +35,13 @@ heap_alloc(struct gpu_av_allocator *allocator, uint64_t size, struct gpu_av_memo
    struct st_gpu_av_context *av = allocator_owner(allocator);
 
    st_gpu_av_lock();
-   const uint64_t address =
+   const uint64_t offset =
       util_vma_heap_alloc(&av->heap, size, MIN2(util_next_power_of_two64(size), 4096));
    st_gpu_av_unlock();
 
-   *memory = address ? (struct gpu_av_memory){ av->map + address, address, size }
-                     : (struct gpu_av_memory){ 0 };
-   return address;
+   *memory = offset ? (struct gpu_av_memory){ av->map + offset, av->address + offset, size }
+                    : (struct gpu_av_memory){ 0 };
+   return offset;
 }
 
 static void
@@ -51,7 +51,8 @@ heap_free(struct gpu_av_allocator *allocator, struct gpu_av_memory *memory)
       return;
 
    st_gpu_av_lock();
-   util_vma_heap_free(&allocator_owner(allocator)->heap, memory->address, memory->size);
+   struct st_gpu_av_context *av = allocator_owner(allocator);
+   util_vma_heap_free(&av->heap, memory->address - av->address, memory->size);
    st_gpu_av_unlock();
    *memory = (struct gpu_av_memory){ 0 };
 }
@@ -60,21 +61,24 @@ heap_free(struct gpu_av_allocator *allocator, struct gpu_av_memory *memory)
 static void
 write_null_record(struct st_gpu_av_context *av)
 {
-   struct gpu_av_record *record = memset(av->map, 0, RESERVED_SIZE);
-   const uint64_t sink = RESERVED_SIZE / 2;
+   const uint32_t results = RESERVED_SIZE / 8, table = RESERVED_SIZE / 4;
+   const uint64_t sink = av->address + RESERVED_SIZE / 2;
 
-   record->results = RESERVED_SIZE / 8;
-   record->timer_table = RESERVED_SIZE / 4;
-   *(struct gpu_av_results *)(av->map + record->results) =
+   *(struct gpu_av_record *)memset(av->map, 0, RESERVED_SIZE) = (struct gpu_av_record){
+      .results = av->address + results,
+      .timer_table = av->address + table,
+      .driver_data = (uintptr_t)av->driver_data,
+   };
+   *(struct gpu_av_results *)(av->map + results) =
       (struct gpu_av_results){ .slots = sink, .faults = sink + 64 };
 
-   struct gpu_av_timer_entry *timers = (void *)(av->map + record->timer_table);
+   struct gpu_av_timer_entry *timers = (void *)(av->map + table);
    for (unsigned stage = 0; stage < MESA_SHADER_MESH_STAGES; stage++)
       timers[stage].shards = sink + 512;
 }
 
-static bool
-create_memory(struct st_gpu_av_context *av)
+static void
+map_buffer(struct st_gpu_av_context *av)
 {
    struct pipe_screen *screen = av->ctx->screen;
    const struct pipe_resource template = {
@@ -96,7 +100,20 @@ create_memory(struct st_gpu_av_context *av)
                                    PIPE_MAP_UNSYNCHRONIZED,
                                 &av->transfer);
    }
+}
+
+bool
+st_gpu_av_create_memory(struct st_gpu_av_context *av)
+{
+   if (av->base.driver.native) {
+      av->map = align_malloc(MEMORY_SIZE, RESERVED_SIZE);
+      av->address = (uintptr_t)av->map;
+   } else {
+      map_buffer(av);
+   }
+
    if (!av->map) {
+      av->has_no_memory = true;
       pipe_resource_reference(&av->buffer, NULL);
       gpu_av_report_notice(av->base.session,
                            "out of memory: a context's faults and time are not reported");
@@ -165,7 +182,7 @@ is_full(const struct st_gpu_av_batch *batch, uint32_t sites)
 struct st_gpu_av_batch *
 st_gpu_av_open_batch(struct st_gpu_av_context *av, uint32_t sites, uint32_t new_sites)
 {
-   if (unlikely(!av->map) && (av->has_no_memory || (av->has_no_memory = !create_memory(av))))
+   if (unlikely(!av->map) && (av->has_no_memory || !st_gpu_av_create_memory(av)))
       return NULL;
 
    if (av->open && is_full(av->open, new_sites))
@@ -199,7 +216,7 @@ st_gpu_av_allocate(struct st_gpu_av_context *av, uint32_t size, uint32_t alignme
    }
 
    batch->chunk_used = start + size;
-   return batch->chunk.address + start;
+   return batch->chunk.address - av->address + start;
 }
 
 /* Returns false if the oldest batch is not done in time.  The lock is not held while waiting. */
@@ -273,7 +290,7 @@ st_gpu_av_destroy_batches(struct st_gpu_av_context *av)
       return;
 
    struct pipe_context *pipe = av->ctx->pipe;
-   u_foreach_bit(stage, av->bound_stages)
+   u_foreach_bit(stage, av->buffer ? av->bound_stages : 0)
       pipe->set_shader_buffers(pipe, stage, st_gpu_av_slot(av->ctx, stage), 1, NULL, 0);
 
    /* Only a lost device leaves any sealed. */
@@ -284,6 +301,9 @@ st_gpu_av_destroy_batches(struct st_gpu_av_context *av)
    }
 
    util_vma_heap_finish(&av->heap);
-   pipe_buffer_unmap(pipe, av->transfer);
+   if (av->buffer)
+      pipe_buffer_unmap(pipe, av->transfer);
+   else
+      align_free(av->map);
    pipe_resource_reference(&av->buffer, NULL);
 }

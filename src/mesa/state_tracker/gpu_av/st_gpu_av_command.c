@@ -4,6 +4,7 @@
  * needs no record of its own, so its constants change only with its program.
  */
 
+#include "gallivm/lp_bld_gpu_av_driver.h"
 #include "pipe/p_context.h"
 #include "program/prog_parameter.h"
 #include "state_tracker/st_context.h"
@@ -50,7 +51,7 @@ static bool
 read_blocks(struct st_gpu_av_context *av, const struct gl_program *program,
             struct st_gpu_av_block *blocks)
 {
-   uint32_t *sizes = &av->stages[program->info.stage].constants[1];
+   uint32_t *sizes = &av->stages[program->info.stage].constants[ST_GPU_AV_FIRST_SIZE];
    bool changed = false;
 
    /* The program may have been linked in a context that is not robust. */
@@ -108,12 +109,13 @@ write_record(struct st_gpu_av_context *av, const struct st_gpu_av_use *use)
    const struct gpu_av_record record = {
       .results = av->open->ledger.header.address,
       .timer_table = use->timer_table,
+      .driver_data = (uintptr_t)av->driver_data,
       .command = util_dynarray_num_elements(&av->open->commands, struct st_gpu_av_command),
    };
-   const uint32_t address = st_gpu_av_allocate(av, sizeof(record), 8);
-   if (address)
-      memcpy(av->map + address, &record, sizeof(record));
-   return address;
+   const uint32_t offset = st_gpu_av_allocate(av, sizeof(record), 8);
+   if (offset)
+      memcpy(av->map + offset, &record, sizeof(record));
+   return offset;
 }
 
 /* A shader reads only its own stage's entry, so the table starts that far before it. */
@@ -132,8 +134,8 @@ add_timer(struct st_gpu_av_context *av, const struct gpu_av_site_table *table,
 
    gpu_av_timer_init(timer, table, av->map + shards);
    *(struct gpu_av_timer_entry *)(av->map + entry) =
-      (struct gpu_av_timer_entry){ table->key, shards };
-   use->timer_table = entry - stage * sizeof(struct gpu_av_timer_entry);
+      (struct gpu_av_timer_entry){ table->key, av->address + shards };
+   use->timer_table = av->address + entry - stage * sizeof(struct gpu_av_timer_entry);
    return true;
 }
 
@@ -152,7 +154,7 @@ find_use(struct st_gpu_av_context *av, const struct gpu_av_site_table *table,
       if (!use || ((av->base.options->flags & GPU_AV_TIME) && !add_timer(av, table, stage, use)))
          return NULL;
 
-      use->address = write_record(av, use);
+      use->offset = write_record(av, use);
       _mesa_hash_table_insert(av->open->uses, table, use);
    }
 
@@ -186,12 +188,12 @@ count_sites(const struct st_gpu_av_context *av, const struct programs *programs,
       const struct gl_gpu_av_program *program = programs->list[i]->gpu_av;
       if (program && st_gpu_av_has_sites(program) &&
           !(only_new && av->open && _mesa_set_search(av->open->tables, program->options.table)))
-         sites += program->stats.kept;
+         sites += st_gpu_av_site_count(program);
    }
    return sites;
 }
 
-/* Fills in *kept if the stage can have faults.  Returns its record's address. */
+/* Fills in *kept if the stage can have faults.  Returns its record's offset. */
 static uint32_t
 record_stage(struct st_gpu_av_context *av, const struct gl_program *program,
              struct st_gpu_av_stage *kept)
@@ -205,14 +207,40 @@ record_stage(struct st_gpu_av_context *av, const struct gl_program *program,
    if (av->base.options->flags & GPU_AV_TIME)
       util_dynarray_element(&batch->timers, struct gpu_av_timer, use->timer)->draws++;
    if (!kept)
-      return use->address;
+      return use->offset;
 
    bool known = false;
    _mesa_set_search_or_add(batch->tables, table, &known);
-   batch->sites_left -= known ? 0 : MIN2(program->gpu_av->stats.kept, batch->sites_left);
+   batch->sites_left -= known ? 0 : MIN2(st_gpu_av_site_count(program->gpu_av), batch->sites_left);
 
    *kept = (struct st_gpu_av_stage){ table, program->gpu_av->name };
    return write_record(av, use);
+}
+
+/* Returns whether the stage's constants have changed. */
+static bool
+pass_record(struct st_gpu_av_context *av, const struct gl_program *program, uint32_t offset)
+{
+   const mesa_shader_stage stage = program->info.stage;
+   const uint64_t address = av->address + offset;
+   const uint32_t words[ST_GPU_AV_FIRST_SIZE] = { address, address >> 32 };
+   const bool changed = memcmp(av->stages[stage].constants, words, sizeof(words)) != 0;
+   memcpy(av->stages[stage].constants, words, sizeof(words));
+
+   if (!av->base.driver.native) {
+      bind_memory(av, stage);
+      return changed;
+   }
+   if (st_gpu_av_takes_slot(av->ctx, program))
+      return changed;
+
+   if (changed || !(av->bound_stages & BITFIELD_BIT(stage))) {
+      const struct pipe_constant_buffer record = { .user_buffer = av->map + offset,
+                                                   .buffer_size = sizeof(struct gpu_av_record) };
+      av->ctx->pipe->set_constant_buffer(av->ctx->pipe, stage, LP_GPU_AV_RECORD_SLOT, &record);
+      av->bound_stages |= BITFIELD_BIT(stage);
+   }
+   return false;
 }
 
 static void
@@ -220,17 +248,14 @@ set_up_stage(struct st_gpu_av_context *av, const struct gl_program *program,
              struct st_gpu_av_stage *kept)
 {
    const mesa_shader_stage stage = program->info.stage;
-   uint32_t address = 0;
+   bool changed = false;
 
    if (!program->gpu_av->skipped) {
-      bind_memory(av, stage);
-      address = av->open ? record_stage(av, program, kept) : 0;
-      if (!address)
+      const uint32_t offset = av->open ? record_stage(av, program, kept) : 0;
+      if (!offset)
          gpu_av_report_dropped(av->base.session, 1, "commands' results");
+      changed = pass_record(av, program, offset);
    }
-
-   bool changed = av->stages[stage].constants[0] != address;
-   av->stages[stage].constants[0] = address;
 
    if (program->gpu_av->reads_sizes) {
       const unsigned count = program->info.num_ubos + program->info.num_ssbos;
@@ -284,7 +309,7 @@ begin(struct st_gpu_av_context *av, const struct programs *programs)
    for (unsigned i = 0; i < programs->count; i++) {
       const struct gl_program *program = programs->list[i];
 
-      if ((!program->gpu_av || program->gpu_av->skipped) && st_gpu_av_takes_slot(av->ctx, program))
+      if (st_gpu_av_takes_slot(av->ctx, program))
          av->bound_stages &= ~BITFIELD_BIT(program->info.stage);
       if (program->gpu_av) {
          const bool keeps = stages && st_gpu_av_has_sites(program->gpu_av);

@@ -2,6 +2,7 @@
 
 /* Contexts and their share groups, labels and frames, and the points at which results are read. */
 
+#include "gallivm/lp_bld_gpu_av_driver.h"
 #include "main/context.h"
 #include "pipe/p_screen.h"
 #include "state_tracker/st_cb_bitmap.h"
@@ -19,9 +20,6 @@
     BITFIELD_BIT(GPU_AV_INDIRECT_ARGS) | BITFIELD_BIT(GPU_AV_VERTEX_BOUNDS))
 
 #define DRAIN_WAIT_NS 2000000000
-
-/* It allocates what a shader asks for. */
-#define LLVMPIPE_WORKGROUP_MEMORY (2 << 20)
 
 static mtx_t lock;
 static once_flag lock_once = ONCE_FLAG_INIT;
@@ -79,8 +77,36 @@ drain(void *group, bool crashed)
    mtx_unlock(&lock);
 }
 
+/* Returns the nanoseconds in a tick of the clock, or 0 if that is not known. */
+static double
+describe_driver(struct pipe_screen *screen, struct st_gpu_av_context *av)
+{
+   for (unsigned stage = 0; stage < MESA_SHADER_MESH_STAGES; stage++) {
+      if (screen->shader_caps[stage].max_shader_buffers)
+         av->base.stages |= BITFIELD_BIT(stage);
+   }
+
+#if DRAW_LLVM_AVAILABLE
+   if (!strncmp(screen->get_name(screen), "llvmpipe", strlen("llvmpipe"))) {
+      av->base.driver = lp_gpu_av_compiler(gpu_av_options_get());
+      av->driver_data = &lp_gpu_av_functions;
+      return lp_gpu_av_clock_period(av->base.driver.clock_scope);
+   }
+#endif
+
+   /* ARB_shader_clock and ARB_shader_ballot promise no more. */
+   av->base.driver = (struct nir_gpu_av_driver){
+      .clock_scope = SCOPE_SUBGROUP,
+      .clock_bits = 32,
+      .clock_counts_others = !screen->caps.accelerated,
+      .ballot_bits = 64,
+      .compute_memory = screen->compute_caps.max_local_size,
+   };
+   return screen->caps.accelerated ? 0 : 1;
+}
+
 static struct st_gpu_av_group *
-create_group(struct pipe_screen *screen)
+create_group(struct pipe_screen *screen, double clock_period)
 {
    struct st_gpu_av_group *group = rzalloc(NULL, struct st_gpu_av_group);
    if (!group)
@@ -100,13 +126,13 @@ create_group(struct pipe_screen *screen)
    group->tables = _mesa_hash_table_u64_create(group);
    group->strings = _mesa_set_create(group, _mesa_hash_string, _mesa_key_string_equal);
 
-   const bool is_cpu = !screen->caps.accelerated;
    const struct gpu_av_session_info info = {
       .options = &group->options,
       .api = "opengl",
       .driver = ralloc_strdup(group, screen->get_name(screen)),
-      .clock_unit = is_cpu ? "ns" : "clocks",
-      .shaders_can_crash = is_cpu,
+      .clock_unit = clock_period > 0 ? "ns" : "clocks",
+      .clock_period = clock_period,
+      .shaders_can_crash = !screen->caps.accelerated,
       .deliver = st_gpu_av_deliver,
       .drain = drain,
       .data = group,
@@ -123,35 +149,6 @@ create_group(struct pipe_screen *screen)
    return group;
 }
 
-static void
-describe_driver(struct pipe_screen *screen, struct gl_gpu_av_context *base)
-{
-   const char *name = screen->get_name(screen);
-   uint32_t memory = screen->compute_caps.max_local_size;
-
-   /* ARB_shader_clock and ARB_shader_ballot promise no more. */
-   base->driver = (struct nir_gpu_av_driver){
-      .clock_scope = SCOPE_SUBGROUP,
-      .clock_bits = 32,
-      .ballot_bits = 64,
-      .clock_counts_others = !screen->caps.accelerated,
-   };
-
-   /* gallivm takes an offset for signed, and tests it against the range. */
-   if (!strncmp(name, "llvmpipe", strlen("llvmpipe"))) {
-      base->driver.blocked_offset = 0xc0000000;
-      base->driver.group_size = 64;
-      base->driver.subgroup_barriers_yield = true;
-      memory = LLVMPIPE_WORKGROUP_MEMORY;
-   }
-   base->driver.compute_memory = memory;
-
-   for (unsigned stage = 0; stage < MESA_SHADER_MESH_STAGES; stage++) {
-      if (screen->shader_caps[stage].max_shader_buffers)
-         base->stages |= BITFIELD_BIT(stage);
-   }
-}
-
 void
 st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared)
 {
@@ -165,8 +162,10 @@ st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared)
    call_once(&lock_once, init_lock);
 
    struct st_gpu_av_context *av = rzalloc(NULL, struct st_gpu_av_context);
-   if (av)
-      av->group = shared ? st_gpu_av_context(shared)->group : create_group(ctx->screen);
+   if (av) {
+      const double period = describe_driver(ctx->screen, av);
+      av->group = shared ? st_gpu_av_context(shared)->group : create_group(ctx->screen, period);
+   }
    if (!av || !av->group) {
       ralloc_free(av);
       gpu_av_log("out of memory: this context is neither checked nor timed");
@@ -177,7 +176,6 @@ st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared)
    av->base.session = av->group->session;
    av->base.options = &av->group->options;
    av->span_is_over = true;
-   describe_driver(ctx->screen, &av->base);
    list_inithead(&av->sealed);
    list_inithead(&av->spare);
 
@@ -186,8 +184,13 @@ st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared)
    list_addtail(&av->link, &contexts);
    st_gpu_av_unlock();
 
-   ctx->st->shader_has_one_variant[MESA_SHADER_FRAGMENT] = false;
    ctx->Const.GpuAv = &av->base;
+
+   /* A shader that follows pointers must never be without a record. */
+   if (!av->base.driver.native)
+      ctx->st->shader_has_one_variant[MESA_SHADER_FRAGMENT] = false;
+   else if (!st_gpu_av_create_memory(av))
+      st_gpu_av_destroy_context(ctx);
 }
 
 static void

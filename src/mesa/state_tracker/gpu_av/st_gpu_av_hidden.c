@@ -121,6 +121,11 @@ static bool
 remove_access(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
    const struct lowering *lowering = data;
+   if (intr->intrinsic == nir_intrinsic_gpu_av_marker) {
+      nir_instr_remove(&intr->instr);
+      return true;
+   }
+
    const bool is_global = intr->intrinsic == nir_intrinsic_load_global_constant ||
                           intr->intrinsic == nir_intrinsic_global_atomic ||
                           intr->intrinsic == nir_intrinsic_global_atomic_swap ||
@@ -143,6 +148,22 @@ st_gpu_av_lower_hidden(nir_shader *nir, unsigned slot, nir_def *record, bool has
 {
    struct lowering lowering = { slot, record, has_64_bit_atomics };
    return nir_shader_intrinsics_pass(nir, lower_access, nir_metadata_none, &lowering);
+}
+
+static bool
+replace_record(nir_builder *b, nir_intrinsic_instr *intr, void *address)
+{
+   if (intr->intrinsic != nir_intrinsic_load_gpu_av_record)
+      return false;
+
+   nir_def_replace(&intr->def, address);
+   return true;
+}
+
+bool
+st_gpu_av_lower_record(nir_shader *nir, nir_def *address)
+{
+   return nir_shader_intrinsics_pass(nir, replace_record, nir_metadata_control_flow, address);
 }
 
 bool

@@ -8,7 +8,7 @@
  * 2. The open batch is its context's own, and commands take the lock only to allocate.
  *    Only the drain at exit reads it from elsewhere.
  * 3. A batch is sealed with a fence, and any thread may retire it once that has signalled.
- * 4. Address 0 holds a record that leads nowhere, for a command that got no memory.
+ * 4. Offset 0 holds a record that leads nowhere, for a command that got no memory.
  */
 
 #include "compiler/glsl/gpu_av/gl_gpu_av_program.h"
@@ -19,8 +19,9 @@
 #include "util/vma.h"
 #include "st_gpu_av.h"
 
-/** A stage's constants: its record, then the size of each uniform block and storage block. */
-#define ST_GPU_AV_MAX_CONSTANTS ALIGN_POT(1 + MAX_UNIFORM_BUFFERS + MAX_SHADER_STORAGE_BUFFERS, 4)
+/** A stage's constants: its record's address, then each uniform and storage block's size. */
+#define ST_GPU_AV_FIRST_SIZE    2
+#define ST_GPU_AV_MAX_CONSTANTS ALIGN_POT(ST_GPU_AV_FIRST_SIZE + MAX_UNIFORM_BUFFERS + MAX_SHADER_STORAGE_BUFFERS, 4)
 
 /** The contexts that share objects.  A ralloc context. */
 struct st_gpu_av_group {
@@ -69,8 +70,8 @@ struct st_gpu_av_span {
 struct st_gpu_av_use {
    uint32_t timer;
    uint64_t timer_table;
-   /** The record for commands in which it has no sites. */
-   uint32_t address;
+   /** Of the record for commands in which it has no sites. */
+   uint32_t offset;
 };
 
 struct st_gpu_av_batch {
@@ -106,6 +107,9 @@ struct st_gpu_av_context {
    struct pipe_resource *buffer;
    struct pipe_transfer *transfer;
    char *map;
+   /** Of its first byte, as shaders see it. */
+   uint64_t address;
+   const void *driver_data;
    bool has_no_memory;
    struct util_vma_heap heap;
    struct gpu_av_allocator allocator;
@@ -116,7 +120,7 @@ struct st_gpu_av_context {
    /** Whether there has been a command that can have faults since the last wait. */
    bool may_have_faults;
 
-   /** A bit for each stage at whose last slot the buffer is. */
+   /** A bit for each stage whose last slot has the buffer, or on llvmpipe the record. */
    uint32_t bound_stages;
    bool late_tests;
    struct {
@@ -143,8 +147,21 @@ st_gpu_av_context(const struct gl_context *ctx)
 /** The storage slot of the hidden memory. */
 unsigned st_gpu_av_slot(const struct gl_context *ctx, mesa_shader_stage stage);
 
-/** Whether a linked program needs that slot for itself. */
+/** Whether a linked program needs that slot for itself, or on llvmpipe the record's. */
 bool st_gpu_av_takes_slot(const struct gl_context *ctx, const struct gl_program *program);
+
+/** llvmpipe's shaders follow the process's own pointers, and need no storage slot. */
+static inline bool
+st_gpu_av_is_native(const struct gl_context *ctx)
+{
+   return ctx->Const.GpuAv->driver.native;
+}
+
+static inline uint32_t
+st_gpu_av_site_count(const struct gl_gpu_av_program *program)
+{
+   return program->stats.kept + program->stats.merged;
+}
 
 static inline bool
 st_gpu_av_has_sites(const struct gl_gpu_av_program *program)
@@ -165,6 +182,9 @@ void st_gpu_av_finish_frames(struct st_gpu_av_group *group);
 
 /* st_gpu_av_batch.c */
 
+/** Says why if it fails. */
+bool st_gpu_av_create_memory(struct st_gpu_av_context *av);
+
 /**
  * The open batch, with room for a command.  new_sites are those of its sites that the
  * batch has not run yet.  NULL if the context has no hidden memory.
@@ -172,7 +192,7 @@ void st_gpu_av_finish_frames(struct st_gpu_av_group *group);
 struct st_gpu_av_batch *st_gpu_av_open_batch(struct st_gpu_av_context *av, uint32_t sites,
                                              uint32_t new_sites);
 
-/** Hidden memory that lasts as long as the open batch.  Returns 0 if there is none. */
+/** The offset of hidden memory that lasts as long as the open batch, or 0 if there is none. */
 uint32_t st_gpu_av_allocate(struct st_gpu_av_context *av, uint32_t size, uint32_t alignment);
 
 void st_gpu_av_seal(struct st_gpu_av_context *av);
@@ -203,7 +223,10 @@ void st_gpu_av_lower_blocks(nir_shader *nir);
 /** Turns each access to the hidden memory into one to a storage slot. */
 bool st_gpu_av_lower_hidden(nir_shader *nir, unsigned slot, nir_def *record, bool has_64_bit_atomics);
 
-/** Removes those accesses again. */
+/** Gives shaders that follow pointers their record's, without the driver's help. */
+bool st_gpu_av_lower_record(nir_shader *nir, nir_def *address);
+
+/** Removes all that reports, in any of these forms. */
 bool st_gpu_av_remove_hidden(nir_shader *nir, unsigned slot);
 
 #endif

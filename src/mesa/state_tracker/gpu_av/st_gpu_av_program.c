@@ -6,6 +6,7 @@
 
 #include "compiler/nir/nir_builder.h"
 #include "compiler/nir/nir_serialize.h"
+#include "gallivm/lp_bld_gpu_av_driver.h"
 #include "pipe/p_screen.h"
 #include "program/prog_parameter.h"
 #include "state_tracker/st_context.h"
@@ -30,6 +31,11 @@ st_gpu_av_takes_slot(const struct gl_context *ctx, const struct gl_program *prog
 {
    if (!program->shader_program)
       return false;
+
+   /* A fragment shader's record goes with its primitives.  Slot 0 has the uniforms. */
+   if (st_gpu_av_is_native(ctx))
+      return program->info.stage != MESA_SHADER_FRAGMENT &&
+             program->info.num_ubos >= LP_GPU_AV_RECORD_SLOT;
 
    /* As st_bind_atomics() does, this counts the counters of all of the program's stages. */
    unsigned counters = 0;
@@ -56,18 +62,16 @@ block_size(nir_builder *b, enum nir_gpu_av_block_set set, nir_def *slot, void *d
 {
    const struct constants *constants = data;
    const unsigned first =
-      1 + (set == NIR_GPU_AV_STORAGE_BLOCKS ? constants->program->info.num_ubos : 0);
+      ST_GPU_AV_FIRST_SIZE + (set == NIR_GPU_AV_STORAGE_BLOCKS ? constants->program->info.num_ubos : 0);
 
    constants->program->gpu_av->reads_sizes = true;
    return load_constant(b, constants, nir_iadd_imm(b, slot, first));
 }
 
 static unsigned
-constant_vectors(const struct gl_program *program)
+block_count(const struct gl_program *program)
 {
-   const unsigned blocks =
-      program->shader_program ? program->info.num_ubos + program->info.num_ssbos : 0;
-   return DIV_ROUND_UP(1 + blocks, 4);
+   return program->shader_program ? program->info.num_ubos + program->info.num_ssbos : 0;
 }
 
 /* Returns NULL if they do not fit. */
@@ -75,7 +79,7 @@ static nir_variable *
 add_constants(const struct gl_context *ctx, struct gl_program *program)
 {
    const mesa_shader_stage stage = program->info.stage;
-   const unsigned count = constant_vectors(program);
+   const unsigned count = DIV_ROUND_UP(ST_GPU_AV_FIRST_SIZE + block_count(program), 4);
    const unsigned later = mesa_shader_stage_is_compute(stage) ? 0 : LATER_CONSTANTS;
    if (4 * (ALIGN_POT(program->Parameters->NumParameterValues, 4) + 4 * count + later) >
        ctx->screen->shader_caps[stage].max_const_buffer0_size)
@@ -236,6 +240,21 @@ could_test_early(nir_shader *nir)
           !nir->info.fs.uses_fbfetch_output && !(nir->info.outputs_written & late_outputs);
 }
 
+static void
+pass_address(const struct gl_context *ctx, nir_shader *nir, const struct constants *constants)
+{
+   nir_builder b = nir_builder_at(nir_before_impl(nir_shader_get_entrypoint(nir)));
+   nir_def *low = load_constant(&b, constants, nir_imm_int(&b, 0));
+
+   if (st_gpu_av_is_native(ctx)) {
+      nir_def *high = load_constant(&b, constants, nir_imm_int(&b, 1));
+      st_gpu_av_lower_record(nir, nir_pack_64_2x32_split(&b, low, high));
+   } else {
+      st_gpu_av_lower_hidden(nir, st_gpu_av_slot(ctx, nir->info.stage), low,
+                             ctx->screen->caps.shader_atomic_int64);
+   }
+}
+
 /* shader_program is NULL for a legacy program, which has no blocks. */
 static void
 instrument(struct gl_context *ctx, const struct gl_shader_program *shader_program,
@@ -244,15 +263,25 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    struct gl_gpu_av_program *av = program->gpu_av;
    nir_shader *nir = program->nir;
    const mesa_shader_stage stage = nir->info.stage;
-   struct constants constants = { program, add_constants(ctx, program) };
-   struct gpu_av_options user = *av->options.user;
+   const bool is_native = st_gpu_av_is_native(ctx), takes_slot = st_gpu_av_takes_slot(ctx, program);
+   const bool needs_address = !is_native || takes_slot;
+   const bool needs_constants =
+      needs_address || (block_count(program) &&
+                        gpu_av_check_enabled(av->options.user, GPU_AV_BUFFER_BOUNDS));
+   struct constants constants = { program, needs_constants ? add_constants(ctx, program) : NULL };
 
-   av->skipped = !constants.var                       ? no_constants
-                 : st_gpu_av_takes_slot(ctx, program) ? no_slot
-                                                      : NULL;
+   av->skipped = needs_constants && !constants.var ? no_constants
+                 : takes_slot && !is_native        ? no_slot
+                                                   : NULL;
+
+   struct gpu_av_options user = *av->options.user;
    if (!constants.var)
       user.checks &= ~BITFIELD_BIT(GPU_AV_BUFFER_BOUNDS);
 
+   struct nir_gpu_av_driver driver = *av->options.driver;
+   driver.native = !needs_address;
+
+   av->options.driver = &driver;
    av->options.user = &user;
    av->options.phase = NIR_GPU_AV_AFTER_LINKING;
    av->options.block_size = block_size;
@@ -271,18 +300,15 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    }
 
    NIR_PASS(_, nir, nir_gpu_av_mark, &av->options, &av->stats);
-   av->could_test_early = could_test_early(nir) && !av->skipped;
+   av->could_test_early = !is_native && !av->skipped && could_test_early(nir);
    av->options.table->key = table_key(av->options.table, nir);
    expand(nir, av);
    st_gpu_av_lower_blocks(nir);
 
-   if (av->skipped) {
+   if (av->skipped)
       NIR_PASS(_, nir, st_gpu_av_remove_hidden, UINT32_MAX);
-   } else {
-      nir_builder b = nir_builder_at(nir_before_impl(nir_shader_get_entrypoint(nir)));
-      st_gpu_av_lower_hidden(nir, st_gpu_av_slot(ctx, stage),
-                             load_constant(&b, &constants, nir_imm_int(&b, 0)), ctx->screen->caps.shader_atomic_int64);
-   }
+   else if (needs_address)
+      pass_address(ctx, nir, &constants);
 
    const struct pipe_caps *caps = &ctx->screen->caps;
    if (!caps->shader_ballot && !(caps->shader_subgroup_supported_stages & BITFIELD_BIT(stage)))
@@ -347,7 +373,8 @@ st_gpu_av_instrument_legacy(struct gl_context *ctx, struct gl_program *program)
 
    program->gpu_av->options.user = &group->legacy_options;
    instrument(ctx, NULL, program, label);
-   ST_SET_STATES(program->affected_states, ctx->DriverFlags.NewShaderConstants[id.stage]);
+   if (program->Parameters->NumParameters)
+      ST_SET_STATES(program->affected_states, ctx->DriverFlags.NewShaderConstants[id.stage]);
 }
 
 enum stored_flag {
@@ -371,7 +398,7 @@ st_gpu_av_serialize(struct blob *blob, const struct gl_program *program)
                               (av->skipped == no_constants ? STORED_NO_CONSTANTS : 0) |
                               (av->reads_sizes ? STORED_READS_SIZES : 0) |
                               (av->could_test_early ? STORED_COULD_TEST_EARLY : 0));
-   blob_write_uint32(blob, av->stats.kept);
+   blob_write_uint32(blob, st_gpu_av_site_count(av));
    gpu_av_shader_serialize(av->options.table->shader, blob);
    gpu_av_site_table_serialize(av->options.table, blob);
 }

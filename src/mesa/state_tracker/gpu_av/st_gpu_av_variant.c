@@ -21,7 +21,7 @@ void
 st_gpu_av_finish_variant(struct gl_context *ctx, const struct gl_program *program, nir_shader *nir,
                          bool late_tests)
 {
-   if (program->gpu_av->skipped)
+   if (program->gpu_av->skipped || st_gpu_av_is_native(ctx))
       return;
 
    /* Hiding our stores from writes_memory does nothing for a driver that hands the shader on, as

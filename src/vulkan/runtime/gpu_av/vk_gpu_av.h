@@ -43,8 +43,8 @@ struct vk_gpu_av_driver {
    const char *clock_unit;
    /** Whether it ticks as timestamp queries do, so that timestampPeriod makes "ns" of it. */
    bool clock_is_timestamp;
-   /** If not NULL, tells how many of the unit one tick is. */
-   double (*clock_period)(void);
+   /** If not 0, how many of the unit one tick is. */
+   double clock_period;
    /** Whether a VkPipelineCache is a struct vk_pipeline_cache, which can spare compiling. */
    bool uses_pipeline_cache;
    /** Whether shaders run in this process, so that a bad one raises a signal. */

@@ -153,8 +153,8 @@ wrap(struct vk_gpu_av_device *av)
 static double
 clock_period(const struct vk_gpu_av_device *av)
 {
-   if (av->driver->clock_period && (av->options.flags & GPU_AV_TIME))
-      return av->driver->clock_period();
+   if (av->driver->clock_period > 0)
+      return av->driver->clock_period;
    return av->driver->clock_is_timestamp ? av->vk->physical->properties.timestampPeriod : 1;
 }
 

@@ -32,6 +32,9 @@ def test(case):
     assert gl.read(counter, 1) == [4]
 
     gl.exit()
+    if "zink" not in gl.expect.records("start")[0]["driver"]:  # llvmpipe needs no slot
+        gl.expect.time(n=2, draws=2, invocations=2)
+        return
     gl.expect.warning(message="*(15) is not instrumented: *every slot*", shader=PRESENT)
     gl.expect.time(name="14", draws=2, invocations=2)
     gl.expect.summary(skipped=1)

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef LP_BLD_GPU_AV_DRIVER_H
+#define LP_BLD_GPU_AV_DRIVER_H
+
+/* What lavapipe and OpenGL must know to have gallivm run instrumented shaders.  Hidden
+ * memory is the process's own.  This needs no header of LLVM's.
+ */
+
+#include "compiler/nir/gpu_av/nir_gpu_av.h"
+
+/** The constant buffer whose user_buffer is the record.  Vulkan's sets end before it. */
+#define LP_GPU_AV_RECORD_SLOT 15
+
+/** What a record's driver_data must point to.  Code is cached, so it cannot hold addresses. */
+extern const struct lp_gpu_av_functions lp_gpu_av_functions;
+
+struct nir_gpu_av_driver lp_gpu_av_compiler(const struct gpu_av_options *options);
+
+/** Nanoseconds for each tick of a shader's clock of that scope. */
+double lp_gpu_av_clock_period(mesa_scope scope);
+
+/** The same clock, for C. */
+uint32_t lp_gpu_av_read_clock(mesa_scope scope);
+
+#endif

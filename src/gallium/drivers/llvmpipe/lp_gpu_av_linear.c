@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "lp_gpu_av_linear.h"
+
+#include "gallivm/lp_bld_gpu_av_driver.h"
+#include "util/gpu_av/gpu_av_layout.h"
+#include "util/u_atomic.h"
+#include "lp_rast.h"
+#include "lp_state_fs.h"
+#include "nir_builder.h"
+
+/* Only the timer's additions are left in a shader without sites whose writes are all hidden. */
+static bool
+remove_timer(nir_builder *b, nir_intrinsic_instr *intr, void *clock_scope)
+{
+   if (intr->intrinsic == nir_intrinsic_shader_clock)
+      *(mesa_scope *)clock_scope = nir_intrinsic_memory_scope(intr);
+   if (intr->intrinsic != nir_intrinsic_global_atomic || !nir_def_is_unused(&intr->def))
+      return false;
+
+   nir_instr_remove(&intr->instr);
+   return true;
+}
+
+void
+lp_gpu_av_keep_linear(struct lp_fragment_shader *shader)
+{
+   nir_shader *timed = shader->base.ir.nir;
+   if (!timed->info.writes_are_hidden || shader->kind != LP_FS_KIND_GENERAL)
+      return;
+
+   nir_shader *plain = nir_shader_clone(NULL, timed);
+   bool progress = nir_shader_intrinsics_pass(plain, remove_timer, nir_metadata_control_flow,
+                                              &shader->gpu_av_clock_scope);
+   while (progress) {
+      progress = nir_opt_dce(plain);
+      progress |= nir_opt_dead_cf(plain);
+      progress |= nir_opt_remove_phis(plain);
+   }
+
+   shader->base.ir.nir = plain;
+   llvmpipe_fs_analyse_nir(shader);
+   shader->base.ir.nir = timed;
+
+   if (shader->kind == LP_FS_KIND_GENERAL)
+      ralloc_free(plain);
+   else
+      shader->plain_nir = plain;
+}
+
+static void *
+pointer(uint64_t address)
+{
+   return (void *)(uintptr_t)address;
+}
+
+static bool
+run_timed(const struct lp_rast_state *state, uint32_t x, uint32_t y, uint32_t width,
+          uint32_t height, const float (*a0)[4], const float (*dadx)[4], const float (*dady)[4],
+          uint8_t *color, uint32_t stride)
+{
+   const struct lp_fragment_shader_variant *variant = state->variant;
+   const mesa_scope scope = variant->shader->gpu_av_clock_scope;
+   const uint32_t start = lp_gpu_av_read_clock(scope);
+
+   /* If this declines, the general code runs, with its own timer. */
+   if (!variant->jit_linear_untimed(state, x, y, width, height, a0, dadx, dady, color, stride))
+      return false;
+
+   const uint32_t ticks = lp_gpu_av_read_clock(scope) - start;
+   const struct gpu_av_record *record =
+      pointer(((const struct lp_rast_shader_inputs *)a0)[-1].gpu_av_record);
+   const struct gpu_av_results *results = pointer(record->results);
+   const struct gpu_av_timer_entry *timers = pointer(record->timer_table);
+   struct gpu_av_timer_shard *shard = pointer(timers[MESA_SHADER_FRAGMENT].shards);
+
+   if (!results->untimed) {
+      p_atomic_add(&shard->cycles, ticks);
+      p_atomic_add(&shard->invocations, (uint64_t)width * height);
+   }
+   return true;
+}
+
+void
+lp_gpu_av_time_linear(struct lp_fragment_shader_variant *variant)
+{
+   if (variant->shader->plain_nir && variant->jit_linear) {
+      variant->jit_linear_untimed = variant->jit_linear;
+      variant->jit_linear = run_timed;
+   }
+}
