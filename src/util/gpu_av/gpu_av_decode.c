@@ -6,6 +6,7 @@
 
 #include "util/ralloc.h"
 #include "gpu_av_explain.h"
+#include "gpu_av_moved.h"
 
 /* A failure under one rule that it broke. */
 struct breach {
@@ -57,7 +58,7 @@ origin(const struct gpu_av_command_info *info, const struct gpu_av_site *site,
    return (struct gpu_av_origin){
       .shader = shader,
       .name = info->shader_name,
-      .spirv_offset = site->facts.spirv_offset,
+      .spirv_offset = gpu_av_was_moved(site->facts.spirv_offset) ? 0 : site->facts.spirv_offset,
       .invocation = { stamp->invocation[0], stamp->invocation[1], stamp->invocation[2] },
       .invocation_count = invocation_count(gpu_av_shader_id(shader)->stage),
    };
@@ -142,6 +143,18 @@ report_breach(struct gpu_av_decoder *decoder, const struct breach *breach, uint6
    };
    gpu_av_explain(decoder, mem_ctx, info.table, fault, breach->rule, &finding);
    finding.warning |= finding.check == GPU_AV_VERTEX_BOUNDS && info.robust_vertices;
+   finding.warning |=
+      (finding.check == GPU_AV_BUFFER_BOUNDS || finding.check == GPU_AV_TEXEL_BOUNDS) &&
+      info.robust_buffers;
+
+   const uint32_t place = breach->site->facts.spirv_offset;
+   if (finding.message && gpu_av_was_moved(place)) {
+      finding.warning |= place == GPU_AV_MOVED_BACK;
+      finding.message =
+         ralloc_asprintf(mem_ctx, "%s; the linker has moved it here from %s", finding.message,
+                         place == GPU_AV_MOVED_BACK ? "a later stage, which may not have run it"
+                                                    : "an earlier stage");
+   }
 
    if (finding.message)
       gpu_av_report_finding(decoder->session, &finding);

@@ -21,6 +21,8 @@ struct gpu_av_command_info {
    const char *shader_name;
    /** Whether a robustness feature makes it legal to fetch past a vertex buffer. */
    bool robust_vertices;
+   /** The same for any other buffer, although the shader was not compiled for that. */
+   bool robust_buffers;
 };
 
 struct gpu_av_descriptor_info {

@@ -94,6 +94,7 @@ gl_gpu_av_begin_program(const struct gl_constants *consts, struct gl_program *pr
       .opaque_descriptors = true,
       .phase = NIR_GPU_AV_BEFORE_LINKING,
    };
+   av->trusts_robustness = consts->RobustAccess && !(context->options->flags & GPU_AV_STRICT);
    program->gpu_av = av;
 }
 
@@ -117,7 +118,6 @@ gl_gpu_av_mark(const struct gl_constants *consts, struct gl_shader_program *shad
 
    NIR_PASS(_, nir, nir_shader_intrinsics_pass, name_vector, nir_metadata_control_flow, NULL);
    NIR_PASS(_, nir, nir_gpu_av_mark, &program->gpu_av->options, &program->gpu_av->stats);
-   gl_gpu_av_claim_positions(nir);
 }
 
 void

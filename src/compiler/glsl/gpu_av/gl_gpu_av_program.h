@@ -35,6 +35,8 @@ struct gl_gpu_av_program {
    const char *name;
    /** Why the stage can report nothing, or NULL.  It still blocks bad accesses. */
    const char *skipped;
+   /** Whether it was linked in a robust context, and so tests no range. */
+   bool trusts_robustness;
    /** Whether its code reads the sizes of its blocks. */
    bool reads_sizes;
    /** Whether only our stores keep a driver from testing depth before it runs. */
@@ -69,14 +71,6 @@ gl_gpu_av_source_tag(const uint8_t *source_hash)
 struct gpu_av_shader *gl_gpu_av_identify(struct gpu_av_session *session,
                                          const struct gl_shader_program *shader_program,
                                          nir_shader *nir);
-
-/**
- * The linker may move code into another stage, where its positions mean nothing.
- * The first function notes whose each instruction is.  The second clears the
- * positions of those that have moved here since.
- */
-void gl_gpu_av_claim_positions(nir_shader *nir);
-void gl_gpu_av_clear_foreign_positions(nir_shader *nir);
 
 #ifdef __cplusplus
 }

@@ -244,32 +244,3 @@ gl_gpu_av_identify(struct gpu_av_session *session, const struct gl_shader_progra
    return spirv ? identify_spirv(session, spirv, nir->info.stage)
                 : identify_glsl(session, shader_program, nir);
 }
-
-/* nir_line is free until a shader is printed.  A clone has it, and what a pass builds has 0. */
-static uint32_t
-owner_tag(const nir_shader *nir)
-{
-   return UINT32_MAX - nir->info.stage;
-}
-
-void
-gl_gpu_av_claim_positions(nir_shader *nir)
-{
-   nir_foreach_block(block, nir_shader_get_entrypoint(nir)) {
-      nir_foreach_instr(instr, block)
-         nir_instr_get_debug_info(instr)->nir_line = owner_tag(nir);
-   }
-}
-
-void
-gl_gpu_av_clear_foreign_positions(nir_shader *nir)
-{
-   nir_foreach_block(block, nir_shader_get_entrypoint(nir)) {
-      nir_foreach_instr(instr, block) {
-         nir_instr_debug_info *info = nir_instr_get_debug_info(instr);
-         if (info->nir_line > UINT32_MAX - MESA_SHADER_MESH_STAGES &&
-             info->nir_line != owner_tag(nir))
-            info->spirv_offset = 0;
-      }
-   }
-}

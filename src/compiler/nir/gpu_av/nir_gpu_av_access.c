@@ -110,15 +110,26 @@ nir_gpu_av_span_of_deref(nir_deref_instr *deref)
    return nir_gpu_av_span(deref, 0, size);
 }
 
+static nir_component_mask_t
+used_components(nir_intrinsic_instr *intr)
+{
+   return intr->intrinsic == nir_intrinsic_store_deref ? nir_intrinsic_write_mask(intr)
+                                                       : nir_def_components_read(&intr->def);
+}
+
 struct nir_gpu_av_span
 nir_gpu_av_span_of_access(nir_intrinsic_instr *intr)
 {
    /* The optimizer may widen an access to a whole vector, of which a range holds only a part. */
-   const nir_component_mask_t used = intr->intrinsic == nir_intrinsic_store_deref
-                                        ? nir_intrinsic_write_mask(intr)
-                                        : nir_def_components_read(&intr->def);
    nir_deref_instr *deref = nir_src_as_deref(intr->src[0]);
-   return nir_gpu_av_span(deref, 0, vector_size(deref->type, util_last_bit(used)));
+   return nir_gpu_av_span(deref, 0, vector_size(deref->type, util_last_bit(used_components(intr))));
+}
+
+uint32_t
+nir_gpu_av_unused_start(nir_intrinsic_instr *intr)
+{
+   const glsl_type *type = nir_src_as_deref(intr->src[0])->type;
+   return vector_size(type, ffs(used_components(intr))) - vector_size(type, 1);
 }
 
 static bool
@@ -196,10 +207,16 @@ nir_gpu_av_tested(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr)
    const struct nir_gpu_av_span *tested = &pass->tested.span;
    const struct nir_gpu_av_span span = nir_gpu_av_span_of_access(intr);
 
-   const bool covers = pass->tested.bad && same_place(tested->anchor, span.anchor) &&
-                       pass->tested.spirv_offset == nir_gpu_av_spirv_offset(&intr->instr) &&
-                       tested->offset <= span.offset &&
-                       tested->offset + tested->size >= span.offset + span.size;
+   /* GLSL loads a whole vector for one component.  Sites that share the load answer for the rest.
+    */
+   const bool is_shared_load =
+      nir_gpu_av_is_opengl(pass) && intr->intrinsic == nir_intrinsic_load_deref &&
+      tested->offset >= span.offset && tested->offset < span.offset + span.size;
+   const bool covers =
+      pass->tested.bad && same_place(tested->anchor, span.anchor) &&
+      pass->tested.spirv_offset == nir_gpu_av_spirv_offset(&intr->instr) &&
+      (is_shared_load ||
+       (tested->offset <= span.offset && tested->offset + tested->size >= span.offset + span.size));
    return covers ? pass->tested.bad : NULL;
 }
 

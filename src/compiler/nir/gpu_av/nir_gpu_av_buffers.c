@@ -21,6 +21,9 @@
 
 #define MAX_TERMS 8
 
+/* A marker's BASE.  It has the deref, and the access's kind, start and end. */
+#define STORAGE_NOTE (-32)
+
 /* An offset from a descriptor: constant + the sum of index * stride. */
 struct buffer_access {
    nir_def *root;
@@ -236,7 +239,8 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
       return false;
 
    /* Where the instruction covers several members, they are named by what holds them. */
-   nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
+   nir_intrinsic_instr *note = nir_gpu_av_as_storage_note(instr);
+   nir_intrinsic_instr *intr = note ? note : nir_gpu_av_as_access(instr, BUFFER_MODES);
    nir_deref_instr *named = intr ? nir_src_as_deref(intr->src[0]) : span.anchor;
    if (intr && nir_gpu_av_span_of_deref(named).size < span.size)
       named = span.anchor;
@@ -269,9 +273,78 @@ as_length_query(nir_instr *instr)
    return intr ? nir_src_as_deref(intr->src[0]) : NULL;
 }
 
+nir_intrinsic_instr *
+nir_gpu_av_as_storage_note(nir_instr *instr)
+{
+   nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
+   return marker && nir_intrinsic_base(marker) == STORAGE_NOTE ? marker : NULL;
+}
+
+static void
+guard_load(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr)
+{
+   if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory &&
+       nir_gpu_av_as_access(&intr->instr, nir_var_mem_ssbo))
+      nir_gpu_av_guard_load(pass, intr, intr->src[0].ssa, 0);
+}
+
+/* A uniform block gets no note, which would change what the linker can move between stages. */
+static void
+note_before_linking(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, nir_var_mem_ssbo);
+   if (!intr ||
+       !nir_gpu_av_tests_bounds(pass, GPU_AV_BUFFER_BOUNDS, pass->options->robust_storage_buffers))
+      return;
+
+   nir_def *facts =
+      nir_imm_ivec3(&pass->b, nir_gpu_av_deref_access(intr), (int)nir_gpu_av_unused_start(intr),
+                    (int)nir_gpu_av_span_of_access(intr).size);
+   nir_gpu_av_marker(&pass->b, intr->src[0].ssa, facts, .base = STORAGE_NOTE);
+   guard_load(pass, intr);
+}
+
+static void
+mark_part(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, enum gpu_av_access access,
+          uint32_t start, uint32_t end)
+{
+   nir_gpu_av_mark_buffer(pass, &intr->instr, access,
+                          nir_gpu_av_span(nir_src_as_deref(intr->src[0]), start, end - start));
+}
+
+/* Accesses with one position may now be unrolled copies, and not the parts of a composite. */
+static void
+mark_after_linking(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   const uint32_t position = nir_gpu_av_spirv_offset(instr);
+   nir_intrinsic_instr *note = nir_gpu_av_as_storage_note(instr);
+   nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
+
+   if (note) {
+      uint32_t facts[3];
+      for (unsigned i = 0; i < ARRAY_SIZE(facts); i++)
+         facts[i] = nir_scalar_as_uint(nir_scalar_resolved(note->src[1].ssa, i));
+      mark_part(pass, note, facts[0], facts[1], facts[2]);
+      _mesa_hash_table_u64_insert(pass->noted, position, note);
+   } else if (intr && !(nir_gpu_av_as_access(instr, nir_var_mem_ssbo) &&
+                        _mesa_hash_table_u64_search(pass->noted, position))) {
+      mark_part(pass, intr, nir_gpu_av_deref_access(intr), nir_gpu_av_unused_start(intr),
+                nir_gpu_av_span_of_access(intr).size);
+   }
+}
+
 static void
 mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
+   if (pass->options->phase == NIR_GPU_AV_BEFORE_LINKING) {
+      note_before_linking(pass, instr);
+      return;
+   }
+   if (pass->options->phase == NIR_GPU_AV_AFTER_LINKING) {
+      mark_after_linking(pass, instr);
+      return;
+   }
+
    nir_deref_instr *array = as_length_query(instr);
    if (array)
       nir_gpu_av_mark_buffer(pass, instr, GPU_AV_ACCESS_NONE, nir_gpu_av_span(array, 0, 0));
@@ -280,16 +353,9 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (!intr)
       return;
 
-   /* After optimization, accesses with one position may be unrolled copies and not parts. */
-   const struct nir_gpu_av_span span = nir_gpu_av_is_opengl(pass)
-                                          ? nir_gpu_av_span_of_access(intr)
-                                          : nir_gpu_av_span_of_instruction(intr);
-   if (span.anchor && !nir_gpu_av_mark_buffer(pass, instr, nir_gpu_av_deref_access(intr), span))
-      return;
-
-   if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory &&
-       !nir_gpu_av_is_opengl(pass) && nir_gpu_av_as_access(instr, nir_var_mem_ssbo))
-      nir_gpu_av_guard_load(pass, intr, intr->src[0].ssa, 0);
+   const struct nir_gpu_av_span span = nir_gpu_av_span_of_instruction(intr);
+   if (!span.anchor || nir_gpu_av_mark_buffer(pass, instr, nir_gpu_av_deref_access(intr), span))
+      guard_load(pass, intr);
 }
 
 void

@@ -4,6 +4,7 @@
  * site table.
  */
 
+#include "util/gpu_av/gpu_av_moved.h"
 #include "nir_gpu_av_private.h"
 
 #define LIST_FAMILY(name) &nir_gpu_av_##name,
@@ -96,7 +97,8 @@ nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *load, n
    if (!nir_gpu_av_blocks(pass))
       return;
 
-   if (glsl_type_is_float_16_32_64(nir_src_as_deref(load->src[0])->type))
+   const nir_deref_instr *deref = nir_src_as_deref(load->src[0]);
+   if (glsl_type_is_float_16_32_64(deref->type) && !nir_deref_mode_is(deref, nir_var_shader_in))
       limit |= NIR_GPU_AV_GUARD_YIELDS;
 
    nir_builder b = nir_builder_at(nir_after_instr(&load->instr));
@@ -176,11 +178,11 @@ is_due(const struct nir_gpu_av_pass *pass, const struct nir_gpu_av_family *famil
 {
    switch (pass->options->phase) {
    case NIR_GPU_AV_BEFORE_LINKING:
-      return !family->after_linking;
+      return !family->after_linking || family == &nir_gpu_av_buffers;
    case NIR_GPU_AV_AFTER_LINKING:
-      /* A uniform's load that has no position has come from another stage, without its marker. */
+      /* A uniform's load may have come from another stage, without its marker. */
       return family->after_linking ||
-             (family == &nir_gpu_av_arrays && instr && !nir_gpu_av_spirv_offset(instr) &&
+             (family == &nir_gpu_av_arrays && gpu_av_was_moved(nir_gpu_av_spirv_offset(instr)) &&
               nir_gpu_av_as_access(instr, nir_var_uniform));
    default:
       return true;
@@ -200,8 +202,11 @@ mark_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
          nir_gpu_av_families[i]->mark(pass, instr);
    }
 
-   if (pass->options->phase == NIR_GPU_AV_AFTER_LINKING)
+   if (pass->options->phase == NIR_GPU_AV_AFTER_LINKING) {
+      if (nir_gpu_av_as_storage_note(instr))
+         nir_instr_remove(instr);
       return;
+   }
 
    /* This marker and this guard come from spirv_to_nir. */
    if (op == nir_intrinsic_gpu_av_marker)
@@ -254,6 +259,7 @@ nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *options,
       .writes_memory = writes_memory(shader),
    };
    pass.rows_by_offset = _mesa_hash_table_u64_create(pass.mem_ctx);
+   pass.noted = _mesa_hash_table_u64_create(pass.mem_ctx);
 
    if (options->phase != NIR_GPU_AV_AFTER_LINKING)
       nir_gpu_av_dump(shader, options, "before");

@@ -57,6 +57,8 @@ struct nir_gpu_av_pass {
    /* While marking */
    struct hash_table_u64 *rows_by_offset;
    bool writes_memory;
+   /* The positions that have a storage note. */
+   struct hash_table_u64 *noted;
    struct {
       /* The vertices and primitives that this invocation may write. */
       nir_variable *counts;
@@ -286,6 +288,9 @@ struct nir_gpu_av_span nir_gpu_av_span_of_deref(nir_deref_instr *deref);
 /* The bytes that an optimized access really touches. */
 struct nir_gpu_av_span nir_gpu_av_span_of_access(nir_intrinsic_instr *intr);
 
+/* How many of those come before the first component that it uses. */
+uint32_t nir_gpu_av_unused_start(nir_intrinsic_instr *intr);
+
 /* spirv_to_nir splits the load or store of a composite.  This returns the span of
  * all its parts for the first part, and one without an anchor for the others.
  */
@@ -345,6 +350,9 @@ const char *nir_gpu_av_binding_name(nir_shader *shader, const struct nir_gpu_av_
 
 bool nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr,
                             enum gpu_av_access access, struct nir_gpu_av_span span);
+
+/* In OpenGL a note holds the place of a storage buffer's site while the linker merges accesses. */
+nir_intrinsic_instr *nir_gpu_av_as_storage_note(nir_instr *instr);
 
 /* Whether an access to the span must be blocked, or NULL if never. */
 nir_def *nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);

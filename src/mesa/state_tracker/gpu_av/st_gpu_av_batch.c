@@ -265,9 +265,9 @@ st_gpu_av_seal(struct st_gpu_av_context *av)
    if (!batch)
       return;
 
-   /* Not deferred: zink takes such a fence for signalled if it is asked without the context. */
+   /* zink can take a deferred or asynchronous fence for signalled before it is submitted. */
    struct pipe_context *pipe = av->ctx->pipe;
-   pipe->flush(pipe, &batch->fence, PIPE_FLUSH_ASYNC);
+   pipe->flush(pipe, &batch->fence, 0);
 
    st_gpu_av_lock();
    av->open = NULL;
@@ -281,6 +281,7 @@ st_gpu_av_seal(struct st_gpu_av_context *av)
    if (too_many)
       retire_oldest(av, pipe, OS_TIMEOUT_INFINITE);
    st_gpu_av_retire(av, NULL, 0);
+   st_gpu_av_deliver_messages(av);
 }
 
 void

@@ -21,8 +21,9 @@
 static nir_deref_instr *
 accessed_block(const nir_intrinsic_instr *intr)
 {
+   const unsigned source = intr->intrinsic == nir_intrinsic_gpu_av_guard;
    nir_deref_instr *deref =
-      nir_intrinsic_infos[intr->intrinsic].num_srcs ? nir_src_as_deref(intr->src[0]) : NULL;
+      nir_intrinsic_infos[intr->intrinsic].num_srcs ? nir_src_as_deref(intr->src[source]) : NULL;
    return deref && nir_deref_mode_is_one_of(deref, BLOCK_MODES) ? deref : NULL;
 }
 

@@ -163,8 +163,7 @@ find_use(struct st_gpu_av_context *av, const struct gpu_av_site_table *table,
    return use;
 }
 
-/* Each binding makes llvmpipe wait for its scenes, so the buffer stays where it is.  It is not
- * called writable: atomics need no order, and a driver would put barriers between draws.
+/* It is not called writable: atomics need no order, and a driver would put barriers between draws.
  */
 static void
 bind_memory(struct st_gpu_av_context *av, mesa_shader_stage stage)
@@ -249,6 +248,12 @@ set_up_stage(struct st_gpu_av_context *av, const struct gl_program *program,
 {
    const mesa_shader_stage stage = program->info.stage;
    bool changed = false;
+
+   if (unlikely(program->gpu_av->trusts_robustness && !av->ctx->Const.RobustAccess)) {
+      gpu_av_report_notice_about(av->base.session, program->gpu_av->options.table->shader,
+                                 "a program that was linked in a robust context runs in one that "
+                                 "is not, and its buffers' ranges are not checked");
+   }
 
    if (!program->gpu_av->skipped) {
       const uint32_t offset = av->open ? record_stage(av, program, kept) : 0;

@@ -53,7 +53,7 @@ st_gpu_av_intern(struct st_gpu_av_group *group, const char *text)
    return entry ? entry->key : NULL;
 }
 
-/* No pipe is used: its thread may be in it, or have crashed there. */
+/* Only the pipe of the thread that exits is used: another thread may be in its own. */
 static void
 drain(void *group, bool crashed)
 {
@@ -66,6 +66,13 @@ drain(void *group, bool crashed)
    list_for_each_entry(struct st_gpu_av_context, av, &contexts, link) {
       if (av->group != group)
          continue;
+
+      GET_CURRENT_CONTEXT(ctx);
+      if (!crashed && ctx == av->ctx && !ctx->GLThread.enabled && av->open && !av->open->fence) {
+         ctx->pipe->flush(ctx->pipe, &av->open->fence, 0);
+         if (av->open->fence)
+            ctx->screen->fence_finish(ctx->screen, NULL, av->open->fence, DRAIN_WAIT_NS);
+      }
 
       if (!crashed)
          st_gpu_av_retire(av, NULL, DRAIN_WAIT_NS);
@@ -133,7 +140,7 @@ create_group(struct pipe_screen *screen, double clock_period)
       .clock_unit = clock_period > 0 ? "ns" : "clocks",
       .clock_period = clock_period,
       .shaders_can_crash = !screen->caps.accelerated,
-      .deliver = st_gpu_av_deliver,
+      .deliver = st_gpu_av_queue_message,
       .drain = drain,
       .data = group,
    };
@@ -199,6 +206,7 @@ wait_for_all(struct st_gpu_av_context *av)
    st_gpu_av_seal(av);
    st_gpu_av_retire(av, av->ctx->pipe, OS_TIMEOUT_INFINITE);
    av->may_have_faults = false;
+   st_gpu_av_deliver_messages(av);
 }
 
 void
@@ -215,6 +223,7 @@ st_gpu_av_destroy_context(struct gl_context *ctx)
    const bool is_last = !--group->context_count;
    st_gpu_av_unlock();
 
+   st_gpu_av_deliver_messages(av);
    st_gpu_av_destroy_batches(av);
    ralloc_free(av);
 
@@ -276,10 +285,8 @@ st_gpu_av_flush(struct gl_context *ctx, bool ends_frame)
 {
    struct st_gpu_av_context *av = st_gpu_av_context(ctx);
 
-   if (ends_frame)
-      draw_what_is_held_back(ctx);
-   if (ends_frame || av->may_have_faults)
-      st_gpu_av_seal(av);
+   draw_what_is_held_back(ctx);
+   st_gpu_av_seal(av);
    if (!ends_frame)
       return;
 
@@ -296,13 +303,21 @@ st_gpu_av_wait(struct gl_context *ctx)
 {
    if (st_gpu_av_context(ctx)->may_have_faults)
       wait_for_all(st_gpu_av_context(ctx));
+
+   /* What was read may be another context's work. */
+   st_gpu_av_poll();
 }
 
 void
 st_gpu_av_poll(void)
 {
+   GET_CURRENT_CONTEXT(ctx);
+
    st_gpu_av_lock();
    list_for_each_entry(struct st_gpu_av_context, av, &contexts, link)
       st_gpu_av_retire(av, NULL, 0);
    st_gpu_av_unlock();
+
+   if (ctx && ctx->Const.GpuAv)
+      st_gpu_av_deliver_messages(st_gpu_av_context(ctx));
 }

@@ -4,7 +4,7 @@
 #define ST_GPU_AV_PRIVATE_H
 
 /* 1. One lock, for the whole process, guards every context's batches and hidden memory.
- *    It is recursive, since a debug callback may call exit().
+ *    It is recursive, since retiring a batch frees memory.
  * 2. The open batch is its context's own, and commands take the lock only to allocate.
  *    Only the drain at exit reads it from elsewhere.
  * 3. A batch is sealed with a fence, and any thread may retire it once that has signalled.
@@ -20,8 +20,9 @@
 #include "st_gpu_av.h"
 
 /** A stage's constants: its record's address, then each uniform and storage block's size. */
-#define ST_GPU_AV_FIRST_SIZE    2
-#define ST_GPU_AV_MAX_CONSTANTS ALIGN_POT(ST_GPU_AV_FIRST_SIZE + MAX_UNIFORM_BUFFERS + MAX_SHADER_STORAGE_BUFFERS, 4)
+#define ST_GPU_AV_FIRST_SIZE 2
+#define ST_GPU_AV_MAX_CONSTANTS                                                                    \
+   ALIGN_POT(ST_GPU_AV_FIRST_SIZE + MAX_UNIFORM_BUFFERS + MAX_SHADER_STORAGE_BUFFERS, 4)
 
 /** The contexts that share objects.  A ralloc context. */
 struct st_gpu_av_group {
@@ -119,6 +120,8 @@ struct st_gpu_av_context {
    struct list_head sealed, spare;
    /** Whether there has been a command that can have faults since the last wait. */
    bool may_have_faults;
+   /** For the debug callback. */
+   struct util_dynarray messages;
 
    /** A bit for each stage whose last slot has the buffer, or on llvmpipe the record. */
    uint32_t bound_stages;
@@ -207,7 +210,9 @@ void st_gpu_av_destroy_batches(struct st_gpu_av_context *av);
 /** idle is as in gpu_av_decode().  The caller locks. */
 void st_gpu_av_report(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, bool idle);
 
-void st_gpu_av_deliver(void *data, const struct gpu_av_message *message);
+/** A debug callback is called on its context's thread, and not under our lock. */
+void st_gpu_av_queue_message(void *data, const struct gpu_av_message *message);
+void st_gpu_av_deliver_messages(struct st_gpu_av_context *av);
 
 /* st_gpu_av_blocks.c */
 
@@ -221,7 +226,8 @@ void st_gpu_av_lower_blocks(nir_shader *nir);
 /* st_gpu_av_hidden.c */
 
 /** Turns each access to the hidden memory into one to a storage slot. */
-bool st_gpu_av_lower_hidden(nir_shader *nir, unsigned slot, nir_def *record, bool has_64_bit_atomics);
+bool st_gpu_av_lower_hidden(nir_shader *nir, unsigned slot, nir_def *record,
+                            bool has_64_bit_atomics);
 
 /** Gives shaders that follow pointers their record's, without the driver's help. */
 bool st_gpu_av_lower_record(nir_shader *nir, nir_def *address);

@@ -62,7 +62,8 @@ block_size(nir_builder *b, enum nir_gpu_av_block_set set, nir_def *slot, void *d
 {
    const struct constants *constants = data;
    const unsigned first =
-      ST_GPU_AV_FIRST_SIZE + (set == NIR_GPU_AV_STORAGE_BLOCKS ? constants->program->info.num_ubos : 0);
+      ST_GPU_AV_FIRST_SIZE +
+      (set == NIR_GPU_AV_STORAGE_BLOCKS ? constants->program->info.num_ubos : 0);
 
    constants->program->gpu_av->reads_sizes = true;
    return load_constant(b, constants, nir_iadd_imm(b, slot, first));
@@ -266,8 +267,8 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    const bool is_native = st_gpu_av_is_native(ctx), takes_slot = st_gpu_av_takes_slot(ctx, program);
    const bool needs_address = !is_native || takes_slot;
    const bool needs_constants =
-      needs_address || (block_count(program) &&
-                        gpu_av_check_enabled(av->options.user, GPU_AV_BUFFER_BOUNDS));
+      needs_address ||
+      (block_count(program) && gpu_av_check_enabled(av->options.user, GPU_AV_BUFFER_BOUNDS));
    struct constants constants = { program, needs_constants ? add_constants(ctx, program) : NULL };
 
    av->skipped = needs_constants && !constants.var ? no_constants
@@ -288,8 +289,6 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    av->options.block_size_data = &constants;
 
    if (shader_program) {
-      gl_gpu_av_clear_foreign_positions(nir);
-
       /* Range analysis knows the ids in a workgroup only as intrinsics. */
       if (mesa_shader_stage_uses_workgroup(stage))
          NIR_PASS(_, nir, nir_lower_system_values);
@@ -383,6 +382,7 @@ enum stored_flag {
    STORED_NO_CONSTANTS = 1 << 2,
    STORED_READS_SIZES = 1 << 3,
    STORED_COULD_TEST_EARLY = 1 << 4,
+   STORED_TRUSTS_ROBUSTNESS = 1 << 5,
 };
 
 void
@@ -396,6 +396,7 @@ st_gpu_av_serialize(struct blob *blob, const struct gl_program *program)
 
    blob_write_uint32(blob, STORED_PROGRAM | (av->skipped == no_slot ? STORED_NO_SLOT : 0) |
                               (av->skipped == no_constants ? STORED_NO_CONSTANTS : 0) |
+                              (av->trusts_robustness ? STORED_TRUSTS_ROBUSTNESS : 0) |
                               (av->reads_sizes ? STORED_READS_SIZES : 0) |
                               (av->could_test_early ? STORED_COULD_TEST_EARLY : 0));
    blob_write_uint32(blob, st_gpu_av_site_count(av));
@@ -427,6 +428,7 @@ st_gpu_av_deserialize(struct gl_context *ctx, struct blob_reader *blob,
    av->skipped = flags & STORED_NO_SLOT        ? no_slot
                  : flags & STORED_NO_CONSTANTS ? no_constants
                                                : NULL;
+   av->trusts_robustness = flags & STORED_TRUSTS_ROBUSTNESS;
    av->reads_sizes = flags & STORED_READS_SIZES;
    av->could_test_early = flags & STORED_COULD_TEST_EARLY;
 

@@ -10,12 +10,18 @@
 struct decoder {
    struct gpu_av_decoder base;
    const struct st_gpu_av_batch *batch;
+   bool is_robust;
    /* Of the last command that was looked up, which is the one being explained. */
    const struct st_gpu_av_stage *stage;
 };
 
 /* A session belongs to a share group, and a debug callback to one context. */
-static thread_local struct gl_context *reporting_context;
+static thread_local struct st_gpu_av_context *reporting_context;
+
+struct message {
+   bool is_error;
+   char *text;
+};
 
 static bool
 find_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t number, uint64_t table_key,
@@ -35,6 +41,7 @@ find_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t number, uint64
          info->command = command->info;
          info->table = stage->table;
          info->shader_name = stage->name;
+         info->robust_buffers = decoder->is_robust;
          return true;
       }
    }
@@ -106,22 +113,38 @@ st_gpu_av_report(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, bo
    struct decoder decoder = {
       .base = { av->base.session, find_command, describe_block, no_buffer, no_message_id },
       .batch = batch,
+      .is_robust = av->ctx->Const.RobustAccess,
    };
-   reporting_context = av->ctx;
+   reporting_context = av;
    gpu_av_decode(&decoder.base, &batch->ledger, idle);
    reporting_context = NULL;
 }
 
 void
-st_gpu_av_deliver(void *data, const struct gpu_av_message *message)
+st_gpu_av_queue_message(void *data, const struct gpu_av_message *message)
 {
-   static GLuint ids[GPU_AV_SEVERITY_ERROR + 1];
-   const bool is_error = message->severity == GPU_AV_SEVERITY_ERROR;
+   const struct message copy = { message->severity == GPU_AV_SEVERITY_ERROR,
+                                 reporting_context ? strdup(message->text) : NULL };
+   if (copy.text)
+      util_dynarray_append(&reporting_context->messages, copy);
+}
 
-   if (reporting_context) {
-      _mesa_gl_debug(reporting_context, &ids[message->severity], MESA_DEBUG_SOURCE_API,
-                     is_error ? MESA_DEBUG_TYPE_UNDEFINED : MESA_DEBUG_TYPE_PORTABILITY,
-                     is_error ? MESA_DEBUG_SEVERITY_HIGH : MESA_DEBUG_SEVERITY_MEDIUM,
+void
+st_gpu_av_deliver_messages(struct st_gpu_av_context *av)
+{
+   static GLuint ids[2];
+
+   st_gpu_av_lock();
+   struct util_dynarray messages = av->messages;
+   util_dynarray_init(&av->messages, NULL);
+   st_gpu_av_unlock();
+
+   util_dynarray_foreach(&messages, struct message, message) {
+      _mesa_gl_debug(av->ctx, &ids[message->is_error], MESA_DEBUG_SOURCE_API,
+                     message->is_error ? MESA_DEBUG_TYPE_UNDEFINED : MESA_DEBUG_TYPE_PORTABILITY,
+                     message->is_error ? MESA_DEBUG_SEVERITY_HIGH : MESA_DEBUG_SEVERITY_MEDIUM,
                      message->text);
+      free(message->text);
    }
+   util_dynarray_fini(&messages);
 }

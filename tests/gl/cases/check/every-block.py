@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A stage with all the uniform blocks that it may have is checked, in turns with one that has few."""
+"""A stage with all the uniform blocks that it may have is checked, in turns with another."""
 
 from harness.opengl import glsl
 

@@ -52,6 +52,5 @@ def test(case):
     gl.draw(read=0, moved=2)
     assert set(gl.pixels()) == {4}
     (moved,) = gl.expect.error("array-bounds", variable="table", index=2, limit=2)
-    assert moved.get("source") == (
-        None if moved["stage"] == "fragment" else "   blue = table[moved];"
-    )
+    assert ("line" in moved) == (moved["stage"] == "vertex")
+    assert ("moved it here" in moved["message"]) == (moved["stage"] == "fragment")

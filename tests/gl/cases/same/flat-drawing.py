@@ -30,7 +30,9 @@ def test(case):
         gl.FramebufferRenderbuffer("GL_FRAMEBUFFER", "GL_DEPTH_ATTACHMENT", "GL_RENDERBUFFER", 0)
         gl.use(QUAD, TINT)
         texels = [0x01234567 * (i + 3) & 0x7FFFFFFF for i in range(9)]
-        gl.TexImage2D("GL_TEXTURE_2D", 0, "GL_RGBA8", 3, 3, 0, "GL_RGBA", "GL_UNSIGNED_BYTE", texels)
+        gl.TexImage2D(
+            "GL_TEXTURE_2D", 0, "GL_RGBA8", 3, 3, 0, "GL_RGBA", "GL_UNSIGNED_BYTE", texels
+        )
         gl.TexParameteri("GL_TEXTURE_2D", "GL_TEXTURE_MIN_FILTER", "GL_LINEAR")
         for axis in "ST":
             gl.TexParameteri("GL_TEXTURE_2D", f"GL_TEXTURE_WRAP_{axis}", "GL_CLAMP_TO_EDGE")
