@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 # Each name is a program, NAME_test.c, written with unit.h and shader_fixture.h.
-foreach name : ['expand', 'mark', 'rules', 'speed']
+foreach name : ['expand', 'lines', 'mark', 'rules', 'speed']
   program = executable(
     name + '_test',
     name + '_test.c',

@@ -75,14 +75,14 @@ TEST(the_clock_is_subtracted_once_for_each_reading)
    CHECK_CONTAINS(log, "\"sources\":{\"a.comp\":\"void main() {\\n   data[n] = 7;\\n}\\n\"}}\n");
    CHECK_CONTAINS(log, "{\"v\":1,\"type\":\"line\",\"api\":\"vulkan\",\"stage\":\"compute\","
                        "\"shader\":\"" HASH "\",\"entry\":\"main\",\"file\":\"a.comp\",\"line\":2,"
-                       "\"source\":\"   data[n] = 7;\",\"cycles\":1200,\"uncertainty\":900,"
+                       "\"source\":\"   data[n] = 7;\",\"cycles\":1200,\"uncertainty\":600,"
                        "\"unit\":\"ns\",\"hits\":26}\n");
-   CHECK_CONTAINS(log, "\"cycles\":20,\"uncertainty\":300,\"unit\":\"ns\",\"hits\":13}\n");
+   CHECK_CONTAINS(log, "\"cycles\":20,\"uncertainty\":200,\"unit\":\"ns\",\"hits\":13}\n");
    CHECK_EQ(occurrences(log, "\"type\":\"line\""), 2);
    CHECK_CONTAINS(take("text"),
                   "\n   share       total             hits         +/-  line\n"
-                  "   98.4%     1.20 us               26      900 ns  a.comp:2  data[n] = 7;\n"
-                  "    1.6%     20.0 ns               13      300 ns  a.comp:1  void main() {\n\n");
+                  "   98.4%     1.20 us               26      600 ns  a.comp:2  data[n] = 7;\n"
+                  "    1.6%     20.0 ns               13      200 ns  a.comp:1  void main() {\n\n");
 }
 
 TEST(a_line_is_one_record_however_it_was_compiled_and_a_source_is_written_once)
@@ -99,8 +99,8 @@ TEST(a_line_is_one_record_however_it_was_compiled_and_a_source_is_written_once)
    const char *log = take("log");
    CHECK_EQ(occurrences(log, "\"type\":\"line\""), 2);
    CHECK_EQ(occurrences(log, "\"sources\""), 1);
-   CHECK_CONTAINS(log, "\"cycles\":10,\"uncertainty\":10,\"unit\":\"ns\",\"hits\":2}\n");
-   CHECK_CONTAINS(log, "\"cycles\":0,\"uncertainty\":5,\"unit\":\"ns\",\"hits\":1}\n");
+   CHECK_CONTAINS(log, "\"cycles\":10,\"uncertainty\":7,\"unit\":\"ns\",\"hits\":2}\n");
+   CHECK_CONTAINS(log, "\"cycles\":0,\"uncertainty\":3,\"unit\":\"ns\",\"hits\":1}\n");
 }
 
 TEST(a_frame_is_written_once_it_has_ended_and_finished)

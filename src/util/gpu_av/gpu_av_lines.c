@@ -13,10 +13,11 @@
 #include "gpu_av_layout.h"
 
 /**
- * A reading also keeps a line from overlapping with its neighbours, and hides some
- * of the line behind itself.  Either is taken to be at most this much of its cost.
+ * A reading also keeps a line from overlapping with its neighbours, or hides some of
+ * the line behind itself.  That is taken to be at most this much of its cost.  On
+ * lavapipe it measures up to a fifth.
  */
-#define UNCERTAIN_SHARE 0.5
+#define UNCERTAIN_SHARE (1.0 / 3)
 
 struct gpu_av_line_time {
    uint32_t spirv_offset;

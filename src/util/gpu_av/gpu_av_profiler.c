@@ -72,6 +72,6 @@ gpu_av_report_time(struct gpu_av_session *session, const struct gpu_av_command *
       gpu_av_trace_add_stage(frames->trace, timer->table->shader, cycles);
    }
 
-   gpu_av_trace_end_command(frames->trace);
+   gpu_av_trace_end_command(frames->trace, command);
    simple_mtx_unlock(&frames->lock);
 }

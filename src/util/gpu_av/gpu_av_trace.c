@@ -87,11 +87,21 @@ close_event(struct gpu_av_trace *trace)
    fputs("}}", trace->json.out);
 }
 
+/** Some readers want an end to be named like its beginning. */
 static void
-end_slice(struct gpu_av_trace *trace)
+add_edge(struct gpu_av_trace *trace, char phase, const char *category, const char *name)
 {
-   open_event(trace, 'E', trace->now, NULL, NULL);
+   open_event(trace, phase, trace->now, category, name);
    close_event(trace);
+}
+
+static void
+add_frame_edge(struct gpu_av_trace *trace, char phase)
+{
+   char name[32];
+   snprintf(name, sizeof(name), "frame %" PRId64, trace->frame.value);
+   if (trace->frame.set)
+      add_edge(trace, phase, "frame", name);
 }
 
 static bool
@@ -133,8 +143,9 @@ static void
 end_labels(struct gpu_av_trace *trace, uint32_t kept)
 {
    while (open_labels(trace) > kept) {
-      ralloc_free(util_dynarray_pop(&trace->labels, char *));
-      end_slice(trace);
+      char *name = util_dynarray_pop(&trace->labels, char *);
+      add_edge(trace, 'E', "label", name);
+      ralloc_free(name);
    }
 }
 
@@ -145,16 +156,9 @@ enter_frame(struct gpu_av_trace *trace, struct gpu_av_number frame)
       return;
 
    end_labels(trace, 0);
-   if (trace->frame.set)
-      end_slice(trace);
-
+   add_frame_edge(trace, 'E');
    trace->frame = frame;
-   if (frame.set) {
-      char name[32];
-      snprintf(name, sizeof(name), "frame %" PRId64, frame.value);
-      open_event(trace, 'B', trace->now, "frame", name);
-      close_event(trace);
-   }
+   add_frame_edge(trace, 'B');
 }
 
 static void
@@ -173,8 +177,7 @@ enter_labels(struct gpu_av_trace *trace, const struct gpu_av_command *command)
          return;
 
       *slot = name;
-      open_event(trace, 'B', trace->now, "label", name);
-      close_event(trace);
+      add_edge(trace, 'B', "label", name);
    }
 }
 
@@ -218,21 +221,22 @@ gpu_av_trace_add_stage(struct gpu_av_trace *trace, struct gpu_av_shader *shader,
    if (!trace || !trace->json.out)
       return;
 
-   struct gpu_av_json *json =
-      open_event(trace, 'B', trace->now, "stage", gpu_av_stage_name(shader->id.stage));
+   const char *stage = gpu_av_stage_name(shader->id.stage);
+   struct gpu_av_json *json = open_event(trace, 'B', trace->now, "stage", stage);
    gpu_av_add_shader_fields(json, shader, NULL);
    gpu_av_json_string(json, "file", gpu_av_shader_main_file(shader));
    close_event(trace);
 
-   trace->now += cycles;
-   end_slice(trace);
+   /* Readers disagree on where a slice without a length belongs. */
+   trace->now += MAX2(cycles, 1);
+   add_edge(trace, 'E', "stage", stage);
 }
 
 void
-gpu_av_trace_end_command(struct gpu_av_trace *trace)
+gpu_av_trace_end_command(struct gpu_av_trace *trace, const struct gpu_av_command *command)
 {
    if (trace && trace->json.out) {
-      end_slice(trace);
+      add_edge(trace, 'E', "command", command->name);
       write_events(trace);
    }
 }

@@ -22,7 +22,7 @@ void gpu_av_trace_destroy(struct gpu_av_trace *trace);
 void gpu_av_trace_begin_command(struct gpu_av_trace *trace, const struct gpu_av_command *command);
 void gpu_av_trace_add_stage(struct gpu_av_trace *trace, struct gpu_av_shader *shader,
                             uint64_t cycles);
-void gpu_av_trace_end_command(struct gpu_av_trace *trace);
+void gpu_av_trace_end_command(struct gpu_av_trace *trace, const struct gpu_av_command *command);
 
 void gpu_av_trace_end_frame(struct gpu_av_trace *trace, uint32_t frame, uint64_t wall_ns);
 

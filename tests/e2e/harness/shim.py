@@ -161,6 +161,10 @@ class Card:
     def plant_time(self, record: Record, stage: int, ticks: int, invocations: int) -> None:
         self.write("<QQ", self._timer(record, stage)[1], ticks, invocations)
 
+    def plant_lines(self, record: Record, stage: int, counters: list[int]) -> None:
+        """Write the first of the line counters, which follow a timer's shards."""
+        self.write(f"<{len(counters)}Q", self._timer(record, stage)[1] + 8 * 64, *counters)
+
     def lose(self) -> None:
         """Make every later submission fail."""
         self._process.sync()

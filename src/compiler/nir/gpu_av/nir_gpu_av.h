@@ -54,7 +54,7 @@ struct nir_gpu_av_driver {
    /** How many of the clock's low bits count, at most 32. */
    uint8_t clock_bits;
    /**
-    * Whether it is a CPU's wall clock, in nanoseconds, which runs on while a subgroup
+    * Whether it is a CPU's wall clock, with ticks of about 1 ns, which runs on while a subgroup
     * waits at a barrier or its thread is interrupted.
     */
    bool clock_counts_others;

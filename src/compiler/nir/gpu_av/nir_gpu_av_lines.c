@@ -17,11 +17,11 @@
 #include "nir_gpu_av_lines.h"
 
 /* On a clock that runs on while the thread does not, a piece that takes longer than
- * this many nanoseconds was interrupted.  Left whole, one interruption would
- * outweigh a million executions.
+ * this many ticks, and so many for each unit of its weight, was interrupted.
+ * Left whole, one interruption would outweigh a million executions.
  */
-#define LONGEST_PIECE       20000
-#define LONGEST_INSTRUCTION 1000
+#define LONGEST_PIECE  1000
+#define LONGEST_WEIGHT 250
 
 struct meter {
    struct nir_gpu_av_pass *pass;
@@ -40,7 +40,7 @@ difference(const struct meter *m, nir_def *start, nir_def *end, uint32_t weight)
    if (!driver->clock_counts_others)
       return ticks;
    return nir_umin_imm(b, ticks,
-                       MIN2(LONGEST_PIECE + (uint64_t)LONGEST_INSTRUCTION * weight, UINT32_MAX));
+                       MIN2(LONGEST_PIECE + (uint64_t)LONGEST_WEIGHT * weight, UINT32_MAX));
 }
 
 static void

@@ -10,7 +10,7 @@ struct nir_gpu_av_piece {
    nir_instr *first;
    /* Its struct gpu_av_line_site's place in the run. */
    uint32_t site;
-   /* About how many instructions it has.  With 0 it is only counted. */
+   /* The most that it can cost, in arithmetic instructions.  With 0 it is only counted. */
    uint32_t weight;
 };
 

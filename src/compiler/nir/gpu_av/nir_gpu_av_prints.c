@@ -111,7 +111,12 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    } else {
       nir_push_if(b, nir_gpu_av_is_real(b));
       {
-         nir_gpu_av_stamp(pass, nir_imm_int(b, row), words + 1);
+         /* What follows inherits the offset, and so is timed as the print's line. */
+         nir_def *number = nir_imm_int(b, row);
+         if (instr->has_debug_info)
+            nir_instr_get_debug_info(nir_def_instr(number))->spirv_offset = site.facts.spirv_offset;
+
+         nir_gpu_av_stamp(pass, number, words + 1);
          append(pass, row, words, 1 + STAMP_WORDS + arg_words);
       }
       nir_pop_if(b, NULL);

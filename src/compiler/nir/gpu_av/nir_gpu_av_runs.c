@@ -19,9 +19,6 @@
 /* How many NIR instructions fill a stretch that stands in for a line. */
 #define STRETCH_LENGTH 32
 
-/* One step of a ray query may cross a whole scene. */
-#define RAY_QUERY_WEIGHT 1000
-
 struct line {
    /* The chosen instruction, and how many copies it has. */
    uint32_t spirv_offset, copies;
@@ -68,6 +65,15 @@ is_free(nir_instr *instr)
    default:
       return true;
    }
+}
+
+static uint32_t
+weight(nir_instr *instr)
+{
+   /* One step of a ray query may cross a whole scene. */
+   if (nir_gpu_av_as_intrinsic(instr, nir_intrinsic_rq_proceed))
+      return 4000;
+   return instr->type == nir_instr_type_alu ? 1 : 20;
 }
 
 static uint64_t
@@ -204,8 +210,7 @@ cut_runs(const struct planner *p, const struct util_dynarray *exits, struct util
          run = NULL;
       } else {
          site->readings += !piece->weight;
-         piece->weight +=
-            nir_gpu_av_as_intrinsic(instr, nir_intrinsic_rq_proceed) ? RAY_QUERY_WEIGHT : 1;
+         piece->weight += weight(instr);
          run->end = nir_after_instr(instr);
       }
    }

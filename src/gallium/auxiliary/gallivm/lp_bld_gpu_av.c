@@ -453,3 +453,22 @@ lp_build_gpu_av_add(struct gallivm_state *gallivm, LLVMValueRef mask, LLVMValueR
    LLVMPositionBuilderAtEnd(builder, after);
    lp_build_endif(&any);
 }
+
+LLVMValueRef
+lp_build_gpu_av_fenced_clock(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av)
+{
+   return call(gallivm, av, offsetof(struct lp_gpu_av_functions, read_fenced_clock),
+               int_type(gallivm, 32), NULL, 0);
+}
+
+void
+lp_build_gpu_av_pin(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef value)
+{
+   if (!av->pinned)
+      av->pinned = on_stack(gallivm, LP_GPU_AV_MAX_LANES * sizeof(uint64_t));
+
+   LLVMValueRef write = LLVMBuildStore(gallivm->builder, value,
+                                       pointer_to(gallivm, av->pinned, 0, LLVMTypeOf(value)));
+   LLVMSetAlignment(write, 1);
+   LLVMSetVolatile(write, true);
+}

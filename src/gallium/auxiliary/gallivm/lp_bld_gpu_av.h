@@ -21,7 +21,7 @@ struct nir_block;
 struct lp_build_gpu_av {
    /** NULL unless the function is instrumented. */
    LLVMValueRef record;
-   LLVMValueRef failure, query;
+   LLVMValueRef failure, query, pinned;
 
    /** The mask of reports, the same as bits, and the block in which it holds. */
    LLVMValueRef mask, active;
@@ -68,6 +68,17 @@ LLVMValueRef lp_build_gpu_av_clock(struct gallivm_state *gallivm);
 
 /** A number that is likely to differ between threads. */
 LLVMValueRef lp_build_gpu_av_thread(struct gallivm_state *gallivm);
+
+/**
+ * The same clock, or the system's, for timing lines.  It is a call, since LLVM moves
+ * arithmetic across anything else, and the processor runs nothing beside it.
+ */
+LLVMValueRef lp_build_gpu_av_fenced_clock(struct gallivm_state *gallivm,
+                                          const struct lp_build_gpu_av *av);
+
+/** Keeps LLVM from putting off a value's computation beyond the next call. */
+void lp_build_gpu_av_pin(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                         LLVMValueRef value);
 
 /** The next two are for the timer, and have no loop over all lanes. */
 LLVMValueRef lp_build_gpu_av_ballot(struct gallivm_state *gallivm, LLVMValueRef mask,

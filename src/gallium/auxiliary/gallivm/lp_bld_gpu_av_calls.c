@@ -120,4 +120,5 @@ find_outside(const struct lp_gpu_av_query *query, uint32_t lanes, const char *ta
    return 0;
 }
 
-const struct lp_gpu_av_functions lp_gpu_av_functions = { report, report_deferred, find_outside };
+const struct lp_gpu_av_functions lp_gpu_av_functions = { report, report_deferred, find_outside,
+                                                         lp_gpu_av_read_fenced_clock };

@@ -6,6 +6,7 @@
 #include "util/u_call_once.h"
 #include "lp_bld_const.h"
 #include "lp_bld_gpu_av.h"
+#include "lp_bld_gpu_av_calls.h"
 #include "lp_bld_init.h"
 #include "lp_bld_intr.h"
 
@@ -66,17 +67,23 @@ has_tsc(void)
    return tsc_period > 0;
 }
 
+static bool
+uses_tsc(mesa_scope scope)
+{
+   return (scope == LP_GPU_AV_QUICK_CLOCK || scope == LP_GPU_AV_FENCED_CLOCK) && has_tsc();
+}
+
 double
 lp_gpu_av_clock_period(mesa_scope scope)
 {
-   return scope == SCOPE_INVOCATION && has_tsc() ? tsc_period : 1;
+   return uses_tsc(scope) ? tsc_period : 1;
 }
 
 uint32_t
 lp_gpu_av_read_clock(mesa_scope scope)
 {
 #if HAS_TSC
-   if (scope == SCOPE_INVOCATION && has_tsc())
+   if (uses_tsc(scope))
       return __builtin_ia32_rdtsc() >> TSC_SHIFT;
 #endif
    return os_time_get_nano();
@@ -93,6 +100,21 @@ lp_build_gpu_av_thread(struct gallivm_state *gallivm)
                          LLVMPointerType(LLVMInt8TypeInContext(gallivm->context), 0), &level, 1, 0);
    LLVMValueRef address = LLVMBuildPtrToInt(builder, frame, LLVMTypeOf(level), "");
    return LLVMBuildLShr(builder, address, lp_build_const_int32(gallivm, 23), "");
+}
+
+uint32_t
+lp_gpu_av_read_fenced_clock(void)
+{
+#if HAS_TSC
+   /* The device has asked for the period. */
+   if (tsc_period > 0) {
+      __builtin_ia32_lfence();
+      const uint64_t ticks = __builtin_ia32_rdtsc();
+      __builtin_ia32_lfence();
+      return ticks >> TSC_SHIFT;
+   }
+#endif
+   return os_time_get_nano();
 }
 
 LLVMValueRef

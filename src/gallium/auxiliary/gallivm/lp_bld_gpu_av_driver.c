@@ -17,7 +17,7 @@ lp_gpu_av_compiler(const struct gpu_av_options *options)
       /* gallivm takes an offset for signed, and tests it against the range. */
       .blocked_offset = 0xc0000000,
       /* The quick clock does not wait for earlier instructions, which would blur lines. */
-      .clock_scope = options->flags & GPU_AV_LINES ? SCOPE_SUBGROUP : SCOPE_INVOCATION,
+      .clock_scope = options->flags & GPU_AV_LINES ? LP_GPU_AV_FENCED_CLOCK : LP_GPU_AV_QUICK_CLOCK,
       .clock_bits = 32,
       /* A barrier switches to the workgroup's next coroutine. */
       .clock_counts_others = true,

@@ -17,6 +17,10 @@ extern const struct lp_gpu_av_functions lp_gpu_av_functions;
 
 struct nir_gpu_av_driver lp_gpu_av_compiler(const struct gpu_av_options *options);
 
+/** The scopes with which NIR asks for our two clocks.  No application's clock has either. */
+#define LP_GPU_AV_QUICK_CLOCK  SCOPE_INVOCATION
+#define LP_GPU_AV_FENCED_CLOCK SCOPE_SHADER_CALL
+
 /** Nanoseconds for each tick of a shader's clock of that scope. */
 double lp_gpu_av_clock_period(mesa_scope scope);
 

@@ -70,6 +70,43 @@ gpu_av_operand(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr,
    return lp_build_broadcast_scalar(get_int_bld(bld, true, bit_size, true), value);
 }
 
+/* Reads the clock once all that has been computed since the last reading is complete.
+ * LLVM would otherwise sink a line's work to where its result is used.
+ */
+static LLVMValueRef
+gpu_av_end_piece(struct lp_build_nir_soa_context *bld, nir_instr *clock)
+{
+   struct set *piece = _mesa_pointer_set_create(NULL);
+
+   for (nir_instr *instr = nir_instr_prev(clock); instr; instr = nir_instr_prev(instr)) {
+      const nir_intrinsic_op op = instr->type == nir_instr_type_intrinsic
+                                     ? nir_instr_as_intrinsic(instr)->intrinsic
+                                     : nir_num_intrinsics;
+      if (op == nir_intrinsic_shader_clock)
+         break;
+
+      /* What goes into a register is used later. */
+      nir_def *def = nir_instr_def(instr);
+      if (op != nir_intrinsic_store_reg)
+         _mesa_set_add(piece, instr);
+      if (!def || instr->type == nir_instr_type_load_const)
+         continue;
+
+      bool is_result = false;
+      nir_foreach_use_including_if(use, def)
+         is_result |= nir_src_is_if(use) || !_mesa_set_search(piece, nir_src_parent_instr(use));
+
+      for (unsigned i = 0; is_result && i < def->num_components; i++) {
+         LLVMValueRef value = gpu_av_word(bld, &(nir_src){ .ssa = def }, i);
+         if (value)
+            lp_build_gpu_av_pin(bld->base.gallivm, &bld->gpu_av, value);
+      }
+   }
+
+   _mesa_set_destroy(piece, NULL);
+   return lp_build_gpu_av_fenced_clock(bld->base.gallivm, &bld->gpu_av);
+}
+
 /* Returns false for an intrinsic that is left to the caller. */
 static bool
 visit_gpu_av(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
@@ -102,10 +139,11 @@ visit_gpu_av(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
                                gpu_av_operand(bld, instr, 0), gpu_av_operand(bld, instr, 1));
       break;
 
-   /* No application's clock has this scope. */
    case nir_intrinsic_shader_clock:
-      if (nir_intrinsic_memory_scope(instr) == SCOPE_INVOCATION)
+      if (nir_intrinsic_memory_scope(instr) == LP_GPU_AV_QUICK_CLOCK)
          result[0] = result[1] = lp_build_gpu_av_clock(gallivm);
+      else if (nir_intrinsic_memory_scope(instr) == LP_GPU_AV_FENCED_CLOCK)
+         result[0] = result[1] = gpu_av_end_piece(bld, &instr->instr);
       break;
 
    case nir_intrinsic_ballot:
@@ -156,4 +194,28 @@ gpu_av_only_samples(const struct lp_build_nir_soa_context *bld, nir_if *nif)
       }
    }
    return samples == 1;
+}
+
+/* Compiles the choice between a shader's timed and untimed bodies as a plain branch,
+ * since a mask would slow down every loop inside.  Returns false for any other "if".
+ */
+static bool
+visit_gpu_av_if(struct lp_build_nir_soa_context *bld, nir_if *nif)
+{
+   if (!bld->gpu_av.record || nif->control != nir_selection_control_dont_flatten ||
+       nif->cf_node.parent->type != nir_cf_node_function ||
+       !nir_cf_node_is_last(nir_cf_node_next(&nif->cf_node)))
+      return false;
+
+   LLVMValueRef condition = gpu_av_word(bld, &nif->condition, 0);
+   if (lp_value_is_divergent(condition))
+      return false;
+
+   struct lp_build_if_state branch;
+   lp_build_if(&branch, bld->base.gallivm, condition);
+   visit_cf_list(bld, &nif->then_list);
+   lp_build_else(&branch);
+   visit_cf_list(bld, &nif->else_list);
+   lp_build_endif(&branch);
+   return true;
 }

@@ -42,7 +42,7 @@ def test(case: Case) -> None:
             if stack[-1]["cat"] == "stage":
                 length = round(1000 * (event["ts"] - stack[-1]["ts"]))
                 stages.append(("/".join(e["name"] for e in stack), stack[-1]["ts"], length))
-            stack.pop()
+            assert stack.pop()["name"] == event["name"]
 
     assert [path for path, _, _ in stages] == [
         "frame 0/scene/vkCmdDispatch/compute",
@@ -53,6 +53,7 @@ def test(case: Case) -> None:
         "frame 1/next/vkCmdDraw/fragment",
     ]
     (frame,) = gpu.expect.record("frame")
-    assert sum(length for _, _, length in stages[:4]) == sum(frame["stages"].values())
+    # A stage is drawn at least 1 long.
+    assert 0 <= sum(length for _, _, length in stages[:4]) - sum(frame["stages"].values()) <= 4
     (mark,) = [event for event in events if event["ph"] == "i"]
     assert (mark["name"], mark["ts"], mark["args"]["line"]) == ("buffer-bounds", stages[1][1], 6)

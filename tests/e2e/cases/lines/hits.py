@@ -23,6 +23,8 @@ void main() {
    barrier();
    if (id % 3 == 0) {
       results[id] = x; // some
+      if (id == 3)
+         debugPrintfEXT("three"); // printing
       return;
    }
    if (turns == 99)
@@ -61,4 +63,7 @@ def test(case: Case) -> None:
             gpu.expect.record(
                 "line", at=f"// {line}", hits=3 * hits, uncertainty=at_least(1), **common
             )
+        if words != "lines":
+            gpu.expect.printf("three", n=3)
+            gpu.expect.record("line", at="// printing", hits=3)
         gpu.expect.record("line", n=0, at="// never", cycles=PRESENT)
