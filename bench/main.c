@@ -63,7 +63,7 @@ main(int argc, char **argv)
       fail("usage", "bench WORKLOAD [fault]");
 
    const struct workload *workload = workloads;
-   while (workload->name && strcmp(workload->name, argv[1]))
+   while (workload->name && strcmp(workload->name, argv[1]) != 0)
       workload++;
    if (!workload->name)
       fail(argv[1], "no such workload");

@@ -74,11 +74,14 @@ load(struct gallivm_state *gallivm, LLVMValueRef base, int offset, LLVMTypeRef t
    return LLVMBuildLoad2(gallivm->builder, type, pointer_to(gallivm, base, offset, type), "");
 }
 
+/* Volatile, since LLVM's schedulers are quadratic in the stores that they may reorder. */
 static void
 store(struct gallivm_state *gallivm, LLVMValueRef base, int offset, LLVMValueRef value)
 {
    LLVMValueRef pointer = pointer_to(gallivm, base, offset, LLVMTypeOf(value));
-   LLVMSetAlignment(LLVMBuildStore(gallivm->builder, value, pointer), 1);
+   LLVMValueRef instr = LLVMBuildStore(gallivm->builder, value, pointer);
+   LLVMSetAlignment(instr, 1);
+   LLVMSetVolatile(instr, true);
 }
 
 static enum lp_gpu_av_word_form
