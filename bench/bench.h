@@ -18,7 +18,7 @@
 /** As in shaders/common.glsl. */
 struct push {
    VkDeviceAddress words;
-   uint32_t mask, count, item, stray;
+   uint32_t mask, count, item;
 };
 
 struct buffer {
@@ -63,8 +63,9 @@ _Noreturn void fail(const char *what, const char *why);
 void check_result(VkResult result, const char *call);
 uint32_t next_random(void);
 
-/** Also makes the input, the output, the target and the sets. */
-void open_device(struct bench *b, uint32_t textures);
+/** Also makes the input, the output, the target and the sets.  A fault binds too little of the
+ * input. */
+void open_device(struct bench *b, uint32_t textures, bool fault);
 
 void begin_commands(struct bench *b);
 void run_commands(struct bench *b);

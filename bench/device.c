@@ -299,7 +299,7 @@ write_descriptor(struct bench *b, uint32_t binding, uint32_t element,
 }
 
 void
-open_device(struct bench *b, uint32_t textures)
+open_device(struct bench *b, uint32_t textures, bool fault)
 {
    create_instance(b);
    create_device(b);
@@ -310,7 +310,8 @@ open_device(struct bench *b, uint32_t textures)
    for (unsigned i = 0; i < WORDS; i++)
       ((uint32_t *)b->input.map)[i] = next_random();
 
-   write_descriptor(b, 0, 0, &(VkDescriptorBufferInfo){ b->input.handle, 0, VK_WHOLE_SIZE }, NULL);
+   const VkDeviceSize range = fault ? 1024 : VK_WHOLE_SIZE;
+   write_descriptor(b, 0, 0, &(VkDescriptorBufferInfo){ b->input.handle, 0, range }, NULL);
    write_descriptor(b, 1, 0, &(VkDescriptorBufferInfo){ b->output.handle, 0, VK_WHOLE_SIZE }, NULL);
    write_descriptor(b, 2, 0, &(VkDescriptorBufferInfo){ b->input.handle, 0, 1024 }, NULL);
 

@@ -69,8 +69,7 @@ main(int argc, char **argv)
       fail(argv[1], "no such workload");
 
    static struct bench b;
-   b.push.stray = argc > 2 ? 1 << 28 : 0;
-   open_device(&b, workload->textures);
+   open_device(&b, workload->textures, argc > 2);
    workload->prepare(&b);
 
    VkPhysicalDeviceProperties properties;

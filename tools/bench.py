@@ -91,7 +91,7 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
 
 
 def _layer_mode(prefix: Path | None, env: dict[str, str]) -> list[Mode]:
-    """Return the mode in which the layer does its GPU checks alone, and blocks as we do."""
+    """Return the mode in which the layer does its GPU checks alone, in its safe mode."""
     prefixes = [prefix.resolve()] if prefix else [Path("/usr/local"), Path("/usr")]
     found = next((place for place in prefixes if (place / _LAYER_MANIFEST).exists()), None)
     if not found:

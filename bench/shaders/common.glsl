@@ -5,8 +5,7 @@
 
 layout(buffer_reference, buffer_reference_align = 4) readonly buffer Words { uint at[]; };
 
-// "stray" is 0, unless the run is to show that a fault is found.  Then it takes an index out of range.
-layout(push_constant) uniform Push { Words words; uint mask, count, item, stray; };
+layout(push_constant) uniform Push { Words words; uint mask, count, item; };
 
 layout(binding = 0) readonly buffer Input { uint inputs[]; };
 layout(binding = 1) writeonly buffer Output { uint outputs[]; };

@@ -11,5 +11,5 @@ void main()
    uint at = gl_GlobalInvocationID.x, sum = 0;
    for (uint tap = 0; tap < count; tap++)
       sum += inputs[tap] * inputs[at + tap];
-   outputs[at + stray] = sum;
+   outputs[at] = sum;
 }

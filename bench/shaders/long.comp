@@ -29,5 +29,5 @@ void main()
 #else
    TIMES_10(TIMES_10(TEN))
 #endif
-   outputs[gl_GlobalInvocationID.x + stray] = each;
+   outputs[gl_GlobalInvocationID.x] = each;
 }

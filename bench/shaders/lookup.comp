@@ -11,5 +11,5 @@ void main()
    uint value = gl_GlobalInvocationID.x;
    for (uint step = 0; step < count; step++)
       value += inputs[value & mask];
-   outputs[gl_GlobalInvocationID.x + stray] = value;
+   outputs[gl_GlobalInvocationID.x] = value;
 }

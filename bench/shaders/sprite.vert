@@ -9,7 +9,7 @@ layout(location = 1) flat out uint sprite;
 
 void main()
 {
-   sprite = inputs[item + gl_InstanceIndex + stray];
+   sprite = inputs[item + gl_InstanceIndex];
    corner = vec2(gl_VertexIndex == 1, gl_VertexIndex == 2);
    vec2 pixel = vec2(sprite & 511, sprite >> 9 & 511) + corner * count;
    gl_Position = vec4(pixel / 256 - 1, 0, 1);

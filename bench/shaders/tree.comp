@@ -23,5 +23,5 @@ void main()
       else
          node = node.right;
    }
-   outputs[gl_GlobalInvocationID.x] = Words(node).at[4 + stray];
+   outputs[gl_GlobalInvocationID.x] = Words(node).at[4];
 }
