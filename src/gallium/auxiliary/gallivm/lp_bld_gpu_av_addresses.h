@@ -3,13 +3,16 @@
 #ifndef LP_BLD_GPU_AV_ADDRESSES_H
 #define LP_BLD_GPU_AV_ADDRESSES_H
 
-/* Computes again the parts of an address that CSE took from an earlier loop.
+/* Computes again the constants and the parts of addresses that CSE took from an earlier loop.
  *
  * A value leaves a loop in a register, even a constant.  That register stays zero
  * for a lane that never entered the loop, and for a helper invocation that was
  * still in it when the last live one left.  Validation's loads are not masked, and
  * a descriptor may be read for a helper, so those lanes need an address too.  An
  * index of zero gives one, but a base or a stride of zero does not.
+ *
+ * Constants are copied for every use, since one that comes from such a register
+ * can also give a live pixel a wrong offset.
  *
  * No CSE may follow.
  */
@@ -20,7 +23,7 @@
 #define LP_GPU_AV_ADDRESS_DEPTH 6
 
 static bool
-lp_gpu_av_has_left_loop(const nir_def *def, const nir_block *user)
+lp_gpu_av_has_left_loop(nir_def *def, const nir_block *user)
 {
    const nir_cf_node *loop = &nir_def_block(def)->cf_node, *node = &user->cf_node;
    while (loop && loop->type != nir_cf_node_loop)
@@ -75,15 +78,18 @@ lp_gpu_av_rebuild(nir_builder *b, nir_def *def, unsigned depth)
 static bool
 lp_gpu_av_rebuild_source(nir_src *src, void *b)
 {
-   if (nir_src_bit_size(*src) == 64)
-      nir_src_rewrite(src, lp_gpu_av_rebuild(b, src->ssa, LP_GPU_AV_ADDRESS_DEPTH));
+   const nir_instr_type user = nir_src_parent_instr(src)->type;
+   const bool is_address = nir_src_bit_size(*src) == 64 &&
+                           (user == nir_instr_type_intrinsic || user == nir_instr_type_tex);
+
+   nir_src_rewrite(src, lp_gpu_av_rebuild(b, src->ssa, is_address ? LP_GPU_AV_ADDRESS_DEPTH : 0));
    return true;
 }
 
 static bool
 lp_gpu_av_rebuild_sources(nir_builder *b, nir_instr *instr, void *data)
 {
-   if (instr->type != nir_instr_type_intrinsic && instr->type != nir_instr_type_tex)
+   if (instr->type == nir_instr_type_phi)
       return false;
 
    const nir_instr *before = nir_instr_prev(instr);
