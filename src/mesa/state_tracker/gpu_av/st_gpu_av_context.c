@@ -53,7 +53,9 @@ st_gpu_av_intern(struct st_gpu_av_group *group, const char *text)
    return entry ? entry->key : NULL;
 }
 
-/* Only the pipe of the thread that exits is used: another thread may be in its own. */
+/* Only the exiting thread's pipe is flushed, as another thread may be in its own, and only on
+ * llvmpipe: NVIDIA's driver below zink crashes if it is given new work at exit.
+ */
 static void
 drain(void *group, bool crashed)
 {
@@ -68,7 +70,8 @@ drain(void *group, bool crashed)
          continue;
 
       GET_CURRENT_CONTEXT(ctx);
-      if (!crashed && ctx == av->ctx && !ctx->GLThread.enabled && av->open && !av->open->fence) {
+      if (!crashed && av->base.driver.native && ctx == av->ctx && !ctx->GLThread.enabled &&
+          av->open && !av->open->fence) {
          ctx->pipe->flush(ctx->pipe, &av->open->fence, 0);
          if (av->open->fence)
             ctx->screen->fence_finish(ctx->screen, NULL, av->open->fence, DRAIN_WAIT_NS);
