@@ -65,7 +65,7 @@ void gpu_av_report_time(struct gpu_av_session *session, const struct gpu_av_comm
                         struct gpu_av_timer *timers, uint32_t count);
 
 /** The application has just presented this frame. */
-void gpu_av_end_frame(struct gpu_av_session *session, uint32_t frame);
+void gpu_av_end_frame(struct gpu_av_session *session, uint32_t number);
 
 /** No more time will come for the first count frames: writes those that have ended. */
 void gpu_av_frames_finished(struct gpu_av_session *session, uint32_t count);
