@@ -3,6 +3,7 @@
 #include "radv_gpu_av.h"
 
 #include "meta/radv_meta.h"
+#include "util/gpu_av/gpu_av_options.h"
 #include "ac_nir.h"
 #include "nir_builder.h"
 #include "radv_cmd_buffer.h"
@@ -158,8 +159,20 @@ make_helper_volatile(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 void
 radv_gpu_av_expand(struct radv_device *device, nir_shader *nir)
 {
-   if (!vk_gpu_av_expand(nir, &device->vk))
+   const struct gpu_av_options *options = vk_gpu_av_expand(nir, &device->vk);
+   if (!options)
       return;
+
+   /* The shader now has two bodies, and these stages must store their outputs at the end. */
+   if (options->frame_count &&
+       (nir->info.stage == MESA_SHADER_VERTEX || nir->info.stage == MESA_SHADER_TESS_EVAL ||
+        nir->info.stage == MESA_SHADER_FRAGMENT)) {
+      NIR_PASS(_, nir, nir_lower_io_vars_to_temporaries, nir_shader_get_entrypoint(nir),
+               nir_var_shader_out);
+      NIR_PASS(_, nir, nir_lower_global_vars_to_local);
+      NIR_PASS(_, nir, nir_split_var_copies);
+      NIR_PASS(_, nir, nir_lower_var_copies);
+   }
 
    if (nir->info.stage == MESA_SHADER_FRAGMENT && nir->info.fs.uses_discard) {
       NIR_PASS(_, nir, nir_shader_intrinsics_pass, make_helper_volatile, nir_metadata_control_flow,
