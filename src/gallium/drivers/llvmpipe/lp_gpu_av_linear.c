@@ -22,6 +22,18 @@ remove_timer(nir_builder *b, nir_intrinsic_instr *intr, void *clock_scope)
    return true;
 }
 
+/* Of the two bodies that MESA_GPU_AV_FRAMES gives a shader, the second is the timed one. */
+static void
+choose_timed_body(nir_function_impl *impl)
+{
+   nir_if *nif = nir_block_get_following_if(nir_start_block(impl));
+   if (nif && nif->control == nir_selection_control_dont_flatten &&
+       !exec_list_is_singular(&nif->else_list)) {
+      nir_builder b = nir_builder_at(nir_before_cf_node(&nif->cf_node));
+      nir_src_rewrite(&nif->condition, nir_imm_false(&b));
+   }
+}
+
 void
 lp_gpu_av_keep_linear(struct lp_fragment_shader *shader)
 {
@@ -30,6 +42,7 @@ lp_gpu_av_keep_linear(struct lp_fragment_shader *shader)
       return;
 
    nir_shader *plain = nir_shader_clone(NULL, timed);
+   choose_timed_body(nir_shader_get_entrypoint(plain));
    bool progress = nir_shader_intrinsics_pass(plain, remove_timer, nir_metadata_control_flow,
                                               &shader->gpu_av_clock_scope);
    while (progress) {
