@@ -69,7 +69,9 @@ def _clang_tidy(job: _Job) -> bool:
 
     env = build.environment(layout)
     with tempfile.TemporaryDirectory(prefix="gpu-av-tidy-") as database:
-        Path(database, "compile_commands.json").write_text(json.dumps(commands))
+        # Mesa's C++ is built with an option that only GCC has.
+        text = json.dumps(commands).replace("-flifetime-dse=1", "")
+        Path(database, "compile_commands.json").write_text(text)
         tidy = ["clang-tidy-19", "--quiet", "-p", database]
         tidy.append(f"--config-file={layout.checkout / '.clang-tidy'}")
 

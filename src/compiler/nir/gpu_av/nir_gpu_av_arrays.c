@@ -317,6 +317,19 @@ nir_gpu_av_test_array(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
    }
 }
 
+/* The linker shortens an array of packed blocks to the elements that are used, and leaves
+ * their constant indices as they were.
+ */
+static bool
+picks_packed_block(nir_deref_instr *deref)
+{
+   const glsl_type *type = glsl_without_array(deref->type);
+   return glsl_type_is_interface(type) &&
+          nir_deref_mode_is_one_of(deref, nir_var_mem_ubo | nir_var_mem_ssbo) &&
+          glsl_get_ifc_packing(type) == GLSL_INTERFACE_PACKING_PACKED &&
+          nir_src_is_const(deref->arr.index);
+}
+
 /* The deref with 0 for each bad index.  *bad gathers whether there was one. */
 static nir_deref_instr *
 clamp(struct nir_gpu_av_pass *pass, nir_deref_instr *deref, nir_def **bad)
@@ -329,8 +342,9 @@ clamp(struct nir_gpu_av_pass *pass, nir_deref_instr *deref, nir_def **bad)
    nir_deref_instr *safe_parent = clamp(pass, parent, bad);
    const uint32_t length = indexed_length(deref);
    nir_def *outside =
-      length ? nir_gpu_av_index_is_bad(pass, nir_get_scalar(deref->arr.index.ssa, 0), length)
-             : NULL;
+      length && !picks_packed_block(deref)
+         ? nir_gpu_av_index_is_bad(pass, nir_get_scalar(deref->arr.index.ssa, 0), length)
+         : NULL;
 
    if (outside) {
       *bad = nir_gpu_av_or(b, *bad, outside);

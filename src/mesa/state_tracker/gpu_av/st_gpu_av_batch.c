@@ -306,5 +306,5 @@ st_gpu_av_destroy_batches(struct st_gpu_av_context *av)
       pipe_buffer_unmap(pipe, av->transfer);
    else
       align_free(av->map);
-   pipe_resource_reference(&av->buffer, NULL);
+   pipe_resource_release(pipe, av->buffer);
 }
