@@ -16,7 +16,7 @@ _LARGEST_UPLOAD = 1 << 20  # rings are larger
 _PREFIX = 16  # from the record in struct radv_gpu_av_prefix to its end
 
 # From gpu_av_layout.h
-_RECORD, _RESULTS, _SLOT, _FAULT, _TIMER_ENTRY = "<QQQII", "<QQII", "<II4x", "<QII3II3II", "<QQ"
+_RECORD, _RESULTS, _SLOT, _FAULT, _TIMER_ENTRY = "<QQQ8xII", "<QQII", "<II4x", "<QII3II3II", "<QQ"
 
 _PACKET = re.compile(r"^[0-9a-f]{8} +([A-Z][A-Z0-9_]+)(?:\(.*\))*:", re.MULTILINE)
 _USER_DATA = re.compile(r"(?:SPI_SHADER_USER_DATA_(\w\w)|(COMPUTE)_USER_DATA)_\d+ <- (\w+)")
