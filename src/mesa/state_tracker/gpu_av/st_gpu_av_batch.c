@@ -114,7 +114,8 @@ st_gpu_av_create_memory(struct st_gpu_av_context *av)
 
    if (!av->map) {
       av->has_no_memory = true;
-      pipe_resource_reference(&av->buffer, NULL);
+      pipe_resource_release(av->ctx->pipe, av->buffer);
+      av->buffer = NULL;
       gpu_av_report_notice(av->base.session,
                            "out of memory: a context's faults and time are not reported");
       return false;
