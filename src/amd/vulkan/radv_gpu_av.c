@@ -2,6 +2,7 @@
 
 #include "radv_gpu_av.h"
 
+#include "gpu_av/nir_gpu_av_hooks.h"
 #include "meta/radv_meta.h"
 #include "util/gpu_av/gpu_av_options.h"
 #include "ac_nir.h"
@@ -14,7 +15,6 @@
 
 /* So high that only a range of the full 4 GiB holds it, yet no vector wraps from there. */
 #define BLOCKED_OFFSET 0xffffff00u
-#define NULL_ELEMENT   UINT32_MAX
 
 static void
 bind_record(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point,
@@ -84,20 +84,21 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
  * only decided when it is linked.  Groups of 32 sites make scalar registers spill.
  * A task shader's payload and a mesh shader's outputs may take the rest of the LDS.
  */
-#define DRIVER(unit, scope, offset, element, lds)                                                  \
+#define DRIVER(unit, scope, offset, lds)                                                           \
    {                                                                                               \
       .name = "radv",                                                                              \
       .clock_unit = (unit),                                                                        \
       .clock_is_timestamp = (scope) == SCOPE_DEVICE,                                               \
       .uses_pipeline_cache = true,                                                                 \
       .compiler = { .blocked_offset = (offset),                                                    \
-                    .null_element = (element),                                                     \
+                    .has_null_element = (offset) != 0,                                             \
                     .clock_scope = (scope),                                                        \
                     .clock_bits = 32,                                                              \
                     .compute_memory = (lds),                                                       \
                     .task_memory = 48 * 1024,                                                      \
                     .mesh_memory = 28 * 1024,                                                      \
                     .ballot_bits = 64,                                                             \
+                    .lowers_late = true,                                                           \
                     .group_size = 16 },                                                            \
       .bind_record = bind_record,                                                                  \
       .write_marker = write_marker,                                                                \
@@ -108,17 +109,17 @@ void
 radv_gpu_av_device_init(struct radv_device *device)
 {
    static const struct vk_gpu_av_driver usual =
-      DRIVER("clocks", SCOPE_SUBGROUP, BLOCKED_OFFSET, NULL_ELEMENT, 64 * 1024);
+      DRIVER("clocks", SCOPE_SUBGROUP, BLOCKED_OFFSET, 64 * 1024);
 
    /* The cycle counter of GFX10.3 to 11.5 has 20 bits.  It wraps within half a
     * millisecond, which many waves outlast, and nothing tells how often it did.
     */
    static const struct vk_gpu_av_driver with_real_time =
-      DRIVER("ns", SCOPE_DEVICE, BLOCKED_OFFSET, NULL_ELEMENT, 64 * 1024);
+      DRIVER("ns", SCOPE_DEVICE, BLOCKED_OFFSET, 64 * 1024);
 
    /* A scalar load that is out of range can still fault on GFX6 and 7.  GFX6 has less LDS. */
    static const struct vk_gpu_av_driver with_branches =
-      DRIVER("clocks", SCOPE_SUBGROUP, 0, 0, 32 * 1024);
+      DRIVER("clocks", SCOPE_SUBGROUP, 0, 32 * 1024);
 
    const struct radeon_info *info = &radv_device_physical(device)->info;
    const bool clock_wraps = info->gfx_level >= GFX10_3 && info->gfx_level < GFX12;
@@ -208,6 +209,22 @@ radv_gpu_av_expand_if_shared(struct radv_device *device, nir_shader *nir)
    }
 }
 
+void
+radv_gpu_av_lower(struct radv_device *device, nir_shader *nir)
+{
+#if HAVE_GPU_AV
+   const struct radv_physical_device *pdev = radv_device_physical(device);
+   bool progress = false;
+   if (device->vk.gpu_av)
+      NIR_PASS(progress, nir, nir_gpu_av_lower);
+
+   if (progress) {
+      NIR_PASS(_, nir, ac_nir_flag_smem_for_loads, pdev->info.gfx_level, pdev->use_llvm);
+      NIR_PASS(_, nir, ac_nir_lower_global_access);
+   }
+#endif
+}
+
 static nir_def *
 in_prefix(nir_builder *b, nir_def *dynamic_descriptors, size_t offset)
 {
@@ -223,17 +240,31 @@ radv_gpu_av_load_record(nir_builder *b, nir_def *dynamic_descriptors, uint32_t a
                                                ACCESS_CAN_SPECULATE));
 }
 
+nir_def *
+radv_gpu_av_is_null(nir_builder *b, nir_def **element)
+{
+   const nir_intrinsic_instr *guard = nir_src_as_intrinsic(nir_src_for_ssa(*element));
+   if (guard && guard->intrinsic == nir_intrinsic_gpu_av_guard &&
+       nir_intrinsic_range(guard) == NIR_GPU_AV_NULL_IF) {
+      *element = guard->src[0].ssa;
+      return guard->src[1].ssa;
+   }
+
+   /* A phi can hide the guard. */
+   return nir_def_is_const(*element) ? NULL : nir_ieq_imm(b, *element, NIR_GPU_AV_NULL_ELEMENT);
+}
+
 void
 radv_gpu_av_resource(nir_builder *b, nir_def **set, nir_def **offset, nir_def *element,
-                     nir_def *dynamic_descriptors)
+                     nir_def *is_null, nir_def *dynamic_descriptors)
 {
    nir_def *null =
       in_prefix(b, dynamic_descriptors, offsetof(struct radv_gpu_av_prefix, null_descriptor));
-   nir_def *own = nir_iadd(b, *set, *offset);
+   nir_def *address = nir_bcsel(b, is_null, null, nir_iadd(b, *set, *offset));
 
-   /* The whole address goes in the offset, since a non-uniform access makes only that uniform. */
-   *set = nir_imm_int(b, 0);
-   *offset = nir_bcsel(b, nir_ieq_imm(b, element, NULL_ELEMENT), null, own);
+   /* A non-uniform access makes only the offset uniform. */
+   *set = nir_def_is_const(element) ? address : nir_imm_int(b, 0);
+   *offset = nir_def_is_const(element) ? nir_imm_int(b, 0) : address;
 }
 
 nir_def *

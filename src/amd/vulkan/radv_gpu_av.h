@@ -36,13 +36,19 @@ void radv_gpu_av_expand(struct radv_device *device, nir_shader *nir);
 /** The same for a shader with shared variables, where those are lowered early. */
 void radv_gpu_av_expand_if_shared(struct radv_device *device, nir_shader *nir);
 
+/** Call once nothing is left to optimize, before the last clean-up. */
+void radv_gpu_av_lower(struct radv_device *device, nir_shader *nir);
+
 /** Lowers load_gpu_av_record, given the 32-bit address of the dynamic descriptors. */
 nir_def *radv_gpu_av_load_record(struct nir_builder *b, nir_def *dynamic_descriptors,
                                  uint32_t address32_hi);
 
-/** Points a descriptor's set and offset at the null descriptor if its element asks for it. */
+/** Whether a buffer's descriptor gives way to the null one, or NULL if never.  May simplify it. */
+nir_def *radv_gpu_av_is_null(struct nir_builder *b, nir_def **element);
+
+/** Points a descriptor's set and offset at the null descriptor where is_null. */
 void radv_gpu_av_resource(struct nir_builder *b, nir_def **set, nir_def **offset, nir_def *element,
-                          nir_def *dynamic_descriptors);
+                          nir_def *is_null, nir_def *dynamic_descriptors);
 
 /** Limits an inline uniform block's descriptor, so that a blocked offset is out of its range. */
 nir_def *radv_gpu_av_bound_inline_block(struct nir_builder *b, nir_def *descriptor);

@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 /** Part of every cache's identity: raise it with any change to this file or to the passes. */
-#define GPU_AV_LAYOUT_VERSION 2
+#define GPU_AV_LAYOUT_VERSION 3
 
 /** The instance-rate vertex buffers that share one divisor. */
 struct gpu_av_instance_limit {
@@ -261,9 +261,12 @@ struct gpu_av_binding {
  * What a descriptor is good for.  An access needs some of these, and is bad if
  * one is missing.  A descriptor lacks only the flags that name its fault: one
  * that was never written has every type and format, and the largest size.
+ *
+ * The lowest and the highest flag are those that a shader tells from the rest, by a comparison.
  */
 enum gpu_av_descriptor_flag {
-   GPU_AV_DESC_IN_ARRAY = 1 << 0,
+   /** A null descriptor: it has no end to run past.  No access needs this. */
+   GPU_AV_DESC_NULL = 1 << 0,
 
    GPU_AV_DESC_WRITTEN = 1 << 1,
    GPU_AV_DESC_ALIVE = 1 << 2,
@@ -301,11 +304,10 @@ enum gpu_av_descriptor_flag {
    /** A top-level acceleration structure that has been built. */
    GPU_AV_DESC_BUILT = 1 << 28,
 
-   /** A null descriptor: it has no end to run past.  No access needs this. */
-   GPU_AV_DESC_NULL = 1 << 29,
+   GPU_AV_DESC_IN_ARRAY = 1 << 29,
 };
 
-#define GPU_AV_DESC_ANY_USE  (GPU_AV_DESC_NULL - 1)
+#define GPU_AV_DESC_ANY_USE  (2 * GPU_AV_DESC_IN_ARRAY - GPU_AV_DESC_WRITTEN)
 #define GPU_AV_DESC_VALIDITY (GPU_AV_DESC_UNIFORM_BUFFER - GPU_AV_DESC_WRITTEN)
 #define GPU_AV_DESC_TYPES    (GPU_AV_DESC_1D - GPU_AV_DESC_UNIFORM_BUFFER)
 #define GPU_AV_DESC_SHAPES   (GPU_AV_DESC_ONE_SAMPLE - GPU_AV_DESC_1D)

@@ -20,6 +20,7 @@ files_libnir_gpu_av = files(
   'nir_gpu_av_indirect.c',
   'nir_gpu_av_lines.c',
   'nir_gpu_av_loops.c',
+  'nir_gpu_av_lower.c',
   'nir_gpu_av_mark.c',
   'nir_gpu_av_matrices.c',
   'nir_gpu_av_merge.c',

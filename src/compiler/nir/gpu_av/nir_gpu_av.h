@@ -25,7 +25,7 @@ struct gpu_av_options;
 struct gpu_av_session;
 struct gpu_av_site_table;
 
-#define NIR_GPU_AV_MAX_GROUP_SIZE 256
+#define NIR_GPU_AV_MAX_GROUP_SIZE 32
 
 /** Beside the row, in the BASE of a marker that is left to the driver. */
 enum nir_gpu_av_report_flag {
@@ -45,10 +45,10 @@ struct nir_gpu_av_driver {
     */
    uint32_t blocked_offset;
    /**
-    * If not 0, blocked_offset is safe only with a fit descriptor, and this array
-    * element of any buffer binding, even of an unbound set, is a null descriptor.
+    * Whether blocked_offset is safe only with a fit descriptor.  Then NIR_GPU_AV_NULL_ELEMENT
+    * of any buffer binding, even of an unbound set, must be a null descriptor.
     */
-   uint32_t null_element;
+   bool has_null_element;
 
    mesa_scope clock_scope;
    /** How many of the clock's low bits count, at most 32. */
@@ -72,10 +72,13 @@ struct nir_gpu_av_driver {
    uint8_t ballot_bits;
 
    /**
-    * How many sites share a report loop, up to NIR_GPU_AV_MAX_GROUP_SIZE, or 0
-    * for 32.  More make less code, and keep more values in registers.
+    * How many sites share a report loop, or 0 for NIR_GPU_AV_MAX_GROUP_SIZE.
+    * More make less code, and keep more values in registers.
     */
    uint16_t group_size;
+
+   /** Whether the driver calls nir_gpu_av_lower() itself. */
+   bool lowers_late;
 
    /**
     * Whether the driver's compiler reports faults and reads the address table itself,
@@ -157,6 +160,13 @@ bool nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *option
 /** Leaves local variables, which the driver's next optimization loop turns into values. */
 bool nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
                        struct nir_gpu_av_stats *stats);
+
+/**
+ * Builds the report loops and address look-ups, which nir_gpu_av_expand() leaves to
+ * a driver with lowers_late.  It emits global accesses, and scalar arithmetic that
+ * has 32 bits but for the sums in their addresses.  It needs no variables.
+ */
+bool nir_gpu_av_lower(nir_shader *shader);
 
 /**
  * Removes each marker and guard that alone keeps an input, a uniform or a resource in

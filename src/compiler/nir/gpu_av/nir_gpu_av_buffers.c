@@ -401,12 +401,11 @@ blocked_root(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
    nir_builder *b = &pass->b;
    const struct nir_gpu_av_descriptor descriptor = look_up(pass, access);
-   const uint32_t null_element = pass->options->driver->null_element;
-   if (!null_element || !descriptor.unfit)
+   if (!pass->options->driver->has_null_element || !descriptor.unfit)
       return safe_root(b, access, descriptor.unfit);
 
    nir_def *element =
-      nir_bcsel(b, descriptor.unfit, nir_imm_int(b, (int)null_element), access->binding.element);
+      nir_gpu_av_guard(b, access->binding.element, descriptor.unfit, .range = NIR_GPU_AV_NULL_IF);
    return nir_gpu_av_other_descriptor(b, access->root, &access->binding, element);
 }
 

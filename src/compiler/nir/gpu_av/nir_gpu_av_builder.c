@@ -74,19 +74,24 @@ nir_gpu_av_store_words(nir_builder *b, nir_def *address, nir_def **words, unsign
 }
 
 unsigned
-nir_gpu_av_stamp(struct nir_gpu_av_pass *pass, nir_def *row, nir_def **words)
+nir_gpu_av_stamp(nir_builder *b, uint64_t table_key, nir_def *row, nir_def *command,
+                 nir_def *invocation, nir_def **words)
 {
-   nir_builder *b = &pass->b;
-   const uint64_t key = pass->options->table->key;
-
-   words[0] = nir_imm_int(b, (int)key);
-   words[1] = nir_imm_int(b, (int)(key >> 32));
+   words[0] = nir_imm_int(b, (int)table_key);
+   words[1] = nir_imm_int(b, (int)(table_key >> 32));
    words[2] = row;
-   words[3] = nir_gpu_av_load_field(b, pass->record, struct gpu_av_record, command);
+   words[3] = command;
    for (unsigned i = 0; i < 3; i++)
-      words[4 + i] = nir_channel(b, pass->invocation, i);
+      words[4 + i] = nir_channel(b, invocation, i);
 
    return sizeof(struct gpu_av_stamp) / sizeof(uint32_t);
+}
+
+bool
+nir_gpu_av_same_value(nir_def *a, nir_def *c)
+{
+   return a == c || (nir_def_is_const(a) && nir_def_is_const(c) &&
+                     nir_src_as_uint(nir_src_for_ssa(a)) == nir_src_as_uint(nir_src_for_ssa(c)));
 }
 
 nir_def *
@@ -122,6 +127,16 @@ nir_gpu_av_zero_if(nir_builder *b, nir_def *bad, nir_def *value)
    if (!bad)
       return value;
    return nir_bcsel(b, bad, nir_imm_zero(b, value->num_components, value->bit_size), value);
+}
+
+nir_def *
+nir_gpu_av_set_bit_if(nir_builder *b, nir_def *condition, nir_def *word, unsigned bit)
+{
+   nir_def *added =
+      nir_bcsel(b, condition, nir_imm_int(b, (int)BITFIELD_BIT(bit)), nir_imm_int(b, 0));
+   return nir_def_is_const(word) && !nir_src_as_uint(nir_src_for_ssa(word))
+             ? added
+             : nir_ior(b, word, added);
 }
 
 nir_def *

@@ -332,6 +332,9 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
          nir_function_intrinsics_pass(impl, strip_from_callee, nir_metadata_control_flow, stats);
    }
 
+   if (!options->driver->native && !options->driver->lowers_late)
+      nir_gpu_av_lower(shader);
+
    /* Only the driver has a size without a shadow, and may give it for one descriptor at a time. */
    const nir_lower_non_uniform_access_options sizes = { .types =
                                                            nir_lower_non_uniform_get_ssbo_size };

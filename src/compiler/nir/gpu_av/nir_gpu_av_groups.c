@@ -170,7 +170,7 @@ nir_gpu_av_plan_groups(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_che
                        struct util_dynarray *groups)
 {
    const unsigned size = pass->options->driver->group_size;
-   const struct planner p = { pass, checks, groups, size ? size : 32 };
+   const struct planner p = { pass, checks, groups, size ? size : NIR_GPU_AV_MAX_GROUP_SIZE };
    struct pending pending = no_checks(&p);
 
    assert(p.group_size <= NIR_GPU_AV_MAX_GROUP_SIZE);

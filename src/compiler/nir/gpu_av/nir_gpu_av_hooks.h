@@ -22,7 +22,17 @@ enum nir_gpu_av_special_marker {
    /** A vector's deref and an index, from spirv_to_nir. */
    NIR_GPU_AV_COMPONENT_LOAD = -2,
    NIR_GPU_AV_COMPONENT_STORE = -3,
+   /** Stands for a report loop until nir_gpu_av_lower(), and so writes memory. */
+   NIR_GPU_AV_FLUSH = -4,
+   NIR_GPU_AV_FLUSH_WITH_PEAK = -5,
 };
+
+static inline bool
+nir_gpu_av_marker_writes(const nir_intrinsic_instr *marker)
+{
+   return nir_intrinsic_base(marker) == NIR_GPU_AV_FLUSH ||
+          nir_intrinsic_base(marker) == NIR_GPU_AV_FLUSH_WITH_PEAK;
+}
 
 /**
  * spirv_to_nir turns the index of a vector's component into selects.  This shows
@@ -54,6 +64,20 @@ nir_gpu_av_mark_component(nir_builder *b, nir_deref_instr *deref,
  */
 #define NIR_GPU_AV_GUARD_YIELDS (1u << 31)
 
+/** In a guard's RANGE: it stands for other code until nir_gpu_av_lower(). */
+#define NIR_GPU_AV_GUARD_LATE (1u << 30)
+
+enum nir_gpu_av_late_guard {
+   /** guard(mask, bad) sets a bit where bad.  The bit's number is added to this. */
+   NIR_GPU_AV_SET_BIT = NIR_GPU_AV_GUARD_LATE,
+   /** guard(low half, address and table) is the bytes from the address to its buffer's end. */
+   NIR_GPU_AV_FIND_ROOM = NIR_GPU_AV_GUARD_LATE + 32,
+   /** guard(element, unfit) is NIR_GPU_AV_NULL_ELEMENT where unfit. */
+   NIR_GPU_AV_NULL_IF,
+};
+
+#define NIR_GPU_AV_NULL_ELEMENT UINT32_MAX
+
 /** 0 if the guard's second source is a deref, and not an index. */
 static inline uint32_t
 nir_gpu_av_guard_limit(const nir_intrinsic_instr *guard)
@@ -65,6 +89,12 @@ nir_gpu_av_guard_limit(const nir_intrinsic_instr *guard)
 static inline nir_def *
 nir_gpu_av_fold_guard(const nir_intrinsic_instr *guard)
 {
+   if (nir_intrinsic_range(guard) & NIR_GPU_AV_GUARD_LATE) {
+      const bool never = guard->src[1].ssa->bit_size == 1 && nir_src_is_const(guard->src[1]) &&
+                         !nir_src_as_bool(guard->src[1]);
+      return never ? guard->src[0].ssa : NULL;
+   }
+
    if (nir_src_is_const(guard->src[1]))
       return nir_src_as_uint(guard->src[1]) < nir_gpu_av_guard_limit(guard) ? guard->src[0].ssa
                                                                             : NULL;

@@ -70,9 +70,16 @@ check(struct nir_gpu_av_pass *pass, nir_def *job, nir_def *const *values,
 
    nir_push_if(b, bad);
    {
-      nir_def *words[] = { nir_unpack_64_2x32_split_x(b, value), nir_channel(b, broken, 0),
-                           nir_unpack_64_2x32_split_y(b, value) };
-      nir_gpu_av_report(pass, row, rule, words);
+      const struct nir_gpu_av_report report = {
+         .record = pass->record,
+         .invocation = pass->invocation,
+         .table_key = pass->options->table->key,
+         .mask = nir_imm_int(b, 1),
+         .count = 1,
+         .words = { { row, rule, nir_unpack_64_2x32_split_x(b, value), nir_channel(b, broken, 0),
+                      nir_unpack_64_2x32_split_y(b, value) } },
+      };
+      nir_gpu_av_report(b, &report);
    }
    nir_pop_if(b, NULL);
    return nir_iand(b, bad, nir_ieq_imm(b, row, GPU_AV_INDIRECT_ERROR));

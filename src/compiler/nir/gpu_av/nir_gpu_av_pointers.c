@@ -52,24 +52,27 @@ static nir_def *
 load_node(nir_builder *b, nir_def *table, nir_def *node, nir_def *low, unsigned shift,
           uint32_t mask)
 {
-   nir_def *start =
-      nir_iadd(b, table, nir_imul_imm(b, nir_i2i64(b, node), GPU_AV_ADDRESS_NODE_UNIT));
+   /* In halves, since the driver may have lowered 64-bit arithmetic. */
+   const unsigned unit_bits = util_logbase2(GPU_AV_ADDRESS_NODE_UNIT);
    nir_def *offset = nir_iand_imm(b, nir_ushr_imm(b, low, shift - 2), mask << 2);
+   nir_def *start = nir_ishl_imm(b, node, unit_bits), *high = nir_ishr_imm(b, node, 32 - unit_bits);
+
+   if (mask << 2 < GPU_AV_ADDRESS_NODE_UNIT)
+      return nir_gpu_av_load(
+         b, nir_iadd(b, table, nir_pack_64_2x32_split(b, nir_ior(b, start, offset), high)), 0, 1,
+         32);
+
+   start = nir_iadd(b, table, nir_pack_64_2x32_split(b, start, high));
    return nir_gpu_av_load(b, nir_gpu_av_element(b, start, offset, 1), 0, 1, 32);
 }
 
-/* Whether no one buffer holds size bytes, at most STEP, from the address on. */
-static nir_def *
-lacks_room(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size)
+nir_def *
+nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *guard)
 {
-   nir_builder *b = &pass->b;
-   if (pass->options->driver->native)
-      return nir_ine(b, nir_gpu_av_guard(b, size, address), size);
+   nir_def *low = guard->src[0].ssa;
+   nir_def *table = nir_mov_scalar(b, nir_scalar_resolved(guard->src[1].ssa, 1));
+   nir_def *address = nir_mov_scalar(b, nir_scalar_resolved(guard->src[1].ssa, 0));
 
-   nir_def *table = address_table(pass);
-   nir_def *low = nir_unpack_64_2x32_split_x(b, address);
-
-   /* In halves, since a GPU takes two instructions for most 64-bit ones. */
    nir_def *high = nir_iadd_imm(b, nir_unpack_64_2x32_split_y(b, address), 1 << 15);
    nir_def *root = nir_ior(b, nir_ishl_imm(b, nir_umin_imm(b, high, GPU_AV_ADDRESS_ROOTS >> 2), 2),
                            nir_ushr_imm(b, low, 30));
@@ -81,8 +84,21 @@ lacks_room(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size)
    /* Whole words load faster, on CPUs and GPUs.  Bit 4 of the address picks the half. */
    nir_def *rooms = load_node(b, table, leaf, low, 5, 0x7f);
    nir_def *room = nir_iand_imm(b, nir_ushr(b, rooms, nir_iand_imm(b, low, 16)), 0xffff);
+   return nir_isub(b, room, nir_iand_imm(b, low, GPU_AV_ADDRESS_GRANULE - 1));
+}
 
-   return nir_ult(b, room, nir_iadd(b, nir_iand_imm(b, low, GPU_AV_ADDRESS_GRANULE - 1), size));
+/* Whether no one buffer holds size bytes, at most STEP, from the address on. */
+static nir_def *
+lacks_room(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size)
+{
+   nir_builder *b = &pass->b;
+   if (pass->options->driver->native)
+      return nir_ine(b, nir_gpu_av_guard(b, size, address), size);
+
+   nir_def *low = nir_unpack_64_2x32_split_x(b, address);
+   nir_def *room = nir_gpu_av_guard(b, low, nir_vec2(b, address, address_table(pass)),
+                                    .range = NIR_GPU_AV_FIND_ROOM);
+   return nir_ilt(b, room, size);
 }
 
 static nir_def *
@@ -157,20 +173,34 @@ has_negative_index(nir_builder *b, nir_deref_instr *deref)
    nir_def *negative = NULL;
 
    for (; deref; deref = nir_deref_instr_parent(deref)) {
-      if (deref->deref_type == nir_deref_type_array &&
-          !(nir_src_is_const(deref->arr.index) && nir_src_as_int(deref->arr.index) >= 0))
-         negative = nir_gpu_av_or(b, negative, nir_ilt_imm(b, deref->arr.index.ssa, 0));
+      if (deref->deref_type != nir_deref_type_array)
+         continue;
+
+      nir_scalar index = nir_scalar_resolved(deref->arr.index.ssa, 0);
+      if (nir_scalar_is_alu(index) && nir_scalar_alu_op(index) == nir_op_i2i64)
+         index = nir_scalar_chase_alu_src(index, 0);
+      if (!nir_scalar_is_const(index) || nir_scalar_as_int(index) < 0)
+         negative = nir_gpu_av_or(b, negative, nir_ilt_imm(b, nir_mov_scalar(b, index), 0));
    }
    return negative;
 }
 
 static void
-add_fault(nir_builder *b, struct nir_gpu_av_fault *fault, nir_def *bad,
+add_fault(struct nir_gpu_av_pass *pass, struct nir_gpu_av_fault *fault, nir_def *bad,
           enum gpu_av_pointer_fault kind)
 {
-   if (bad) {
+   nir_builder *b = &pass->b;
+   if (!bad)
+      return;
+
+   nir_def *detail = fault->detail ? fault->detail : nir_imm_int(b, 0);
+   if (pass->options->driver->native) {
+      fault->detail = nir_gpu_av_set_bit_if(b, bad, detail, util_logbase2(kind));
       fault->bad = nir_gpu_av_or(b, fault->bad, bad);
-      fault->detail = nir_gpu_av_or(b, fault->detail, nir_imul_imm(b, nir_b2i32(b, bad), kind));
+   } else {
+      fault->detail =
+         nir_gpu_av_guard(b, detail, bad, .range = NIR_GPU_AV_SET_BIT + util_logbase2(kind));
+      fault->bad = fault->bad ? nir_ine_imm(b, fault->detail, 0) : bad;
    }
 }
 
@@ -189,16 +219,16 @@ test(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, nir_def *size, u
 
    if (nir_gpu_av_checks(pass, GPU_AV_ADDRESS_BOUNDS)) {
       fault->merged = cover && cover->outside;
-      add_fault(b, fault,
+      add_fault(pass, fault,
                 cover ? is_outside_cover(pass, cover, address, size)
                       : is_outside(pass, address, size),
                 GPU_AV_POINTER_OUTSIDE);
-      add_fault(b, fault, has_negative_index(b, span.anchor), GPU_AV_POINTER_NEGATIVE_INDEX);
+      add_fault(pass, fault, has_negative_index(b, span.anchor), GPU_AV_POINTER_NEGATIVE_INDEX);
    }
 
    if (nir_gpu_av_checks(pass, GPU_AV_ADDRESS_ALIGNMENT) && align > 1) {
       add_fault(
-         b, fault,
+         pass, fault,
          nir_ine_imm(b, nir_iand_imm(b, aligned_like(b, span, align), align - 1), align_offset),
          GPU_AV_POINTER_MISALIGNED);
    }

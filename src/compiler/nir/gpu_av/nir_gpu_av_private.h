@@ -246,7 +246,11 @@ nir_def *nir_gpu_av_atomic_add(nir_builder *b, nir_def *address, nir_def *value)
 void nir_gpu_av_store_words(nir_builder *b, nir_def *address, nir_def **words, unsigned count);
 
 /* Fills in the words of a struct gpu_av_stamp, and returns how many they are. */
-unsigned nir_gpu_av_stamp(struct nir_gpu_av_pass *pass, nir_def *row, nir_def **words);
+unsigned nir_gpu_av_stamp(nir_builder *b, uint64_t table_key, nir_def *row, nir_def *command,
+                          nir_def *invocation, nir_def **words);
+
+/* Whether two 32-bit scalars are one, or equal constants. */
+bool nir_gpu_av_same_value(nir_def *a, nir_def *c);
 
 /* Whether the invocation's stores count: it is no fragment shader's helper. */
 nir_def *nir_gpu_av_is_real(nir_builder *b);
@@ -261,6 +265,8 @@ nir_def *nir_gpu_av_and_if(nir_builder *b, nir_def *a, nir_scalar condition, boo
 nir_def *nir_gpu_av_float_word(nir_builder *b, nir_def *value);
 
 nir_def *nir_gpu_av_zero_if(nir_builder *b, nir_def *bad, nir_def *value);
+
+nir_def *nir_gpu_av_set_bit_if(nir_builder *b, nir_def *condition, nir_def *word, unsigned bit);
 
 /* broken ? rule : otherwise, where NULL stands for no rule. */
 nir_def *nir_gpu_av_rule_if(nir_builder *b, nir_def *broken, enum gpu_av_rule rule,
@@ -358,6 +364,9 @@ nir_intrinsic_instr *nir_gpu_av_as_storage_note(nir_instr *instr);
 nir_def *nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);
 nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);
 
+/* Builds what a guard that is left to nir_gpu_av_lower() stands for. */
+nir_def *nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *guard);
+
 /* nir_gpu_av_merge.c */
 
 /* Bytes that hold the spans of several pointer markers, the first of which dominates the rest. */
@@ -447,15 +456,35 @@ void nir_gpu_av_remove_exits(const struct util_dynarray *exits);
 
 /* nir_gpu_av_record.c */
 
-/* Replaces each check's marker, whose BASE is its place in checks, and adds the report loops. */
+/* Replaces each check's marker, whose BASE is its place in checks, and marks the reports. */
 void nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_check *checks,
                               const struct util_dynarray *exits);
 
 /* nir_gpu_av_report.c */
 
-/* Counts a fault in the results, and stores it if it is the first of its kind. */
-void nir_gpu_av_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
-                       nir_def *values[GPU_AV_FAULT_VALUES]);
+enum nir_gpu_av_report_word {
+   /* The row less the fault's place in the report, which is the same for neighbours. */
+   NIR_GPU_AV_WORD_ROW,
+   NIR_GPU_AV_WORD_DETAIL,
+   NIR_GPU_AV_WORD_VALUES,
+   NIR_GPU_AV_WORD_COUNT = NIR_GPU_AV_WORD_VALUES + GPU_AV_FAULT_VALUES,
+};
+
+struct nir_gpu_av_report {
+   nir_def *record, *invocation;
+   uint64_t table_key;
+   /* Whether to keep the peak in each struct gpu_av_slot. */
+   bool with_peak;
+
+   /* A bit for each of the faults that has happened.  It must not be 0. */
+   nir_def *mask;
+   unsigned count;
+   /* NULL stands for any value. */
+   nir_def *words[NIR_GPU_AV_MAX_GROUP_SIZE][NIR_GPU_AV_WORD_COUNT];
+};
+
+/* Counts each fault in the results, and stores it if it is the first of its kind. */
+void nir_gpu_av_report(nir_builder *b, const struct nir_gpu_av_report *report);
 
 /* nir_gpu_av_time.c */
 

@@ -7,24 +7,19 @@
  *
  * and at its group's end, and at each exit before that:
  *
- *    if (mask) for (k = 0; k < n; k++) if (mask >> k & 1) report(row[k], values[k]);
+ *    if (mask) report(mask, rows, values);
  *    mask = 0;
  *
- * The arrays are registers.  k is uniform, so a tree of selects on its bits
- * reads them at the price of one instruction for each value.
+ * The report is left to nir_gpu_av_lower(), as a marker for each member and one more:
+ *
+ *    marker(detail and values, mask)                 the BASE is the row
+ *    marker(invocation, record and table key)        NIR_GPU_AV_FLUSH
  */
 
 #include "nir_gpu_av_groups.h"
 
-#define MAX_MASKS (NIR_GPU_AV_MAX_GROUP_SIZE / 32)
-
-enum column {
-   /* The row less the member's number, which is the same for neighbours. */
-   COLUMN_ROW,
-   COLUMN_DETAIL,
-   COLUMN_VALUES,
-   COLUMN_COUNT = COLUMN_VALUES + GPU_AV_FAULT_VALUES,
-};
+/* A site's detail and values. */
+#define COLUMNS (1 + GPU_AV_FAULT_VALUES)
 
 /* One word of a site's report.  With neither member, nothing reads it. */
 struct word {
@@ -40,14 +35,14 @@ struct member {
    bool repeats;
    /* The index of the first instruction that can come after one of its checks. */
    uint32_t start;
-   struct word words[COLUMN_COUNT];
+   struct word words[COLUMNS];
 };
 
 struct layout {
    const struct nir_gpu_av_group *group;
    struct member members[NIR_GPU_AV_MAX_GROUP_SIZE];
    unsigned member_count;
-   nir_variable *masks[MAX_MASKS];
+   nir_variable *mask;
 };
 
 /* Returns member_count if the row has none. */
@@ -75,24 +70,12 @@ repeating_loop(const struct nir_gpu_av_group *group, const struct nir_gpu_av_che
    return loop;
 }
 
-static uint32_t
-constant(nir_def *def)
-{
-   return nir_src_as_uint(nir_src_for_ssa(def));
-}
-
-static bool
-same_value(nir_def *a, nir_def *c)
-{
-   return a == c || (nir_def_is_const(a) && nir_def_is_const(c) && constant(a) == constant(c));
-}
-
 static nir_def *
-check_word(nir_builder *b, const struct nir_gpu_av_check *check, enum column column)
+check_word(nir_builder *b, const struct nir_gpu_av_check *check, unsigned column)
 {
-   if (column == COLUMN_DETAIL)
+   if (column == 0)
       return check->fault.detail ? check->fault.detail : nir_imm_int(b, 0);
-   return check->fault.values[column - COLUMN_VALUES];
+   return check->fault.values[column - 1];
 }
 
 static nir_variable *
@@ -110,12 +93,11 @@ add_to_layout(nir_builder *entry, struct layout *layout, const struct nir_gpu_av
 
    if (is_new) {
       *member = (struct member){ .row = check->row, .start = UINT32_MAX };
-      member->words[COLUMN_ROW].def = nir_imm_int(entry, (int)(check->row - number));
       layout->member_count++;
    }
-   if (is_new && number % 32 == 0) {
-      layout->masks[number / 32] = add_variable(entry, "gpu_av_mask");
-      nir_store_var(entry, layout->masks[number / 32], nir_imm_int(entry, 0), 1);
+   if (!layout->mask) {
+      layout->mask = add_variable(entry, "gpu_av_mask");
+      nir_store_var(entry, layout->mask, nir_imm_int(entry, 0), 1);
    }
 
    nir_cf_node *loop = repeating_loop(layout->group, check);
@@ -123,7 +105,7 @@ add_to_layout(nir_builder *entry, struct layout *layout, const struct nir_gpu_av
    member->start = MIN2(member->start, loop ? nir_cf_node_cf_tree_first(loop)->start_ip
                                             : check->marker->instr.index);
 
-   for (enum column column = COLUMN_DETAIL; column < COLUMN_COUNT; column++) {
+   for (unsigned column = 0; column < COLUMNS; column++) {
       struct word *word = &member->words[column];
       nir_def *value = check_word(entry, check, column);
       if (word->var || !value)
@@ -131,7 +113,7 @@ add_to_layout(nir_builder *entry, struct layout *layout, const struct nir_gpu_av
 
       const bool lasts =
          nir_def_is_const(value) || nir_def_block(value) == nir_start_block(entry->impl);
-      if (lasts && (is_new || (word->def && same_value(word->def, value))))
+      if (lasts && (is_new || (word->def && nir_gpu_av_same_value(word->def, value))))
          word->def = value;
       else
          *word = (struct word){ .var = add_variable(entry, "gpu_av_value") };
@@ -143,15 +125,20 @@ note_failure(nir_builder *b, const struct layout *layout, const struct nir_gpu_a
 {
    const unsigned number = find_member(layout, check->row);
    const struct member *member = &layout->members[number];
-   nir_variable *mask = layout->masks[number / 32];
    nir_def *bad = check->fault.bad;
-   b->cursor = nir_before_instr(&check->marker->instr);
 
-   nir_def *bit =
-      nir_bcsel(b, bad, nir_imm_int(b, (int)BITFIELD_BIT(number % 32)), nir_imm_int(b, 0));
-   nir_store_var(b, mask, nir_ior(b, nir_load_var(b, mask), bit), 1);
+   /* After the select that blocks the access, so that a condition code serves both. */
+   nir_instr *last = &check->marker->instr, *next;
+   while ((next = nir_instr_next(last)) &&
+          (next->type == nir_instr_type_alu || next->type == nir_instr_type_load_const))
+      last = next;
+   b->cursor = nir_after_instr(last);
 
-   for (enum column column = COLUMN_DETAIL; column < COLUMN_COUNT; column++) {
+   nir_def *mask =
+      nir_gpu_av_guard(b, nir_load_var(b, layout->mask), bad, .range = NIR_GPU_AV_SET_BIT + number);
+   nir_store_var(b, layout->mask, mask, 1);
+
+   for (unsigned column = 0; column < COLUMNS; column++) {
       nir_variable *var = member->words[column].var;
       nir_def *value = var ? check_word(b, check, column) : NULL;
       if (value)
@@ -162,76 +149,24 @@ note_failure(nir_builder *b, const struct layout *layout, const struct nir_gpu_a
    nir_instr_remove(&check->marker->instr);
 }
 
-static nir_def *
-load_word(nir_builder *b, const struct word *word)
-{
-   if (word->var)
-      return nir_load_var(b, word->var);
-   return word->def && nir_def_is_const(word->def) ? nir_imm_int(b, (int)constant(word->def))
-                                                   : word->def;
-}
-
-/* values[index >> shift], where NULL stands for any value.  Overwrites the array. */
-static nir_def *
-select_value(nir_builder *b, nir_def **values, unsigned count, nir_def *index, unsigned shift)
-{
-   for (; count > 1; count = DIV_ROUND_UP(count, 2), shift++) {
-      nir_def *is_odd = nir_test_mask(b, index, BITFIELD_BIT(shift));
-
-      for (unsigned i = 0; i < count; i += 2) {
-         nir_def *even = values[i], *odd = i + 1 < count ? values[i + 1] : NULL;
-         if (even && odd && !same_value(even, odd))
-            values[i / 2] = nir_bcsel(b, is_odd, odd, even);
-         else
-            values[i / 2] = even ? even : odd;
-      }
-   }
-   return values[0] ? values[0] : nir_imm_int(b, 0);
-}
-
-/* Reports one of the first count members, of which only those that started by "now" can have
- * failed. */
+/* Only a member that has started by "now" can have failed. */
 static void
-report_member(struct nir_gpu_av_pass *pass, const struct layout *layout, unsigned count,
-              uint32_t now, nir_def *number)
+mark_member(nir_builder *b, const struct member *member, uint32_t now, nir_def *mask)
 {
-   nir_builder *b = &pass->b;
-   nir_def *words[COLUMN_COUNT];
+   nir_def *words[COLUMNS];
 
-   for (enum column column = 0; column < COLUMN_COUNT; column++) {
-      nir_def *values[NIR_GPU_AV_MAX_GROUP_SIZE] = { 0 };
-      for (unsigned i = 0; i < count; i++) {
-         if (layout->members[i].start <= now)
-            values[i] = load_word(b, &layout->members[i].words[column]);
-      }
-      words[column] = select_value(b, values, count, number, 0);
+   for (unsigned column = 0; column < COLUMNS; column++) {
+      const struct word *word = &member->words[column];
+      if (member->start > now || (!word->var && !word->def))
+         words[column] = nir_undef(b, 1, 32);
+      else if (word->var)
+         words[column] = nir_load_var(b, word->var);
+      else if (nir_def_is_const(word->def))
+         words[column] = nir_imm_int(b, (int)nir_src_as_uint(nir_src_for_ssa(word->def)));
+      else
+         words[column] = word->def;
    }
-
-   nir_gpu_av_report(pass, nir_iadd(b, words[COLUMN_ROW], number), words[COLUMN_DETAIL],
-                     &words[COLUMN_VALUES]);
-}
-
-static void
-report_members(struct nir_gpu_av_pass *pass, const struct layout *layout, unsigned count,
-               uint32_t now, nir_def **masks)
-{
-   nir_builder *b = &pass->b;
-   nir_variable *counter = add_variable(b, "gpu_av_member");
-   nir_store_var(b, counter, nir_imm_int(b, 0), 1);
-
-   nir_push_loop(b)->control = nir_loop_control_dont_unroll;
-   {
-      nir_def *number = nir_load_var(b, counter);
-      nir_def *mask = select_value(b, masks, DIV_ROUND_UP(count, 32), number, 5);
-
-      nir_push_if(b, nir_i2b(b, nir_iand(b, mask, nir_ishl(b, nir_imm_int(b, 1), number))));
-      report_member(pass, layout, count, now, number);
-      nir_pop_if(b, NULL);
-
-      nir_store_var(b, counter, nir_iadd_imm(b, number, 1), 1);
-      nir_break_if(b, nir_ieq_imm(b, number, count - 1));
-   }
-   nir_pop_loop(b, NULL);
+   nir_gpu_av_marker(b, nir_vec(b, words, COLUMNS), mask, .base = (int)member->row);
 }
 
 /* With a condition, only those invocations report that then leave for good. */
@@ -247,23 +182,24 @@ flush(struct nir_gpu_av_pass *pass, const struct layout *layout, nir_instr *befo
       return;
 
    b->cursor = nir_before_instr(before);
-   const unsigned mask_count = DIV_ROUND_UP(count, 32);
-   nir_def *masks[MAX_MASKS] = { 0 }, *any = nir_imm_int(b, 0);
-   for (unsigned i = 0; i < mask_count; i++) {
-      masks[i] = nir_load_var(b, layout->masks[i]);
-      any = nir_ior(b, any, masks[i]);
-   }
+   nir_def *mask = nir_load_var(b, layout->mask);
+   nir_def *failed = nir_i2b(b, mask);
+   if (b->shader->info.stage == MESA_SHADER_FRAGMENT)
+      failed = nir_iand(b, failed, nir_gpu_av_is_real(b));
 
-   nir_def *failed = nir_iand(b, nir_i2b(b, any), nir_gpu_av_is_real(b));
    nir_push_if(b, condition ? nir_iand(b, failed, condition) : failed);
-   if (count == 1)
-      report_member(pass, layout, count, before->index, nir_imm_int(b, 0));
-   else
-      report_members(pass, layout, count, before->index, masks);
+   {
+      for (unsigned i = 0; i < count; i++)
+         mark_member(b, &layout->members[i], before->index, mask);
+
+      nir_def *key = nir_imm_int64(b, (int64_t)pass->options->table->key);
+      nir_gpu_av_marker(b, pass->invocation, nir_vec2(b, pass->record, key),
+                        .base = pass->needs_peaks ? NIR_GPU_AV_FLUSH_WITH_PEAK : NIR_GPU_AV_FLUSH);
+   }
    nir_pop_if(b, NULL);
 
-   for (unsigned i = 0; !condition && i < mask_count; i++)
-      nir_store_var(b, layout->masks[i], nir_imm_int(b, 0), 1);
+   if (!condition)
+      nir_store_var(b, layout->mask, nir_imm_int(b, 0), 1);
 
    pass->stats->report_loops++;
 }

@@ -1,88 +1,206 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Enters one fault in the table that gpu_av_layout.h describes under "Results". */
+/* Enters an invocation's faults in the table that gpu_av_layout.h describes under
+ * "Results".  One loop goes through the faults and through the probes of each:
+ *
+ *    do {
+ *       fault = faults[find_lsb(mask)];
+ *       done = try the fault's next slot;
+ *       mask &= mask - done;
+ *    } while (mask);
+ *
+ * The array is registers, which a tree of selects on the index's bits reads.
+ */
 
 #include "nir_gpu_av_private.h"
 
 #define FAULT_WORDS (sizeof(struct gpu_av_fault) / sizeof(uint32_t))
+#define INDEX_BITS  5
+
+static_assert(NIR_GPU_AV_MAX_GROUP_SIZE == 1 << INDEX_BITS, "a group has one mask");
+
+/* Reads the faults' words.  No optimizer may follow, so it builds nothing twice. */
+struct selector {
+   nir_builder *b;
+   nir_def *index;
+   nir_def *bits[INDEX_BITS];
+
+   struct {
+      nir_def *bit, *even, *odd, *result;
+   } built[NIR_GPU_AV_WORD_COUNT * NIR_GPU_AV_MAX_GROUP_SIZE];
+   unsigned built_count;
+};
 
 static nir_def *
-hash_site(nir_builder *b, unsigned which, uint64_t table_key, nir_def *row, nir_def *detail)
+select_pair(struct selector *s, unsigned level, nir_def *even, nir_def *odd)
 {
-   nir_def *sum = nir_iadd(b, nir_imul_imm(b, row, gpu_av_hash_factors[which][0]),
-                           nir_imul_imm(b, detail, gpu_av_hash_factors[which][1]));
-   return nir_iadd_imm(b, sum, (uint32_t)(table_key >> (32 * which)));
+   if (!even || !odd || nir_gpu_av_same_value(even, odd))
+      return even ? even : odd;
+
+   if (!s->bits[level])
+      s->bits[level] = nir_test_mask(s->b, s->index, BITFIELD_BIT(level));
+
+   unsigned i = 0;
+   while (i < s->built_count &&
+          (s->built[i].bit != s->bits[level] || s->built[i].even != even || s->built[i].odd != odd))
+      i++;
+
+   if (i == s->built_count) {
+      s->built[i].bit = s->bits[level];
+      s->built[i].even = even;
+      s->built[i].odd = odd;
+      s->built[i].result = nir_bcsel(s->b, s->bits[level], odd, even);
+      s->built_count++;
+   }
+   return s->built[i].result;
+}
+
+static nir_def *
+select_word(struct selector *s, const struct nir_gpu_av_report *report, unsigned word)
+{
+   nir_def *values[NIR_GPU_AV_MAX_GROUP_SIZE] = { 0 };
+   for (unsigned i = 0; i < report->count; i++)
+      values[i] = report->words[i][word];
+
+   for (unsigned count = report->count, level = 0; count > 1; level++) {
+      for (unsigned i = 0; i < count; i += 2)
+         values[i / 2] = select_pair(s, level, values[i], i + 1 < count ? values[i + 1] : NULL);
+      count = DIV_ROUND_UP(count, 2);
+   }
+   return values[0] ? values[0] : nir_imm_int(s->b, 0);
+}
+
+/* What is the same for all of an invocation's faults. */
+struct table {
+   nir_def *results, *slots, *reserve_mask, *slot_mask;
+   nir_def *command;
+};
+
+/* Returns the index of the slot for a probe, and the key that the fault has there. */
+static nir_def *
+find_slot(nir_builder *b, const struct table *table, uint64_t table_key, nir_def *const *words,
+          nir_def *probe, nir_def **key)
+{
+   nir_def *in_reserve = nir_uge_imm(b, probe, GPU_AV_PROBES);
+   nir_def *const terms[] = {
+      words[NIR_GPU_AV_WORD_ROW],
+      words[NIR_GPU_AV_WORD_DETAIL],
+      nir_gpu_av_zero_if(b, in_reserve, nir_iadd_imm(b, table->command, 1)),
+   };
+
+   nir_def *hash[2];
+   for (unsigned i = 0; i < ARRAY_SIZE(hash); i++) {
+      hash[i] = nir_imm_int(b, (int)(table_key >> (32 * i)));
+      for (unsigned term = 0; term < ARRAY_SIZE(terms); term++)
+         hash[i] = nir_iadd(b, hash[i], nir_imul_imm(b, terms[term], gpu_av_hash_factors[i][term]));
+   }
+   *key = nir_umax_imm(b, hash[1], 1);
+
+   nir_def *place = nir_iadd(b, nir_ixor(b, hash[0], nir_ushr_imm(b, hash[0], 15)), probe);
+   nir_def *index = nir_bcsel(
+      b, in_reserve, nir_iand(b, place, table->reserve_mask),
+      nir_iadd(b, nir_iand(b, place, table->slot_mask), nir_iadd_imm(b, table->reserve_mask, 1)));
+   return nir_iadd_imm(b, index, 1);
+}
+
+static void
+store_fault(nir_builder *b, const struct nir_gpu_av_report *report, const struct table *table,
+            nir_def *const *words, nir_def *index, nir_def *key)
+{
+   nir_def *fault[FAULT_WORDS];
+   unsigned count = nir_gpu_av_stamp(b, report->table_key, words[NIR_GPU_AV_WORD_ROW],
+                                     table->command, report->invocation, fault);
+   for (unsigned i = NIR_GPU_AV_WORD_DETAIL; i < NIR_GPU_AV_WORD_COUNT; i++)
+      fault[count++] = words[i];
+   fault[count++] = key;
+   assert(count == FAULT_WORDS);
+
+   nir_def *faults = nir_gpu_av_load_field(b, table->results, struct gpu_av_results, faults);
+   nir_gpu_av_store_words(b, nir_gpu_av_element(b, faults, index, sizeof(struct gpu_av_fault)),
+                          fault, count);
+}
+
+/* Makes one probe.  Returns whether that has counted the fault. */
+static nir_def *
+try_slot(nir_builder *b, const struct nir_gpu_av_report *report, const struct table *table,
+         nir_def *const *words, nir_def *probe)
+{
+   nir_def *overflows = nir_uge_imm(b, probe, 2 * GPU_AV_PROBES), *key;
+   nir_def *index =
+      nir_gpu_av_zero_if(b, overflows, find_slot(b, table, report->table_key, words, probe, &key));
+   nir_def *slot = nir_gpu_av_element(b, table->slots, index, sizeof(struct gpu_av_slot));
+
+   nir_def *found = nir_global_atomic_swap(b, 32, slot, nir_imm_int(b, 0), key,
+                                           .atomic_op = nir_atomic_op_cmpxchg);
+   nir_def *claimed = nir_ieq_imm(b, found, 0);
+   nir_def *done = nir_ior(b, overflows, nir_ior(b, claimed, nir_ieq(b, found, key)));
+
+   /* Another fault's slot gets zeros, which is less code than a branch. */
+   nir_def *counted = nir_b2i32(b, done);
+   nir_gpu_av_atomic_add(b, nir_iadd_imm(b, slot, offsetof(struct gpu_av_slot, count)), counted);
+   if (report->with_peak) {
+      nir_global_atomic(b, 32, nir_iadd_imm(b, slot, offsetof(struct gpu_av_slot, peak)),
+                        nir_imul(b, words[NIR_GPU_AV_WORD_VALUES], counted),
+                        .atomic_op = nir_atomic_op_umax);
+   }
+
+   nir_push_if(b, claimed);
+   store_fault(b, report, table, words, index, key);
+   nir_pop_if(b, NULL);
+   return counted;
+}
+
+/* A loop's variable, as a phi: the driver may have lowered its last variable long ago. */
+static nir_phi_instr *
+start_phi(nir_builder *b, nir_block *before, nir_def *initial)
+{
+   nir_phi_instr *phi = nir_phi_instr_create(b->shader);
+   nir_def_init_for_type(&phi->instr, &phi->def, glsl_uint_type());
+   nir_phi_instr_add_src(phi, before, initial);
+   return phi;
+}
+
+static void
+end_phi(nir_loop *loop, nir_phi_instr *phi, nir_def *next)
+{
+   nir_phi_instr_add_src(phi, nir_loop_last_block(loop), next);
+   nir_instr_insert(nir_before_block(nir_loop_first_block(loop)), &phi->instr);
 }
 
 void
-nir_gpu_av_report(struct nir_gpu_av_pass *pass, nir_def *row, nir_def *detail,
-                  nir_def *values[GPU_AV_FAULT_VALUES])
+nir_gpu_av_report(nir_builder *b, const struct nir_gpu_av_report *report)
 {
-   nir_builder *b = &pass->b;
-   nir_def *results = nir_gpu_av_load_field(b, pass->record, struct gpu_av_record, results);
-   nir_def *slots = nir_gpu_av_load_field(b, results, struct gpu_av_results, slots);
-   nir_def *reserve_mask = nir_gpu_av_load_field(b, results, struct gpu_av_results, reserve_mask);
-   nir_def *slot_mask = nir_gpu_av_load_field(b, results, struct gpu_av_results, slot_mask);
-   nir_def *command =
-      nir_iadd_imm(b, nir_gpu_av_load_field(b, pass->record, struct gpu_av_record, command), 1);
+   nir_def *results = nir_gpu_av_load_field(b, report->record, struct gpu_av_record, results);
+   nir_def *masks =
+      nir_gpu_av_load(b, results, offsetof(struct gpu_av_results, reserve_mask), 2, 32);
+   const struct table table = {
+      .results = results,
+      .slots = nir_gpu_av_load_field(b, results, struct gpu_av_results, slots),
+      .reserve_mask = nir_channel(b, masks, 0),
+      .slot_mask = nir_channel(b, masks, 1),
+      .command = nir_gpu_av_load_field(b, report->record, struct gpu_av_record, command),
+   };
+   nir_def *zero = nir_imm_int(b, 0);
 
-   nir_def *site_hash[2];
-   for (unsigned i = 0; i < 2; i++)
-      site_hash[i] = hash_site(b, i, pass->options->table->key, row, detail);
+   nir_loop *loop = nir_push_loop(b);
+   loop->control = nir_loop_control_dont_unroll;
+   nir_block *before = nir_cf_node_as_block(nir_cf_node_prev(&loop->cf_node));
+   nir_phi_instr *mask = start_phi(b, before, report->mask), *probe = start_phi(b, before, zero);
 
-   nir_variable *probes = nir_local_variable_create(b->impl, glsl_uint_type(), "gpu_av_probes");
-   nir_store_var(b, probes, nir_imm_int(b, 0), 1);
-   nir_def *index, *key, *found;
+   struct selector selector = { b, report->count > 1 ? nir_find_lsb(b, &mask->def) : zero };
+   nir_def *words[NIR_GPU_AV_WORD_COUNT];
+   for (unsigned i = 0; i < NIR_GPU_AV_WORD_COUNT; i++)
+      words[i] = select_word(&selector, report, i);
+   if (report->count > 1)
+      words[NIR_GPU_AV_WORD_ROW] = nir_iadd(b, words[NIR_GPU_AV_WORD_ROW], selector.index);
 
-   nir_push_loop(b)->control = nir_loop_control_dont_unroll;
-   {
-      nir_def *probe = nir_load_var(b, probes);
-      nir_def *in_reserve = nir_uge_imm(b, probe, GPU_AV_PROBES);
-      nir_def *overflows = nir_uge_imm(b, probe, 2 * GPU_AV_PROBES);
+   nir_def *counted = try_slot(b, report, &table, words, &probe->def);
+   nir_def *next_mask = nir_iand(b, &mask->def, nir_isub(b, &mask->def, counted));
+   nir_def *next_probe =
+      nir_gpu_av_zero_if(b, nir_i2b(b, counted), nir_iadd_imm(b, &probe->def, 1));
+   nir_break_if(b, nir_ieq_imm(b, next_mask, 0));
+   nir_pop_loop(b, loop);
 
-      nir_def *hash[2];
-      for (unsigned i = 0; i < 2; i++)
-         hash[i] = nir_iadd(
-            b, site_hash[i],
-            nir_gpu_av_zero_if(b, in_reserve, nir_imul_imm(b, command, gpu_av_hash_factors[i][2])));
-
-      nir_def *place = nir_iadd(b, nir_ixor(b, hash[0], nir_ushr_imm(b, hash[0], 15)), probe);
-      index =
-         nir_bcsel(b, in_reserve, nir_iand(b, place, reserve_mask),
-                   nir_iadd(b, nir_iand(b, place, slot_mask), nir_iadd_imm(b, reserve_mask, 1)));
-      index = nir_gpu_av_zero_if(b, overflows, nir_iadd_imm(b, index, 1));
-      key = nir_umax_imm(b, hash[1], 1);
-
-      found = nir_global_atomic_swap(
-         b, 32, nir_gpu_av_element(b, slots, index, sizeof(struct gpu_av_slot)), nir_imm_int(b, 0),
-         key, .atomic_op = nir_atomic_op_cmpxchg);
-      nir_break_if(
-         b, nir_ior(b, overflows, nir_ior(b, nir_ieq_imm(b, found, 0), nir_ieq(b, found, key))));
-      nir_store_var(b, probes, nir_iadd_imm(b, probe, 1), 1);
-   }
-   nir_pop_loop(b, NULL);
-
-   nir_def *slot = nir_gpu_av_element(b, slots, index, sizeof(struct gpu_av_slot));
-   nir_gpu_av_atomic_add(b, nir_iadd_imm(b, slot, offsetof(struct gpu_av_slot, count)),
-                         nir_imm_int(b, 1));
-
-   if (pass->needs_peaks)
-      nir_global_atomic(b, 32, nir_iadd_imm(b, slot, offsetof(struct gpu_av_slot, peak)), values[0],
-                        .atomic_op = nir_atomic_op_umax);
-
-   nir_push_if(b, nir_ieq_imm(b, found, 0));
-   {
-      nir_def *words[FAULT_WORDS];
-      unsigned count = nir_gpu_av_stamp(pass, row, words);
-      words[count++] = detail;
-      for (unsigned i = 0; i < GPU_AV_FAULT_VALUES; i++)
-         words[count++] = values[i];
-      words[count++] = key;
-      assert(count == FAULT_WORDS);
-
-      nir_def *faults = nir_gpu_av_load_field(b, results, struct gpu_av_results, faults);
-      nir_gpu_av_store_words(b, nir_gpu_av_element(b, faults, index, sizeof(struct gpu_av_fault)),
-                             words, count);
-   }
-   nir_pop_if(b, NULL);
+   end_phi(loop, mask, next_mask);
+   end_phi(loop, probe, next_probe);
 }

@@ -4,10 +4,10 @@
 
 #include "nir_gpu_av_private.h"
 
-/* The descriptors of a binding: where they start, the last that may be read, and the layout's
- * count. */
 struct binding_shadow {
-   nir_def *descriptors, *last, *count;
+   nir_def *set;
+   /* Its place among the set's descriptors, the last element to read, and the layout's count. */
+   nir_def *first, *last, *count;
 
    /* Of struct nir_gpu_av_descriptor, by constant element and needs. */
    struct hash_table_u64 *constant;
@@ -46,19 +46,19 @@ binding_shadow(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *bi
    nir_def *set = nir_gpu_av_load(
       b, pass->record, offsetof(struct gpu_av_record, sets) + binding->set * sizeof(uint64_t), 1,
       64);
-   nir_def *index = nir_umin_imm(b, nir_gpu_av_load_field(b, set, struct gpu_av_set, binding_count),
-                                 binding->binding);
-   nir_def *header =
-      nir_gpu_av_element(b, nir_gpu_av_load_field(b, set, struct gpu_av_set, bindings), index,
-                         sizeof(struct gpu_av_binding));
+   nir_def *header = nir_gpu_av_load_field(b, set, struct gpu_av_set, bindings);
+   if (binding->binding) {
+      nir_def *bindings = nir_gpu_av_load_field(b, set, struct gpu_av_set, binding_count);
+      header = nir_gpu_av_element(b, header, nir_umin_imm(b, bindings, binding->binding),
+                                  sizeof(struct gpu_av_binding));
+   }
    nir_def *first = nir_gpu_av_load_field(b, header, struct gpu_av_binding, first);
    nir_def *count = nir_gpu_av_load_field(b, header, struct gpu_av_binding, count);
 
    shadow = ralloc(pass->mem_ctx, struct binding_shadow);
    *shadow = (struct binding_shadow){
-      .descriptors =
-         nir_gpu_av_element(b, nir_iadd_imm(b, set, offsetof(struct gpu_av_set, descriptors)),
-                            first, sizeof(struct gpu_av_descriptor)),
+      .set = set,
+      .first = first,
       .last = nir_umin(b, count,
                        nir_isub(b, nir_gpu_av_load_field(b, set, struct gpu_av_set, last), first)),
       .count = count,
@@ -85,17 +85,22 @@ read_opaque(nir_builder *b, const struct binding_shadow *shadow, nir_def *elemen
 static struct nir_gpu_av_descriptor
 read_shadow(nir_builder *b, const struct binding_shadow *shadow, nir_def *element, uint32_t needs)
 {
-   nir_def *address = nir_gpu_av_element(b, shadow->descriptors, nir_umin(b, element, shadow->last),
-                                         sizeof(struct gpu_av_descriptor));
-   nir_def *flags = nir_gpu_av_load_field(b, address, struct gpu_av_descriptor, flags);
-   nir_def *flipped = nir_ixor(b, flags, nir_imm_int(b, (int)needs));
+   const nir_scalar scalar = nir_scalar_resolved(element, 0);
+   const bool is_first = nir_scalar_is_const(scalar) && !nir_scalar_as_uint(scalar);
+   nir_def *index =
+      is_first ? shadow->first : nir_iadd(b, shadow->first, nir_umin(b, element, shadow->last));
+   nir_def *address = nir_gpu_av_element(b, shadow->set, index, sizeof(struct gpu_av_descriptor));
+
+   nir_def *flags = nir_gpu_av_load_field(b, address, struct gpu_av_set, descriptors[0].flags);
+   nir_def *missing =
+      nir_ixor(b, nir_iand_imm(b, flags, needs | GPU_AV_DESC_NULL), nir_imm_int(b, (int)needs));
 
    struct nir_gpu_av_descriptor descriptor = {
-      .size = nir_gpu_av_load_field(b, address, struct gpu_av_descriptor, size),
-      .missing = nir_iand_imm(b, flipped, needs | GPU_AV_DESC_NULL),
-      .unfit = needs ? nir_test_mask(b, flipped, needs) : NULL,
+      .size = nir_gpu_av_load_field(b, address, struct gpu_av_set, descriptors[0].size),
+      .missing = missing,
+      .unfit = needs ? nir_ugt_imm(b, missing, GPU_AV_DESC_NULL) : NULL,
       .past_end =
-         needs & GPU_AV_DESC_IN_ARRAY ? nir_test_mask(b, flipped, GPU_AV_DESC_IN_ARRAY) : NULL,
+         needs & GPU_AV_DESC_IN_ARRAY ? nir_uge_imm(b, missing, GPU_AV_DESC_IN_ARRAY) : NULL,
    };
    descriptor.usable_size = nir_gpu_av_zero_if(b, descriptor.unfit, descriptor.size);
    return descriptor;
