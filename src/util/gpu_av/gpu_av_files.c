@@ -12,6 +12,7 @@
 
 #include "util/simple_mtx.h"
 #include "util/u_atomic.h"
+#include "gpu_av_log.h"
 #include "gpu_av_text.h"
 
 /** Perfetto's viewer could not load much more. */

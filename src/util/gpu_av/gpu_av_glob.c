@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+#include "gpu_av_span.h"
 #include "gpu_av_text.h"
 
 bool

@@ -6,7 +6,9 @@
 #include "util/mesa-blake3.h"
 #include "util/os_misc.h"
 #include "gpu_av_layout.h"
+#include "gpu_av_log.h"
 #include "gpu_av_process.h"
+#include "gpu_av_span.h"
 #include "gpu_av_text.h"
 
 #define DEFAULT_MAX_REPORTS 1000
@@ -243,17 +245,28 @@ unless_empty(const char *value)
    return gpu_av_named(value) ? value : NULL;
 }
 
+/** Splits a value at its first colon.  Returns false if it has none. */
+static bool
+split(struct gpu_av_span value, struct gpu_av_span *before, struct gpu_av_span *after)
+{
+   const char *colon = memchr(value.start, ':', value.length);
+   if (colon) {
+      *before = gpu_av_trim(value.start, colon - value.start);
+      *after = gpu_av_trim(colon + 1, value.start + value.length - (colon + 1));
+   }
+   return colon != NULL;
+}
+
 static void
 get_on_error(struct gpu_av_options *options)
 {
-   struct gpu_av_span value = get_value("MESA_GPU_AV_ON_ERROR");
-   const char *colon = memchr(value.start, ':', value.length);
+   struct gpu_av_span value = get_value("MESA_GPU_AV_ON_ERROR"), before, after;
    uint32_t status;
 
    if (gpu_av_span_is(value, "abort")) {
       options->on_error = GPU_AV_ON_ERROR_ABORT;
-   } else if (colon && gpu_av_span_is(gpu_av_trim(value.start, colon - value.start), "exit") &&
-              gpu_av_span_to_number(gpu_av_trim(colon + 1, strlen(colon + 1)), 255, &status)) {
+   } else if (split(value, &before, &after) && gpu_av_span_is(before, "exit") &&
+              gpu_av_span_to_number(after, 255, &status)) {
       options->on_error = GPU_AV_ON_ERROR_EXIT;
       options->exit_status = status;
    } else if (value.length && !gpu_av_span_is(value, "continue")) {
@@ -264,14 +277,11 @@ get_on_error(struct gpu_av_options *options)
 static void
 get_frames(struct gpu_av_options *options)
 {
-   struct gpu_av_span value = get_value("MESA_GPU_AV_FRAMES");
-   const char *colon = memchr(value.start, ':', value.length);
+   struct gpu_av_span value = get_value("MESA_GPU_AV_FRAMES"), before, after;
    uint32_t first, count;
 
-   if (colon &&
-       gpu_av_span_to_number(gpu_av_trim(value.start, colon - value.start), UINT32_MAX, &first) &&
-       gpu_av_span_to_number(gpu_av_trim(colon + 1, strlen(colon + 1)), UINT32_MAX, &count) &&
-       count) {
+   if (split(value, &before, &after) && gpu_av_span_to_number(before, UINT32_MAX, &first) &&
+       gpu_av_span_to_number(after, UINT32_MAX, &count) && count) {
       options->first_frame = first;
       options->frame_count = count;
    } else if (value.length) {

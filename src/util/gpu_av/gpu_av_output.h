@@ -40,6 +40,13 @@ gpu_av_resource_is_known(const struct gpu_av_resource *resource)
    return gpu_av_object_is_known(&resource->object) || resource->size.set || resource->freed;
 }
 
+static inline struct gpu_av_location
+gpu_av_locate(const struct gpu_av_origin *origin)
+{
+   return origin->shader ? gpu_av_shader_locate(origin->shader, origin->spirv_offset)
+                         : (struct gpu_av_location){ 0 };
+}
+
 /* gpu_av_records.c */
 
 void gpu_av_log_start_record(const struct gpu_av_session_info *info);
@@ -68,6 +75,9 @@ void gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_ses
 
 /** Returns lines to free(), the last without its newline, or NULL without memory. */
 char *gpu_av_render_finding(const struct gpu_av_report *report);
+
+/** Writes what gpu_av_shader_describe() returns.  A name that is not NULL replaces the shader's. */
+void gpu_av_put_shader(FILE *out, struct gpu_av_shader *shader, const char *name);
 
 /** Such as "blur.frag:12:5", or else the shader and the offset in it. */
 void gpu_av_put_position(FILE *out, const struct gpu_av_origin *origin,

@@ -6,6 +6,7 @@
 #include "util/u_dynarray.h"
 #include "gpu_av_lines.h"
 #include "gpu_av_output.h"
+#include "gpu_av_span.h"
 
 /** How many rows the tables have at most.  The log has them all. */
 #define SHADER_ROWS 12

@@ -213,7 +213,7 @@ gpu_av_log_notice_record(const struct gpu_av_session_info *info, struct gpu_av_s
    gpu_av_json_string(&json, "message", message);
    gpu_av_json_string(&json, "api", info->api);
    if (shader)
-      gpu_av_add_shader_fields(&json, shader, gpu_av_shader_name(shader));
+      gpu_av_add_shader_fields(&json, shader, NULL);
    gpu_av_json_end(&json);
 }
 

@@ -94,9 +94,6 @@ const char *gpu_av_shader_main_file(struct gpu_av_shader *shader);
 const char *const *gpu_av_shader_files(struct gpu_av_shader *shader, unsigned *count);
 char *gpu_av_shader_file_text(struct gpu_av_shader *shader, unsigned file, void *mem_ctx);
 
-/** Writes what gpu_av_shader_describe() returns.  A name that is not NULL replaces the shader's. */
-void gpu_av_put_shader(FILE *out, struct gpu_av_shader *shader, const char *name);
-
 /** Writes the module to MESA_GPU_AV_SAVE, once.  Returns whether it is there. */
 bool gpu_av_shader_save(struct gpu_av_shader *shader);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The text of findings, prints and the summary.  A finding reads:
+/* The text of shaders, findings, prints and the summary.  A finding reads:
  *
  *    error: buffer-bounds: <what happened, and by how much>
  *      at blur.comp:12:4
@@ -13,11 +13,62 @@
 
 #include <inttypes.h>
 
+#include "util/ralloc.h"
 #include "gpu_av_glob.h"
 #include "gpu_av_output.h"
+#include "gpu_av_span.h"
 
 /** The most bytes of a source line to show.  Generated shaders can be one line long. */
 #define SOURCE_WIDTH 120
+
+/** How many specialization constants a description lists. */
+#define DESCRIBED_CONSTANTS 4
+
+void
+gpu_av_put_shader(FILE *out, struct gpu_av_shader *shader, const char *name)
+{
+   const struct gpu_av_shader_id *id = &shader->id;
+   fprintf(out, "%s shader %s", gpu_av_stage_name(id->stage), shader->module->hash_text);
+
+   if (!gpu_av_named(name))
+      name = gpu_av_shader_name(shader);
+   if (!name && (name = gpu_av_shader_main_file(shader)))
+      name = gpu_av_base_name(name);
+   if (gpu_av_named(name)) {
+      fputs(" (", out);
+      gpu_av_put(out, name);
+      fputc(')', out);
+   }
+
+   if (id->entry[0] && strcmp(id->entry, "main") != 0) {
+      fputs(", entry point ", out);
+      gpu_av_put(out, id->entry);
+   }
+
+   for (uint32_t i = 0; i < MIN2(id->specialization_count, DESCRIBED_CONSTANTS); i++) {
+      /* The type is unknown, and floats and negative numbers read better as bits. */
+      const struct gpu_av_specialization *constant = &id->specialization[i];
+      fprintf(out, "%s %u=", i ? "" : ", constants", constant->id);
+      fprintf(out, constant->value >> 24 ? "0x%" PRIx64 : "%" PRIu64, constant->value);
+   }
+   if (id->specialization_count > DESCRIBED_CONSTANTS)
+      fputs(" ...", out);
+}
+
+char *
+gpu_av_shader_describe(struct gpu_av_shader *shader, void *mem_ctx)
+{
+   struct gpu_av_text text;
+   FILE *out = gpu_av_text_begin(&text);
+   if (!out)
+      return NULL;
+
+   gpu_av_put_shader(out, shader, NULL);
+   char *string = gpu_av_text_end(&text);
+   char *description = ralloc_strdup(mem_ctx, string);
+   free(string);
+   return description;
+}
 
 void
 gpu_av_put_position(FILE *out, const struct gpu_av_origin *origin,

@@ -9,6 +9,7 @@
  */
 
 #include "gpu_av_finding.h"
+#include "gpu_av_log.h"
 #include "gpu_av_options.h"
 
 #ifdef __cplusplus
@@ -90,9 +91,6 @@ void gpu_av_report_dropped(struct gpu_av_session *session, uint64_t count, const
 /** The same, with the shader's fields in the record. */
 void gpu_av_report_notice_about(struct gpu_av_session *session, struct gpu_av_shader *shader,
                                 const char *format, ...) PRINTFLIKE(3, 4);
-
-/** Writes lines of text to Mesa's log, whatever MESA_LOG_LEVEL says: the user asked for them. */
-void gpu_av_log(const char *format, ...) PRINTFLIKE(1, 2);
 
 #ifdef __cplusplus
 }

@@ -7,7 +7,9 @@
 #include "util/list.h"
 #include "util/ralloc.h"
 #include "gpu_av_glob.h"
+#include "gpu_av_log.h"
 #include "gpu_av_registry.h"
+#include "gpu_av_span.h"
 #include "gpu_av_text.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"

@@ -28,12 +28,6 @@ FILE *gpu_av_text_begin(struct gpu_av_text *text);
 /** Returns a string to free(), or NULL without memory. */
 char *gpu_av_text_end(struct gpu_av_text *text);
 
-/** Ends the text and passes it to gpu_av_log(). */
-void gpu_av_text_log(struct gpu_av_text *text);
-
-/** One line about a setting or a file that cannot be used.  The arguments may be users' text. */
-void gpu_av_warn(const char *format, ...) PRINTFLIKE(1, 2);
-
 /** The length of the well-formed UTF-8 character that starts the string, or 0. */
 unsigned gpu_av_utf8_length(const char *string);
 
@@ -63,22 +57,5 @@ gpu_av_named(const char *name)
 {
    return name && name[0];
 }
-
-/** Part of a string. */
-struct gpu_av_span {
-   const char *start;
-   size_t length;
-};
-
-#define GPU_AV_BLANKS " \t\r\n"
-
-/** Leaves out the blanks at both ends. */
-struct gpu_av_span gpu_av_trim(const char *start, size_t length);
-
-/** Compares with a lower-case word.  Unlike strcasecmp(), it ignores the application's locale. */
-bool gpu_av_span_is(struct gpu_av_span span, const char *word);
-
-/** Accepts decimal digits alone, up to max. */
-bool gpu_av_span_to_number(struct gpu_av_span span, uint32_t max, uint32_t *number);
 
 #endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+
+#ifndef GPU_AV_SPAN_H
+#define GPU_AV_SPAN_H
+
+/* For parsing what users write, without copying it. */
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/** Part of a string. */
+struct gpu_av_span {
+   const char *start;
+   size_t length;
+};
+
+#define GPU_AV_BLANKS " \t\r\n"
+
+/** Leaves out the blanks at both ends. */
+struct gpu_av_span gpu_av_trim(const char *start, size_t length);
+
+/** Compares with a lower-case word.  Unlike strcasecmp(), it ignores the application's locale. */
+bool gpu_av_span_is(struct gpu_av_span span, const char *word);
+
+/** Accepts decimal digits alone, up to max. */
+bool gpu_av_span_to_number(struct gpu_av_span span, uint32_t max, uint32_t *number);
+
+#endif
