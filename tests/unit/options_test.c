@@ -142,6 +142,17 @@ TEST(help_lists_every_check_whatever_the_log_level)
    CHECK_EQ(occurrences(text, "warning"), 0);
 }
 
+TEST(help_marks_what_all_leaves_out)
+{
+   const struct gpu_av_options *options = parse_options("MESA_GPU_AV=all,help");
+   const char *text = take("text");
+   for (unsigned i = 0; i < GPU_AV_CHECK_COUNT; i++) {
+      const char *mark =
+         ralloc_asprintf(fixture.memory, "%s (only by name)", gpu_av_checks[i].finds);
+      CHECK_EQ(occurrences(text, mark), !gpu_av_check_enabled(options, i));
+   }
+}
+
 TEST(off_reads_no_other_variable)
 {
    parse_options("MESA_GPU_AV_MAX_SITES=x", "MESA_GPU_AV_ON_ERROR=x", "MESA_GPU_AV_LOG=log");

@@ -30,7 +30,7 @@ struct word {
 /* clang-format off */
 static const struct word words[] = {
    { "1",      DEFAULT_CHECKS,                 GPU_AV_TIME | GPU_AV_PRINTF, "checks,time,printf (also true, on, yes)" },
-   { "all",    DEFAULT_CHECKS | OPT_IN_CHECKS, GPU_AV_TIME | GPU_AV_PRINTF, "1, and every opt-in check" },
+   { "all",    DEFAULT_CHECKS | OPT_IN_CHECKS, GPU_AV_TIME | GPU_AV_PRINTF, "1, and every check marked opt-in" },
    { "checks", DEFAULT_CHECKS,                 0,                           "every default check" },
    { "time",   0, GPU_AV_TIME,   "time for each stage and shader (also MESA_SHADER_TIME=1)" },
    { "lines",  0, GPU_AV_LINES,  "time, and time and hits for each source line" },
@@ -41,6 +41,12 @@ static const struct word words[] = {
    { "stats",  0, GPU_AV_STATS,  "the number of check sites in each shader" },
    { "dump",   0, GPU_AV_DUMP,   "NIR before and after instrumentation" },
    { "help",   0, GPU_AV_HELP,   "this table" },
+};
+
+static const char *const tier_help[] = {
+   [GPU_AV_TIER_DEFAULT] = "",
+   [GPU_AV_TIER_OPT_IN]  = " (opt-in)",
+   [GPU_AV_TIER_NAMED]   = " (only by name)",
 };
 
 static const char variables_help[] =
@@ -72,8 +78,7 @@ print_help(void)
    fputs("\nEach check is a word too:\n\n", out);
    for (unsigned i = 0; i < GPU_AV_CHECK_COUNT; i++) {
       const struct gpu_av_check_info *check = &gpu_av_checks[i];
-      fprintf(out, "  %-21s %s%s\n", check->name, check->finds,
-              check->tier == GPU_AV_TIER_DEFAULT ? "" : " (opt-in)");
+      fprintf(out, "  %-21s %s%s\n", check->name, check->finds, tier_help[check->tier]);
    }
 
    fprintf(out, "\nOther variables:\n\n%s", variables_help);
