@@ -7,14 +7,12 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from fixtures import TestCase, git, write
+from fixtures import PROJECT, TestCase, git, write
 
 from tools import patches, staging
 from tools.console import Error
 from tools.layout import Layout
 from tools.ship import export
-
-PROJECT = Path(__file__).resolve().parents[2]
 
 MESA = {
     "src/util/meson.build": "files('u.c')\n",

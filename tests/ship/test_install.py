@@ -2,7 +2,6 @@
 """Installations and packages of the debug build, which the other tests have just used."""
 
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -10,13 +9,12 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from fixtures import write
+from fixtures import PROJECT, needs_debug_build, write
 
 from tools import cli, drivers
 from tools.layout import Layout
 from tools.ship import install, interface
 
-PROJECT = Path(__file__).resolve().parents[2]
 NARROW = ("--variant", "debug", "--driver", "lavapipe-vulkan")
 WITH_GL = ("--variant", "debug", "--driver", "lavapipe")
 
@@ -36,9 +34,7 @@ def output(*command):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-@unittest.skipUnless(
-    os.environ.get("BUILD") == str(Layout.of(PROJECT).build("debug")), "not the debug build"
-)
+@needs_debug_build
 class Shipped(unittest.TestCase):
     def setUp(self):
         directory = tempfile.TemporaryDirectory()

@@ -6,11 +6,8 @@ import pty
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
-from fixtures import TestCase, write
-
-PROJECT = Path(__file__).resolve().parents[2]
+from fixtures import PROJECT, TestCase, write
 
 RUN = f"""
 import os, pathlib, sys

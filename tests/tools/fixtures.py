@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Small stand-ins for Mesa and for a checkout."""
+"""The checkout, and small stand-ins for it and for Mesa."""
 
 import hashlib
 import io
@@ -14,6 +14,12 @@ from unittest import mock
 
 from tools import mesa_tree, sources
 from tools.layout import Layout
+
+PROJECT = Path(__file__).resolve().parents[2]
+
+needs_debug_build = unittest.skipUnless(
+    os.environ.get("BUILD") == str(Layout.of(PROJECT).build("debug")), "not the debug build"
+)
 
 
 def write(path, text):

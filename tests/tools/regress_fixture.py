@@ -8,9 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from fixtures import TestCase, write
-
-PROJECT = Path(__file__).resolve().parents[2]
+from fixtures import PROJECT, TestCase, write
 
 MAIN = """
 import os, resource, signal, sys

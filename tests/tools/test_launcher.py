@@ -5,15 +5,12 @@ import os
 import shutil
 import signal
 import subprocess
-from pathlib import Path
 
-from fixtures import TestCase, script, write
+from fixtures import PROJECT, TestCase, script, write
 
 from tools import drivers
 from tools.layout import locked
 from tools.variants import VARIANTS
-
-PROJECT = Path(__file__).resolve().parents[2]
 
 MESA_BUILD = """
 project('mesa', 'c')
