@@ -4,7 +4,7 @@
  *
  * Prints the device's name.  Then, for each line of input, runs one pass and prints
  * its CPU time in nanoseconds, a checksum of its output, and the errors so far.
- * tools/bench.py keeps one such process for each mode, and has them take turns.
+ * tools/bench/ keeps one such process for each mode, and has them take turns.
  */
 
 #include <inttypes.h>

@@ -8,8 +8,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import glslang, mesa_tree, packages, patches, process, sources, staging
+from . import drivers, glslang, mesa_tree, packages, patches, process, sources, staging
 from .console import Error, say
+from .files import stamps, walk
 from .layout import Layout, locked
 from .variants import Variant
 
@@ -18,11 +19,8 @@ _RECORD = "gpu-av-built.json"
 
 def environment(layout: Layout) -> dict[str, str]:
     """Return the environment for Meson, ninja and the tests."""
-    env = {
-        name: value
-        for name, value in os.environ.items()
-        if name != "LD_PRELOAD" and not name.startswith(("MESA_GPU_AV", "MESA_SHADER_TIME"))
-    }
+    env = drivers.switched_off(os.environ)
+    env.pop("LD_PRELOAD", None)
     env["PATH"] = glslang.add_to_path(layout, packages.search_path())
     env["CCACHE_DIR"] = str(layout.cache / "ccache")
     return env
@@ -51,25 +49,18 @@ def _configure(layout: Layout, variant: Variant, env: process.Environment) -> No
 
 
 def _fingerprint(files: Iterable["os.PathLike[str]"]) -> str:
-    rows = []
-    for file in files:
-        try:
-            status = os.stat(file)
-        except FileNotFoundError:
-            continue
-        rows.append(f"{os.fspath(file)} {status.st_mtime_ns} {status.st_size}")
-    return hashlib.sha256(os.fsencode("\n".join(sorted(rows)))).hexdigest()
+    return hashlib.sha256(os.fsencode("\n".join(stamps(files)))).hexdigest()
 
 
 def _checkout_state(layout: Layout) -> str:
     files: list[os.PathLike[str]] = [*layout.checkout.glob("meson.*")]
     for name in ("src", "patches", "tools", "examples"):
-        files += staging.walk(layout.checkout / name)
+        files += walk(layout.checkout / name)
     return _fingerprint(files)
 
 
 def _mesa_state(layout: Layout) -> str:
-    return _fingerprint(staging.walk(layout.mesa))
+    return _fingerprint(walk(layout.mesa))
 
 
 def _built_from(directory: Path, state: str) -> list[str]:

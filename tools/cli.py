@@ -8,7 +8,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import (
-    bench,
     build,
     drivers,
     fuzz,
@@ -21,12 +20,14 @@ from . import (
     testing,
     watch,
 )
+from .arguments import count
+from .bench import command as bench
 from .console import Error, say
 from .layout import Layout, locked
 from .regress import command as regress
 from .report import command as report
 from .ship import archives, export, install
-from .variants import DEBUG, PLAIN, RELEASE, VARIANTS
+from .variants import DEBUG, PLAIN, RELEASE, VARIANTS, Variant
 
 # The other commands need a checkout.
 _INSTALLED_COMMANDS = ("demo", "run", "env", "report", "regress")
@@ -34,10 +35,15 @@ _INSTALLED_COMMANDS = ("demo", "run", "env", "report", "regress")
 _Handler = Callable[[Layout, argparse.Namespace], int]
 
 
-def _build(layout: Layout, args: argparse.Namespace) -> int:
+def _chosen(layout: Layout, args: argparse.Namespace) -> tuple[Variant, drivers.Driver]:
     driver = drivers.by_name(args.driver)
     driver.check_chip(layout.mesa)
-    build.build(layout, VARIANTS[args.variant], driver.targets, args.tarball)
+    return VARIANTS[args.variant], driver
+
+
+def _build(layout: Layout, args: argparse.Namespace) -> int:
+    variant, driver = _chosen(layout, args)
+    build.build(layout, variant, driver.targets, args.tarball)
     return 0
 
 
@@ -45,8 +51,7 @@ def _run(layout: Layout, args: argparse.Namespace) -> int:
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command or not command[0]:
         raise Error("name a command to run: gpu-av run [--driver D] -- CMD...")
-    variant, driver = VARIANTS[args.variant], drivers.by_name(args.driver)
-    driver.check_chip(layout.mesa)
+    variant, driver = _chosen(layout, args)
     build.build_if_stale(layout, variant, driver.targets, args.tarball)
     env = {"MESA_GPU_AV": "1", **launch.user_environment()}
     env |= launch.variables(layout, variant, driver, env)
@@ -66,7 +71,7 @@ def _demo(layout: Layout, args: argparse.Namespace) -> int:
 
 
 def _env(layout: Layout, args: argparse.Namespace) -> int:
-    variant, driver = VARIANTS[args.variant], drivers.by_name(args.driver)
+    variant, driver = _chosen(layout, args)
     for name, value in launch.variables(layout, variant, driver, os.environ).items():
         print(f"export {name}={shlex.quote(value)}")
     if not all((layout.build(variant.name) / target).exists() for target in driver.targets):
@@ -80,7 +85,7 @@ def _test(layout: Layout, args: argparse.Namespace) -> int:
 
 
 def _bench(layout: Layout, args: argparse.Namespace) -> int:
-    return bench.run(layout, args)
+    return bench.run(layout, *_chosen(layout, args), args)
 
 
 def _report(layout: Layout, args: argparse.Namespace) -> int:
@@ -91,10 +96,9 @@ def _regress(layout: Layout, args: argparse.Namespace) -> int:
     env = launch.user_environment()
 
     def select_driver() -> dict[str, str]:
-        variant, driver = VARIANTS[args.variant], drivers.by_name(args.driver)
+        variant, driver = _chosen(layout, args)
         if args.suite == "piglit" and not driver.gallium:
             raise Error(f"piglit tests OpenGL, which --driver {args.driver} leaves to the system")
-        driver.check_chip(layout.mesa)
         build.build_if_stale(layout, variant, driver.targets, args.tarball)
         return launch.variables(layout, variant, driver, env)
 
@@ -249,7 +253,9 @@ def make_parser(installed: tuple[str, ...] = ()) -> argparse.ArgumentParser:
     command.add_argument("linters", nargs="*", metavar="LINTER", help=", ".join(lint.LINTERS))
 
     command = add(_fuzz, "fuzz our parsers with libFuzzer")
-    command.add_argument("--seconds", type=int, default=600, help="for each (default: %(default)s)")
+    command.add_argument(
+        "--seconds", type=count, default=600, help="for each (default: %(default)s)"
+    )
     command.add_argument("targets", nargs="*", metavar="TARGET", help="see tests/fuzz/README.md")
 
     command = add(_where, "print the work directory, or a directory in it", sets_up=False)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .console import Error
+from .process import Environment
 from .sources import MESA
 
 _MESA = "subprojects/mesa/src"
@@ -105,6 +106,12 @@ INSTALLABLE = ("lavapipe", "lavapipe-vulkan", "zink", "radv")
 
 # What "./gpu-av test" builds.  The tests find the first selected in their environment.
 FOR_TESTS = (_BY_NAME["lavapipe"], RADV_SHIM)
+
+
+def switched_off(env: Environment) -> dict[str, str]:
+    """Return the environment without the feature's variables."""
+    ours = ("MESA_GPU_AV", "MESA_SHADER_TIME")
+    return {name: value for name, value in env.items() if not name.startswith(ours)}
 
 
 def by_name(name: str) -> Driver:

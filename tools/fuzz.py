@@ -10,6 +10,7 @@ import shlex
 from pathlib import Path
 
 from . import build, packages, process
+from .arguments import check_names
 from .console import Error, bullets, say
 from .layout import Layout
 from .packages import Need
@@ -68,11 +69,7 @@ def run(layout: Layout, names: list[str], seconds: int, tarball: Path | None) ->
     """Fuzz the named targets, or all.  One that fails does not stop the others."""
     sources = (layout.checkout / "tests" / "fuzz").glob("*_fuzzer.c")
     known = sorted(path.name.removesuffix("_fuzzer.c") for path in sources)
-    for name in names:
-        if name not in known:
-            raise Error(f'unknown target "{name}"; choose from {", ".join(known)}')
-    if seconds < 1:
-        raise Error("--seconds must be at least 1")
+    check_names("target", names, known)
 
     packages.ensure(_NEEDS)
     into = layout.work / "fuzz"

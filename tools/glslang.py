@@ -46,7 +46,7 @@ def add_to_path(layout: Layout, path: str) -> str:
 def _build(layout: Layout) -> None:
     own = _own(layout)
     source, build = own.parent.parent / "source", own.parent.parent / "build"
-    env = {**os.environ, "PATH": packages.search_path()}
+    env = packages.environment()
 
     say(f"building glslang {sources.GLSLANG.version}: the system has none from {_OLDEST} on")
     if not (build / "build.ninja").exists():

@@ -5,7 +5,7 @@ import os
 import signal
 from pathlib import Path
 
-from . import glslang, packages, process
+from . import glslang, loader, packages, process
 from .console import Error, say
 from .drivers import Driver
 from .layout import Layout
@@ -22,8 +22,8 @@ def user_environment() -> dict[str, str]:
 
 
 def _runtime(sanitizer: Sanitizer) -> str:
-    env = {**os.environ, "PATH": packages.search_path()}
-    path = process.capture(["cc", f"-print-file-name={sanitizer.runtime}"], env).strip()
+    command = ["cc", f"-print-file-name={sanitizer.runtime}"]
+    path = process.capture(command, packages.environment()).strip()
     if not os.path.isabs(path):
         raise Error(f"the C compiler has no {sanitizer.runtime}")
     return os.path.realpath(path)
@@ -35,8 +35,7 @@ def variables(
     """Return the variables to set on top of an environment."""
     driver.check_chip(layout.mesa)
     build = layout.build(variant.name)
-    if separator := set(str(build)) & set(":;"):
-        raise Error(f'the loaders would split {build} at its "{separator.pop()}": move it')
+    loader.check_path(build)
     result = driver.settings(build, layout.mesa)
 
     lists = {"LD_LIBRARY_PATH": driver.library_path(build), "LD_PRELOAD": driver.preloads(build)}

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import build, packages, process
+from .arguments import check_names
 from .console import Error, say
 from .layout import Layout, locked
 from .packages import Need
@@ -138,9 +139,7 @@ LINTERS: dict[str, Callable[[_Job], bool]] = {
 
 def run(layout: Layout, names: list[str], fix: bool, tarball: Path | None) -> int:
     """Run the named linters, or all.  One that fails does not stop the others."""
-    for name in names:
-        if name not in LINTERS:
-            raise Error(f'unknown linter "{name}"; choose from {", ".join(LINTERS)}')
+    check_names("linter", names, LINTERS)
 
     failed = []
     for name in names or LINTERS:

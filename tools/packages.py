@@ -91,6 +91,11 @@ def search_path() -> str:
     return ":".join(filter(None, [os.environ.get("GPU_AV_PATH"), system]))
 
 
+def environment() -> dict[str, str]:
+    """Return our environment, with the build's PATH."""
+    return {**os.environ, "PATH": search_path()}
+
+
 def at_least(text: str, version: str) -> bool:
     """Whether the first version number in the text is this one or later."""
     found = re.search(r"\d+(\.\d+)+", text)
@@ -100,7 +105,7 @@ def at_least(text: str, version: str) -> bool:
 
 
 def _is_met(need: Need) -> bool:
-    env = {**os.environ, "PATH": search_path()}
+    env = environment()
     if need.kind == "clang runtime":
         directory = process.probe(["clang-19", "--print-resource-dir"], env)
         return directory is not None and any(Path(directory.strip()).rglob(f"{need.name}*"))

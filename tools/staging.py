@@ -2,25 +2,13 @@
 """The links that show Meson our files inside the staging tree and at their Mesa paths."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from .console import Error
+from .files import walk
 from .layout import Layout
 
 _TOP_LEVEL = ("meson.build", "meson.options", "tests", "examples", "bench")
-
-
-def walk(directory: Path | str) -> Iterator["os.DirEntry[str]"]:
-    """Yield the files and links below a directory, leaving out what git and Python keep there."""
-    if not os.path.isdir(directory):
-        return
-    with os.scandir(directory) as entries:
-        for entry in entries:
-            if not entry.is_dir(follow_symlinks=False):
-                yield entry
-            elif entry.name not in (".git", "__pycache__"):
-                yield from walk(entry.path)
 
 
 def _link(link: Path, target: Path) -> None:

@@ -7,14 +7,13 @@ Without that, a program that chose another driver looks like one that has no err
 import contextlib
 import ctypes
 import os
-import re
 import resource
 import signal
 import subprocess
 import tempfile
 from pathlib import Path
 
-from . import launch, process
+from . import launch, loader, process
 from .console import bullets, say
 from .drivers import Driver
 
@@ -60,9 +59,8 @@ def _die_of(number: int) -> None:
 
 def _why_unused(build: Path, driver: Driver, env: process.Environment) -> str:
     libraries = [build / name for name in driver.targets if ".so" in name]
-    loader = {"PATH": os.defpath, "LD_LIBRARY_PATH": env.get("LD_LIBRARY_PATH", "")}
-    listing = process.probe(["ldd", *libraries], loader) or ""
-    if missing := sorted(set(re.findall(r"(\S+) => not found", listing))):
+    _, missing = loader.dependencies(libraries, env)
+    if missing:
         return f"They cannot be loaded without:{bullets(missing)}"
     apis = "Vulkan device or OpenGL context" if driver.gallium else "Vulkan device"
     return (

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from fixtures import PROJECT, TestCase, git, write
 
-from tools import patches, staging
+from tools import patches
 from tools.console import Error
+from tools.files import walk
 from tools.layout import Layout
 from tools.ship import export
 
@@ -106,7 +107,7 @@ class Real(unittest.TestCase):
             result = subprocess.run([PROJECT / "gpu-av", "export", fork], capture_output=True)
             self.assertEqual(result.returncode, 0, result.stderr)
 
-            ours = {str(Path(e.path).relative_to(PROJECT)) for e in staging.walk(PROJECT / "src")}
+            ours = {str(Path(e.path).relative_to(PROJECT)) for e in walk(PROJECT / "src")}
             hooked = set(git(mesa, "diff", "--name-only", "upstream").split())
             changed = set(git(fork, "diff", "--name-only", "upstream", "HEAD").split())
             sources = {file for file in ours if file.endswith((".c", ".h", ".cpp", ".build"))}

@@ -3,8 +3,8 @@
 
 import unittest
 
-from tools import bench
-from tools.bench import Mode, Samples
+from tools.bench import table
+from tools.bench.measure import WORKLOADS, Mode, Samples, find_problem
 
 MODES = [Mode("off", {}, False), Mode("ours", {}, True), Mode("theirs", {}, True)]
 
@@ -17,20 +17,20 @@ def samples(*milliseconds, peak=100, **fields):
 class Bench(unittest.TestCase):
     def test_a_mode_counts_only_with_the_right_output_and_findings(self):
         off = samples(1, 1, 1)
-        self.assertEqual(bench.find_problem(samples(2, 2), off, False), "")
-        self.assertIn("planted fault", bench.find_problem(samples(2, 2, 2), off, True))
-        self.assertIn("correct program", bench.find_problem(samples(2, errors=1), off, False))
-        self.assertIn("output differs", bench.find_problem(Samples([2], [7, 8]), off, False))
+        self.assertEqual(find_problem(samples(2, 2), off, False), "")
+        self.assertIn("planted fault", find_problem(samples(2, 2, 2), off, True))
+        self.assertIn("correct program", find_problem(samples(2, errors=1), off, False))
+        self.assertIn("output differs", find_problem(Samples([2], [7, 8]), off, False))
 
     def test_ratios_pair_rounds_and_a_mean_needs_every_workload(self):
-        first, second, *_, compiling = bench.WORKLOADS
+        first, second, *_, compiling = WORKLOADS
         rows = {
             first: [samples(1, 10, 100), samples(2, 20, 900, peak=125), samples(1500)],
             second: [samples(4), samples(32), samples(4, problem="it crashed")],
             compiling: [samples(2), samples(3), samples(4)],
         }
         self.assertEqual(
-            bench.table(MODES, rows).splitlines()[2:],
+            table.render(MODES, rows).splitlines()[2:],
             [
                 f"| {first.text} | 10.0 | 2.00 | 1,500 | 1.25 |",
                 f"| {second.text} | 4.0 | 8.00 | - | 1.00 |",

@@ -12,7 +12,10 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from ..arguments import count
 from ..console import Error, say
+from ..drivers import switched_off
+from ..files import stamps
 from ..layout import locked
 from ..process import Environment
 from . import identity, reports, selection
@@ -21,14 +24,6 @@ from .piglit import Piglit
 from .results import Suite, Verdict
 from .runner import Batch, Comparison, Progress, in_batches
 from .store import Baseline, Plan, Run
-
-_FEATURE = ("MESA_GPU_AV", "MESA_SHADER_TIME")
-
-
-def _count(text: str) -> int:
-    if not text.strip().isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
-    return int(text)
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -80,7 +75,7 @@ def add_suites(parser: argparse.ArgumentParser) -> list[argparse.ArgumentParser]
             ("--timeout", 60, "seconds for a test; default: %(default)s"),
             ("--reruns", 2, "times that a difference must show again; default: %(default)s"),
         ):
-            option(name, type=_count, default=default, metavar="N", help=text)
+            option(name, type=count, default=default, metavar="N", help=text)
     return [piglit, deqp]
 
 
@@ -179,10 +174,10 @@ def _compare(
 
     env = {**user, **select_driver()}
     words = (user.get("MESA_GPU_AV") or "1") if args.words is None else args.words
-    off_env = {name: value for name, value in env.items() if not name.startswith(_FEATURE)}
+    off_env = switched_off(env)
     on_env = {**env, "MESA_GPU_AV": words}
     files = identity.driver_files(env)
-    build = identity.stamps(files)
+    build = stamps(files)
 
     everything = _select(args, suite, wanted, off_env)
     if not (names := everything[shard - 1 :: shards]):
@@ -211,7 +206,7 @@ def _compare(
         size = args.batch or suite.batch_size
         with closing(in_batches(comparison.judge, pending, size, args.jobs, stop)) as batches:
             for batch in batches:
-                if identity.stamps(files) != build:
+                if stamps(files) != build:
                     raise Error("the driver was rebuilt during the run; run the command again")
                 _record(batch, run, baseline)
                 verdicts |= batch.verdicts

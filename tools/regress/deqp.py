@@ -18,8 +18,9 @@ from pathlib import Path
 
 from .. import packages
 from ..console import Error
+from ..files import stamps
 from ..process import Environment
-from . import children, identity
+from . import children
 from .findings import RECORD_START
 from .results import Result, Status
 
@@ -133,7 +134,7 @@ class Deqp:
             packages.ensure((children.XVFB,))
 
     def identity(self) -> list[object]:
-        return [identity.stamps([self._binary]), self._arguments, self._timeout]
+        return [stamps([self._binary]), self._arguments, self._timeout]
 
     def spelling(self, name: str) -> str:
         return name

@@ -4,11 +4,10 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from .. import process
+from .. import loader, process
 from ..console import Error
 
 # The variables that choose or steer Mesa's drivers, and piglit.
@@ -20,15 +19,6 @@ _SETTINGS = re.compile(
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def stamps(files: Iterable[Path]) -> list[str]:
-    rows = []
-    for file in files:
-        with suppress(FileNotFoundError):
-            status = file.stat()
-            rows.append(f"{file} {status.st_size} {status.st_mtime_ns}")
-    return rows
 
 
 def settings(env: process.Environment) -> dict[str, str]:
@@ -48,10 +38,7 @@ def driver_files(env: process.Environment) -> list[Path]:
         drivers += Path(directory).glob("lib*_mesa.so.0")
 
     files = {driver.resolve() for driver in drivers if driver.is_file()}
-    loader = {"LD_LIBRARY_PATH": env.get("LD_LIBRARY_PATH", "")}
-    for driver in list(files):
-        listing = process.probe(["ldd", driver], loader) or ""
-        if lacking := re.findall(r"(\S+) => not found", listing):
-            raise Error(f"{driver} cannot find {lacking[0]}; tests would run on another driver")
-        files |= {Path(name).resolve() for name in re.findall(r" => (/.*) \(0x", listing)}
-    return sorted(files)
+    loaded, missing = loader.dependencies(files, env)
+    if missing:
+        raise Error(f"the drivers cannot find {missing[0]}; tests would run on another driver")
+    return sorted(files | loaded)

@@ -17,9 +17,10 @@ from typing import Any
 
 from .. import packages
 from ..console import Error
+from ..files import stamps
 from ..packages import Need
 from ..process import Environment
-from . import children, identity
+from . import children
 from .findings import Findings
 from .results import Result, Status
 
@@ -88,7 +89,7 @@ class Piglit:
         self._tests: dict[str, ET.Element] = {}
 
     def identity(self) -> list[object]:
-        return [identity.stamps([self._program, *self._files]), self._timeout]
+        return [stamps([self._program, *self._files]), self._timeout]
 
     def spelling(self, name: str) -> str:
         return name.lower().replace("/", "@")  # piglit's summaries show the groups with slashes

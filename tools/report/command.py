@@ -2,14 +2,17 @@
 """The command line of ./gpu-av report."""
 
 import argparse
+import importlib.util
 import io
 import math
 import signal
+import site
 import sys
 from pathlib import Path
 
+from .. import packages
+from ..console import Error, say
 from . import diff, junit, reader, sarif, text
-from .host import Error, ensure_html_libraries, say
 from .run import Run
 from .words import visible
 
@@ -96,10 +99,21 @@ def _write(path: Path, contents: str) -> None:
         raise Error(f"cannot write {path}: {error.strerror}") from error
 
 
+def _ensure_html_libraries() -> None:
+    if all(importlib.util.find_spec(name) for name in ("jinja2", "pygments")):
+        return
+
+    packages.ensure(packages.HTML_REPORT)
+    # Python left the directory off its path if this was the first package in it.
+    for directory in site.getsitepackages():
+        site.addsitedir(directory)
+    importlib.invalidate_caches()
+
+
 def _report(args: argparse.Namespace) -> int:
     _check(args)
     if args.html:
-        ensure_html_libraries()
+        _ensure_html_libraries()
 
     run = _read(args.logs, keep_sources=bool(args.html))
     changes = diff.compare(_read(args.diff), run, args.threshold) if args.diff else None

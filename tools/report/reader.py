@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
-from .host import Error
+from ..console import Error
 from .words import counted
 
 Record = dict[str, Any]

@@ -8,8 +8,9 @@ import os
 import tempfile
 from pathlib import Path
 
-from .. import drivers, packages, process, staging
+from .. import drivers, packages, process
 from ..console import say
+from ..files import walk
 from ..packages import Need
 from .install import NAME, Contents, stage
 
@@ -53,7 +54,7 @@ def _write_deb(contents: Contents, root: Path, level: int, env: process.Environm
         compressed = page.with_name(f"{page.name}.gz")
         page.rename(compressed)
         compressed.write_bytes(gzip.compress(compressed.read_bytes(), mtime=0))
-    files = sorted(Path(entry.path) for entry in staging.walk(root) if not entry.is_symlink())
+    files = sorted(Path(entry.path) for entry in walk(root) if not entry.is_symlink())
 
     control = root / "DEBIAN"
     control.mkdir()

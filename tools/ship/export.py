@@ -12,8 +12,9 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
-from .. import mesa_tree, packages, patches, sources, staging
+from .. import mesa_tree, packages, patches, sources
 from ..console import Error, bullets, say
+from ..files import walk
 from ..layout import Layout, locked
 from ..mesa_tree import UPSTREAM, MesaTree
 from . import reference
@@ -101,7 +102,7 @@ def _document(fork: MesaTree, docs: Path) -> None:
 
 
 def _write_series(layout: Layout, fork: MesaTree, series: list[patches.Patch]) -> None:
-    files = (PurePath(entry.path) for entry in staging.walk(layout.checkout / "src"))
+    files = (PurePath(entry.path) for entry in walk(layout.checkout / "src"))
     ours = {
         f.relative_to(layout.checkout) for f in files if not any(map(f.match, _LEFT_BY_EDITORS))
     }

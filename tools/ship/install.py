@@ -15,8 +15,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import build, drivers, process, sources, staging
+from .. import build, drivers, loader, process, sources
 from ..console import Error, say
+from ..files import walk
 from ..layout import INSTALLED, INSTALLED_BUILD, Layout, locked
 from ..variants import DEBUG, RELEASE, Variant
 from . import interface
@@ -79,7 +80,7 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _copy_tree(source: Path, target: Path) -> None:
-    for entry in staging.walk(source):
+    for entry in walk(source):
         _copy(Path(entry.path), target / Path(entry.path).relative_to(source))
 
 
@@ -143,8 +144,7 @@ def stage(contents: Contents, prefix: Path) -> None:
 
 
 def _check_prefix(prefix: Path) -> None:
-    if separator := set(str(prefix)) & set(":;"):
-        raise Error(f'the loaders would split {prefix} at its "{separator.pop()}"')
+    loader.check_path(prefix)
     launcher = prefix / _LAUNCHER
     for path, is_ours in (
         (prefix / PRIVATE, (prefix / PRIVATE / INSTALLED).exists()),
