@@ -186,8 +186,7 @@ decode_failures(struct gpu_av_decoder *decoder, struct gpu_av_ledger *ledger, bo
       report_breach(decoder, &sorted[first], count);
    }
 
-   if (dropped)
-      gpu_av_report_dropped(decoder->session, dropped, "faults");
+   gpu_av_report_dropped(decoder->session, dropped, "faults");
 
    util_dynarray_fini(&breaches);
    util_dynarray_fini(&failures);
@@ -224,8 +223,7 @@ gpu_av_decode(struct gpu_av_decoder *decoder, struct gpu_av_ledger *ledger, bool
 {
    /* Prints go first, since the first error may end the process. */
    const uint64_t dropped = gpu_av_ledger_take_prints(ledger, idle, decode_print, decoder);
-   if (dropped)
-      gpu_av_report_dropped(decoder->session, dropped, "prints");
+   gpu_av_report_dropped(decoder->session, dropped, "prints");
 
    decode_failures(decoder, ledger, idle);
 }

@@ -28,7 +28,7 @@ bool gpu_av_files_tracing(void);
  */
 void gpu_av_files_trace(const char *events, size_t size);
 
-/** Writes HASH.spv.  Returns false if it cannot. */
+/** Writes a file in the directory of saved shaders.  Returns false if it cannot. */
 bool gpu_av_files_save(const char *name, const void *data, size_t size);
 
 #endif

@@ -121,7 +121,7 @@ write_frames(struct gpu_av_frames *frames, uint32_t count)
       if (!frame->ended)
          continue;
 
-      gpu_av_log_frame_record(frames->info, frame);
+      gpu_av_write_frame_record(frames->info, frame);
       gpu_av_trace_end_frame(frames->trace, frame->number, frame->wall_ns);
       list_del(&frame->link);
       ralloc_free(frame);

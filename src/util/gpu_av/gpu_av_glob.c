@@ -15,15 +15,6 @@ gpu_av_glob_matches(const char *glob, const char *name)
    return name && (!strcmp(glob, name) || !fnmatch(glob, name, FNM_NOESCAPE));
 }
 
-const char *
-gpu_av_base_name(const char *path)
-{
-   const char *base = path + strlen(path);
-   while (base > path && base[-1] != '/' && base[-1] != '\\')
-      base--;
-   return base;
-}
-
 bool
 gpu_av_glob_matches_path(const char *glob, const char *path)
 {

@@ -26,7 +26,4 @@ void gpu_av_glob_quote(FILE *out, const char *name, const char *reserved);
 bool gpu_av_glob_list_selects(const char *list, bool (*matches)(const char *glob, void *data),
                               void *data);
 
-/** What follows the last slash of either kind. */
-const char *gpu_av_base_name(const char *path);
-
 #endif

@@ -225,23 +225,17 @@ get_bool(const char *variable)
 }
 
 static void
-get_number(const char *variable, uint32_t *number)
+get_number(const char *variable, bool allow_zero, uint32_t *number)
 {
    struct gpu_av_span value = get_value(variable);
-   if (value.length && !gpu_av_span_to_number(value, UINT32_MAX, number))
-      warn_of_value(variable, "a whole number, at least 0 and below 2^32");
-}
+   uint32_t given;
 
-static void
-get_loop_budget(struct gpu_av_options *options)
-{
-   struct gpu_av_span value = get_value("MESA_GPU_AV_LOOP_BUDGET");
-   uint32_t budget;
-
-   if (gpu_av_span_to_number(value, UINT32_MAX, &budget) && budget)
-      options->loop_budget = budget;
-   else if (value.length)
-      warn_of_value("MESA_GPU_AV_LOOP_BUDGET", "a whole number, at least 1 and below 2^32");
+   if (gpu_av_span_to_number(value, UINT32_MAX, &given) && (given || allow_zero)) {
+      *number = given;
+   } else if (value.length) {
+      warn_of_value(variable, allow_zero ? "a whole number, at least 0 and below 2^32"
+                                         : "a whole number, at least 1 and below 2^32");
+   }
 }
 
 static const char *
@@ -319,11 +313,11 @@ gpu_av_options_parse(struct gpu_av_options *options)
       return;
    }
 
-   get_number("MESA_GPU_AV_MAX_SITES", &options->max_sites);
-   get_number("MESA_GPU_AV_MAX_REPORTS", &options->max_reports);
+   get_number("MESA_GPU_AV_MAX_SITES", true, &options->max_sites);
+   get_number("MESA_GPU_AV_MAX_REPORTS", true, &options->max_reports);
    if (!options->max_reports)
       options->max_reports = UINT32_MAX;
-   get_loop_budget(options);
+   get_number("MESA_GPU_AV_LOOP_BUDGET", false, &options->loop_budget);
    get_on_error(options);
 
    options->filter = unless_empty(os_get_option("MESA_GPU_AV_FILTER"));

@@ -49,20 +49,21 @@ gpu_av_locate(const struct gpu_av_origin *origin)
 
 /* gpu_av_records.c */
 
-void gpu_av_log_start_record(const struct gpu_av_session_info *info);
-void gpu_av_log_finding_record(const struct gpu_av_session_info *info,
-                               const struct gpu_av_report *report);
+void gpu_av_write_start_record(const struct gpu_av_session_info *info);
+void gpu_av_write_finding_record(const struct gpu_av_session_info *info,
+                                 const struct gpu_av_report *report);
 /** shader may be NULL. */
-void gpu_av_log_notice_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
-                              const char *message);
-void gpu_av_log_print_record(const struct gpu_av_origin *origin,
-                             const struct gpu_av_location *location, const char *text);
-void gpu_av_log_time_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
-                            const struct gpu_av_time *time, bool with_sources);
-void gpu_av_log_line_record(const struct gpu_av_session_info *info, const struct gpu_av_line *line);
-void gpu_av_log_frame_record(const struct gpu_av_session_info *info,
-                             const struct gpu_av_frame *frame);
-void gpu_av_log_summary_record(const struct gpu_av_summary *summary);
+void gpu_av_write_notice_record(const struct gpu_av_session_info *info,
+                                struct gpu_av_shader *shader, const char *message);
+void gpu_av_write_print_record(const struct gpu_av_origin *origin,
+                               const struct gpu_av_location *location, const char *text);
+void gpu_av_write_time_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
+                              const struct gpu_av_time *time, bool with_sources);
+void gpu_av_write_line_record(const struct gpu_av_session_info *info,
+                              const struct gpu_av_line *line);
+void gpu_av_write_frame_record(const struct gpu_av_session_info *info,
+                               const struct gpu_av_frame *frame);
+void gpu_av_write_summary_record(const struct gpu_av_summary *summary);
 
 /** Parts of records, which the trace has too.  A name that is not NULL replaces the shader's. */
 void gpu_av_add_shader_fields(struct gpu_av_json *json, struct gpu_av_shader *shader,

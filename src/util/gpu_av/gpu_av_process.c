@@ -147,7 +147,7 @@ gpu_av_process_join(struct gpu_av_process_member *member)
 
    mtx_lock(&lock);
    gpu_av_files_open(member->info->options);
-   gpu_av_log_start_record(member->info);
+   gpu_av_write_start_record(member->info);
    list_addtail(&member->link, &members);
 
    if (!exit_handler_pending)

@@ -224,8 +224,8 @@ write_records(const struct gpu_av_session_info *info, const struct row *rows, si
       bool has_sources = false;
       if (lines->size > size_before && modules)
          _mesa_set_search_or_add(modules, row->shader->module, &has_sources);
-      gpu_av_log_time_record(info, row->shader, &row->time,
-                             lines->size > size_before && !has_sources);
+      gpu_av_write_time_record(info, row->shader, &row->time,
+                               lines->size > size_before && !has_sources);
    }
    ralloc_free(modules);
 
@@ -234,7 +234,7 @@ write_records(const struct gpu_av_session_info *info, const struct row *rows, si
             sizeof(struct gpu_av_line), compare_lines);
    }
    util_dynarray_foreach(lines, struct gpu_av_line, line)
-      gpu_av_log_line_record(info, line);
+      gpu_av_write_line_record(info, line);
 }
 
 void

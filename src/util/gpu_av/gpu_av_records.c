@@ -139,7 +139,7 @@ gpu_av_add_command_fields(struct gpu_av_json *json, const struct gpu_av_command 
 }
 
 void
-gpu_av_log_start_record(const struct gpu_av_session_info *info)
+gpu_av_write_start_record(const struct gpu_av_session_info *info)
 {
    struct gpu_av_json json;
    if (!gpu_av_json_begin(&json, "start"))
@@ -192,8 +192,8 @@ gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_
 }
 
 void
-gpu_av_log_finding_record(const struct gpu_av_session_info *info,
-                          const struct gpu_av_report *report)
+gpu_av_write_finding_record(const struct gpu_av_session_info *info,
+                            const struct gpu_av_report *report)
 {
    struct gpu_av_json json;
    if (gpu_av_json_begin(&json, report->finding->warning ? "warning" : "error")) {
@@ -203,8 +203,8 @@ gpu_av_log_finding_record(const struct gpu_av_session_info *info,
 }
 
 void
-gpu_av_log_notice_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
-                         const char *message)
+gpu_av_write_notice_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
+                           const char *message)
 {
    struct gpu_av_json json;
    if (!gpu_av_json_begin(&json, "warning"))
@@ -218,8 +218,8 @@ gpu_av_log_notice_record(const struct gpu_av_session_info *info, struct gpu_av_s
 }
 
 void
-gpu_av_log_print_record(const struct gpu_av_origin *origin, const struct gpu_av_location *location,
-                        const char *text)
+gpu_av_write_print_record(const struct gpu_av_origin *origin,
+                          const struct gpu_av_location *location, const char *text)
 {
    struct gpu_av_json json;
    if (!gpu_av_json_begin(&json, "printf"))
@@ -252,8 +252,8 @@ add_sources(struct gpu_av_json *json, struct gpu_av_shader *shader)
 }
 
 void
-gpu_av_log_time_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
-                       const struct gpu_av_time *time, bool with_sources)
+gpu_av_write_time_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
+                         const struct gpu_av_time *time, bool with_sources)
 {
    struct gpu_av_json json;
    if (!gpu_av_json_begin(&json, "time"))
@@ -273,7 +273,7 @@ gpu_av_log_time_record(const struct gpu_av_session_info *info, struct gpu_av_sha
 }
 
 void
-gpu_av_log_line_record(const struct gpu_av_session_info *info, const struct gpu_av_line *line)
+gpu_av_write_line_record(const struct gpu_av_session_info *info, const struct gpu_av_line *line)
 {
    struct gpu_av_json json;
    if (!gpu_av_json_begin(&json, "line"))
@@ -296,7 +296,7 @@ gpu_av_log_line_record(const struct gpu_av_session_info *info, const struct gpu_
 }
 
 void
-gpu_av_log_frame_record(const struct gpu_av_session_info *info, const struct gpu_av_frame *frame)
+gpu_av_write_frame_record(const struct gpu_av_session_info *info, const struct gpu_av_frame *frame)
 {
    struct gpu_av_json json;
    if (!gpu_av_json_begin(&json, "frame"))
@@ -322,7 +322,7 @@ gpu_av_log_frame_record(const struct gpu_av_session_info *info, const struct gpu
 }
 
 void
-gpu_av_log_summary_record(const struct gpu_av_summary *summary)
+gpu_av_write_summary_record(const struct gpu_av_summary *summary)
 {
    struct gpu_av_json json;
    if (!gpu_av_json_begin(&json, "summary"))

@@ -14,7 +14,6 @@
 #include <inttypes.h>
 
 #include "util/ralloc.h"
-#include "gpu_av_glob.h"
 #include "gpu_av_output.h"
 #include "gpu_av_span.h"
 

@@ -54,7 +54,7 @@ finish(struct gpu_av_process_member *member)
    gpu_av_tally_show(session->tally);
 
    summary->shaders = gpu_av_registry_totals(session->registry);
-   gpu_av_log_summary_record(summary);
+   gpu_av_write_summary_record(summary);
    if (summary->shaders.seen || summary->errors || summary->warnings)
       gpu_av_show_summary(session->info.options, summary);
    simple_mtx_unlock(&session->lock);
@@ -149,7 +149,7 @@ write_finding(struct gpu_av_session *session, struct gpu_av_report report)
    if (finding->origin.shader && gpu_av_shader_save(finding->origin.shader))
       report.saved_in = options->save_dir;
 
-   gpu_av_log_finding_record(&session->info, &report);
+   gpu_av_write_finding_record(&session->info, &report);
    simple_mtx_lock(&session->frames.lock);
    gpu_av_trace_mark(session->frames.trace, &report);
    simple_mtx_unlock(&session->frames.lock);
@@ -212,7 +212,7 @@ gpu_av_report_print(struct gpu_av_session *session, const struct gpu_av_origin *
                     const struct gpu_av_command *command, const char *text)
 {
    struct gpu_av_location location = gpu_av_locate(origin);
-   gpu_av_log_print_record(origin, &location, text);
+   gpu_av_write_print_record(origin, &location, text);
    gpu_av_show_print(origin, &location, text);
 
    struct gpu_av_message message = {
@@ -267,7 +267,7 @@ gpu_av_report_notice_about(struct gpu_av_session *session, struct gpu_av_shader 
       session->summary.warnings++;
       simple_mtx_unlock(&session->lock);
 
-      gpu_av_log_notice_record(&session->info, shader, message);
+      gpu_av_write_notice_record(&session->info, shader, message);
       gpu_av_warn("%s", message);
    }
    ralloc_free(message);

@@ -104,6 +104,15 @@ gpu_av_put_span(FILE *out, const char *string, size_t length)
    return characters;
 }
 
+const char *
+gpu_av_base_name(const char *path)
+{
+   const char *base = path + strlen(path);
+   while (base > path && base[-1] != '/' && base[-1] != '\\')
+      base--;
+   return base;
+}
+
 struct gpu_av_digits
 gpu_av_digits(uint64_t number)
 {

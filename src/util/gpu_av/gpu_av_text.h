@@ -43,6 +43,9 @@ gpu_av_put(FILE *out, const char *string)
    gpu_av_put_span(out, string, strlen(string));
 }
 
+/** What follows the last slash of either kind. */
+const char *gpu_av_base_name(const char *path);
+
 /** Such as "1,234,567", in .text. */
 struct gpu_av_digits {
    char text[32];
