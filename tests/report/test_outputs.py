@@ -179,7 +179,7 @@ class Sarif(ReportTest):
         )
         other = first["relatedLocations"][0]["physicalLocation"]
         self.assertEqual(other["artifactLocation"]["uri"], "file:///b.h")
-        name = "compute shader aa, SPIR-V offset 100"
+        name = "compute shader aa, SPIR-V offset 0x00000064"
         self.assertEqual(second["locations"], [{"logicalLocations": [{"name": name}]}])
 
     def test_a_message_has_no_placeholder_or_link(self):

@@ -102,7 +102,7 @@ class Times(ReportTest):
         text = self.report(self.log(time(), line(cycles=100), hot, stripped, hot), "--top", "2")
         self.assertIn(
             "60.0% 600 ns 20.0 ns 20 a.comp:5 (compute aa) x = sin(x);\n"
-            "25.0% 250 ns - 10 SPIR-V offset 64 of compute shader bb\n"
+            "25.0% 250 ns - 10 SPIR-V offset 0x00000040 of compute shader bb\n"
             "and 1 more",
             text,
         )

@@ -52,4 +52,5 @@ def shader_title(stage: str, digest: str, name: str) -> str:
 def place(file: str, line: int, spirv_offset: int = 0) -> str:
     if line:
         return f"{file}:{line}" if file else f"line {line}"
-    return f"SPIR-V offset {spirv_offset}" if spirv_offset else file
+    # As the driver's text and "spirv-dis --offsets" have it.
+    return f"SPIR-V offset {spirv_offset:#010x}" if spirv_offset else file
