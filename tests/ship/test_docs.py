@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import threading
 import unittest
+from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
@@ -48,11 +49,11 @@ exec {shlex.quote(str(PROJECT / "gpu-av"))} "$command" "$@"
 """
 
 
-def shown(text):
+def shown(text: str) -> Iterator[tuple[str, str]]:
     return manual.commands(manual.blocks(text) + manual.spans(text))
 
 
-def arguments(rest):
+def arguments(rest: str) -> list[str]:
     """Return the arguments of the command that starts this line, optional ones included."""
     rest = re.sub(r"\$\([^()]*\)", "X", rest).partition(")")[0]
     rest = re.sub(r"\[(\w+)\|[^]]*\]", r"\1", rest)
@@ -60,7 +61,7 @@ def arguments(rest):
     return [EXAMPLES.get(word, word) for word in shlex.split(rest)]
 
 
-def fault(launcher, rest):
+def fault(launcher: str, rest: str) -> str | None:
     """Return why the launcher would refuse the command, if it would."""
     argv = arguments(rest)
     installed = () if launcher == "./" else drivers.INSTALLABLE
@@ -79,7 +80,7 @@ def fault(launcher, rest):
 
 
 class Commands(unittest.TestCase):
-    def test_each_command_that_is_shown_parses(self):
+    def test_each_command_that_is_shown_parses(self) -> None:
         count = 0
         for page, text in PAGES.items():
             for launcher, rest in shown(text):
@@ -88,7 +89,7 @@ class Commands(unittest.TestCase):
                     self.assertIsNone(fault(launcher, rest))
         self.assertGreater(count, 30)
 
-    def test_a_stale_command_is_noticed(self):
+    def test_a_stale_command_is_noticed(self) -> None:
         for text in (
             "    ./gpu-av check",
             "Use `./gpu-av build\n--fast` here.",
@@ -101,12 +102,12 @@ class Commands(unittest.TestCase):
                 ((launcher, rest),) = shown(text)
                 self.assertTrue(fault(launcher, rest))
 
-    def test_each_page_with_a_quick_command_is_followed(self):
+    def test_each_page_with_a_quick_command_is_followed(self) -> None:
         for page in [page for page, text in PAGES.items() if quick_lines(text)]:
             name = f"test_{Path(page).stem.lower().replace('-', '_')}"
             self.assertTrue(hasattr(Examples, name), f"{page} needs Examples.{name}, or NOT_QUICK")
 
-    def test_each_command_has_help(self):
+    def test_each_command_has_help(self) -> None:
         for name in {arguments(rest)[0] for text in PAGES.values() for _, rest in shown(text)}:
             with self.subTest(name), redirect_stdout(io.StringIO()) as output:
                 with self.assertRaises(SystemExit) as exit:
@@ -115,12 +116,12 @@ class Commands(unittest.TestCase):
                 self.assertIn(f"usage: ./gpu-av {name} [-h]", output.getvalue())
 
 
-def quick_lines(text):
+def quick_lines(text: str) -> list[str]:
     lines = manual.blocks(text)
     return [line for line in lines if re.search(QUICK, line) and not re.search(NOT_QUICK, line)]
 
 
-def steady(line):
+def steady(line: str) -> str:
     """Mask what depends on the machine: a shader's hash, an invocation, and rounding."""
     line = re.sub(r"\b[0-9a-f]{16}\b|\(\d+, 0, 0\)|[\d,]+ ULPs?|\d\.\d{4,}(e-\d+)?", "X", line)
     return " ".join(line.split())
@@ -134,7 +135,7 @@ class Examples(unittest.TestCase):
     the demo.  The environment has nothing of the tests', which would select the driver already.
     """
 
-    def setUp(self):
+    def setUp(self) -> None:
         directory = tempfile.TemporaryDirectory()
         self.addCleanup(directory.cleanup)
         self.root = Path(directory.name)
@@ -148,7 +149,7 @@ class Examples(unittest.TestCase):
             "GPU_AV_CACHE": str(LAYOUT.cache),
         }
 
-    def shell(self, line):
+    def shell(self, line: str) -> str:
         """Return all that the line prints.  It must succeed, without a word about its input."""
         with children.sandbox(self.env, "vkcube" in line, threading.Event()) as (_, env):
             result = subprocess.run(
@@ -164,15 +165,15 @@ class Examples(unittest.TestCase):
         self.assertNotRegex(result.stdout, "never used|not built|ignoring|cannot|skipped")
         return result.stdout
 
-    def follow(self, page):
+    def follow(self, page: str) -> list[str]:
         """Run the quick lines of the page's blocks in order, and return what each prints."""
         return [self.shell(line) for line in quick_lines(PAGES[page])]
 
-    def span(self, page, code):
+    def span(self, page: str, code: str) -> str:
         self.assertIn(code, manual.spans(PAGES[page]))
         return code
 
-    def assert_shown(self, page, first, last, output):
+    def assert_shown(self, page: str, first: str, last: str, output: str) -> None:
         """The page's lines from the one that has first to the one that has last were printed."""
         lines = [steady(line) for line in manual.blocks(PAGES[page])]
         start = next(n for n, line in enumerate(lines) if first in line)
@@ -180,16 +181,16 @@ class Examples(unittest.TestCase):
         printed = "\n".join(map(steady, output.splitlines()))
         self.assertIn("\n".join(lines[start : end + 1]), printed)
 
-    def assert_clean_cube(self, output):
+    def assert_clean_cube(self, output: str) -> None:
         self.assertRegex(output, r"summary: 0 errors, 0 warnings; \d+ sites checked in 2 shaders")
 
-    def test_readme(self):
+    def test_readme(self) -> None:
         output = "".join(self.follow("README.md"))
         self.assert_shown("README.md", "gpu-av: error:", "suppress", output)
         self.assert_shown("README.md", "gpu-av: shader time", "share", output)
         self.assert_clean_cube(output)
 
-    def test_usage(self):
+    def test_usage(self) -> None:
         page = "docs/usage.md"
         self.assert_clean_cube(*self.follow(page))
 
@@ -202,14 +203,14 @@ class Examples(unittest.TestCase):
         output = self.shell("MESA_GPU_AV_SUPPRESS=rules ./gpu-av run -- ./program")
         self.assertIn("summary: 0 errors, 0 warnings, 1 suppressed", output)
 
-    def test_the_drivers_help_has_the_manuals_words_checks_and_variables(self):
+    def test_the_drivers_help_has_the_manuals_words_checks_and_variables(self) -> None:
         output = self.shell("MESA_GPU_AV=help ./gpu-av run -- ./program")
         words, checks, variables = (
             set(re.findall(r"^  ([\w-]+)", part, re.MULTILINE))
             for part in re.split("Each check is a word|Other variables", output)
         )
 
-        def terms(rows):
+        def terms(rows: list[reference.Entry]) -> set[str]:
             return {found[1] for row in rows if (found := re.match(r"`(\w+)", row.term))}
 
         self.assertEqual(words, terms(reference.words(PROJECT / "docs")))
@@ -218,7 +219,7 @@ class Examples(unittest.TestCase):
         self.assertIn("buffer-bounds", checks)
         self.assertEqual(checks - set(headings), set())
 
-    def test_value_checks(self):
+    def test_value_checks(self) -> None:
         page = "docs/value-checks.md"
         everything, contraction = self.follow(page)
         self.assertIn("error: buffer-bounds", everything)
@@ -229,7 +230,7 @@ class Examples(unittest.TestCase):
         self.assert_shown(page, "fusing this multiply-add", "pins it", output)
         self.assert_shown(page, "gpu-av: multiply-adds", "sprite.frag", output)
 
-    def test_profiling(self):
+    def test_profiling(self) -> None:
         time, lines = self.follow("docs/profiling.md")
         for output in time, lines:
             self.assertRegex(output, r"% .* fragment shader \w{16}")
@@ -237,7 +238,7 @@ class Examples(unittest.TestCase):
         self.assertNotIn("hits", time)
         self.assert_shown("docs/profiling.md", "share total hits", "line", lines)
 
-    def test_report(self):
+    def test_report(self) -> None:
         for name in "new.jsonl", "main.jsonl":
             shutil.copy(PROJECT / "tests/samples/v1/log.jsonl", self.root / name)
         _, cube, _, lines, _, _, diff, gate = self.follow("docs/report.md")
@@ -254,7 +255,7 @@ class Examples(unittest.TestCase):
         self.assertEqual([result["baselineState"] for result in run["results"]], ["unchanged"])
         self.assertIn("no slower, and no new error", (self.root / "gpu-av.xml").read_text())
 
-    def test_building(self):
+    def test_building(self) -> None:
         (file,) = self.follow("docs/building.md")
         self.assertEqual(file, f"{LAYOUT.mesa}/src/compiler/nir/nir_intrinsics.py\n")
         self.assertEqual(self.shell("./gpu-av where debug"), f"{os.environ['BUILD']}\n")
@@ -262,7 +263,7 @@ class Examples(unittest.TestCase):
 
 
 class Variables(unittest.TestCase):
-    def test_each_variable_that_is_read_has_a_row(self):
+    def test_each_variable_that_is_read_has_a_row(self) -> None:
         code = "".join(file.read_text() for file in (PROJECT / "src").rglob("*.c"))
         read = set(re.findall(r'\("(MESA_GPU_AV_\w+)"[,)]', code))
         rows = {re.match(r"`(\w+)", row.term)[1] for row in reference.variables(PROJECT / "docs")}
