@@ -317,6 +317,24 @@ TEST(prints_come_before_findings_and_each_only_once)
    CHECK_STR(decode(), "");
 }
 
+TEST(the_applications_locale_changes_no_number)
+{
+   set_up();
+   use_decimal_comma();
+
+   const struct gpu_av_site_facts root = { GPU_AV_SITE_OPERANDS, .rule = GPU_AV_RULE_SQUARE_ROOT };
+   CHECK_CONTAINS(explain(root, 32, fui(-0.25f), 0, 0), "sqrt is undefined for -0.25,");
+   CHECK_CONTAINS(explain(any_rule, GPU_AV_RULE_QUERY_NAN_ORIGIN, fui(0.5f), fui(NAN), 0),
+                  "origin (0.5, nan, 0)");
+
+   const struct gpu_av_printf_arg pair = { 32, 2 };
+   const struct gpu_av_site print = { { .kind = GPU_AV_SITE_PRINT }, "%.2v2f", &pair, 1 };
+   plant_print(stamp(gpu_av_site_table_add(table, &print), 0), (uint32_t[]){ fui(0.5f), 0 }, 2);
+   CHECK_CONTAINS(decode(), "\"0.50, 0.00\"");
+
+   CHECK_STR(ralloc_asprintf(fixture.memory, "%g", 0.5), "0,5");
+}
+
 /* Uniform bytes would hardly ever get past the first test of their sense. */
 static uint32_t
 random_word(void)

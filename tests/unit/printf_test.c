@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 
 #include "util/gpu_av/gpu_av_printf.h"
@@ -191,16 +190,6 @@ TEST(huge_fields_are_clamped)
 
    snprintf(expected, sizeof(expected), "%.256f", -DBL_MAX);
    COMPLAINS("too large", expected, "%.2147483647f", F64(-DBL_MAX));
-}
-
-/* The C locale is kept where no locale with a decimal comma is installed. */
-TEST(the_locale_does_not_matter)
-{
-   if (!setlocale(LC_NUMERIC, "de_DE.UTF-8"))
-      printf("# de_DE.UTF-8 is not installed\n");
-
-   const struct value floats = { { 32, 2 }, { fui(0.5), fui(-1.25) } };
-   PRINTS("0.50, -1.25|0x1p-1, -0x1.4p+0", "%.2v2f|%v2a", floats, floats);
 }
 
 TEST(random_formats_stay_bounded)

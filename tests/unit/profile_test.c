@@ -101,6 +101,15 @@ TEST(no_cycles_give_no_shares)
    CHECK_CONTAINS(take("text"), "       -     0.00 ns                0           -  vertex\n");
 }
 
+TEST(the_applications_locale_changes_no_number)
+{
+   start();
+   use_decimal_comma();
+   add_time(0, MESA_SHADER_VERTEX, NULL, 1500, 1000);
+   end();
+   CHECK_CONTAINS(take("text"), "100.0%     1.50 us            1,000     1.50 ns  vertex\n");
+}
+
 TEST(no_profile_without_time)
 {
    start("MESA_GPU_AV=checks");

@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <locale.h>
 
 #include "compiler/spirv/spirv.h"
 #include "util/gpu_av/gpu_av_session.h"
@@ -102,6 +103,20 @@ write_file(const char *path, const char *contents)
    unlink(path);
    FILE *file = fopen(path, "w");
    CHECK(file && fputs(contents, file) >= 0 && !fclose(file));
+}
+
+/** Makes a locale that writes 0,5 and takes it up, as an application may. */
+static inline void
+use_decimal_comma(void)
+{
+   write_file("charmap", "CHARMAP\n<U002C> \\x2c\nEND CHARMAP\n");
+   write_file("numbers", "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\n"
+                         "grouping -1\nEND LC_NUMERIC\n");
+
+   /* Its status tells of the categories that are left out. */
+   CHECK(system("localedef -c --quiet -f ./charmap -i ./numbers ./comma") != -1);
+   setenv("LOCPATH", fixture.directory, true);
+   CHECK(setlocale(LC_NUMERIC, "comma"));
 }
 
 static inline unsigned

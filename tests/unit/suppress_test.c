@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <locale.h>
-
 #include "util/gpu_av/gpu_av_suppress.h"
 #include "session_fixture.h"
 

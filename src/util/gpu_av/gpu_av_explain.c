@@ -9,6 +9,7 @@
 #include "util/ralloc.h"
 #include "util/u_math.h"
 #include "gpu_av_arithmetic.h"
+#include "gpu_av_text.h"
 
 struct explainer {
    struct gpu_av_decoder *decoder;
@@ -401,6 +402,7 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
    finding->access = site->facts.access;
    finding->variable = site->text;
 
+   const locale_t locale = gpu_av_use_c_locale();
    switch (site->facts.kind) {
    case GPU_AV_SITE_BUFFER:
    case GPU_AV_SITE_STRUCTURE:
@@ -428,4 +430,5 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
          explain_rule(&e, &gpu_av_rules[rule]);
       break;
    }
+   uselocale(locale);
 }

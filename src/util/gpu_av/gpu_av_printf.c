@@ -17,6 +17,7 @@
 #include "util/ralloc.h"
 #include "util/string_buffer.h"
 #include "util/u_math.h"
+#include "gpu_av_text.h"
 
 #define MAX_FIELD 256
 /* The longest component is DBL_MAX under "%f": 309 digits, then the precision. */
@@ -167,20 +168,6 @@ float_value(struct printer *p, uint64_t bits, unsigned bit_size)
    }
 }
 
-/* The application's locale may write a comma, which would read as a vector's separator. */
-static void
-use_decimal_point(char *number)
-{
-   static const char portable[] = " +-0123456789abcdefinptxyABCDEFINPTXY";
-   char *point = number + strspn(number, portable);
-   if (!*point)
-      return;
-
-   const char *fraction = point + strcspn(point, portable);
-   *point = '.';
-   memmove(point + 1, fraction, strlen(fraction) + 1);
-}
-
 static void
 format_number(struct printer *p, const struct specifier *spec, uint64_t bits, unsigned bit_size,
               char out[COMPONENT_SIZE])
@@ -199,7 +186,6 @@ format_number(struct printer *p, const struct specifier *spec, uint64_t bits, un
    if (is_float) {
       snprintf(out, COMPONENT_SIZE, format, spec->width, spec->precision,
                float_value(p, bits, bit_size));
-      use_decimal_point(out);
    } else if (is_one_of(spec->conversion, "di")) {
       /* True is 1, not -1. */
       const long long value = bit_size == 1 ? (long long)bits : util_sign_extend(bits, bit_size);
@@ -306,7 +292,10 @@ gpu_av_printf_format(void *mem_ctx, const char *format, const struct gpu_av_prin
    char *text = NULL;
 
    if (p.text) {
+      const locale_t locale = gpu_av_use_c_locale();
       print(&p, format);
+      uselocale(locale);
+
       if (!p.out_of_memory) {
          text = p.text->buf;
          ralloc_steal(mem_ctx, text);

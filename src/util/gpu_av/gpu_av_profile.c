@@ -261,7 +261,10 @@ gpu_av_report_profile(const struct gpu_av_session_info *info, struct gpu_av_regi
 
       struct util_dynarray lines = UTIL_DYNARRAY_INIT;
       write_records(info, rows, count, &lines);
+
+      const locale_t locale = gpu_av_use_c_locale();
       show_table(info, rows, count, &lines);
+      uselocale(locale);
       util_dynarray_fini(&lines);
    }
    util_dynarray_fini(&copy);

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "util/u_call_once.h"
+
 FILE *
 gpu_av_text_begin(struct gpu_av_text *text)
 {
@@ -111,6 +113,23 @@ gpu_av_base_name(const char *path)
    while (base > path && base[-1] != '/' && base[-1] != '\\')
       base--;
    return base;
+}
+
+/** Without memory it stays 0, with which uselocale() changes nothing. */
+static locale_t c_locale;
+
+static void
+create_c_locale(void)
+{
+   c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+locale_t
+gpu_av_use_c_locale(void)
+{
+   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
+   util_call_once(&once, create_c_locale);
+   return uselocale(c_locale);
 }
 
 struct gpu_av_digits

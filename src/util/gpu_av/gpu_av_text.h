@@ -7,6 +7,7 @@
  * reach a terminal only through the functions here.
  */
 
+#include <locale.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -45,6 +46,12 @@ gpu_av_put(FILE *out, const char *string)
 
 /** What follows the last slash of either kind. */
 const char *gpu_av_base_name(const char *path);
+
+/**
+ * Has this thread write floats with a point: the application's locale may have a comma,
+ * which would read as a separator.  Pass the result to uselocale() afterwards.
+ */
+locale_t gpu_av_use_c_locale(void);
 
 /** Such as "1,234,567", in .text. */
 struct gpu_av_digits {
