@@ -296,7 +296,7 @@ random_name(bool valid_utf8)
    static const char *const pieces[] = {
       "a", "Z", "7", "42", " ", "\t", "\n", "\r", "#", "*", "?", "[", "]", "!", "^", "-", ":", ",", "\\", "/",
       "\"", "%s", "%n", "\x1b[31m", "\x7f", "\xc2\x9b", "\xc3\xa9", "\xe2\x80\xa8", "\xe2\x80\xae",
-      "\xef\xbb\xbf", "\xf0\x9f\x8c\x8d",
+      "\xef\xbb\xbf", "\xf0\x9f\x8c\x8d", "\xc2\xa0",
    };
    /* clang-format on */
 

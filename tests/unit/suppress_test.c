@@ -122,6 +122,16 @@ TEST(a_bad_line_is_named_and_spoils_no_other)
    }
 }
 
+TEST(a_no_break_space_is_named_unless_in_a_comment)
+{
+   struct gpu_av_finding finding = start_with_finding("blur.comp");
+   CHECK(silences("buffer-bounds:blur.comp:5 #\302\240why", &finding));
+   CHECK_STR(take("text"), "");
+
+   CHECK(!silences("buffer-bounds:blur.comp:5\302\240#\302\240why", &finding));
+   CHECK_CONTAINS(take("text"), "it has a no-break space");
+}
+
 TEST(an_unreadable_file_is_explained_once)
 {
    start("MESA_GPU_AV_SUPPRESS=missing");

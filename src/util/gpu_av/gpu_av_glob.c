@@ -27,7 +27,8 @@ gpu_av_glob_quote(FILE *out, const char *name, const char *reserved)
 {
    bool after_star = false;
    for (const char *c = name; *c;) {
-      unsigned length = gpu_av_printable_length(c);
+      bool is_no_break_space = !strncmp(c, GPU_AV_NO_BREAK_SPACE, strlen(GPU_AV_NO_BREAK_SPACE));
+      unsigned length = is_no_break_space ? 0 : gpu_av_printable_length(c);
       bool would_be_trimmed = *c == ' ' && (c == name || !c[1]);
 
       if (!length) {

@@ -11,12 +11,18 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/** Text that is copied from a web page can have these in place of spaces. */
+#define GPU_AV_NO_BREAK_SPACE "\xc2\xa0"
+
 bool gpu_av_glob_matches(const char *glob, const char *name);
 
 /** Whether it matches the whole path or the base name. */
 bool gpu_av_glob_matches_path(const char *glob, const char *path);
 
-/** Writes a printable glob that matches the name, with the characters in reserved bracketed. */
+/**
+ * Writes a glob that matches the name.  It is printable, has no no-break space, and has
+ * the characters in reserved bracketed.
+ */
 void gpu_av_glob_quote(FILE *out, const char *name, const char *reserved);
 
 /**

@@ -62,6 +62,9 @@ between(const char *start, const char *end)
 static const char *
 parse_rule(struct gpu_av_suppressions *suppressions, struct gpu_av_span text)
 {
+   if (memmem(text.start, text.length, GPU_AV_NO_BREAK_SPACE, strlen(GPU_AV_NO_BREAK_SPACE)))
+      return "it has a no-break space; type a plain one, or * where a name has one";
+
    const char *end = text.start + text.length;
    const char *first_colon = memchr(text.start, ':', text.length);
    if (!first_colon)
