@@ -141,7 +141,7 @@ class Examples(unittest.TestCase):
         self.root = Path(directory.name)
         script(self.root / "gpu-av", LAUNCHER)
         (self.root / "program").symlink_to(LAYOUT.build("debug") / drivers.DEMO)
-        script(self.root / "bin/vkcube", f'exec {shutil.which("vkcube")} "$@" --c 3')
+        script(self.root / "bin/vkcube", f"exec {shutil.which('vkcube')} --c 3")
         self.env = {
             "HOME": str(self.root),
             "PATH": f"{self.root / 'bin'}:{os.environ['PATH']}",
