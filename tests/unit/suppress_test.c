@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <locale.h>
-
 #include "util/gpu_av/gpu_av_suppress.h"
 #include "session_fixture.h"
 
@@ -122,6 +120,16 @@ TEST(a_bad_line_is_named_and_spoils_no_other)
       CHECK_CONTAINS(text, bad[i]);
       CHECK_EQ(occurrences(text, "\n"), 1);
    }
+}
+
+TEST(a_no_break_space_is_named_unless_in_a_comment)
+{
+   struct gpu_av_finding finding = start_with_finding("blur.comp");
+   CHECK(silences("buffer-bounds:blur.comp:5 #\302\240why", &finding));
+   CHECK_STR(take("text"), "");
+
+   CHECK(!silences("buffer-bounds:blur.comp:5\302\240#\302\240why", &finding));
+   CHECK_CONTAINS(take("text"), "it has a no-break space");
 }
 
 TEST(an_unreadable_file_is_explained_once)

@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+#include "gpu_av_span.h"
 #include "gpu_av_text.h"
 
 bool
@@ -12,15 +13,6 @@ gpu_av_glob_matches(const char *glob, const char *name)
 {
    /* A name such as "lights[0]" also matches as it is spelt. */
    return name && (!strcmp(glob, name) || !fnmatch(glob, name, FNM_NOESCAPE));
-}
-
-const char *
-gpu_av_base_name(const char *path)
-{
-   const char *base = path + strlen(path);
-   while (base > path && base[-1] != '/' && base[-1] != '\\')
-      base--;
-   return base;
 }
 
 bool
@@ -35,7 +27,8 @@ gpu_av_glob_quote(FILE *out, const char *name, const char *reserved)
 {
    bool after_star = false;
    for (const char *c = name; *c;) {
-      unsigned length = gpu_av_printable_length(c);
+      bool is_no_break_space = !strncmp(c, GPU_AV_NO_BREAK_SPACE, strlen(GPU_AV_NO_BREAK_SPACE));
+      unsigned length = is_no_break_space ? 0 : gpu_av_printable_length(c);
       bool would_be_trimmed = *c == ' ' && (c == name || !c[1]);
 
       if (!length) {

@@ -11,12 +11,18 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/** Text that is copied from a web page can have these in place of spaces. */
+#define GPU_AV_NO_BREAK_SPACE "\xc2\xa0"
+
 bool gpu_av_glob_matches(const char *glob, const char *name);
 
 /** Whether it matches the whole path or the base name. */
 bool gpu_av_glob_matches_path(const char *glob, const char *path);
 
-/** Writes a printable glob that matches the name, with the characters in reserved bracketed. */
+/**
+ * Writes a glob that matches the name.  It is printable, has no no-break space, and has
+ * the characters in reserved bracketed.
+ */
 void gpu_av_glob_quote(FILE *out, const char *name, const char *reserved);
 
 /**
@@ -25,8 +31,5 @@ void gpu_av_glob_quote(FILE *out, const char *name, const char *reserved);
  */
 bool gpu_av_glob_list_selects(const char *list, bool (*matches)(const char *glob, void *data),
                               void *data);
-
-/** What follows the last slash of either kind. */
-const char *gpu_av_base_name(const char *path);
 
 #endif

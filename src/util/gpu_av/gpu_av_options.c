@@ -6,7 +6,9 @@
 #include "util/mesa-blake3.h"
 #include "util/os_misc.h"
 #include "gpu_av_layout.h"
+#include "gpu_av_log.h"
 #include "gpu_av_process.h"
+#include "gpu_av_span.h"
 #include "gpu_av_text.h"
 
 #define DEFAULT_MAX_REPORTS 1000
@@ -28,7 +30,7 @@ struct word {
 /* clang-format off */
 static const struct word words[] = {
    { "1",      DEFAULT_CHECKS,                 GPU_AV_TIME | GPU_AV_PRINTF, "checks,time,printf (also true, on, yes)" },
-   { "all",    DEFAULT_CHECKS | OPT_IN_CHECKS, GPU_AV_TIME | GPU_AV_PRINTF, "1, and every opt-in check" },
+   { "all",    DEFAULT_CHECKS | OPT_IN_CHECKS, GPU_AV_TIME | GPU_AV_PRINTF, "1, and every check marked opt-in" },
    { "checks", DEFAULT_CHECKS,                 0,                           "every default check" },
    { "time",   0, GPU_AV_TIME,   "time for each stage and shader (also MESA_SHADER_TIME=1)" },
    { "lines",  0, GPU_AV_LINES,  "time, and time and hits for each source line" },
@@ -39,6 +41,12 @@ static const struct word words[] = {
    { "stats",  0, GPU_AV_STATS,  "the number of check sites in each shader" },
    { "dump",   0, GPU_AV_DUMP,   "NIR before and after instrumentation" },
    { "help",   0, GPU_AV_HELP,   "this table" },
+};
+
+static const char *const tier_help[] = {
+   [GPU_AV_TIER_DEFAULT] = "",
+   [GPU_AV_TIER_OPT_IN]  = " (opt-in)",
+   [GPU_AV_TIER_NAMED]   = " (only by name)",
 };
 
 static const char variables_help[] =
@@ -70,8 +78,7 @@ print_help(void)
    fputs("\nEach check is a word too:\n\n", out);
    for (unsigned i = 0; i < GPU_AV_CHECK_COUNT; i++) {
       const struct gpu_av_check_info *check = &gpu_av_checks[i];
-      fprintf(out, "  %-21s %s%s\n", check->name, check->finds,
-              check->tier == GPU_AV_TIER_DEFAULT ? "" : " (opt-in)");
+      fprintf(out, "  %-21s %s%s\n", check->name, check->finds, tier_help[check->tier]);
    }
 
    fprintf(out, "\nOther variables:\n\n%s", variables_help);
@@ -218,23 +225,17 @@ get_bool(const char *variable)
 }
 
 static void
-get_number(const char *variable, uint32_t *number)
+get_number(const char *variable, bool allow_zero, uint32_t *number)
 {
    struct gpu_av_span value = get_value(variable);
-   if (value.length && !gpu_av_span_to_number(value, UINT32_MAX, number))
-      warn_of_value(variable, "a whole number, at least 0 and below 2^32");
-}
+   uint32_t given;
 
-static void
-get_loop_budget(struct gpu_av_options *options)
-{
-   struct gpu_av_span value = get_value("MESA_GPU_AV_LOOP_BUDGET");
-   uint32_t budget;
-
-   if (gpu_av_span_to_number(value, UINT32_MAX, &budget) && budget)
-      options->loop_budget = budget;
-   else if (value.length)
-      warn_of_value("MESA_GPU_AV_LOOP_BUDGET", "a whole number, at least 1 and below 2^32");
+   if (gpu_av_span_to_number(value, UINT32_MAX, &given) && (given || allow_zero)) {
+      *number = given;
+   } else if (value.length) {
+      warn_of_value(variable, allow_zero ? "a whole number, at least 0 and below 2^32"
+                                         : "a whole number, at least 1 and below 2^32");
+   }
 }
 
 static const char *
@@ -243,17 +244,28 @@ unless_empty(const char *value)
    return gpu_av_named(value) ? value : NULL;
 }
 
+/** Splits a value at its first colon.  Returns false if it has none. */
+static bool
+split(struct gpu_av_span value, struct gpu_av_span *before, struct gpu_av_span *after)
+{
+   const char *colon = memchr(value.start, ':', value.length);
+   if (colon) {
+      *before = gpu_av_trim(value.start, colon - value.start);
+      *after = gpu_av_trim(colon + 1, value.start + value.length - (colon + 1));
+   }
+   return colon != NULL;
+}
+
 static void
 get_on_error(struct gpu_av_options *options)
 {
-   struct gpu_av_span value = get_value("MESA_GPU_AV_ON_ERROR");
-   const char *colon = memchr(value.start, ':', value.length);
+   struct gpu_av_span value = get_value("MESA_GPU_AV_ON_ERROR"), before, after;
    uint32_t status;
 
    if (gpu_av_span_is(value, "abort")) {
       options->on_error = GPU_AV_ON_ERROR_ABORT;
-   } else if (colon && gpu_av_span_is(gpu_av_trim(value.start, colon - value.start), "exit") &&
-              gpu_av_span_to_number(gpu_av_trim(colon + 1, strlen(colon + 1)), 255, &status)) {
+   } else if (split(value, &before, &after) && gpu_av_span_is(before, "exit") &&
+              gpu_av_span_to_number(after, 255, &status)) {
       options->on_error = GPU_AV_ON_ERROR_EXIT;
       options->exit_status = status;
    } else if (value.length && !gpu_av_span_is(value, "continue")) {
@@ -264,14 +276,11 @@ get_on_error(struct gpu_av_options *options)
 static void
 get_frames(struct gpu_av_options *options)
 {
-   struct gpu_av_span value = get_value("MESA_GPU_AV_FRAMES");
-   const char *colon = memchr(value.start, ':', value.length);
+   struct gpu_av_span value = get_value("MESA_GPU_AV_FRAMES"), before, after;
    uint32_t first, count;
 
-   if (colon &&
-       gpu_av_span_to_number(gpu_av_trim(value.start, colon - value.start), UINT32_MAX, &first) &&
-       gpu_av_span_to_number(gpu_av_trim(colon + 1, strlen(colon + 1)), UINT32_MAX, &count) &&
-       count) {
+   if (split(value, &before, &after) && gpu_av_span_to_number(before, UINT32_MAX, &first) &&
+       gpu_av_span_to_number(after, UINT32_MAX, &count) && count) {
       options->first_frame = first;
       options->frame_count = count;
    } else if (value.length) {
@@ -304,11 +313,11 @@ gpu_av_options_parse(struct gpu_av_options *options)
       return;
    }
 
-   get_number("MESA_GPU_AV_MAX_SITES", &options->max_sites);
-   get_number("MESA_GPU_AV_MAX_REPORTS", &options->max_reports);
+   get_number("MESA_GPU_AV_MAX_SITES", true, &options->max_sites);
+   get_number("MESA_GPU_AV_MAX_REPORTS", true, &options->max_reports);
    if (!options->max_reports)
       options->max_reports = UINT32_MAX;
-   get_loop_budget(options);
+   get_number("MESA_GPU_AV_LOOP_BUDGET", false, &options->loop_budget);
    get_on_error(options);
 
    options->filter = unless_empty(os_get_option("MESA_GPU_AV_FILTER"));

@@ -6,6 +6,7 @@
 #include "util/u_dynarray.h"
 #include "gpu_av_lines.h"
 #include "gpu_av_output.h"
+#include "gpu_av_span.h"
 
 /** How many rows the tables have at most.  The log has them all. */
 #define SHADER_ROWS 12
@@ -223,8 +224,8 @@ write_records(const struct gpu_av_session_info *info, const struct row *rows, si
       bool has_sources = false;
       if (lines->size > size_before && modules)
          _mesa_set_search_or_add(modules, row->shader->module, &has_sources);
-      gpu_av_log_time_record(info, row->shader, &row->time,
-                             lines->size > size_before && !has_sources);
+      gpu_av_write_time_record(info, row->shader, &row->time,
+                               lines->size > size_before && !has_sources);
    }
    ralloc_free(modules);
 
@@ -233,7 +234,7 @@ write_records(const struct gpu_av_session_info *info, const struct row *rows, si
             sizeof(struct gpu_av_line), compare_lines);
    }
    util_dynarray_foreach(lines, struct gpu_av_line, line)
-      gpu_av_log_line_record(info, line);
+      gpu_av_write_line_record(info, line);
 }
 
 void
@@ -260,7 +261,10 @@ gpu_av_report_profile(const struct gpu_av_session_info *info, struct gpu_av_regi
 
       struct util_dynarray lines = UTIL_DYNARRAY_INIT;
       write_records(info, rows, count, &lines);
+
+      const locale_t locale = gpu_av_use_c_locale();
       show_table(info, rows, count, &lines);
+      uselocale(locale);
       util_dynarray_fini(&lines);
    }
    util_dynarray_fini(&copy);

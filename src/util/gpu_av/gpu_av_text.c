@@ -3,11 +3,9 @@
 #include "gpu_av_text.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
-#include "util/log.h"
-#include "gpu_av_session.h"
+#include "util/u_call_once.h"
 
 FILE *
 gpu_av_text_begin(struct gpu_av_text *text)
@@ -108,6 +106,32 @@ gpu_av_put_span(FILE *out, const char *string, size_t length)
    return characters;
 }
 
+const char *
+gpu_av_base_name(const char *path)
+{
+   const char *base = path + strlen(path);
+   while (base > path && base[-1] != '/' && base[-1] != '\\')
+      base--;
+   return base;
+}
+
+/** Without memory it stays 0, with which uselocale() changes nothing. */
+static locale_t c_locale;
+
+static void
+create_c_locale(void)
+{
+   c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+locale_t
+gpu_av_use_c_locale(void)
+{
+   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
+   util_call_once(&once, create_c_locale);
+   return uselocale(c_locale);
+}
+
 struct gpu_av_digits
 gpu_av_digits(uint64_t number)
 {
@@ -128,118 +152,4 @@ void
 gpu_av_put_count(FILE *out, uint64_t count, const char *noun)
 {
    fprintf(out, "%s %s%s", gpu_av_digits(count).text, noun, count == 1 ? "" : "s");
-}
-
-/* mesa_log() would hide the text below MESA_LOG_LEVEL, or else head a profile
- * with "error".  Its file takes a whole message in one write, so that threads
- * do not mix their lines.
- */
-static void
-log_lines(const char *lines)
-{
-   struct gpu_av_text text;
-   FILE *out = gpu_av_text_begin(&text);
-   if (!out)
-      return;
-
-   fputs("gpu-av: ", out);
-   while (*lines) {
-      size_t length = strcspn(lines, "\n");
-      gpu_av_put_span(out, lines, length);
-      fputc('\n', out);
-      lines += length + (lines[length] == '\n');
-   }
-
-   char *message = gpu_av_text_end(&text);
-   if (message) {
-      FILE *log = mesa_log_get_file();
-      fputs(message, log);
-      fflush(log);
-   }
-   free(message);
-}
-
-void
-gpu_av_text_log(struct gpu_av_text *text)
-{
-   char *lines = gpu_av_text_end(text);
-   if (gpu_av_named(lines))
-      log_lines(lines);
-   free(lines);
-}
-
-void
-gpu_av_log(const char *format, ...)
-{
-   struct gpu_av_text text;
-   FILE *out = gpu_av_text_begin(&text);
-   if (!out)
-      return;
-
-   va_list args;
-   va_start(args, format);
-   vfprintf(out, format, args);
-   va_end(args);
-   gpu_av_text_log(&text);
-}
-
-void
-gpu_av_warn(const char *format, ...)
-{
-   char *message;
-   va_list args;
-   va_start(args, format);
-   int length = vasprintf(&message, format, args);
-   va_end(args);
-   if (length < 0)
-      return;
-
-   struct gpu_av_text text;
-   FILE *out = gpu_av_text_begin(&text);
-   if (out) {
-      fputs("warning: ", out);
-      gpu_av_put(out, message);
-      gpu_av_text_log(&text);
-   }
-   free(message);
-}
-
-struct gpu_av_span
-gpu_av_trim(const char *start, size_t length)
-{
-   while (length && strchr(GPU_AV_BLANKS, start[0])) {
-      start++;
-      length--;
-   }
-   while (length && strchr(GPU_AV_BLANKS, start[length - 1]))
-      length--;
-   return (struct gpu_av_span){ start, length };
-}
-
-bool
-gpu_av_span_is(struct gpu_av_span span, const char *word)
-{
-   if (strlen(word) != span.length)
-      return false;
-
-   for (size_t i = 0; i < span.length; i++) {
-      char c = span.start[i];
-      if ((c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) != word[i])
-         return false;
-   }
-   return true;
-}
-
-bool
-gpu_av_span_to_number(struct gpu_av_span span, uint32_t max, uint32_t *number)
-{
-   if (!span.length || strspn(span.start, "0123456789") != span.length)
-      return false;
-
-   unsigned long long value = strtoull(span.start, NULL, 10);
-   if (value > max)
-      return false;
-
-   *number = value;
-   return true;
 }
