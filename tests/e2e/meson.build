@@ -6,6 +6,7 @@ e2e_player = executable(
     'player/commands.c',
     'player/descriptors.c',
     'player/device.c',
+    'player/generated.c',
     'player/main.c',
     'player/pipelines.c',
     'player/present.c',

@@ -99,6 +99,13 @@ def _as_array(binding: Resource | Array | Inline) -> Array:
     return binding if isinstance(binding, Array) else Array([binding])
 
 
+def _shape(arrays: Sequence[Array]) -> dict[str, Argument]:
+    return {
+        "types": [array.type or 0 for array in arrays],
+        "counts": [array.count for array in arrays],
+    }
+
+
 class Set:
     """Bindings are numbered by their place in the list, and None leaves a number out."""
 
@@ -108,10 +115,6 @@ class Set:
         self._arrays = {number: _as_array(item) for number, item in enumerate(bindings) if item}
         arrays = self._arrays.values()
         after_bind = any(array.after_bind for array in arrays)
-        shape: dict[str, Argument] = {
-            "types": [array.type or 0 for array in arrays],
-            "counts": [array.count for array in arrays],
-        }
 
         flags = {"push": _PUSH_LAYOUT, "push template": _PUSH_LAYOUT, "buffer": _BUFFER_LAYOUT}
         self.layout = device.create(
@@ -120,7 +123,7 @@ class Set:
             bindings=list(self._arrays),
             binding_flags=[array.flags for array in arrays],
             samplers=[array.immutable.id if array.immutable else 0 for array in arrays],
-            **shape,
+            **_shape(list(arrays)),
         )
         self._contents = [
             (number, index, element.descriptor)
@@ -134,7 +137,8 @@ class Set:
             self.id = device.create("buffer", memory=self._memory, **_DESCRIPTOR_BUFFER)
             self._write(self._contents)
         elif not via.startswith("push"):
-            self.id = device.create("pool", after_bind=after_bind, **shape)
+            filled = [array for array in arrays if array.count]
+            self.id = device.create("pool", after_bind=after_bind, **_shape(filled))
             self.reallocate()
             self._write(self._contents)
 

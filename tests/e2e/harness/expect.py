@@ -167,7 +167,7 @@ class Expect:
         return found
 
     def message(self, severity: str, n: int | range = 1, **fields: Any) -> list[Record]:
-        """Expect calls of the messenger.  They have an id, a text, objects and labels."""
+        """Expect calls of the messenger.  They have an id, text, thread, objects and labels."""
         messages = []
         for line in self._process.read("messages").splitlines():
             kind, *words = line.split(" ")

@@ -20,11 +20,13 @@ Wait = Literal["fence", "poll fence", "semaphore", "poll semaphore", "queue", "d
 DrawKind = Literal["plain", "indexed", "mesh"]
 
 _SPARSE_RESIDENCY = 0x3
+_PREPROCESS_BUFFER = {"size": 65536, "usage": 0x80000000}
 _STATISTICS = {"vertices": 0x1, "primitives": 0x2, "fragments": 0x80, "invocations": 0x400}
 
 # What enabling a feature also enables.
 _NEEDS = {
     "accelerationStructure": ["deferredHostOperations"],
+    "deviceGeneratedCommands": ["maintenance5"],
     "graphicsPipelineLibrary": ["pipelineLibrary"],
     "pipelineBinaries": ["maintenance5"],
     "rayQuery": ["accelerationStructure"],
@@ -428,6 +430,18 @@ class Gpu(Device):
         """With a count buffer, draws is the maximum.  gap is the bytes between two draws."""
         buffers = {"buffer": buffer.id, "count": count.id if count else 0, "gap": gap}
         self._draw("draw_indirect", push, kind=kind, offset=offset, draws=draws, **buffers)
+
+    def draw_generated(self, other: Pipeline | None = None) -> None:
+        """Draw a triangle from device-generated commands, which may first bind another pipeline."""
+        memory = self.create("memory", **_PREPROCESS_BUFFER)
+        self._draw(
+            "draw_generated",
+            (),
+            pipeline=self._bound().objects[0].id,
+            other=other.objects[0].id if other else 0,
+            scratch=self.create("buffer", memory=memory, **_PREPROCESS_BUFFER),
+            size=_PREPROCESS_BUFFER["size"],
+        )
 
     def _draw(self, verb: str, push: Data, **arguments: Argument) -> None:
         with self.one_pass():

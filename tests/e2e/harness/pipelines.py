@@ -53,6 +53,7 @@ class Pipeline:
         identifier: bool = False,  # of a compute shader's module, in its place
         robustness: Sequence[str] = (),  # of storage buffers, uniform buffers and vertex inputs
         flags: int = 0,
+        link_flags: int = 0,  # which its libraries do not get
         inputs: Sequence[Input] = (),
         topology: str = "triangles",
         restart: bool = False,
@@ -119,12 +120,12 @@ class Pipeline:
             common["binary"] = str(binaries / shaders[0].name) if binaries else ""
             self.objects = [Object(device, f"{verb}_pipeline", name=name, flags=flags, **common)]
         else:
-            self.objects = [self._link(modules, name, flags, common)]
+            self.objects = [self._link(modules, name, flags, link_flags, common)]
         for module in modules:
             device.release(module)
 
     def _link(
-        self, modules: list[int], name: str, flags: int, common: dict[str, Argument]
+        self, modules: list[int], name: str, flags: int, link_flags: int, common: dict[str, Argument]
     ) -> Object:
         optimized = self.form == "optimized libraries"
         parts = {
@@ -145,7 +146,7 @@ class Pipeline:
             )
             for part, shaders in parts.items()
         ]
-        flags |= optimized * _LINK_OPTIMIZED
+        flags |= link_flags | optimized * _LINK_OPTIMIZED
         return Object(
             self.device, "graphics_pipeline", name=name, flags=flags, libraries=libraries, **common
         )

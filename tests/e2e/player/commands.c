@@ -90,9 +90,9 @@ submit_and_wait_for_fence(const struct call *c, const VkSubmitInfo *info)
    VkFence fence;
    CHECK(vkCreateFence(c->dev, &(VkFenceCreateInfo){ .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO },
                        NULL, &fence));
-   pthread_mutex_lock(&c->device->queue_lock);
+   lock_queue(c);
    CHECK(vkQueueSubmit(c->device->queue, 1, info, fence));
-   pthread_mutex_unlock(&c->device->queue_lock);
+   unlock_queue(c);
 
    if (arg_is(c, "wait", "poll fence")) {
       while (vkGetFenceStatus(c->dev, fence) == VK_NOT_READY)
@@ -140,9 +140,9 @@ submit_and_wait_for_semaphore(const struct call *c)
       .signalSemaphoreInfoCount = 1,
       .pSignalSemaphoreInfos = &points[1],
    };
-   pthread_mutex_lock(&c->device->queue_lock);
+   lock_queue(c);
    CHECK(vkQueueSubmit2(c->device->queue, 1, &info, VK_NULL_HANDLE));
-   pthread_mutex_unlock(&c->device->queue_lock);
+   unlock_queue(c);
 
    const VkSemaphoreSignalInfo signal = {
       .sType = VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO,
@@ -180,7 +180,7 @@ submit(const struct call *c)
    } else if (arg_is(c, "wait", "semaphore") || arg_is(c, "wait", "poll semaphore")) {
       submit_and_wait_for_semaphore(c);
    } else {
-      pthread_mutex_lock(&c->device->queue_lock);
+      lock_queue(c);
       CHECK(vkQueueSubmit(c->device->queue, 1, &info, VK_NULL_HANDLE));
       if (arg_is(c, "wait", "queue"))
          CHECK(vkQueueWaitIdle(c->device->queue));
@@ -188,7 +188,7 @@ submit(const struct call *c)
          CHECK(vkDeviceWaitIdle(c->dev));
       else if (!arg_is(c, "wait", "never"))
          fail("unknown wait %s", arg_string(c, "wait"));
-      pthread_mutex_unlock(&c->device->queue_lock);
+      unlock_queue(c);
    }
 }
 

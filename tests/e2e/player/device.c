@@ -28,7 +28,9 @@ static const struct {
    size_t offset;
 } core_features[] = {
 #define CORE(structure, type, name)                                                                \
-   { #name, offsetof(struct features, structure) + offsetof(type, name) }
+   {                                                                                               \
+#name, offsetof(struct features, structure) + offsetof(type, name)                           \
+   }
    CORE(v10.features, VkPhysicalDeviceFeatures, drawIndirectFirstInstance),
    CORE(v10.features, VkPhysicalDeviceFeatures, geometryShader),
    CORE(v10.features, VkPhysicalDeviceFeatures, robustBufferAccess),
@@ -51,8 +53,10 @@ static const struct extension_feature {
    size_t offset;
 } extension_features[] = {
 #define FEATURE(name, extension, type, structure)                                                  \
-   { #name, "VK_" #extension, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type,                            \
-     offsetof(VkPhysicalDevice##structure, name) }
+   {                                                                                               \
+#name, "VK_" #extension, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type,                           \
+         offsetof(VkPhysicalDevice##structure, name)                                               \
+   }
    FEATURE(accelerationStructure, KHR_acceleration_structure, ACCELERATION_STRUCTURE_FEATURES_KHR,
            AccelerationStructureFeaturesKHR),
    FEATURE(cooperativeMatrix, KHR_cooperative_matrix, COOPERATIVE_MATRIX_FEATURES_KHR,
@@ -61,6 +65,10 @@ static const struct extension_feature {
            ConditionalRenderingFeaturesEXT),
    FEATURE(descriptorBuffer, EXT_descriptor_buffer, DESCRIPTOR_BUFFER_FEATURES_EXT,
            DescriptorBufferFeaturesEXT),
+   FEATURE(deviceGeneratedCommands, EXT_device_generated_commands,
+           DEVICE_GENERATED_COMMANDS_FEATURES_EXT, DeviceGeneratedCommandsFeaturesEXT),
+   FEATURE(internallySynchronizedQueues, KHR_internally_synchronized_queues,
+           INTERNALLY_SYNCHRONIZED_QUEUES_FEATURES_KHR, InternallySynchronizedQueuesFeaturesKHR),
    FEATURE(graphicsPipelineLibrary, EXT_graphics_pipeline_library,
            GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, GraphicsPipelineLibraryFeaturesEXT),
    FEATURE(maintenance5, KHR_maintenance5, MAINTENANCE_5_FEATURES_KHR, Maintenance5FeaturesKHR),
@@ -143,6 +151,20 @@ get_properties(const struct call *c, void *properties)
    vkGetPhysicalDeviceProperties2(c->device->physical, &head);
 }
 
+void
+lock_queue(const struct call *c)
+{
+   if (!c->device->queue_locks_itself)
+      pthread_mutex_lock(&c->device->queue_lock);
+}
+
+void
+unlock_queue(const struct call *c)
+{
+   if (!c->device->queue_locks_itself)
+      pthread_mutex_unlock(&c->device->queue_lock);
+}
+
 static void
 write_field(FILE *file, const char *key, const char *text)
 {
@@ -172,6 +194,7 @@ on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageT
          file);
    write_field(file, "id", data->pMessageIdName);
    write_field(file, "text", data->pMessage);
+   write_field(file, "thread", is_player_thread ? "player" : "driver");
    for (uint32_t i = 0; i < data->objectCount; i++)
       write_field(file, "objects", data->pObjects[i].pObjectName);
    for (uint32_t i = 0; i < data->cmdBufLabelCount; i++)
@@ -356,6 +379,13 @@ create_device(const struct call *c)
 
    device->instance = instance;
    device->family = find_graphics_family(device->physical);
+   device->queue_locks_itself = names(c, "with", "internallySynchronizedQueues");
+   const VkDeviceQueueInfo2 queue = {
+      .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2,
+      .flags =
+         device->queue_locks_itself ? VK_DEVICE_QUEUE_CREATE_INTERNALLY_SYNCHRONIZED_BIT_KHR : 0,
+      .queueFamilyIndex = device->family,
+   };
    const VkDeviceCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
       .pNext = arg(c, "bare") ? NULL : &request.features.v10,
@@ -363,6 +393,7 @@ create_device(const struct call *c)
       .pQueueCreateInfos =
          &(VkDeviceQueueCreateInfo){
             .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+            .flags = queue.flags,
             .queueFamilyIndex = device->family,
             .queueCount = 1,
             .pQueuePriorities = &(float){ 1 },
@@ -371,7 +402,10 @@ create_device(const struct call *c)
       .ppEnabledExtensionNames = request.extensions,
    };
    CHECK(vkCreateDevice(device->physical, &info, NULL, &device->handle));
-   vkGetDeviceQueue(device->handle, device->family, 0, &device->queue);
+   if (queue.flags)
+      vkGetDeviceQueue2(device->handle, &queue, &device->queue);
+   else
+      vkGetDeviceQueue(device->handle, device->family, 0, &device->queue);
    pthread_mutex_init(&device->queue_lock, NULL);
 
    /* Every usage of Vulkan 1.0, of which indirect is the last. */
@@ -451,6 +485,11 @@ reply_limits(const struct call *c)
    };
    get_properties(c, &divisors);
 
+   VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT generated = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_PROPERTIES_EXT,
+   };
+   get_properties(c, &generated);
+
 #define LIMIT(structure, name) reply("%s=%" PRIu32 " ", #name, (structure).name)
    LIMIT(core.limits, maxBoundDescriptorSets);
    LIMIT(core.limits, maxComputeWorkGroupCount[0]);
@@ -470,6 +509,7 @@ reply_limits(const struct call *c)
    LIMIT(mesh, maxTaskWorkGroupTotalCount);
    LIMIT(divisors, supportsNonZeroFirstInstance);
    LIMIT(rays, maxRayDispatchInvocationCount);
+   LIMIT(generated, supportedIndirectCommandsShaderStagesPipelineBinding);
 #undef LIMIT
    reply("isCpu=%d ", core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
    reply("cooperativeMatrixSide=%" PRIu32 "\n", cooperative_matrix_side(c->device->physical));

@@ -24,6 +24,7 @@ struct block {
 };
 
 static FILE *replies;
+_Thread_local bool is_player_thread;
 
 void
 fail(const char *format, ...)
@@ -151,8 +152,8 @@ static const struct verb *
 find_verb(const char *name)
 {
    static const struct verb *const tables[] = {
-      command_verbs, descriptor_verbs, device_verbs,   pipeline_verbs,
-      present_verbs, ray_verbs,        resource_verbs,
+      command_verbs,  descriptor_verbs, device_verbs, generated_verbs,
+      pipeline_verbs, present_verbs,    ray_verbs,    resource_verbs,
    };
 
    for (unsigned i = 0; i < ARRAY_SIZE(tables); i++) {
@@ -181,6 +182,7 @@ run_line(char *line)
       c.values[c.arg_count] = percent_decode(equals + 1);
    }
 
+   is_player_thread = true;
    c.device = device_by_id(arg(&c, "device"));
    c.dev = c.device->handle;
    c.cb = arg_object(&c, "cb")->commands;

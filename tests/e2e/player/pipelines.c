@@ -97,6 +97,18 @@ arg_robustness(const struct call *c, VkPipelineRobustnessCreateInfo *info, const
    return behaviors.count ? info : next;
 }
 
+/* The same for flags that need more than 32 bits. */
+static const void *
+arg_wide_flags(const struct call *c, VkPipelineCreateFlags2CreateInfo *info, const void *next)
+{
+   *info = (VkPipelineCreateFlags2CreateInfo){
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO,
+      .pNext = next,
+      .flags = arg(c, "flags"),
+   };
+   return info->flags > INT32_MAX ? info : next;
+}
+
 /* The file has a key, then the data. */
 static VkPipelineBinaryKHR
 load_pipeline_binary(const struct call *c, const char *path)
@@ -163,16 +175,11 @@ create_compute_pipeline(const struct call *c)
    if (binary || id_info.identifierSize)
       stages.infos[0].module = VK_NULL_HANDLE;
 
-   const VkPipelineCreateFlags2CreateInfo wide_flags = {
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO,
-      .flags = arg(c, "flags"),
-   };
-   const void *next = wide_flags.flags > INT32_MAX ? &wide_flags : NULL;
-
+   VkPipelineCreateFlags2CreateInfo flags;
    VkPipelineRobustnessCreateInfo robustness;
    const VkComputePipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .pNext = arg_robustness(c, &robustness, binary ? &binaries : next),
+      .pNext = arg_robustness(c, &robustness, arg_wide_flags(c, &flags, binary ? &binaries : NULL)),
       .flags = arg(c, "flags"),
       .stage = stages.infos[0],
       .layout = arg_object(c, "layout")->layout,
@@ -256,10 +263,11 @@ create_graphics_pipeline(const struct call *c)
    };
    const void *next = parts.flags ? &parts : link.libraryCount ? &link : parts.pNext;
 
+   VkPipelineCreateFlags2CreateInfo flags;
    VkPipelineRobustnessCreateInfo robustness;
    const VkGraphicsPipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-      .pNext = arg_robustness(c, &robustness, next),
+      .pNext = arg_robustness(c, &robustness, arg_wide_flags(c, &flags, next)),
       .flags = arg(c, "flags"),
       .stageCount = stages.count,
       .pStages = stages.count ? stages.infos : NULL,
@@ -378,6 +386,48 @@ create_shader(const struct call *c)
    name_object(c, o);
 }
 
+/* Makes the compute shader objects "ids" in one call.  Each has one of "set_layouts", and is
+ * made from the SPIR-V, which it passes off as a binary if "as_binary" says so.
+ */
+static void
+create_shaders(const struct call *c)
+{
+   const struct list ids = arg_list(c, "ids"), as_binary = arg_list(c, "as_binary");
+   VkDescriptorSetLayout set_layouts[MAX_LIST];
+   arg_set_layouts(c, set_layouts);
+
+   size_t size;
+   void *code = read_file(arg_string(c, "path"), &size);
+   VkShaderCreateInfoEXT infos[MAX_LIST];
+   for (uint32_t i = 0; i < ids.count; i++) {
+      infos[i] = (VkShaderCreateInfoEXT){
+         .sType = VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
+         .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+         .codeType =
+            as_binary.at[i] ? VK_SHADER_CODE_TYPE_BINARY_EXT : VK_SHADER_CODE_TYPE_SPIRV_EXT,
+         .codeSize = size,
+         .pCode = code,
+         .pName = "main",
+         .setLayoutCount = 1,
+         .pSetLayouts = &set_layouts[i],
+         .pushConstantRangeCount = 1,
+         .pPushConstantRanges = &PUSH_RANGE,
+      };
+   }
+
+   VkShaderEXT shaders[MAX_LIST];
+   const VkResult result = PROC(c, vkCreateShadersEXT)(c->dev, ids.count, infos, NULL, shaders);
+   if (result != VK_INCOMPATIBLE_SHADER_BINARY_EXT)
+      check_result(result, "vkCreateShadersEXT");
+   free(code);
+
+   /* They take the place of shader objects that have those numbers. */
+   for (uint32_t i = 0; i < ids.count; i++) {
+      PROC(c, vkDestroyShaderEXT)(c->dev, object_by_id(ids.at[i])->shader, NULL);
+      object_by_id(ids.at[i])->shader = shaders[i];
+   }
+}
+
 static void
 get_data(const struct call *c, const struct object *o, size_t *size, void *data)
 {
@@ -493,6 +543,7 @@ const struct verb pipeline_verbs[] = {
    { "graphics_pipeline", create_graphics_pipeline },
    { "cache", create_cache },
    { "shader", create_shader },
+   { "shaders", create_shaders },
    { "save", save },
    { "bind_pipeline", bind_pipeline },
    { "bind_shaders", bind_shaders },

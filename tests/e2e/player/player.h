@@ -45,6 +45,7 @@ struct device {
    uint32_t family;
    VkQueue queue;
    pthread_mutex_t queue_lock;
+   bool queue_locks_itself;
    /* All that the enabled features allow. */
    VkBufferUsageFlags buffer_usage;
    VkShaderStageFlags graphics_stages;
@@ -68,6 +69,8 @@ struct object {
       VkFramebuffer framebuffer;
       VkImage image;
       VkImageView image_view;
+      VkIndirectCommandsLayoutEXT commands_layout;
+      VkIndirectExecutionSetEXT execution_set;
       VkPipeline pipeline;
       VkPipelineCache cache;
       VkPipelineLayout layout;
@@ -111,10 +114,13 @@ struct verb {
 };
 
 /* Each ends with a NULL name. */
-extern const struct verb command_verbs[], descriptor_verbs[], device_verbs[], pipeline_verbs[],
-   present_verbs[], ray_verbs[], resource_verbs[];
+extern const struct verb command_verbs[], descriptor_verbs[], device_verbs[], generated_verbs[],
+   pipeline_verbs[], present_verbs[], ray_verbs[], resource_verbs[];
 
 /* main.c */
+/* False on a thread that the driver has started. */
+extern _Thread_local bool is_player_thread;
+
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void check_result(VkResult result, const char *expression);
 void reply(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -132,6 +138,8 @@ size_t arg_bytes(const struct call *c, const char *key, void *data, size_t room)
 struct device *device_by_id(uint64_t id);
 PFN_vkVoidFunction device_proc(const struct call *c, const char *name);
 void get_properties(const struct call *c, void *properties);
+void lock_queue(const struct call *c);
+void unlock_queue(const struct call *c);
 
 /* resources.c */
 struct object *object_by_id(uint64_t id);

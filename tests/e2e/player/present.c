@@ -84,9 +84,9 @@ present(const struct call *c)
       .pSwapchains = &c->device->swapchain,
       .pImageIndices = &c->device->acquired,
    };
-   pthread_mutex_lock(&c->device->queue_lock);
+   lock_queue(c);
    CHECK(vkQueuePresentKHR(c->device->queue, &info));
-   pthread_mutex_unlock(&c->device->queue_lock);
+   unlock_queue(c);
 }
 
 const struct verb present_verbs[] = {

@@ -78,6 +78,9 @@ destroy_object(const struct call *c, struct object *o)
       CASE(FRAMEBUFFER, vkDestroyFramebuffer, framebuffer);
       CASE(IMAGE, vkDestroyImage, image);
       CASE(IMAGE_VIEW, vkDestroyImageView, image_view);
+      CASE(INDIRECT_COMMANDS_LAYOUT_EXT, PROC(c, vkDestroyIndirectCommandsLayoutEXT),
+           commands_layout);
+      CASE(INDIRECT_EXECUTION_SET_EXT, PROC(c, vkDestroyIndirectExecutionSetEXT), execution_set);
       CASE(PIPELINE, vkDestroyPipeline, pipeline);
       CASE(PIPELINE_CACHE, vkDestroyPipelineCache, cache);
       CASE(PIPELINE_LAYOUT, vkDestroyPipelineLayout, layout);
@@ -165,11 +168,16 @@ static VkMemoryRequirements
 create_unbound_buffer(const struct call *c, VkBuffer *buffer, VkDeviceSize size,
                       VkBufferCreateFlags flags, VkBufferUsageFlags usage)
 {
+   const VkBufferUsageFlags2CreateInfo wide = {
+      .sType = VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO,
+      .usage = c->device->buffer_usage | usage,
+   };
    const VkBufferCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .pNext = wide.usage > INT32_MAX ? &wide : NULL,
       .flags = flags,
       .size = size,
-      .usage = c->device->buffer_usage | usage,
+      .usage = wide.usage,
    };
    CHECK(vkCreateBuffer(c->dev, &info, NULL, buffer));
 
@@ -225,10 +233,10 @@ bind_sparse(const struct call *c, VkBuffer buffer, VkDeviceMemory memory, VkDevi
             .pBinds = &(VkSparseMemoryBind){ .size = size, .memory = memory },
          },
    };
-   pthread_mutex_lock(&c->device->queue_lock);
+   lock_queue(c);
    CHECK(vkQueueBindSparse(c->device->queue, 1, &info, VK_NULL_HANDLE));
    CHECK(vkQueueWaitIdle(c->device->queue));
-   pthread_mutex_unlock(&c->device->queue_lock);
+   unlock_queue(c);
 }
 
 /* A sparse buffer has memory behind its first "resident" bytes. */
