@@ -25,11 +25,14 @@ struct cursor {
    uint32_t element;
 };
 
+/* A copy or a template may start in a binding that has no descriptors. */
 static struct cursor
 cursor_at(const struct vk_gpu_av_set *set, uint32_t binding, uint32_t element)
 {
-   return (struct cursor){ set, set ? vk_gpu_av_find_binding(set->layout, binding) : NULL,
-                           element };
+   struct cursor c = { set, NULL, element };
+   while (set && !c.binding && binding < set->layout->shadow_binding_count)
+      c.binding = vk_gpu_av_find_binding(set->layout, binding++);
+   return c;
 }
 
 /* Returns false once the cursor has left the set.  An inline block's bytes have no shadow. */
