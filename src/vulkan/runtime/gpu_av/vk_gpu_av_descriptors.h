@@ -24,14 +24,13 @@ struct vk_gpu_av_binding {
    bool variable;
    /** The place of its first descriptor in a set. */
    uint32_t first;
-   /** For each immutable sampler, whether its coordinates are normalized.  NULL if there are none.
-    */
-   bool *immutable_normalized;
+   /** With a reference to each that has state.  NULL if there are none. */
+   struct vk_gpu_av_resource **immutable_samplers;
 };
 
 struct vk_gpu_av_set_layout {
    struct vk_gpu_av_object object;
-   bool opaque;
+   bool opaque, has_immutable_samplers;
    /** Equal for layouts that are defined alike. */
    uint64_t hash;
 

@@ -31,8 +31,12 @@ finish_set_layout(struct vk_gpu_av_object *object)
 {
    struct vk_gpu_av_set_layout *layout = (struct vk_gpu_av_set_layout *)object;
 
-   for (uint32_t i = 0; i < layout->binding_count; i++)
-      free(layout->bindings[i].immutable_normalized);
+   for (uint32_t i = 0; i < layout->binding_count; i++) {
+      const struct vk_gpu_av_binding *binding = &layout->bindings[i];
+      for (uint32_t j = 0; binding->immutable_samplers && j < binding->count; j++)
+         vk_gpu_av_unref(binding->immutable_samplers[j]);
+      free(binding->immutable_samplers);
+   }
    vk_gpu_av_heap_free(&object->device->heap, &layout->memory);
 }
 
@@ -52,13 +56,11 @@ copy_binding(struct vk_gpu_av_device *av, struct vk_gpu_av_binding *binding,
        !info->pImmutableSamplers)
       return true;
 
-   binding->immutable_normalized = malloc(binding->count * sizeof(bool));
-   for (uint32_t i = 0; binding->immutable_normalized && i < binding->count; i++) {
-      const struct vk_gpu_av_resource *sampler = vk_gpu_av_get(av, info->pImmutableSamplers[i]);
-      binding->immutable_normalized[i] =
-         !sampler || (sampler->descriptor.flags & GPU_AV_DESC_NORMALIZED);
-   }
-   return binding->immutable_normalized != NULL;
+   binding->immutable_samplers = calloc(binding->count, sizeof(struct vk_gpu_av_resource *));
+   for (uint32_t i = 0; binding->immutable_samplers && i < binding->count; i++)
+      binding->immutable_samplers[i] =
+         vk_gpu_av_ref(vk_gpu_av_get(av, info->pImmutableSamplers[i]));
+   return binding->immutable_samplers != NULL;
 }
 
 /* Descriptor 0 of a set is the one past the end of every binding that does not exist. */
@@ -83,11 +85,12 @@ lay_out_bindings(struct vk_gpu_av_set_layout *layout)
       struct vk_gpu_av_binding *binding = &layout->bindings[i];
       const uint32_t elements = vk_gpu_av_elements(binding, binding->count);
       const uint32_t definition[] = { binding->number, binding->type, binding->count,
-                                      binding->immutable_normalized != NULL };
+                                      binding->immutable_samplers != NULL };
 
       binding->first = first;
       shadow_bindings[binding->number] = (struct gpu_av_binding){ first, elements };
       first += elements + 1;
+      layout->has_immutable_samplers |= binding->immutable_samplers != NULL;
       layout->hash = XXH64(definition, sizeof(definition), layout->hash);
    }
    return true;

@@ -64,8 +64,12 @@ vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout, uint32_t variable_coun
    *(struct gpu_av_set *)set->memory.map =
       (struct gpu_av_set){ layout->shadow_bindings, layout->shadow_binding_count, slot_count - 1 };
 
-   /* No resource can reach the set yet, so this needs no lock. */
+   /* Clearing a large set takes long, and touches no other resource than these. */
+   if (layout->has_immutable_samplers)
+      simple_mtx_lock(&av->lock);
    vk_gpu_av_set_clear(set);
+   if (layout->has_immutable_samplers)
+      simple_mtx_unlock(&av->lock);
    return set;
 }
 

@@ -65,17 +65,26 @@ store(struct vk_gpu_av_set *set, uint32_t slot, struct value value)
    *descriptor = value.descriptor;
 }
 
+/* The sampler is NULL if it has no state. */
+static void
+set_sampler(struct value *value, struct vk_gpu_av_resource *sampler)
+{
+   value->sampler = sampler;
+   value->descriptor.flags |= SAMPLER_FLAGS;
+
+   if (sampler && sampler->dead)
+      value->descriptor.flags &= ~GPU_AV_DESC_SAMPLER_ALIVE;
+   if (sampler && !(sampler->descriptor.flags & GPU_AV_DESC_NORMALIZED))
+      value->descriptor.flags &= ~GPU_AV_DESC_NORMALIZED;
+}
+
 /* Like store(), but an immutable sampler takes the place of the value's. */
 static void
 store_at(struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uint32_t element,
          struct value value)
 {
-   if (binding->immutable_normalized) {
-      value.sampler = NULL;
-      value.descriptor.flags |= SAMPLER_FLAGS;
-      if (!binding->immutable_normalized[element])
-         value.descriptor.flags &= ~GPU_AV_DESC_NORMALIZED;
-   }
+   if (binding->immutable_samplers)
+      set_sampler(&value, binding->immutable_samplers[element]);
    store(set, binding->first + element, value);
 }
 
@@ -139,16 +148,12 @@ static struct value
 with_sampler(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding,
              struct value value, VkSampler sampler)
 {
-   if (binding->immutable_normalized || (value.descriptor.flags & GPU_AV_DESC_NULL))
+   if (binding->immutable_samplers || (value.descriptor.flags & GPU_AV_DESC_NULL))
       return value;
 
-   value.sampler = vk_gpu_av_get(av, sampler);
-   value.descriptor.flags |= SAMPLER_FLAGS;
-
+   set_sampler(&value, vk_gpu_av_get(av, sampler));
    if (!sampler)
       value.descriptor.flags &= ~GPU_AV_DESC_SAMPLER_WRITTEN;
-   if (value.sampler && !(value.sampler->descriptor.flags & GPU_AV_DESC_NORMALIZED))
-      value.descriptor.flags &= ~GPU_AV_DESC_NORMALIZED;
    return value;
 }
 
