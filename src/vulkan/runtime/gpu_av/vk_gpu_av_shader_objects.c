@@ -50,32 +50,32 @@ create_program(struct vk_gpu_av_device *av, const VkShaderCreateInfoEXT *info)
    return program;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_CreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT *infos,
-                      const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
+/* Applications look for the first null handle, so those before a bad binary are still created. */
+static VkResult
+create_together(struct vk_gpu_av_device *av, uint32_t count, const VkShaderCreateInfoEXT *infos,
+                const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
 {
-   VK_GPU_AV_FROM(device);
    struct vk_gpu_av_program **programs = calloc(count, sizeof(struct vk_gpu_av_program *));
    VkShaderCreateInfoEXT *driver_infos = calloc(count, sizeof(*driver_infos));
    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
 
-   for (uint32_t i = 0; i < count; i++)
-      shaders[i] = VK_NULL_HANDLE;
-
    if (programs && driver_infos) {
-      bool compatible = true;
-      for (uint32_t i = 0; i < count; i++) {
-         programs[i] = create_program(av, &infos[i]);
-         driver_infos[i] = infos[i];
-         if (infos[i].codeType == VK_SHADER_CODE_TYPE_BINARY_EXT)
-            compatible &= read_binary(av, programs[i], &driver_infos[i]);
+      uint32_t good = 0;
+      for (; good < count; good++) {
+         programs[good] = create_program(av, &infos[good]);
+         driver_infos[good] = infos[good];
+         if (infos[good].codeType == VK_SHADER_CODE_TYPE_BINARY_EXT &&
+             !read_binary(av, programs[good], &driver_infos[good]))
+            break;
       }
 
-      vk_gpu_av_compile_begin(programs, count);
-      result = compatible
-                  ? av->next->CreateShadersEXT(device, count, driver_infos, allocator, shaders)
-                  : VK_INCOMPATIBLE_SHADER_BINARY_EXT;
+      vk_gpu_av_compile_begin(programs, good);
+      result = good ? av->next->CreateShadersEXT(vk_device_to_handle(av->vk), good, driver_infos,
+                                                 allocator, shaders)
+                    : VK_SUCCESS;
       vk_gpu_av_compile_end();
+      if (result == VK_SUCCESS && good < count)
+         result = VK_INCOMPATIBLE_SHADER_BINARY_EXT;
 
       for (uint32_t i = 0; i < count; i++)
          vk_gpu_av_program_created(programs[i], vk_gpu_av_base(shaders[i]));
@@ -83,6 +83,30 @@ wrap_CreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoE
 
    free(driver_infos);
    free(programs);
+   return result;
+}
+
+/* Shaders that are not linked are created one by one, since two of a call may
+ * compile the same code differently.
+ */
+static VKAPI_ATTR VkResult VKAPI_CALL
+wrap_CreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT *infos,
+                      const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
+{
+   VK_GPU_AV_FROM(device);
+   uint32_t linked_end = 0;
+
+   for (uint32_t i = 0; i < count; i++) {
+      shaders[i] = VK_NULL_HANDLE;
+      if (infos[i].flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT)
+         linked_end = i + 1;
+   }
+
+   VkResult result = VK_SUCCESS;
+   for (uint32_t i = 0, end; i < count && result == VK_SUCCESS; i = end) {
+      end = infos[i].flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT ? linked_end : i + 1;
+      result = create_together(av, end - i, &infos[i], allocator, &shaders[i]);
+   }
    return result;
 }
 
