@@ -14,6 +14,7 @@ files_libvulkan_gpu_av = files(
   'vk_gpu_av_labels.c',
   'vk_gpu_av_layouts.c',
   'vk_gpu_av_message_ids.c',
+  'vk_gpu_av_messengers.c',
   'vk_gpu_av_objects.c',
   'vk_gpu_av_pipelines.c',
   'vk_gpu_av_programs.c',

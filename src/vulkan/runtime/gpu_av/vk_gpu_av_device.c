@@ -218,6 +218,7 @@ vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *d
       simple_mtx_init(&av->lock, mtx_plain);
       mtx_init(&av->queue_lock, mtx_plain | mtx_recursive);
       list_inithead(&av->queues);
+      list_inithead(&av->messages);
       util_dynarray_init(&av->print_logs, NULL);
 
       if (init(av)) {

@@ -59,6 +59,9 @@ struct vk_gpu_av_device {
    /** How many frames have been presented, and how many of those reported. */
    uint32_t frame, frames_finished;
    bool reporting;
+   /** Whether a queue's own thread may be reporting, and what messengers are yet to be told. */
+   bool hold_messages;
+   struct list_head messages;
    /** Of struct gpu_av_memory: empty logs for prints. */
    struct util_dynarray print_logs;
 

@@ -66,7 +66,8 @@ get_sync(struct vk_gpu_av_device *av, struct queue *queue)
 }
 
 /* Executions of one recording share a ledger.  If an earlier one has finished, it
- * is reported now, so that its faults are not mixed with the next one's.
+ * is reported now, so that its faults are not mixed with the next one's.  That one
+ * is still pending, so a later poll delivers the messages.
  */
 static void
 make_way(struct vk_gpu_av_device *av, const struct queue *queue, uint32_t count)
@@ -74,7 +75,9 @@ make_way(struct vk_gpu_av_device *av, const struct queue *queue, uint32_t count)
    for (const struct list_head *link = queue->last_started->next;
         count-- && link != &queue->submissions; link = link->next) {
       if (vk_gpu_av_recording_is_running(list_entry(link, struct submission, link)->recording)) {
+         av->hold_messages = true;
          vk_gpu_av_poll(av);
+         av->hold_messages = false;
          return;
       }
    }
@@ -221,6 +224,7 @@ enter(struct vk_gpu_av_device *av, uint64_t patience_ns)
       return false;
    }
    av->reporting = true;
+   vk_gpu_av_deliver_held(av);
    return true;
 }
 
@@ -342,6 +346,7 @@ after_submit(VkQueue handle, VkResult result)
 
    if (result != VK_SUCCESS) {
       struct queue *queue = vk_gpu_av_get(av, handle);
+      after_wait(av, result, NULL);
 
       mtx_lock(&av->queue_lock);
       list_for_each_entry_safe(struct submission, submission, &queue->submissions, link) {
@@ -349,7 +354,6 @@ after_submit(VkQueue handle, VkResult result)
             remove_submission(av, queue, submission);
       }
       mtx_unlock(&av->queue_lock);
-      after_wait(av, result, NULL);
    }
    return result;
 }

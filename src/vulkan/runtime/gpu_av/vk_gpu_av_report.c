@@ -1,14 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Tells the decoder what a recording's numbers stand for, and the application's
- * messengers what was found.
- */
+/* Tells the decoder what a recording's numbers stand for. */
 
 #include "vk_gpu_av_report.h"
 
 #include "util/gpu_av/gpu_av_decode.h"
-#include "vk_debug_utils.h"
-#include "vk_physical_device.h"
 
 struct decoder {
    struct gpu_av_decoder base;
@@ -187,54 +183,4 @@ vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_e
       vk_gpu_av_report(call->recording, &inner, finished);
       ralloc_free((void *)inner.labels.names);
    }
-}
-
-static void
-add_object(VkDebugUtilsMessengerCallbackDataEXT *data, VkDebugUtilsObjectNameInfoEXT *objects,
-           const struct gpu_av_object *object)
-{
-   if (object && object->handle) {
-      objects[data->objectCount++] = (VkDebugUtilsObjectNameInfoEXT){
-         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
-         .objectType = object->api_type,
-         .objectHandle = object->handle,
-         .pObjectName = object->name,
-      };
-   }
-}
-
-void
-vk_gpu_av_deliver(void *device, const struct gpu_av_message *message)
-{
-   static const VkDebugUtilsMessageSeverityFlagBitsEXT severities[] = {
-      [GPU_AV_SEVERITY_PRINT] = VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
-      [GPU_AV_SEVERITY_WARNING] = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT,
-      [GPU_AV_SEVERITY_ERROR] = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-   };
-   const struct vk_gpu_av_device *av = device;
-   const struct gpu_av_command *command = message->command;
-   const uint32_t label_count = command ? command->label_count : 0;
-
-   VkDebugUtilsObjectNameInfoEXT objects[3];
-   VkDebugUtilsLabelEXT *labels = label_count ? calloc(label_count, sizeof(*labels)) : NULL;
-   VkDebugUtilsMessengerCallbackDataEXT data = {
-      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT,
-      .pMessageIdName = message->id,
-      .pMessage = message->text,
-      .cmdBufLabelCount = labels ? label_count : 0,
-      .pCmdBufLabels = labels,
-      .pObjects = objects,
-   };
-
-   for (uint32_t i = 0; i < data.cmdBufLabelCount; i++)
-      labels[i] = (VkDebugUtilsLabelEXT){ .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
-                                          .pLabelName = command->labels[i] };
-
-   add_object(&data, objects, command ? &command->command_buffer : NULL);
-   add_object(&data, objects, command ? &command->pipeline : NULL);
-   add_object(&data, objects, message->resource);
-
-   vk_debug_message(av->vk->physical->instance, severities[message->severity],
-                    VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, &data);
-   free(labels);
 }
