@@ -11,8 +11,8 @@
  *    memory has no state, and whatever involves it goes unchecked.
  * 2. State is reference-counted and outlives its Vulkan object, so that a report
  *    can name what was destroyed.
- * 3. Locks are taken in this order: queue_lock, lock, the heap's.  Only queue_lock
- *    is held during the application's callbacks, which may not call Vulkan.
+ * 3. Locks are taken in this order: a queue's, queue_lock, lock, the heap's.  The last
+ *    two are not held during the application's callbacks, which may not call Vulkan.
  */
 
 #include "util/gpu_av/gpu_av_address_map.h"

@@ -28,6 +28,8 @@ struct queue {
    struct vk_gpu_av_object object;
    struct list_head link;
    VkResult (*driver_submit)(struct vk_queue *queue, struct vk_queue_submit *submit);
+   /* Makes the driver get submissions in our order, where threads may submit at once. */
+   simple_mtx_t submit_lock;
 
    /* Of struct submission, in order.  Those that have started come first. */
    struct list_head submissions;
@@ -48,6 +50,12 @@ struct submission {
    /* The last of a batch has one. */
    struct vk_sync *sync;
 };
+
+static struct vk_queue *
+driver_queue(const struct queue *queue)
+{
+   return container_of(vk_gpu_av_base(queue->object.handle), struct vk_queue, base);
+}
 
 static struct vk_sync *
 get_sync(struct vk_gpu_av_device *av, struct queue *queue)
@@ -235,22 +243,29 @@ leave(struct vk_gpu_av_device *av)
    mtx_unlock(&av->queue_lock);
 }
 
-/* idle is the queue that is known to be idle, or the device if all are, or NULL. */
-static void
-poll_queues(struct vk_gpu_av_device *av, const void *idle)
+/* idle is the queue that has been waited for, or the device if all have, or NULL.
+ * Returns false if there is nothing to do, or the lock cannot be had.
+ */
+static bool
+poll_queues(struct vk_gpu_av_device *av, const void *idle, uint64_t patience_ns)
 {
-   if (!p_atomic_read(&av->pending) || !enter(av, OS_TIMEOUT_INFINITE))
-      return;
+   if (!p_atomic_read(&av->pending) || !enter(av, patience_ns))
+      return false;
 
-   list_for_each_entry(struct queue, queue, &av->queues, link)
-      retire(av, queue, idle == av || idle == queue);
+   list_for_each_entry(struct queue, queue, &av->queues, link) {
+      /* Another thread may have submitted to such a queue since. */
+      const bool shared =
+         driver_queue(queue)->flags & VK_DEVICE_QUEUE_CREATE_INTERNALLY_SYNCHRONIZED_BIT_KHR;
+      retire(av, queue, !shared && (idle == av || idle == queue));
+   }
    leave(av);
+   return true;
 }
 
 void
 vk_gpu_av_poll(struct vk_gpu_av_device *av)
 {
-   poll_queues(av, NULL);
+   poll_queues(av, NULL, OS_TIMEOUT_INFINITE);
 }
 
 /* Reports what unfinished submissions have written so far. */
@@ -280,12 +295,8 @@ vk_gpu_av_drain(void *data, bool crashed)
    const uint64_t deadline = os_time_get_absolute_timeout(PATIENCE_NS);
 
    while (!crashed && p_atomic_read(&av->pending) && os_time_get_nano() < deadline) {
-      if (!enter(av, PATIENCE_NS))
+      if (!poll_queues(av, NULL, PATIENCE_NS))
          return;
-      list_for_each_entry(struct queue, queue, &av->queues, link)
-         retire(av, queue, false);
-      leave(av);
-
       if (p_atomic_read(&av->pending))
          os_time_sleep(NAP_US);
    }
@@ -301,17 +312,24 @@ vk_gpu_av_drain(void *data, bool crashed)
 static VkResult
 after_wait(struct vk_gpu_av_device *av, VkResult result, const void *idle)
 {
-   poll_queues(av, result == VK_SUCCESS ? idle : NULL);
+   poll_queues(av, result == VK_SUCCESS ? idle : NULL, OS_TIMEOUT_INFINITE);
    if (result == VK_ERROR_DEVICE_LOST)
       report_unfinished(av, true);
    return result;
 }
 
-static void
-add_submission(VkQueue queue_handle, VkCommandBuffer handle)
+static struct queue *
+begin_submit(struct vk_gpu_av_device *av, VkQueue handle)
 {
-   VK_GPU_AV_FROM(queue_handle);
-   struct queue *queue = vk_gpu_av_get(av, queue_handle);
+   struct queue *queue = vk_gpu_av_get(av, handle);
+   vk_gpu_av_poll(av);
+   simple_mtx_lock(&queue->submit_lock);
+   return queue;
+}
+
+static void
+add_submission(struct vk_gpu_av_device *av, struct queue *queue, VkCommandBuffer handle)
+{
    const struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
    if (!cmd)
       return;
@@ -322,8 +340,11 @@ add_submission(VkQueue queue_handle, VkCommandBuffer handle)
 
    if (submission) {
       submission->recording = vk_gpu_av_ref(recording);
+
+      vk_queue_lock(driver_queue(queue));
       submission->execution.labels =
-         vk_gpu_av_inherit_labels(submission, vk_queue_from_handle(queue_handle), queue->labels);
+         vk_gpu_av_inherit_labels(submission, driver_queue(queue), queue->labels);
+      vk_queue_unlock(driver_queue(queue));
 
       mtx_lock(&av->queue_lock);
       submission->execution.frame =
@@ -340,12 +361,9 @@ add_submission(VkQueue queue_handle, VkCommandBuffer handle)
 
 /* What a failed call did not hand to the driver would hold up all that follows. */
 static VkResult
-after_submit(VkQueue handle, VkResult result)
+end_submit(struct vk_gpu_av_device *av, struct queue *queue, VkResult result)
 {
-   VK_GPU_AV_FROM(handle);
-
    if (result != VK_SUCCESS) {
-      struct queue *queue = vk_gpu_av_get(av, handle);
       after_wait(av, result, NULL);
 
       mtx_lock(&av->queue_lock);
@@ -355,33 +373,35 @@ after_submit(VkQueue handle, VkResult result)
       }
       mtx_unlock(&av->queue_lock);
    }
+
+   simple_mtx_unlock(&queue->submit_lock);
    return result;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *submits, VkFence fence)
+wrap_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *submits, VkFence fence)
 {
-   VK_GPU_AV_FROM(queue);
-   vk_gpu_av_poll(av);
+   VK_GPU_AV_FROM(handle);
+   struct queue *queue = begin_submit(av, handle);
 
    for (uint32_t i = 0; i < count; i++) {
       for (uint32_t j = 0; j < submits[i].commandBufferCount; j++)
-         add_submission(queue, submits[i].pCommandBuffers[j]);
+         add_submission(av, queue, submits[i].pCommandBuffers[j]);
    }
-   return after_submit(queue, av->next->QueueSubmit(queue, count, submits, fence));
+   return end_submit(av, queue, av->next->QueueSubmit(handle, count, submits, fence));
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *submits, VkFence fence)
+wrap_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *submits, VkFence fence)
 {
-   VK_GPU_AV_FROM(queue);
-   vk_gpu_av_poll(av);
+   VK_GPU_AV_FROM(handle);
+   struct queue *queue = begin_submit(av, handle);
 
    for (uint32_t i = 0; i < count; i++) {
       for (uint32_t j = 0; j < submits[i].commandBufferInfoCount; j++)
-         add_submission(queue, submits[i].pCommandBufferInfos[j].commandBuffer);
+         add_submission(av, queue, submits[i].pCommandBufferInfos[j].commandBuffer);
    }
-   return after_submit(queue, av->next->QueueSubmit2(queue, count, submits, fence));
+   return end_submit(av, queue, av->next->QueueSubmit2(handle, count, submits, fence));
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
@@ -462,6 +482,7 @@ vk_gpu_av_queues_init(struct vk_gpu_av_device *av)
       if (!queue)
          return false;
 
+      simple_mtx_init(&queue->submit_lock, mtx_plain);
       list_inithead(&queue->submissions);
       queue->last_started = &queue->submissions;
       list_addtail(&queue->link, &av->queues);
@@ -477,9 +498,7 @@ void
 vk_gpu_av_queues_finish(struct vk_gpu_av_device *av)
 {
    list_for_each_entry_safe(struct queue, queue, &av->queues, link) {
-      struct vk_queue *vk_queue =
-         container_of(vk_gpu_av_base(queue->object.handle), struct vk_queue, base);
-
+      struct vk_queue *vk_queue = driver_queue(queue);
       vk_queue->driver_submit = queue->driver_submit;
 
       list_for_each_entry_safe(struct submission, submission, &queue->submissions, link)
@@ -488,6 +507,7 @@ vk_gpu_av_queues_finish(struct vk_gpu_av_device *av)
          vk_sync_destroy(av->vk, *sync);
 
       vk_gpu_av_progress_finish(&queue->progress);
+      simple_mtx_destroy(&queue->submit_lock);
       util_dynarray_fini(&queue->syncs);
       ralloc_free((void *)queue->labels.names);
       vk_gpu_av_release(av, &vk_queue->base);
