@@ -197,11 +197,20 @@ wrap_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 preprocesse
                                     const VkGeneratedCommandsInfoEXT *info)
 {
    VK_GPU_AV_FROM(handle);
-   const VkPipelineBindPoint bind_point =
-      info->shaderStages & VK_SHADER_STAGE_COMPUTE_BIT      ? VK_PIPELINE_BIND_POINT_COMPUTE
-      : info->shaderStages & VK_SHADER_STAGE_RAYGEN_BIT_KHR ? VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR
-                                                            : VK_PIPELINE_BIND_POINT_GRAPHICS;
+   VkPipelineBindPoint bind_point = VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR;
+   if (info->shaderStages & VK_SHADER_STAGE_COMPUTE_BIT)
+      bind_point = VK_PIPELINE_BIND_POINT_COMPUTE;
+   else if (info->shaderStages & vk_shader_stages_from_bind_point(VK_PIPELINE_BIND_POINT_GRAPHICS))
+      bind_point = VK_PIPELINE_BIND_POINT_GRAPHICS;
    prepare(handle, bind_point, "vkCmdExecuteGeneratedCommandsEXT", false, NULL);
+
+   /* A pipeline that they bind may have instrumented libraries, which that record does not fit. */
+   const struct vk_gpu_av_bound *bound =
+      vk_gpu_av_bound(vk_gpu_av_recording_into(av, handle), bind_point);
+   if (info->indirectExecutionSet && bound && bound->is_pipeline)
+      av->driver->bind_record(vk_command_buffer_from_handle(handle), bind_point,
+                              av->fallback.record);
+
    av->next->CmdExecuteGeneratedCommandsEXT(handle, preprocessed, info);
 }
 

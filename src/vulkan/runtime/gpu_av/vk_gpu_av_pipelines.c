@@ -39,6 +39,12 @@ create_program(struct vk_gpu_av_device *av, VkPipelineCreateFlags2 flags,
       if (library->vertex_input.present)
          program->vertex_input = library->vertex_input;
 
+      if (library->stages.size && (flags & VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT)) {
+         gpu_av_report_notice(av->session,
+                              "where device-generated commands bind a pipeline, nothing is "
+                              "reported of the shaders in its libraries");
+      }
+
       vk_gpu_av_program_add_layouts(program, library->layout.sets);
       util_dynarray_foreach(&library->stages, struct vk_gpu_av_stage, stage)
          vk_gpu_av_program_add_stage(program, stage);

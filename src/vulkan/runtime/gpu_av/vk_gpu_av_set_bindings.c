@@ -4,32 +4,23 @@
  * copied.  A pushed one is copied only when a command has seen it and it changes.
  */
 
+#include "vk_command_buffer.h"
 #include "vk_gpu_av_commands.h"
 #include "vk_util.h"
 
-#define RAY_STAGES                                                                                 \
-   (VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |                             \
-    VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |                           \
-    VK_SHADER_STAGE_INTERSECTION_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR)
-
-#define GRAPHICS_STAGES                                                                            \
-   (VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT)
-
-static const struct {
-   VkPipelineBindPoint bind_point;
-   VkShaderStageFlags stages;
-} bind_points[VK_GPU_AV_BIND_POINTS] = {
-   { VK_PIPELINE_BIND_POINT_GRAPHICS, GRAPHICS_STAGES },
-   { VK_PIPELINE_BIND_POINT_COMPUTE, VK_SHADER_STAGE_COMPUTE_BIT },
-   { VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, RAY_STAGES },
+static const VkPipelineBindPoint bind_points[VK_GPU_AV_BIND_POINTS] = {
+   VK_PIPELINE_BIND_POINT_GRAPHICS,
+   VK_PIPELINE_BIND_POINT_COMPUTE,
+   VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR,
 };
 
+/* None for a bind point at which nothing is instrumented. */
 static VkShaderStageFlags
 stages_of(VkPipelineBindPoint bind_point)
 {
    for (unsigned i = 0; i < VK_GPU_AV_BIND_POINTS; i++) {
-      if (bind_points[i].bind_point == bind_point)
-         return bind_points[i].stages;
+      if (bind_points[i] == bind_point)
+         return vk_shader_stages_from_bind_point(bind_point);
    }
    return 0;
 }
@@ -38,7 +29,7 @@ stages_of(VkPipelineBindPoint bind_point)
 static struct vk_gpu_av_bound *
 bound_for(struct vk_gpu_av_command_buffer *cmd, VkShaderStageFlags stages, unsigned i)
 {
-   return stages & bind_points[i].stages ? vk_gpu_av_bound(cmd, bind_points[i].bind_point) : NULL;
+   return stages & stages_of(bind_points[i]) ? vk_gpu_av_bound(cmd, bind_points[i]) : NULL;
 }
 
 static void
