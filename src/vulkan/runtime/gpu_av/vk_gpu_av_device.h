@@ -105,6 +105,10 @@ struct vk_gpu_av_object {
  * for a null handle.
  */
 #define VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, destroying)                       \
+   VK_GPU_AV_DEFINE_CREATE(create, Info, Handle)                                                   \
+   VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying)
+
+#define VK_GPU_AV_DEFINE_CREATE(create, Info, Handle)                                              \
    static VKAPI_ATTR VkResult VKAPI_CALL wrap_##create(                                            \
       VkDevice device, const Info *info, const VkAllocationCallbacks *allocator, Handle handle[1]) \
    {                                                                                               \
@@ -113,8 +117,7 @@ struct vk_gpu_av_object {
       if (result == VK_SUCCESS)                                                                    \
          created_##create(av, info, *handle);                                                      \
       return result;                                                                               \
-   }                                                                                               \
-   VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying)
+   }
 
 #define VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying)                                      \
    static VKAPI_ATTR void VKAPI_CALL wrap_##destroy(VkDevice device, Handle handle,                \

@@ -274,15 +274,30 @@ created_CreateSampler(struct vk_gpu_av_device *av, const VkSamplerCreateInfo *in
 }
 
 static void
+track_structure(struct vk_gpu_av_device *av, VkAccelerationStructureKHR structure, VkBuffer buffer,
+                uint64_t size, VkAccelerationStructureTypeKHR type)
+{
+   track(av, vk_gpu_av_base(structure), vk_gpu_av_base(buffer), size, without_size(0));
+
+   struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, structure);
+   if (resource)
+      resource->bottom_level = type == VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR;
+}
+
+static void
 created_CreateAccelerationStructureKHR(struct vk_gpu_av_device *av,
                                        const VkAccelerationStructureCreateInfoKHR *info,
                                        VkAccelerationStructureKHR structure)
 {
-   track(av, vk_gpu_av_base(structure), vk_gpu_av_base(info->buffer), info->size, without_size(0));
+   track_structure(av, structure, info->buffer, info->size, info->type);
+}
 
-   struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, structure);
-   if (resource)
-      resource->bottom_level = info->type == VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR;
+static void
+created_CreateAccelerationStructure2KHR(struct vk_gpu_av_device *av,
+                                        const VkAccelerationStructureCreateInfo2KHR *info,
+                                        VkAccelerationStructureKHR structure)
+{
+   track_structure(av, structure, VK_NULL_HANDLE, info->addressRange.size, info->type);
 }
 
 #define RESOURCES(RESOURCE)                                                                        \
@@ -298,6 +313,8 @@ created_CreateAccelerationStructureKHR(struct vk_gpu_av_device *av,
 #define DEFINE_WRAPPERS(create, destroy, Info, Handle)                                             \
    VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, untrack)
 RESOURCES(DEFINE_WRAPPERS)
+VK_GPU_AV_DEFINE_CREATE(CreateAccelerationStructure2KHR, VkAccelerationStructureCreateInfo2KHR,
+                        VkAccelerationStructureKHR)
 
 static VKAPI_ATTR VkResult VKAPI_CALL
 wrap_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
@@ -349,6 +366,7 @@ vk_gpu_av_wrap_resources(struct vk_device_dispatch_table *table)
 #define WRAP_BOTH(create, destroy, Info, Handle) VK_GPU_AV_WRAP(create), VK_GPU_AV_WRAP(destroy);
    RESOURCES(WRAP_BOTH)
 
+   VK_GPU_AV_WRAP(CreateAccelerationStructure2KHR);
    VK_GPU_AV_WRAP(BindBufferMemory);
    VK_GPU_AV_WRAP(BindBufferMemory2);
    VK_GPU_AV_WRAP(BindImageMemory);
