@@ -111,7 +111,7 @@ prepare(VkCommandBuffer handle, VkPipelineBindPoint bind_point, const char *name
 
    if (!address)
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
-   else if (arguments)
+   else if (arguments && av->indirect.pipeline)
       vk_gpu_av_check_arguments(cmd, handle, address, arguments);
 
    av->driver->bind_record(vk_command_buffer_from_handle(handle), bind_point,
@@ -125,7 +125,9 @@ vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
    prepare(handle, vk_gpu_av_bind_point(arguments), name, true, arguments);
 }
 
-/* The name, the bind point, and the parameters' types after the command buffer. */
+/* The name, the bind point, and the parameters' types after the command buffer.
+ * Commands whose arguments can be checked are in vk_gpu_av_indirect_commands.c.
+ */
 #define ACTIONS(ACTION)                                                                            \
    ACTION(CmdDraw, GRAPHICS, 4, uint32_t, uint32_t, uint32_t, uint32_t)                            \
    ACTION(CmdDrawIndexed, GRAPHICS, 5, uint32_t, uint32_t, uint32_t, int32_t, uint32_t)            \
@@ -133,35 +135,15 @@ vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
           uint32_t)                                                                                \
    ACTION(CmdDrawMultiIndexedEXT, GRAPHICS, 6, uint32_t, const VkMultiDrawIndexedInfoEXT *,        \
           uint32_t, uint32_t, uint32_t, const int32_t *)                                           \
-   ACTION(CmdDrawIndirect, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)                \
-   ACTION(CmdDrawIndexedIndirect, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)         \
-   ACTION(CmdDrawIndirectCount, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize,       \
-          uint32_t, uint32_t)                                                                      \
-   ACTION(CmdDrawIndexedIndirectCount, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer,              \
-          VkDeviceSize, uint32_t, uint32_t)                                                        \
    ACTION(CmdDrawIndirectByteCountEXT, GRAPHICS, 6, uint32_t, uint32_t, VkBuffer, VkDeviceSize,    \
           uint32_t, uint32_t)                                                                      \
-   ACTION(CmdDrawIndirect2KHR, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)                        \
-   ACTION(CmdDrawIndexedIndirect2KHR, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)                 \
-   ACTION(CmdDrawIndirectCount2KHR, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)              \
-   ACTION(CmdDrawIndexedIndirectCount2KHR, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)       \
    ACTION(CmdDrawIndirectByteCount2EXT, GRAPHICS, 5, uint32_t, uint32_t,                           \
           const VkBindTransformFeedbackBuffer2InfoEXT *, uint32_t, uint32_t)                       \
    ACTION(CmdDrawMeshTasksEXT, GRAPHICS, 3, uint32_t, uint32_t, uint32_t)                          \
-   ACTION(CmdDrawMeshTasksIndirectEXT, GRAPHICS, 4, VkBuffer, VkDeviceSize, uint32_t, uint32_t)    \
-   ACTION(CmdDrawMeshTasksIndirectCountEXT, GRAPHICS, 6, VkBuffer, VkDeviceSize, VkBuffer,         \
-          VkDeviceSize, uint32_t, uint32_t)                                                        \
-   ACTION(CmdDrawMeshTasksIndirect2EXT, GRAPHICS, 1, const VkDrawIndirect2InfoKHR *)               \
-   ACTION(CmdDrawMeshTasksIndirectCount2EXT, GRAPHICS, 1, const VkDrawIndirectCount2InfoKHR *)     \
    ACTION(CmdDispatch, COMPUTE, 3, uint32_t, uint32_t, uint32_t)                                   \
    ACTION(CmdDispatchBase, COMPUTE, 6, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t) \
-   ACTION(CmdDispatchIndirect, COMPUTE, 2, VkBuffer, VkDeviceSize)                                 \
-   ACTION(CmdDispatchIndirect2KHR, COMPUTE, 1, const VkDispatchIndirect2InfoKHR *)                 \
    ACTION(CmdTraceRaysKHR, RAY_TRACING_KHR, 7, REGION, REGION, REGION, REGION, uint32_t, uint32_t, \
-          uint32_t)                                                                                \
-   ACTION(CmdTraceRaysIndirectKHR, RAY_TRACING_KHR, 5, REGION, REGION, REGION, REGION,             \
-          VkDeviceAddress)                                                                         \
-   ACTION(CmdTraceRaysIndirect2KHR, RAY_TRACING_KHR, 1, VkDeviceAddress)
+          uint32_t)
 
 #define REGION const VkStridedDeviceAddressRegionKHR *
 

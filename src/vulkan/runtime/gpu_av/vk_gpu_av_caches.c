@@ -21,9 +21,9 @@ struct entry_key {
 };
 
 static struct entry_key
-entry_key(const struct vk_gpu_av_device *av, const struct vk_gpu_av_stage *stage)
+entry_key(uint64_t table_key)
 {
-   return (struct entry_key){ "gpu-av", vk_gpu_av_stage_key(av, stage) };
+   return (struct entry_key){ "gpu-av", table_key };
 }
 
 /* NULL if the driver always compiles. */
@@ -70,7 +70,7 @@ vk_gpu_av_program_load_tables(struct vk_gpu_av_program *program, VkPipelineCache
       if (stage->table)
          continue;
 
-      const struct entry_key key = entry_key(av, stage);
+      const struct entry_key key = entry_key(vk_gpu_av_stage_key(av, stage));
       simple_mtx_lock(&av->lock);
       stage->table = _mesa_hash_table_u64_search(av->tables, key.table_key);
       simple_mtx_unlock(&av->lock);
@@ -84,7 +84,7 @@ static void
 store_table(struct vk_gpu_av_device *av, struct vk_pipeline_cache *cache,
             const struct vk_gpu_av_stage *stage)
 {
-   const struct entry_key key = { "gpu-av", stage->table->key };
+   const struct entry_key key = entry_key(stage->table->key);
    struct vk_pipeline_cache_object *object = look_up(cache, key);
 
    if (!object) {

@@ -136,8 +136,7 @@ wrap(struct vk_gpu_av_device *av)
    vk_gpu_av_wrap_command_buffers(table);
    vk_gpu_av_wrap_actions(table);
    vk_gpu_av_wrap_queues(table);
-   if (av->indirect.pipeline)
-      vk_gpu_av_wrap_indirect_commands(table);
+   vk_gpu_av_wrap_indirect_commands(table);
 
    /* Timing and printing need to know nothing of resources. */
    if (av->options.checks) {

@@ -54,7 +54,6 @@ void vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
 
 /* vk_gpu_av_indirect_commands.c */
 
-/** Replaces some of what vk_gpu_av_wrap_actions() has put in the table. */
 void vk_gpu_av_wrap_indirect_commands(struct vk_device_dispatch_table *table);
 
 /* vk_gpu_av_indirect_pipeline.c */

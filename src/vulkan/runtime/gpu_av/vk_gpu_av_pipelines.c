@@ -14,11 +14,8 @@ create_program(struct vk_gpu_av_device *av, VkPipelineCreateFlags2 flags,
    if (!program)
       return NULL;
 
-   if (flags & VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT)
-      program->unsupported = "device-generated commands can bind it";
-   if (flags & VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT)
-      program->unsupported = "it uses descriptor heaps";
-
+   vk_gpu_av_program_set_flags(program, flags & VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT,
+                               flags & VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT);
    program->skips_triangles = flags & VK_PIPELINE_CREATE_2_RAY_TRACING_SKIP_TRIANGLES_BIT_KHR;
    program->skips_boxes = flags & VK_PIPELINE_CREATE_2_RAY_TRACING_SKIP_AABBS_BIT_KHR;
 
@@ -94,10 +91,7 @@ add_binaries(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program,
    for (uint32_t i = 0; i < binaries->binaryCount; i++)
       vk_gpu_av_program_add_compiled(program, vk_gpu_av_get(av, binaries->pPipelineBinaries[i]));
 
-   struct vk_pipeline_robustness_state robustness;
-   vk_pipeline_robustness_state_fill(av->vk, &robustness, pipeline_next, NULL);
-   program->robust_vertices |=
-      robustness.vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+   vk_gpu_av_program_add_vertex_robustness(program, pipeline_next);
    return true;
 }
 
@@ -174,10 +168,8 @@ graphics_program(struct vk_gpu_av_device *av, const VkGraphicsPipelineCreateInfo
       has_vertex_input &= info->pStages[i].stage != VK_SHADER_STAGE_MESH_BIT_EXT;
 
    if (has_vertex_input) {
-      struct vk_pipeline_robustness_state robustness;
-      vk_pipeline_robustness_state_fill(av->vk, &robustness, info->pNext, NULL);
-      program->robust_vertices |=
-         !is_whole && robustness.vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+      if (!is_whole)
+         vk_gpu_av_program_add_vertex_robustness(program, info->pNext);
       vk_gpu_av_pipeline_vertex_input_init(&program->vertex_input, info);
    }
    return program;

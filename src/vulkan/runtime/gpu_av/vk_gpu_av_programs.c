@@ -26,10 +26,35 @@ vk_gpu_av_program_create(struct vk_gpu_av_device *av, VkObjectType type)
 }
 
 void
+vk_gpu_av_program_set_flags(struct vk_gpu_av_program *program, bool indirect_bindable,
+                            bool descriptor_heaps)
+{
+   if (indirect_bindable)
+      program->unsupported = "device-generated commands can bind it";
+   if (descriptor_heaps)
+      program->unsupported = "it uses descriptor heaps";
+}
+
+static bool
+is_robust(VkPipelineRobustnessBufferBehavior behavior)
+{
+   return behavior != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+}
+
+void
+vk_gpu_av_program_add_vertex_robustness(struct vk_gpu_av_program *program,
+                                        const void *pipeline_next)
+{
+   struct vk_pipeline_robustness_state robustness;
+   vk_pipeline_robustness_state_fill(program->object.device->vk, &robustness, pipeline_next, NULL);
+   program->robust_vertices |= is_robust(robustness.vertex_inputs);
+}
+
+void
 vk_gpu_av_program_add_layouts(struct vk_gpu_av_program *program,
                               struct vk_gpu_av_set_layout *const *layouts)
 {
-   for (unsigned i = 0; program && i < GPU_AV_MAX_SETS; i++) {
+   for (unsigned i = 0; i < GPU_AV_MAX_SETS; i++) {
       /* A library may leave out the sets that only other libraries use. */
       const struct vk_gpu_av_set_layout *old = program->layout.sets[i];
       if (!layouts[i] || !layouts[i]->opaque || (old && old->binding_count))
@@ -71,10 +96,8 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
       .shader = vk_gpu_av_identify(av, source),
       .name = (char *)name,
       .code = source->code,
-      .robust_uniform_buffers =
-         robustness->uniform_buffers != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED,
-      .robust_storage_buffers =
-         robustness->storage_buffers != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED,
+      .robust_uniform_buffers = is_robust(robustness->uniform_buffers),
+      .robust_storage_buffers = is_robust(robustness->storage_buffers),
       .robust_images = robustness->images != VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED,
       .opaque_descriptors = program->opaque_descriptors,
       .skips_triangles = program->skips_triangles,
@@ -91,8 +114,7 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
    if (name)
       gpu_av_shader_set_name(stage.shader, name);
    if (source->stage == MESA_SHADER_VERTEX)
-      program->robust_vertices |=
-         robustness->vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+      program->robust_vertices |= is_robust(robustness->vertex_inputs);
 
    if (program->unsupported)
       gpu_av_shader_skipped(stage.shader, program->unsupported);

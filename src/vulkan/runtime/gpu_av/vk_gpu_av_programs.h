@@ -63,14 +63,21 @@ struct vk_gpu_av_program {
  *    vk_gpu_av_compile_end();
  *    vk_gpu_av_program_created(program, handle);
  *
- * Each step takes NULL for a program, which then goes uninstrumented.
+ * Without memory the program is NULL, and goes uninstrumented.  The last three steps
+ * and those that add stages take that.
  */
 
 struct vk_gpu_av_program *vk_gpu_av_program_create(struct vk_gpu_av_device *av, VkObjectType type);
 
-/** Call before adding shaders. */
+/** Call these two before adding shaders. */
+void vk_gpu_av_program_set_flags(struct vk_gpu_av_program *program, bool indirect_bindable,
+                                 bool descriptor_heaps);
 void vk_gpu_av_program_add_layouts(struct vk_gpu_av_program *program,
                                    struct vk_gpu_av_set_layout *const *layouts);
+
+/** For where the vertex shader's own robustness is not at hand.  The chain may be NULL. */
+void vk_gpu_av_program_add_vertex_robustness(struct vk_gpu_av_program *program,
+                                             const void *pipeline_next);
 
 struct vk_gpu_av_source {
    /** NULL if the application gave only a module's identifier. */

@@ -24,22 +24,19 @@ create_program(struct vk_gpu_av_device *av, const VkShaderCreateInfoEXT *info)
    if (!program)
       return NULL;
 
-   if (info->flags & VK_SHADER_CREATE_INDIRECT_BINDABLE_BIT_EXT)
-      program->unsupported = "device-generated commands can bind it";
-   if (info->flags & VK_SHADER_CREATE_DESCRIPTOR_HEAP_BIT_EXT)
-      program->unsupported = "it uses descriptor heaps";
+   vk_gpu_av_program_set_flags(program, info->flags & VK_SHADER_CREATE_INDIRECT_BINDABLE_BIT_EXT,
+                               info->flags & VK_SHADER_CREATE_DESCRIPTOR_HEAP_BIT_EXT);
+   vk_gpu_av_program_add_vertex_robustness(program, NULL);
 
    struct vk_gpu_av_set_layout *layouts[GPU_AV_MAX_SETS] = { 0 };
    for (uint32_t i = 0; i < MIN2(info->setLayoutCount, GPU_AV_MAX_SETS); i++)
       layouts[i] = vk_gpu_av_get(av, info->pSetLayouts[i]);
    vk_gpu_av_program_add_layouts(program, layouts);
 
-   struct vk_pipeline_robustness_state robustness;
-   vk_pipeline_robustness_state_fill(av->vk, &robustness, NULL, NULL);
-   program->robust_vertices =
-      robustness.vertex_inputs != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
-
    if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
+      struct vk_pipeline_robustness_state robustness;
+      vk_pipeline_robustness_state_fill(av->vk, &robustness, NULL, NULL);
+
       const struct vk_gpu_av_source source = { info->pCode, info->codeSize,
                                                NULL,        vk_to_mesa_shader_stage(info->stage),
                                                info->pName, info->pSpecializationInfo };
