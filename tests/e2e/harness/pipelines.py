@@ -125,7 +125,12 @@ class Pipeline:
             device.release(module)
 
     def _link(
-        self, modules: list[int], name: str, flags: int, link_flags: int, common: dict[str, Argument]
+        self,
+        modules: list[int],
+        name: str,
+        flags: int,
+        link_flags: int,
+        common: dict[str, Argument],
     ) -> Object:
         optimized = self.form == "optimized libraries"
         parts = {

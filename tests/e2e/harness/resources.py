@@ -159,6 +159,10 @@ class Sampler(Object):
 class Scene(Object):
     """The acceleration structure that player/rays.c describes."""
 
+    def alias(self) -> "Scene":
+        """Return another handle for the same memory."""
+        return Scene(self.device, "alias_scene", source=self.id)
+
     @property
     def descriptor(self) -> Descriptor:
         return Descriptor(Type.SCENE, self.id)

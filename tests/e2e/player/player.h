@@ -90,6 +90,9 @@ struct object {
    /* Of a buffer, an acceleration structure or a pipeline's binding table. */
    VkDeviceAddress address;
    bool from_binary;
+   /* What an acceleration structure was created with. */
+   VkBuffer storage;
+   VkDeviceSize size;
 };
 
 struct call {

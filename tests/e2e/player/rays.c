@@ -27,6 +27,21 @@ align_up(VkDeviceAddress address)
 }
 
 static void
+create_handle(const struct call *c, struct object *o, VkAccelerationStructureTypeKHR type,
+              VkBuffer storage, VkDeviceSize size)
+{
+   const VkAccelerationStructureCreateInfoKHR info = {
+      .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
+      .buffer = storage,
+      .size = size,
+      .type = type,
+   };
+   CHECK(PROC(c, vkCreateAccelerationStructureKHR)(c->dev, &info, NULL, &o->scene));
+   o->storage = storage;
+   o->size = size;
+}
+
+static void
 create_structure(const struct call *c, struct object *o,
                  const VkAccelerationStructureGeometryKHR *geometry, uint32_t count, bool build)
 {
@@ -41,16 +56,11 @@ create_structure(const struct call *c, struct object *o,
    VkAccelerationStructureBuildSizesInfoKHR sizes = {
       .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR,
    };
-   PROC(c, vkGetAccelerationStructureBuildSizesKHR)(
-      c->dev, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR, &build_info, &count, &sizes);
+   PROC(c, vkGetAccelerationStructureBuildSizesKHR)
+   (c->dev, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR, &build_info, &count, &sizes);
 
-   const VkAccelerationStructureCreateInfoKHR info = {
-      .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
-      .buffer = new_private_buffer(c, NULL, sizes.accelerationStructureSize)->buffer,
-      .size = sizes.accelerationStructureSize,
-      .type = build_info.type,
-   };
-   CHECK(PROC(c, vkCreateAccelerationStructureKHR)(c->dev, &info, NULL, &o->scene));
+   const VkDeviceSize size = sizes.accelerationStructureSize;
+   create_handle(c, o, build_info.type, new_private_buffer(c, NULL, size)->buffer, size);
 
    const VkAccelerationStructureDeviceAddressInfoKHR address_info = {
       .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR,
@@ -122,6 +132,14 @@ create_scene(const struct call *c)
    struct object *top = new_object(c, VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR);
    create_structure(c, top, &geometry, ARRAY_SIZE(instances), arg(c, "built"));
    name_object(c, top);
+}
+
+static void
+alias_scene(const struct call *c)
+{
+   const struct object *source = arg_object(c, "source");
+   create_handle(c, new_object(c, VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR),
+                 VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, source->storage, source->size);
 }
 
 static void
@@ -256,18 +274,17 @@ trace(const struct call *c)
       const struct object *buffer = new_private_buffer(c, &command, sizeof(command));
       PROC(c, vkCmdTraceRaysIndirect2KHR)(c->cb, buffer->address);
    } else if (arg(c, "indirect")) {
-      PROC(c, vkCmdTraceRaysIndirectKHR)(c->cb, &raygen, &miss, &hit, &callable,
-                                         arg_object(c, "indirect")->address + arg(c, "offset"));
+      PROC(c, vkCmdTraceRaysIndirectKHR)
+      (c->cb, &raygen, &miss, &hit, &callable,
+       arg_object(c, "indirect")->address + arg(c, "offset"));
    } else {
-      PROC(c, vkCmdTraceRaysKHR)(c->cb, &raygen, &miss, &hit, &callable, size.at[0], size.at[1],
-                                 size.at[2]);
+      PROC(c, vkCmdTraceRaysKHR)
+      (c->cb, &raygen, &miss, &hit, &callable, size.at[0], size.at[1], size.at[2]);
    }
 }
 
 const struct verb ray_verbs[] = {
-   { "scene", create_scene },
-   { "copy_scene", copy_scene },
-   { "ray_pipeline", create_ray_pipeline },
-   { "trace", trace },
-   { NULL, NULL },
+   { "scene", create_scene },    { "alias_scene", alias_scene },
+   { "copy_scene", copy_scene }, { "ray_pipeline", create_ray_pipeline },
+   { "trace", trace },           { NULL, NULL },
 };

@@ -4,6 +4,7 @@
 
 #include "vk_gpu_av_resources.h"
 
+#include "util/hash_table.h"
 #include "vk_buffer.h"
 #include "vk_format.h"
 #include "vk_image.h"
@@ -44,7 +45,9 @@ vk_gpu_av_describe_resource(const struct vk_gpu_av_resource *resource, void *mem
 static void
 finish_resource(struct vk_gpu_av_object *object)
 {
-   vk_gpu_av_unref(((struct vk_gpu_av_resource *)object)->parent);
+   struct vk_gpu_av_resource *resource = (struct vk_gpu_av_resource *)object;
+   _mesa_hash_table_u64_destroy(resource->places);
+   vk_gpu_av_unref(resource->parent);
 }
 
 static void
@@ -70,6 +73,7 @@ track(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object
    resource->descriptor = descriptor;
    list_inithead(&resource->children);
    list_inithead(&resource->child_link);
+   list_inithead(&resource->place_link);
    list_inithead(&resource->uses);
    vk_gpu_av_attach(resource, base);
 
@@ -87,6 +91,7 @@ mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource)
 
    resource->dead = true;
    list_delinit(&resource->child_link);
+   list_delinit(&resource->place_link);
 
    /* A parent is kept only for its name, and memory has none in reports. */
    if (resource->parent && resource->parent->object.type == VK_OBJECT_TYPE_DEVICE_MEMORY) {

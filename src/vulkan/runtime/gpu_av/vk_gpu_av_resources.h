@@ -15,6 +15,9 @@ struct vk_gpu_av_resource {
    struct gpu_av_descriptor descriptor;
    /** Whether it is an acceleration structure that can only be a bottom-level one. */
    bool bottom_level;
+   /** Memory has, by address, where structures are in it.  Those in one place are linked. */
+   struct hash_table_u64 *places;
+   struct list_head place_link;
 
    /** Whether it, or what it is made from, was destroyed. */
    bool dead;
@@ -32,7 +35,7 @@ struct vk_gpu_av_use {
    struct gpu_av_descriptor *descriptor;
 };
 
-/* The device's lock must be held for these two. */
+/* The device's lock must be held for these three. */
 
 /** The resource may be NULL. */
 void vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource,
@@ -40,6 +43,9 @@ void vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *res
 
 struct gpu_av_resource vk_gpu_av_describe_resource(const struct vk_gpu_av_resource *resource,
                                                    void *mem_ctx);
+
+/** Call before a descriptor refers to the structure.  It may then be built through an alias. */
+void vk_gpu_av_place_structure(struct vk_gpu_av_device *av, VkAccelerationStructureKHR handle);
 
 void vk_gpu_av_wrap_resources(struct vk_device_dispatch_table *table);
 void vk_gpu_av_wrap_structures(struct vk_device_dispatch_table *table);

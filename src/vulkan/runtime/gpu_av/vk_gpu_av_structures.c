@@ -4,22 +4,81 @@
  *
  * A structure counts as built from when a command that fills it is recorded.
  * That is never later than the command runs, so no valid ray is refused.
+ *
+ * Structures that start at the same place in memory can stand for each other, even
+ * after the one that was built is destroyed.  So it is the place that is built.
  */
 
+#include "util/hash_table.h"
+#include "vk_acceleration_structure.h"
 #include "vk_gpu_av_resources.h"
+
+struct place {
+   bool built;
+   /* Of struct vk_gpu_av_resource: those that descriptors may refer to. */
+   struct list_head structures;
+};
+
+/* Returns NULL if the memory is unknown, as that of a sparse buffer is. */
+static struct place *
+get_place(const struct vk_gpu_av_resource *structure, VkAccelerationStructureKHR handle)
+{
+   struct vk_gpu_av_resource *memory = structure->parent ? structure->parent->parent : NULL;
+   if (memory && !memory->places)
+      memory->places = _mesa_hash_table_u64_create(NULL);
+   if (!memory || !memory->places)
+      return NULL;
+
+   const uint64_t address =
+      vk_acceleration_structure_get_va(vk_acceleration_structure_from_handle(handle));
+   struct place *place = _mesa_hash_table_u64_search(memory->places, address);
+   if (place)
+      return place;
+
+   place = rzalloc(memory->places, struct place);
+   if (place) {
+      list_inithead(&place->structures);
+      _mesa_hash_table_u64_insert(memory->places, address, place);
+   }
+   return place;
+}
+
+static void
+set_built(struct vk_gpu_av_resource *structure)
+{
+   structure->descriptor.flags |= GPU_AV_DESC_BUILT;
+   list_for_each_entry(struct vk_gpu_av_use, use, &structure->uses, link)
+      use->descriptor->flags |= GPU_AV_DESC_BUILT;
+}
+
+void
+vk_gpu_av_place_structure(struct vk_gpu_av_device *av, VkAccelerationStructureKHR handle)
+{
+   struct vk_gpu_av_resource *structure = vk_gpu_av_get(av, handle);
+   if (!structure || structure->bottom_level || !list_is_empty(&structure->place_link) ||
+       (structure->descriptor.flags & GPU_AV_DESC_BUILT))
+      return;
+
+   struct place *place = get_place(structure, handle);
+   if (!place || place->built)
+      set_built(structure);
+   else
+      list_add(&structure->place_link, &place->structures);
+}
 
 static void
 mark_built(struct vk_gpu_av_device *av, VkAccelerationStructureKHR handle)
 {
-   struct vk_gpu_av_resource *structure = vk_gpu_av_get(av, handle);
+   const struct vk_gpu_av_resource *structure = vk_gpu_av_get(av, handle);
    if (!structure || structure->bottom_level)
       return;
 
    simple_mtx_lock(&av->lock);
-   if (!(structure->descriptor.flags & GPU_AV_DESC_BUILT)) {
-      structure->descriptor.flags |= GPU_AV_DESC_BUILT;
-      list_for_each_entry(struct vk_gpu_av_use, use, &structure->uses, link)
-         use->descriptor->flags |= GPU_AV_DESC_BUILT;
+   struct place *place = get_place(structure, handle);
+   if (place && !place->built) {
+      place->built = true;
+      list_for_each_entry(struct vk_gpu_av_resource, alias, &place->structures, place_link)
+         set_built(alias);
    }
    simple_mtx_unlock(&av->lock);
 }

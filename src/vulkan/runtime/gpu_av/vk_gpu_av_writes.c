@@ -184,6 +184,7 @@ parse(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding, VkDe
    case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
       return resource_value(av, vk_gpu_av_base(image->imageView), GPU_AV_DESC_INPUT_ATTACHMENT);
    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
+      vk_gpu_av_place_structure(av, *(const VkAccelerationStructureKHR *)data);
       return resource_value(av, vk_gpu_av_base(*(const VkAccelerationStructureKHR *)data),
                             GPU_AV_DESC_ACCELERATION_STRUCTURE);
    case VK_DESCRIPTOR_TYPE_SAMPLER:
