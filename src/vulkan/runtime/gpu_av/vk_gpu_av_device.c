@@ -136,8 +136,7 @@ wrap(struct vk_gpu_av_device *av)
    vk_gpu_av_wrap_command_buffers(table);
    vk_gpu_av_wrap_actions(table);
    vk_gpu_av_wrap_queues(table);
-   if (av->indirect.pipeline)
-      vk_gpu_av_wrap_indirect_commands(table);
+   vk_gpu_av_wrap_indirect_commands(table);
 
    /* Timing and printing need to know nothing of resources. */
    if (av->options.checks) {
@@ -218,6 +217,7 @@ vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *d
       simple_mtx_init(&av->lock, mtx_plain);
       mtx_init(&av->queue_lock, mtx_plain | mtx_recursive);
       list_inithead(&av->queues);
+      list_inithead(&av->messages);
       util_dynarray_init(&av->print_logs, NULL);
 
       if (init(av)) {

@@ -11,8 +11,8 @@
  *    memory has no state, and whatever involves it goes unchecked.
  * 2. State is reference-counted and outlives its Vulkan object, so that a report
  *    can name what was destroyed.
- * 3. Locks are taken in this order: queue_lock, lock, the heap's.  Only queue_lock
- *    is held during the application's callbacks, which may not call Vulkan.
+ * 3. Locks are taken in this order: a queue's, queue_lock, lock, the heap's.  The last
+ *    two are not held during the application's callbacks, which may not call Vulkan.
  */
 
 #include "util/gpu_av/gpu_av_address_map.h"
@@ -59,6 +59,9 @@ struct vk_gpu_av_device {
    /** How many frames have been presented, and how many of those reported. */
    uint32_t frame, frames_finished;
    bool reporting;
+   /** Whether a queue's own thread may be reporting, and what messengers are yet to be told. */
+   bool hold_messages;
+   struct list_head messages;
    /** Of struct gpu_av_memory: empty logs for prints. */
    struct util_dynarray print_logs;
 
@@ -102,6 +105,10 @@ struct vk_gpu_av_object {
  * for a null handle.
  */
 #define VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, destroying)                       \
+   VK_GPU_AV_DEFINE_CREATE(create, Info, Handle)                                                   \
+   VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying)
+
+#define VK_GPU_AV_DEFINE_CREATE(create, Info, Handle)                                              \
    static VKAPI_ATTR VkResult VKAPI_CALL wrap_##create(                                            \
       VkDevice device, const Info *info, const VkAllocationCallbacks *allocator, Handle handle[1]) \
    {                                                                                               \
@@ -110,8 +117,7 @@ struct vk_gpu_av_object {
       if (result == VK_SUCCESS)                                                                    \
          created_##create(av, info, *handle);                                                      \
       return result;                                                                               \
-   }                                                                                               \
-   VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying)
+   }
 
 #define VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying)                                      \
    static VKAPI_ATTR void VKAPI_CALL wrap_##destroy(VkDevice device, Handle handle,                \

@@ -4,6 +4,7 @@
 
 #include "vk_gpu_av_resources.h"
 
+#include "util/hash_table.h"
 #include "vk_buffer.h"
 #include "vk_format.h"
 #include "vk_image.h"
@@ -44,7 +45,9 @@ vk_gpu_av_describe_resource(const struct vk_gpu_av_resource *resource, void *mem
 static void
 finish_resource(struct vk_gpu_av_object *object)
 {
-   vk_gpu_av_unref(((struct vk_gpu_av_resource *)object)->parent);
+   struct vk_gpu_av_resource *resource = (struct vk_gpu_av_resource *)object;
+   _mesa_hash_table_u64_destroy(resource->places);
+   vk_gpu_av_unref(resource->parent);
 }
 
 static void
@@ -70,6 +73,7 @@ track(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object
    resource->descriptor = descriptor;
    list_inithead(&resource->children);
    list_inithead(&resource->child_link);
+   list_inithead(&resource->place_link);
    list_inithead(&resource->uses);
    vk_gpu_av_attach(resource, base);
 
@@ -87,6 +91,7 @@ mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource)
 
    resource->dead = true;
    list_delinit(&resource->child_link);
+   list_delinit(&resource->place_link);
 
    /* A parent is kept only for its name, and memory has none in reports. */
    if (resource->parent && resource->parent->object.type == VK_OBJECT_TYPE_DEVICE_MEMORY) {
@@ -274,15 +279,30 @@ created_CreateSampler(struct vk_gpu_av_device *av, const VkSamplerCreateInfo *in
 }
 
 static void
+track_structure(struct vk_gpu_av_device *av, VkAccelerationStructureKHR structure, VkBuffer buffer,
+                uint64_t size, VkAccelerationStructureTypeKHR type)
+{
+   track(av, vk_gpu_av_base(structure), vk_gpu_av_base(buffer), size, without_size(0));
+
+   struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, structure);
+   if (resource)
+      resource->bottom_level = type == VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR;
+}
+
+static void
 created_CreateAccelerationStructureKHR(struct vk_gpu_av_device *av,
                                        const VkAccelerationStructureCreateInfoKHR *info,
                                        VkAccelerationStructureKHR structure)
 {
-   track(av, vk_gpu_av_base(structure), vk_gpu_av_base(info->buffer), info->size, without_size(0));
+   track_structure(av, structure, info->buffer, info->size, info->type);
+}
 
-   struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, structure);
-   if (resource)
-      resource->bottom_level = info->type == VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR;
+static void
+created_CreateAccelerationStructure2KHR(struct vk_gpu_av_device *av,
+                                        const VkAccelerationStructureCreateInfo2KHR *info,
+                                        VkAccelerationStructureKHR structure)
+{
+   track_structure(av, structure, VK_NULL_HANDLE, info->addressRange.size, info->type);
 }
 
 #define RESOURCES(RESOURCE)                                                                        \
@@ -298,6 +318,8 @@ created_CreateAccelerationStructureKHR(struct vk_gpu_av_device *av,
 #define DEFINE_WRAPPERS(create, destroy, Info, Handle)                                             \
    VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, untrack)
 RESOURCES(DEFINE_WRAPPERS)
+VK_GPU_AV_DEFINE_CREATE(CreateAccelerationStructure2KHR, VkAccelerationStructureCreateInfo2KHR,
+                        VkAccelerationStructureKHR)
 
 static VKAPI_ATTR VkResult VKAPI_CALL
 wrap_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
@@ -349,6 +371,7 @@ vk_gpu_av_wrap_resources(struct vk_device_dispatch_table *table)
 #define WRAP_BOTH(create, destroy, Info, Handle) VK_GPU_AV_WRAP(create), VK_GPU_AV_WRAP(destroy);
    RESOURCES(WRAP_BOTH)
 
+   VK_GPU_AV_WRAP(CreateAccelerationStructure2KHR);
    VK_GPU_AV_WRAP(BindBufferMemory);
    VK_GPU_AV_WRAP(BindBufferMemory2);
    VK_GPU_AV_WRAP(BindImageMemory);
