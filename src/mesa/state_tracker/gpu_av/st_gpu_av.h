@@ -70,17 +70,20 @@ void st_gpu_av_silence(struct gl_context *ctx, const struct gl_program *program,
  * Commands
  */
 
-enum st_gpu_av_command_kind {
-   ST_GPU_AV_DRAW,
-   ST_GPU_AV_DISPATCH,
-   /** Of the application's programs, it runs only the fragment one. */
-   ST_GPU_AV_PIXELS,
-};
+/** These come before the state is validated. */
+void st_gpu_av_begin_draw(struct gl_context *ctx);
+void st_gpu_av_begin_dispatch(struct gl_context *ctx);
 
-/** Comes before the state is validated. */
-void st_gpu_av_begin_command(struct gl_context *ctx, enum st_gpu_av_command_kind kind);
+/** The same for a command that runs, of the application's programs, only the fragment one. */
+void st_gpu_av_begin_pixels(struct gl_context *ctx, const char *name);
 
-/** Bitmaps are drawn late, with the program that was current for them. */
+/** For glBitmap, which validates the state at once and may draw later. */
+void st_gpu_av_prepare_graphics(struct gl_context *ctx);
+
+/** Draws the bitmap that has just been held back, if its checks depend on the current bindings. */
+void st_gpu_av_hold_bitmap(struct gl_context *ctx);
+
+/** Comes when bitmaps are drawn, with the program that was current for them. */
 void st_gpu_av_begin_bitmap(struct gl_context *ctx, const struct gl_program *program);
 
 /** Writes the index'th four of a stage's constants. */

@@ -7,6 +7,7 @@
 #include "gallivm/lp_bld_gpu_av_driver.h"
 #include "pipe/p_context.h"
 #include "program/prog_parameter.h"
+#include "state_tracker/st_cb_bitmap.h"
 #include "state_tracker/st_context.h"
 #include "util/gpu_av/gpu_av_session.h"
 #include "st_gpu_av_private.h"
@@ -313,9 +314,6 @@ begin(struct st_gpu_av_context *av, const struct programs *programs)
 
    for (unsigned i = 0; i < programs->count; i++) {
       const struct gl_program *program = programs->list[i];
-
-      if (st_gpu_av_takes_slot(av->ctx, program))
-         av->bound_stages &= ~BITFIELD_BIT(program->info.stage);
       if (program->gpu_av) {
          const bool keeps = stages && st_gpu_av_has_sites(program->gpu_av);
          set_up_stage(av, program, keeps ? &stages[command.stage_count++] : NULL);
@@ -329,36 +327,24 @@ begin(struct st_gpu_av_context *av, const struct programs *programs)
    }
 }
 
+/* Validating the state binds a current program's blocks, whether or not the command runs it. */
+static void
+give_up_slot(struct st_gpu_av_context *av, mesa_shader_stage stage)
+{
+   const struct gl_program *program = av->ctx->_Shader->CurrentProgram[stage];
+   if (program && st_gpu_av_takes_slot(av->ctx, program))
+      av->bound_stages &= ~BITFIELD_BIT(stage);
+}
+
 void
-st_gpu_av_begin_command(struct gl_context *ctx, enum st_gpu_av_command_kind kind)
+st_gpu_av_prepare_graphics(struct gl_context *ctx)
 {
    struct st_gpu_av_context *av = st_gpu_av_context(ctx);
-   struct programs programs = { .name = "glDrawPixels" };
-
-   if (kind == ST_GPU_AV_DISPATCH) {
-      programs.name = "glDispatchCompute";
-      add_program(&programs, ctx->ComputeProgram._Current);
-      begin(av, &programs);
-      return;
-   }
-
-   if (kind == ST_GPU_AV_DRAW && ctx->MeshProgram._Current) {
-      programs.name = "glDrawMeshTasksEXT";
-      add_program(&programs, ctx->TaskProgram._Current);
-      add_program(&programs, ctx->MeshProgram._Current);
-   } else if (kind == ST_GPU_AV_DRAW) {
-      programs.name = "glDraw*";
-      add_program(&programs, ctx->VertexProgram._Current);
-      add_program(&programs, ctx->TessCtrlProgram._Current);
-      add_program(&programs, ctx->TessEvalProgram._Current);
-      add_program(&programs, ctx->GeometryProgram._Current);
-   }
-
-   const struct gl_program *fragment = ctx->FragmentProgram._Current;
-   add_program(&programs, fragment);
-   begin(av, &programs);
+   u_foreach_bit(stage, av->bound_stages & ~BITFIELD_BIT(MESA_SHADER_COMPUTE))
+      give_up_slot(av, stage);
 
    /* Mesa does not look for another variant when only this state changes. */
+   const struct gl_program *fragment = ctx->FragmentProgram._Current;
    const bool late_tests =
       fragment && fragment->gpu_av && st_gpu_av_needs_late_tests(ctx, fragment);
    if (late_tests != av->late_tests)
@@ -367,9 +353,60 @@ st_gpu_av_begin_command(struct gl_context *ctx, enum st_gpu_av_command_kind kind
 }
 
 void
+st_gpu_av_begin_draw(struct gl_context *ctx)
+{
+   struct programs programs = { .name = "glDraw*" };
+
+   if (ctx->MeshProgram._Current) {
+      programs.name = "glDrawMeshTasksEXT";
+      add_program(&programs, ctx->TaskProgram._Current);
+      add_program(&programs, ctx->MeshProgram._Current);
+   } else {
+      add_program(&programs, ctx->VertexProgram._Current);
+      add_program(&programs, ctx->TessCtrlProgram._Current);
+      add_program(&programs, ctx->TessEvalProgram._Current);
+      add_program(&programs, ctx->GeometryProgram._Current);
+   }
+   add_program(&programs, ctx->FragmentProgram._Current);
+
+   st_gpu_av_prepare_graphics(ctx);
+   begin(st_gpu_av_context(ctx), &programs);
+}
+
+static void
+begin_one_stage(struct gl_context *ctx, const char *name, const struct gl_program *program)
+{
+   struct programs programs = { .name = name };
+   add_program(&programs, program);
+   begin(st_gpu_av_context(ctx), &programs);
+}
+
+void
+st_gpu_av_begin_dispatch(struct gl_context *ctx)
+{
+   give_up_slot(st_gpu_av_context(ctx), MESA_SHADER_COMPUTE);
+   begin_one_stage(ctx, "glDispatchCompute", ctx->ComputeProgram._Current);
+}
+
+void
+st_gpu_av_begin_pixels(struct gl_context *ctx, const char *name)
+{
+   st_gpu_av_prepare_graphics(ctx);
+   begin_one_stage(ctx, name, ctx->FragmentProgram._Current);
+}
+
+void
+st_gpu_av_hold_bitmap(struct gl_context *ctx)
+{
+   const struct gl_gpu_av_program *program = ctx->FragmentProgram._Current->gpu_av;
+   if (program && program->reads_sizes)
+      st_flush_bitmap_cache(ctx->st);
+}
+
+void
 st_gpu_av_begin_bitmap(struct gl_context *ctx, const struct gl_program *program)
 {
-   begin(st_gpu_av_context(ctx), &(struct programs){ "glBitmap", 1, { program } });
+   begin_one_stage(ctx, "glBitmap", program);
 }
 
 void
