@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: MIT
-"""Makes an EGL or OpenGL call for each line of its input, and answers each with a line."""
+"""Makes an EGL, Xlib, GLX or OpenGL call for each line of its input, and answers with a line."""
 
 import ctypes
 import json
@@ -46,7 +46,10 @@ def _convert(value):
 
 
 def _function(name):
-    return ctypes.CFUNCTYPE(ctypes.c_uint64)(_EGL.eglGetProcAddress(name.encode()))
+    prototype = ctypes.CFUNCTYPE(ctypes.c_uint64)
+    if name.startswith(("X", "glX")):
+        return prototype((name, ctypes.CDLL("libGLX.so.0")))
+    return prototype(_EGL.eglGetProcAddress(name.encode()))
 
 
 def _seconds(count, calls):

@@ -21,6 +21,7 @@ struct blob;
 struct blob_reader;
 struct gl_context;
 struct nir_shader;
+struct pipe_screen;
 union gl_constant_value;
 
 /** Calls st_gpu_av_NAME(ctx, ...) if the feature is on in the context. */
@@ -37,6 +38,9 @@ union gl_constant_value;
 /** Sets ctx->Const.GpuAv, or says why not.  shared may be NULL. */
 void st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared);
 void st_gpu_av_destroy_context(struct gl_context *ctx);
+
+/** Ends the contexts that are left.  XCloseDisplay() destroys only the current one. */
+void st_gpu_av_destroy_screen(const struct pipe_screen *screen);
 
 /*
  * Programs

@@ -237,6 +237,27 @@ st_gpu_av_destroy_context(struct gl_context *ctx)
    }
 }
 
+static struct gl_context *
+find_context(const struct pipe_screen *screen)
+{
+   struct gl_context *found = NULL;
+
+   st_gpu_av_lock();
+   list_for_each_entry(struct st_gpu_av_context, av, &contexts, link) {
+      if (av->ctx->screen == screen)
+         found = av->ctx;
+   }
+   st_gpu_av_unlock();
+   return found;
+}
+
+void
+st_gpu_av_destroy_screen(const struct pipe_screen *screen)
+{
+   for (struct gl_context *ctx; (ctx = find_context(screen));)
+      st_gpu_av_destroy_context(ctx);
+}
+
 /* Immediate mode and bitmaps are drawn late, but belong to the labels and frame they were in. */
 static void
 draw_what_is_held_back(struct gl_context *ctx)
