@@ -20,6 +20,8 @@
 #define BATCH_FAULTS   (2 * BATCH_COMMANDS)
 #define BATCH_CHUNKS   16
 
+#define BATCH_DESCRIPTIONS 4096
+
 /* Beyond these, the oldest is waited for. */
 #define MAX_SEALED 8
 
@@ -177,6 +179,7 @@ is_full(const struct st_gpu_av_batch *batch, uint32_t sites)
 {
    const size_t commands = util_dynarray_num_elements(&batch->commands, struct st_gpu_av_command);
    return commands >= BATCH_COMMANDS || (commands && sites > batch->sites_left) ||
+          batch->descriptions >= BATCH_DESCRIPTIONS ||
           util_dynarray_num_elements(&batch->chunks, struct gpu_av_memory) >= BATCH_CHUNKS;
 }
 

@@ -84,6 +84,7 @@ copy_labels(struct st_gpu_av_context *av)
       for (uint32_t i = 0; labels && i < av->label_count; i++)
          labels[i] = linear_strdup(av->open->linear, av->labels[i]);
       av->batch_labels = labels;
+      av->open->descriptions++;
    }
    return av->batch_labels;
 }
@@ -95,6 +96,7 @@ begin_span(struct st_gpu_av_context *av, const struct gpu_av_command *info)
    const struct st_gpu_av_span span = { *info, util_dynarray_num_elements(&batch->timers,
                                                                           struct gpu_av_timer) };
    util_dynarray_append(&batch->spans, span);
+   batch->descriptions++;
 
    _mesa_hash_table_clear(batch->uses, NULL);
    for (unsigned stage = 0; stage < MESA_SHADER_MESH_STAGES; stage++)

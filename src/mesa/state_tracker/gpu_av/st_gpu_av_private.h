@@ -95,6 +95,8 @@ struct st_gpu_av_batch {
    struct set *tables;
    uint32_t sites_left;
    uint32_t first_frame;
+   /** Its spans and copies of the labels, which grow even if no shader takes hidden memory. */
+   uint32_t descriptions;
 };
 
 /** A ralloc context. */
