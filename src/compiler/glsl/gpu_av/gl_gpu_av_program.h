@@ -25,6 +25,13 @@ struct gl_gpu_av_context {
    uint32_t stages;
 };
 
+/** Why a stage can report nothing.  It still blocks bad accesses. */
+enum gl_gpu_av_skip {
+   GL_GPU_AV_NOT_SKIPPED,
+   GL_GPU_AV_NO_SLOT,
+   GL_GPU_AV_NO_CONSTANTS,
+};
+
 /** One stage of a program.  It is a ralloc child of its gl_program. */
 struct gl_gpu_av_program {
    /** The table is a child of this until the stage is linked, and then the share group's. */
@@ -33,8 +40,7 @@ struct gl_gpu_av_program {
 
    /** The program's label when it was linked, or NULL.  It is the share group's. */
    const char *name;
-   /** Why the stage can report nothing, or NULL.  It still blocks bad accesses. */
-   const char *skipped;
+   enum gl_gpu_av_skip skipped;
    /** Whether it was linked in a robust context, and so tests no range. */
    bool trusts_robustness;
    /** Whether its code reads the sizes of its blocks. */

@@ -3,6 +3,7 @@
 files_libst_gpu_av = files(
   'st_gpu_av_batch.c',
   'st_gpu_av_blocks.c',
+  'st_gpu_av_cache.c',
   'st_gpu_av_command.c',
   'st_gpu_av_context.c',
   'st_gpu_av_hidden.c',

@@ -216,6 +216,11 @@ void st_gpu_av_report(struct st_gpu_av_context *av, struct st_gpu_av_batch *batc
 void st_gpu_av_queue_message(void *data, const struct gpu_av_message *message);
 void st_gpu_av_deliver_messages(struct st_gpu_av_context *av);
 
+/* st_gpu_av_cache.c */
+
+/** Counts the stage, and hands its table to the share group: a command may outlive its program. */
+void st_gpu_av_publish(struct gl_context *ctx, struct gl_gpu_av_program *av, const char *label);
+
 /* st_gpu_av_blocks.c */
 
 /**

@@ -16,10 +16,6 @@
 /* What variants add, such as clip planes, and the window's transform. */
 #define LATER_CONSTANTS 64
 
-static const char *const no_slot =
-   "its storage blocks and counters take every slot of the driver's";
-static const char *const no_constants = "its uniforms take all of the driver's constant memory";
-
 unsigned
 st_gpu_av_slot(const struct gl_context *ctx, mesa_shader_stage stage)
 {
@@ -240,31 +236,6 @@ table_key(const struct gpu_av_site_table *table, const nir_shader *nir)
    return MAX2(key, 1);
 }
 
-/* Hands the table to the share group: a command may outlive its program. */
-static void
-publish(struct gl_context *ctx, struct gl_gpu_av_program *av, const char *label)
-{
-   struct st_gpu_av_group *group = st_gpu_av_context(ctx)->group;
-   struct gpu_av_site_table *table = av->options.table;
-
-   if (av->skipped)
-      gpu_av_shader_skipped(table->shader, av->skipped);
-   else
-      gpu_av_shader_instrumented(table->shader, gpu_av_site_table_checks(table));
-
-   st_gpu_av_lock();
-   av->name = st_gpu_av_intern(group, label);
-   av->options.table = _mesa_hash_table_u64_search(group->tables, table->key);
-   if (av->options.table) {
-      ralloc_free(table);
-   } else {
-      av->options.table = table;
-      ralloc_steal(group, table);
-      _mesa_hash_table_u64_insert(group->tables, table->key, table);
-   }
-   st_gpu_av_unlock();
-}
-
 static void
 simplify(nir_shader *nir)
 {
@@ -325,9 +296,9 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
       (block_count(program) && gpu_av_check_enabled(av->options.user, GPU_AV_BUFFER_BOUNDS));
    struct constants constants = { program, needs_constants ? add_constants(ctx, program) : NULL };
 
-   av->skipped = needs_constants && !constants.var ? no_constants
-                 : takes_slot && !is_native        ? no_slot
-                                                   : NULL;
+   av->skipped = needs_constants && !constants.var ? GL_GPU_AV_NO_CONSTANTS
+                 : takes_slot && !is_native        ? GL_GPU_AV_NO_SLOT
+                                                   : GL_GPU_AV_NOT_SKIPPED;
 
    struct gpu_av_options user = *av->options.user;
    if (!constants.var)
@@ -380,7 +351,7 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    nir->has_debug_info = false;
 
    av->options = (struct nir_gpu_av_options){ .table = av->options.table };
-   publish(ctx, av, label);
+   st_gpu_av_publish(ctx, av, label);
 }
 
 void
@@ -428,65 +399,4 @@ st_gpu_av_instrument_legacy(struct gl_context *ctx, struct gl_program *program)
    instrument(ctx, NULL, program, label);
    if (program->Parameters->NumParameters)
       ST_SET_STATES(program->affected_states, ctx->DriverFlags.NewShaderConstants[id.stage]);
-}
-
-enum stored_flag {
-   STORED_PROGRAM = 1 << 0,
-   STORED_NO_SLOT = 1 << 1,
-   STORED_NO_CONSTANTS = 1 << 2,
-   STORED_READS_SIZES = 1 << 3,
-   STORED_COULD_TEST_EARLY = 1 << 4,
-   STORED_TRUSTS_ROBUSTNESS = 1 << 5,
-};
-
-void
-st_gpu_av_serialize(struct blob *blob, const struct gl_program *program)
-{
-   const struct gl_gpu_av_program *av = program->gpu_av;
-   if (!av) {
-      blob_write_uint32(blob, 0);
-      return;
-   }
-
-   blob_write_uint32(blob, STORED_PROGRAM | (av->skipped == no_slot ? STORED_NO_SLOT : 0) |
-                              (av->skipped == no_constants ? STORED_NO_CONSTANTS : 0) |
-                              (av->trusts_robustness ? STORED_TRUSTS_ROBUSTNESS : 0) |
-                              (av->reads_sizes ? STORED_READS_SIZES : 0) |
-                              (av->could_test_early ? STORED_COULD_TEST_EARLY : 0));
-   blob_write_uint32(blob, st_gpu_av_site_count(av));
-   gpu_av_shader_serialize(av->options.table->shader, blob);
-   gpu_av_site_table_serialize(av->options.table, blob);
-}
-
-void
-st_gpu_av_deserialize(struct gl_context *ctx, struct blob_reader *blob,
-                      const struct gl_shader_program *shader_program, struct gl_program *program)
-{
-   const uint32_t flags = blob_read_uint32(blob);
-   if (!flags)
-      return;
-
-   const uint32_t kept = blob_read_uint32(blob);
-   struct gpu_av_shader *shader = gpu_av_shader_deserialize(ctx->Const.GpuAv->session, blob);
-   struct gpu_av_site_table *table = shader ? gpu_av_site_table_deserialize(shader, blob) : NULL;
-   struct gl_gpu_av_program *av = table ? rzalloc(program, struct gl_gpu_av_program) : NULL;
-   if (!av) {
-      ralloc_free(table);
-      gpu_av_report_notice(ctx->Const.GpuAv->session,
-                           "out of memory: a cached shader's faults and time are not reported");
-      return;
-   }
-
-   av->options.table = table;
-   av->stats.kept = kept;
-   av->skipped = flags & STORED_NO_SLOT        ? no_slot
-                 : flags & STORED_NO_CONSTANTS ? no_constants
-                                               : NULL;
-   av->trusts_robustness = flags & STORED_TRUSTS_ROBUSTNESS;
-   av->reads_sizes = flags & STORED_READS_SIZES;
-   av->could_test_early = flags & STORED_COULD_TEST_EARLY;
-
-   gpu_av_shader_set_name(shader, shader_program->Label);
-   publish(ctx, av, shader_program->Label);
-   program->gpu_av = av;
 }

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What outlasts a stage's compilation: in the share group, the disk cache and program binaries. */
+
+#include "util/blob.h"
+#include "util/gpu_av/gpu_av_session.h"
+#include "st_gpu_av_private.h"
+
+static const char *const skip_reasons[] = {
+   [GL_GPU_AV_NO_SLOT] = "its storage blocks and counters take every slot of the driver's",
+   [GL_GPU_AV_NO_CONSTANTS] = "its uniforms take all of the driver's constant memory",
+};
+
+void
+st_gpu_av_publish(struct gl_context *ctx, struct gl_gpu_av_program *av, const char *label)
+{
+   struct st_gpu_av_group *group = st_gpu_av_context(ctx)->group;
+   struct gpu_av_site_table *table = av->options.table;
+
+   if (av->skipped)
+      gpu_av_shader_skipped(table->shader, skip_reasons[av->skipped]);
+   else
+      gpu_av_shader_instrumented(table->shader, gpu_av_site_table_checks(table));
+
+   st_gpu_av_lock();
+   av->name = st_gpu_av_intern(group, label);
+   av->options.table = _mesa_hash_table_u64_search(group->tables, table->key);
+   if (av->options.table) {
+      ralloc_free(table);
+   } else {
+      av->options.table = table;
+      ralloc_steal(group, table);
+      _mesa_hash_table_u64_insert(group->tables, table->key, table);
+   }
+   st_gpu_av_unlock();
+}
+
+void
+st_gpu_av_serialize(struct blob *blob, const struct gl_program *program)
+{
+   const struct gl_gpu_av_program *av = program->gpu_av;
+   blob_write_uint8(blob, av != NULL);
+   if (!av)
+      return;
+
+   blob_write_uint8(blob, av->skipped);
+   blob_write_uint8(blob, av->trusts_robustness);
+   blob_write_uint8(blob, av->reads_sizes);
+   blob_write_uint8(blob, av->could_test_early);
+   blob_write_bytes(blob, &av->stats, sizeof(av->stats));
+   gpu_av_shader_serialize(av->options.table->shader, blob);
+   gpu_av_site_table_serialize(av->options.table, blob);
+}
+
+/* Repeats what compiling the stage told the user.  There is no NIR to dump. */
+static void
+account(const struct gl_gpu_av_context *context, const struct gl_gpu_av_program *av)
+{
+   struct gpu_av_options user = *context->options;
+   user.flags &= ~GPU_AV_DUMP;
+
+   const struct nir_gpu_av_options options = { .user = &user, .table = av->options.table };
+   nir_gpu_av_account(NULL, &options, &av->stats, context->session);
+}
+
+void
+st_gpu_av_deserialize(struct gl_context *ctx, struct blob_reader *blob,
+                      const struct gl_shader_program *shader_program, struct gl_program *program)
+{
+   if (!blob_read_uint8(blob))
+      return;
+
+   struct gl_gpu_av_program stored = { .skipped = blob_read_uint8(blob) };
+   stored.trusts_robustness = blob_read_uint8(blob);
+   stored.reads_sizes = blob_read_uint8(blob);
+   stored.could_test_early = blob_read_uint8(blob);
+   blob_copy_bytes(blob, &stored.stats, sizeof(stored.stats));
+
+   struct gpu_av_shader *shader = gpu_av_shader_deserialize(ctx->Const.GpuAv->session, blob);
+   stored.options.table = shader ? gpu_av_site_table_deserialize(shader, blob) : NULL;
+   program->gpu_av = stored.options.table ? ralloc_memdup(program, &stored, sizeof(stored)) : NULL;
+   if (!program->gpu_av) {
+      ralloc_free(stored.options.table);
+      gpu_av_report_notice(ctx->Const.GpuAv->session,
+                           "out of memory: a cached shader's faults and time are not reported");
+      return;
+   }
+
+   gpu_av_shader_set_name(shader, shader_program->Label);
+   account(ctx->Const.GpuAv, program->gpu_av);
+   st_gpu_av_publish(ctx, program->gpu_av, shader_program->Label);
+}
