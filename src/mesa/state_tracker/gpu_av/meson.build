@@ -7,6 +7,7 @@ files_libst_gpu_av = files(
   'st_gpu_av_command.c',
   'st_gpu_av_context.c',
   'st_gpu_av_hidden.c',
+  'st_gpu_av_outputs.c',
   'st_gpu_av_program.c',
   'st_gpu_av_report.c',
   'st_gpu_av_variant.c',

@@ -230,6 +230,11 @@ void st_gpu_av_publish(struct gl_context *ctx, struct gl_gpu_av_program *av, con
 void st_gpu_av_raise_blocks(nir_shader *nir, const struct gl_shader_program *shader_program);
 void st_gpu_av_lower_blocks(nir_shader *nir);
 
+/* st_gpu_av_outputs.c */
+
+/** nir_gpu_av_expand(), after which the outputs are still stored last. */
+void st_gpu_av_expand(nir_shader *nir, struct gl_gpu_av_program *av);
+
 /* st_gpu_av_hidden.c */
 
 /** Turns each access to the hidden memory into one to a storage slot. */
