@@ -8,6 +8,7 @@
  *    gl_gpu_av_mark()           before optimization can erase or speculate an access
  *    nir_gpu_av_prune()         in each round of it, so that no marker keeps a uniform active
  *    gl_gpu_av_block_arrays()   before the linker lowers a kind of variable to offsets
+ *    gl_gpu_av_block_missing()  after the last round, before it lays out the blocks
  *
  * st_gpu_av.h has the rest.  Each hook is behind a condition that is constant where
  * the feature is compiled out.
@@ -35,6 +36,12 @@ void gl_gpu_av_mark(const struct gl_constants *consts, struct gl_shader_program 
 
 /** See nir_gpu_av_block_arrays(). */
 void gl_gpu_av_block_arrays(struct gl_program *program, unsigned modes);
+
+/**
+ * Blocks each constant index past an array of blocks, while the array has its declared length.
+ * The linker resizes an array of packed blocks to the indices that it finds, good or bad.
+ */
+void gl_gpu_av_block_missing(struct gl_program *program);
 
 /** Mixes in all that changes compiled code. */
 void gl_gpu_av_salt(const struct gl_constants *consts, uint8_t hash[BLAKE3_OUT_LEN]);

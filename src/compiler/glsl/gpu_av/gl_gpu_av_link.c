@@ -126,6 +126,60 @@ gl_gpu_av_block_arrays(struct gl_program *program, unsigned modes)
    NIR_PASS(_, program->nir, nir_gpu_av_block_arrays, &program->gpu_av->options, modes);
 }
 
+nir_deref_instr *
+gl_gpu_av_accessed_block(const nir_intrinsic_instr *intr)
+{
+   const unsigned source = intr->intrinsic == nir_intrinsic_gpu_av_guard;
+   nir_deref_instr *deref =
+      nir_intrinsic_infos[intr->intrinsic].num_srcs ? nir_src_as_deref(intr->src[source]) : NULL;
+   return deref && nir_deref_mode_is_one_of(deref, nir_var_mem_ubo | nir_var_mem_ssbo) ? deref
+                                                                                       : NULL;
+}
+
+static bool
+picks_missing_block(nir_deref_instr *deref)
+{
+   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
+      if (deref->deref_type == nir_deref_type_array &&
+          glsl_type_is_interface(glsl_without_array(deref->type)) &&
+          nir_src_is_const(deref->arr.index) &&
+          nir_src_as_uint(deref->arr.index) >= glsl_get_length(parent->type))
+         return true;
+   }
+   return false;
+}
+
+/* The access may never run in a valid program.  So an unused load stays, from which the linker
+ * lists the same blocks as it would have.
+ */
+static bool
+skip_missing_block(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   const nir_intrinsic_info *info = &nir_intrinsic_infos[intr->intrinsic];
+   nir_deref_instr *deref = gl_gpu_av_accessed_block(intr);
+   if (!deref || !picks_missing_block(deref))
+      return false;
+
+   b->cursor = nir_before_instr(&intr->instr);
+   if (info->has_dest)
+      nir_def_rewrite_uses(&intr->def,
+                           nir_imm_zero(b, intr->def.num_components, intr->def.bit_size));
+   if (intr->intrinsic == nir_intrinsic_store_deref)
+      nir_load_deref(b, deref);
+   if (!(info->flags & NIR_INTRINSIC_CAN_ELIMINATE))
+      nir_instr_remove(&intr->instr);
+   return true;
+}
+
+void
+gl_gpu_av_block_missing(struct gl_program *program)
+{
+   const struct gpu_av_options *user = program->gpu_av->options.user;
+   if (gpu_av_check_enabled(user, GPU_AV_DESCRIPTOR_INDEX) && !(user->flags & GPU_AV_FAST))
+      NIR_PASS(_, program->nir, nir_shader_intrinsics_pass, skip_missing_block,
+               nir_metadata_control_flow, NULL);
+}
+
 void
 gl_gpu_av_salt(const struct gl_constants *consts, uint8_t hash[BLAKE3_OUT_LEN])
 {

@@ -53,6 +53,9 @@ struct gl_gpu_av_program {
 void gl_gpu_av_begin_program(const struct gl_constants *consts, struct gl_program *program,
                              struct gpu_av_shader *shader, const char *label);
 
+/** The part of a uniform or storage block that an access, a marker or a guard is about, or NULL. */
+nir_deref_instr *gl_gpu_av_accessed_block(const nir_intrinsic_instr *intr);
+
 /** Notes a variable index into a vector, for gl_gpu_av_mark(). */
 void gl_gpu_av_note_component(struct nir_builder *b, nir_def *vector, nir_def *index,
                               bool is_store);

@@ -18,19 +18,10 @@
 
 #define BLOCK_MODES (nir_var_mem_ubo | nir_var_mem_ssbo)
 
-static nir_deref_instr *
-accessed_block(const nir_intrinsic_instr *intr)
-{
-   const unsigned source = intr->intrinsic == nir_intrinsic_gpu_av_guard;
-   nir_deref_instr *deref =
-      nir_intrinsic_infos[intr->intrinsic].num_srcs ? nir_src_as_deref(intr->src[source]) : NULL;
-   return deref && nir_deref_mode_is_one_of(deref, BLOCK_MODES) ? deref : NULL;
-}
-
 static bool
 note_variable(nir_builder *b, nir_intrinsic_instr *intr, void *variables)
 {
-   nir_deref_instr *deref = accessed_block(intr);
+   nir_deref_instr *deref = gl_gpu_av_accessed_block(intr);
    if (deref)
       _mesa_hash_table_insert(variables, intr, nir_deref_instr_get_variable(deref));
    return false;
@@ -47,7 +38,7 @@ root_of(nir_deref_instr *deref)
 static bool
 raise_root(nir_builder *b, nir_intrinsic_instr *intr, void *variables)
 {
-   nir_deref_instr *deref = accessed_block(intr);
+   nir_deref_instr *deref = gl_gpu_av_accessed_block(intr);
    nir_deref_instr *root = deref ? root_of(deref) : NULL;
    if (!root || root->def.num_components != 2)
       return false;

@@ -224,6 +224,9 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    av->options.block_size_data = &constants;
 
    if (shader_program) {
+      /* What gl_gpu_av_block_missing() has left is no site. */
+      NIR_PASS(_, nir, nir_opt_dce);
+
       /* Range analysis knows the ids in a workgroup only as intrinsics. */
       if (mesa_shader_stage_uses_workgroup(stage))
          NIR_PASS(_, nir, nir_lower_system_values);
