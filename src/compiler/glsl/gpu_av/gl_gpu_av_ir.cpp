@@ -5,6 +5,7 @@
 #include "compiler/nir/nir_builder.h"
 #include "ast.h"
 #include "ir.h"
+#include "ir_builder.h"
 
 namespace {
 
@@ -43,6 +44,23 @@ gl_gpu_av_can_fault(ir_rvalue *value)
 
    /* A constant expression must stay one. */
    return found && !value->constant_expression_value(value->node_linalloc);
+}
+
+void
+gl_gpu_av_note_component_store(ir_exec_list *instructions, const ir_dereference_array *component,
+                               ir_variable *index)
+{
+   linear_ctx *linalloc = component->node_linalloc;
+   const glsl_type *type = component->array->type;
+   ir_variable *unused =
+      new (linalloc) ir_variable(type, component->variable_referenced()->name, ir_var_auto);
+   ir_expression *insertion = new (linalloc) ir_expression(
+      ir_triop_vector_insert, type, new (linalloc) ir_dereference_variable(unused),
+      ir_constant::zero(linalloc, component->type), new (linalloc) ir_dereference_variable(index));
+   insertion->origin = component->origin;
+
+   instructions->push_tail(unused);
+   instructions->push_tail(ir_builder::assign(unused, insertion));
 }
 
 /* The builder copies the position of the instruction before its cursor. */
