@@ -33,10 +33,8 @@ note_if_risky(ir_instruction *node, void *found)
       *(bool *)found = true;
 }
 
-} /* namespace */
-
 bool
-gl_gpu_av_can_fault(ir_rvalue *value)
+can_fault(ir_rvalue *value)
 {
    bool found = false;
    if (gpu_av_options_get()->checks)
@@ -44,6 +42,49 @@ gl_gpu_av_can_fault(ir_rvalue *value)
 
    /* A constant expression must stay one. */
    return found && !value->constant_expression_value(value->node_linalloc);
+}
+
+} /* namespace */
+
+/* In "i < 4 && table[i]" only the right side is replaced:
+ *
+ *    if (i < 4) right = table[i]; else right = false;
+ *    i < 4 && right
+ *
+ * The variable alone has the same value, but loop analysis would find no bound in it.  A loop that
+ * is not unrolled keeps more of an array active.
+ */
+void
+gl_gpu_av_guard_operand(ir_exec_list *instructions, ir_rvalue **left, ir_rvalue **right,
+                        bool is_and)
+{
+   using namespace ir_builder;
+   if (!can_fault(*right))
+      return;
+
+   linear_ctx *linalloc = (*right)->node_linalloc;
+   ir_factory body(instructions, linalloc);
+
+   /* A copy would count each of its faults twice. */
+   if (can_fault(*left)) {
+      ir_variable *first = body.make_temp(&glsl_type_builtin_bool, "left");
+      body.emit(assign(first, *left));
+      *left = new (linalloc) ir_dereference_variable(first);
+   }
+
+   ir_variable *second = body.make_temp(&glsl_type_builtin_bool, "right");
+   ir_assignment *evaluate = assign(second, *right), *skip = assign(second, body.constant(false));
+   body.emit(
+      if_tree((*left)->clone(linalloc, NULL), is_and ? evaluate : skip, is_and ? skip : evaluate));
+   *right = new (linalloc) ir_dereference_variable(second);
+}
+
+void
+gl_gpu_av_guard_inner_condition(ir_if *outer, ir_if *inner)
+{
+   ir_exec_list instructions;
+   gl_gpu_av_guard_operand(&instructions, &outer->condition, &inner->condition, true);
+   outer->insert_before(&instructions);
 }
 
 void

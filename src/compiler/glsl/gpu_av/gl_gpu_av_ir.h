@@ -11,13 +11,20 @@
 
 class ir_dereference_array;
 class ir_expression;
+class ir_if;
 class ir_rvalue;
+struct ir_exec_list;
 class ir_variable;
 
-/** Whether a check that is on could fail if this were evaluated. */
-bool gl_gpu_av_can_fault(ir_rvalue *value);
+/**
+ * For "left && right" or "left || right", of which Mesa evaluates both sides.  If right could
+ * fault, this appends a branch that evaluates it, and replaces the operands.
+ */
+void gl_gpu_av_guard_operand(ir_exec_list *instructions, ir_rvalue **left, ir_rvalue **right,
+                             bool is_and);
 
-#define gl_gpu_av_must_not_speculate(value) (gl_gpu_av_wanted() && gl_gpu_av_can_fault(value))
+/** The same for two nested statements whose conditions are about to be joined. */
+void gl_gpu_av_guard_inner_condition(ir_if *outer, ir_if *inner);
 
 /**
  * A store to a control shader's output[index] becomes a branch for each component.  This appends
@@ -25,6 +32,12 @@ bool gl_gpu_av_can_fault(ir_rvalue *value);
  */
 void gl_gpu_av_note_component_store(ir_exec_list *instructions,
                                     const ir_dereference_array *component, ir_variable *index);
+
+/** Makes the statement's condition "condition && value", with a branch around the value. */
+void gl_gpu_av_add_condition(ir_if *stmt, ir_rvalue *value);
+
+/** Lets the loops unroll whose exits have such a value.  It comes before any lowering. */
+void gl_gpu_av_split_loop_exits(ir_exec_list *instructions);
 
 /** Gives what the builder emits next the value's position, if it has one. */
 void gl_gpu_av_set_position(nir_builder *b, const ir_rvalue *value);
