@@ -21,6 +21,7 @@ struct blob;
 struct blob_reader;
 struct gl_context;
 struct nir_shader;
+struct pipe_screen;
 union gl_constant_value;
 
 /** Calls st_gpu_av_NAME(ctx, ...) if the feature is on in the context. */
@@ -37,6 +38,9 @@ union gl_constant_value;
 /** Sets ctx->Const.GpuAv, or says why not.  shared may be NULL. */
 void st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared);
 void st_gpu_av_destroy_context(struct gl_context *ctx);
+
+/** Ends the contexts that are left.  XCloseDisplay() destroys only the current one. */
+void st_gpu_av_destroy_screen(const struct pipe_screen *screen);
 
 /*
  * Programs
@@ -70,17 +74,20 @@ void st_gpu_av_silence(struct gl_context *ctx, const struct gl_program *program,
  * Commands
  */
 
-enum st_gpu_av_command_kind {
-   ST_GPU_AV_DRAW,
-   ST_GPU_AV_DISPATCH,
-   /** Of the application's programs, it runs only the fragment one. */
-   ST_GPU_AV_PIXELS,
-};
+/** These come before the state is validated. */
+void st_gpu_av_begin_draw(struct gl_context *ctx);
+void st_gpu_av_begin_dispatch(struct gl_context *ctx);
 
-/** Comes before the state is validated. */
-void st_gpu_av_begin_command(struct gl_context *ctx, enum st_gpu_av_command_kind kind);
+/** The same for a command that runs, of the application's programs, only the fragment one. */
+void st_gpu_av_begin_pixels(struct gl_context *ctx, const char *name);
 
-/** Bitmaps are drawn late, with the program that was current for them. */
+/** For glBitmap, which validates the state at once and may draw later. */
+void st_gpu_av_prepare_graphics(struct gl_context *ctx);
+
+/** Draws the bitmap that has just been held back, if its checks depend on the current bindings. */
+void st_gpu_av_hold_bitmap(struct gl_context *ctx);
+
+/** Comes when bitmaps are drawn, with the program that was current for them. */
 void st_gpu_av_begin_bitmap(struct gl_context *ctx, const struct gl_program *program);
 
 /** Writes the index'th four of a stage's constants. */

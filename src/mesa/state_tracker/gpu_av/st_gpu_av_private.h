@@ -95,6 +95,8 @@ struct st_gpu_av_batch {
    struct set *tables;
    uint32_t sites_left;
    uint32_t first_frame;
+   /** Its spans and copies of the labels, which grow even if no shader takes hidden memory. */
+   uint32_t descriptions;
 };
 
 /** A ralloc context. */
@@ -214,6 +216,11 @@ void st_gpu_av_report(struct st_gpu_av_context *av, struct st_gpu_av_batch *batc
 void st_gpu_av_queue_message(void *data, const struct gpu_av_message *message);
 void st_gpu_av_deliver_messages(struct st_gpu_av_context *av);
 
+/* st_gpu_av_cache.c */
+
+/** Counts the stage, and hands its table to the share group: a command may outlive its program. */
+void st_gpu_av_publish(struct gl_context *ctx, struct gl_gpu_av_program *av, const char *label);
+
 /* st_gpu_av_blocks.c */
 
 /**
@@ -222,6 +229,11 @@ void st_gpu_av_deliver_messages(struct st_gpu_av_context *av);
  */
 void st_gpu_av_raise_blocks(nir_shader *nir, const struct gl_shader_program *shader_program);
 void st_gpu_av_lower_blocks(nir_shader *nir);
+
+/* st_gpu_av_outputs.c */
+
+/** nir_gpu_av_expand(), after which the outputs are still stored last. */
+void st_gpu_av_expand(nir_shader *nir, struct gl_gpu_av_program *av);
 
 /* st_gpu_av_hidden.c */
 

@@ -16,10 +16,6 @@
 /* What variants add, such as clip planes, and the window's transform. */
 #define LATER_CONSTANTS 64
 
-static const char *const no_slot =
-   "its storage blocks and counters take every slot of the driver's";
-static const char *const no_constants = "its uniforms take all of the driver's constant memory";
-
 unsigned
 st_gpu_av_slot(const struct gl_context *ctx, mesa_shader_stage stage)
 {
@@ -132,96 +128,6 @@ lower_subgroup(nir_builder *b, nir_intrinsic_instr *intr, void *data)
    return true;
 }
 
-/* Drivers expect the stores of outputs in the last block, where the linker has put them.  A
- * variant may also discard just before them, which must not skip our code.
- */
-static void
-collect_last_stores(nir_shader *nir, struct util_dynarray *stores)
-{
-   nir_foreach_instr_reverse(instr, nir_impl_last_block(nir_shader_get_entrypoint(nir))) {
-      if (instr->type != nir_instr_type_intrinsic)
-         continue;
-
-      const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
-      if (intr->intrinsic == nir_intrinsic_store_output)
-         util_dynarray_append(stores, instr);
-      else if (intr->intrinsic == nir_intrinsic_load_output ||
-               intr->intrinsic == nir_intrinsic_barrier ||
-               intr->intrinsic == nir_intrinsic_emit_vertex ||
-               intr->intrinsic == nir_intrinsic_emit_vertex_with_counter)
-         break;
-   }
-}
-
-/* With MESA_GPU_AV_FRAMES the shader gets two bodies, and either may compute what is stored.
- * This takes the store out, and appends a variable for each source, or NULL for a constant.
- * It is not local, since each body has its own locals.
- */
-static void
-set_store_aside(nir_instr *store, struct util_dynarray *variables)
-{
-   nir_builder b = nir_builder_at(nir_before_instr(store));
-   const nir_intrinsic_instr *intr = nir_instr_as_intrinsic(store);
-
-   for (unsigned i = 0; i < nir_intrinsic_infos[intr->intrinsic].num_srcs; i++) {
-      nir_def *value = intr->src[i].ssa;
-      nir_variable *var = NULL;
-      if (!nir_def_is_const(value)) {
-         const glsl_type *type =
-            glsl_vector_type(glsl_uintN_t_type(value->bit_size)->base_type, value->num_components);
-         var = nir_variable_create(b.shader, nir_var_shader_temp, type, "gpu_av_output");
-         nir_store_var(&b, var, value, nir_component_mask(value->num_components));
-      }
-      util_dynarray_append(variables, var);
-   }
-   nir_instr_remove(store);
-}
-
-/* Stores come back in the opposite order. */
-static void
-bring_store_back(nir_function_impl *impl, nir_instr *store, struct util_dynarray *variables)
-{
-   nir_builder b = nir_builder_at(nir_after_impl(impl));
-   nir_intrinsic_instr *intr = nir_instr_as_intrinsic(store);
-
-   for (unsigned i = nir_intrinsic_infos[intr->intrinsic].num_srcs; i--;) {
-      nir_variable *var = util_dynarray_pop(variables, nir_variable *);
-      const nir_def *old = intr->src[i].ssa;
-      intr->src[i] = nir_src_for_ssa(var ? nir_load_var(&b, var)
-                                         : nir_build_imm(&b, old->num_components, old->bit_size,
-                                                         nir_src_as_const_value(intr->src[i])));
-   }
-   nir_builder_instr_insert(&b, store);
-}
-
-static void
-expand(nir_shader *nir, struct gl_gpu_av_program *av)
-{
-   struct util_dynarray stores = UTIL_DYNARRAY_INIT, variables = UTIL_DYNARRAY_INIT;
-   collect_last_stores(nir, &stores);
-
-   const bool has_two_bodies = av->options.user->frame_count;
-   util_dynarray_foreach(&stores, nir_instr *, store) {
-      if (has_two_bodies)
-         set_store_aside(*store, &variables);
-   }
-
-   nir_gpu_av_expand(nir, &av->options, &av->stats);
-
-   nir_function_impl *impl = nir_shader_get_entrypoint(nir);
-   util_dynarray_foreach_reverse(&stores, nir_instr *, store) {
-      if (has_two_bodies)
-         bring_store_back(impl, *store, &variables);
-      else
-         nir_instr_move(nir_after_impl(impl), *store);
-   }
-   if (has_two_bodies)
-      nir_lower_global_vars_to_local(nir);
-   util_dynarray_fini(&variables);
-   util_dynarray_fini(&stores);
-   nir_validate_shader(nir, "after nir_gpu_av_expand");
-}
-
 /* One shader has a table for each way in which it is linked. */
 static uint64_t
 table_key(const struct gpu_av_site_table *table, const nir_shader *nir)
@@ -238,31 +144,6 @@ table_key(const struct gpu_av_site_table *table, const nir_shader *nir)
    memcpy(&key, hash, sizeof(key));
    blob_finish(&blob);
    return MAX2(key, 1);
-}
-
-/* Hands the table to the share group: a command may outlive its program. */
-static void
-publish(struct gl_context *ctx, struct gl_gpu_av_program *av, const char *label)
-{
-   struct st_gpu_av_group *group = st_gpu_av_context(ctx)->group;
-   struct gpu_av_site_table *table = av->options.table;
-
-   if (av->skipped)
-      gpu_av_shader_skipped(table->shader, av->skipped);
-   else
-      gpu_av_shader_instrumented(table->shader, gpu_av_site_table_checks(table));
-
-   st_gpu_av_lock();
-   av->name = st_gpu_av_intern(group, label);
-   av->options.table = _mesa_hash_table_u64_search(group->tables, table->key);
-   if (av->options.table) {
-      ralloc_free(table);
-   } else {
-      av->options.table = table;
-      ralloc_steal(group, table);
-      _mesa_hash_table_u64_insert(group->tables, table->key, table);
-   }
-   st_gpu_av_unlock();
 }
 
 static void
@@ -325,9 +206,9 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
       (block_count(program) && gpu_av_check_enabled(av->options.user, GPU_AV_BUFFER_BOUNDS));
    struct constants constants = { program, needs_constants ? add_constants(ctx, program) : NULL };
 
-   av->skipped = needs_constants && !constants.var ? no_constants
-                 : takes_slot && !is_native        ? no_slot
-                                                   : NULL;
+   av->skipped = needs_constants && !constants.var ? GL_GPU_AV_NO_CONSTANTS
+                 : takes_slot && !is_native        ? GL_GPU_AV_NO_SLOT
+                                                   : GL_GPU_AV_NOT_SKIPPED;
 
    struct gpu_av_options user = *av->options.user;
    if (!constants.var)
@@ -343,6 +224,9 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    av->options.block_size_data = &constants;
 
    if (shader_program) {
+      /* What gl_gpu_av_block_missing() has left is no site. */
+      NIR_PASS(_, nir, nir_opt_dce);
+
       /* Range analysis knows the ids in a workgroup only as intrinsics. */
       if (mesa_shader_stage_uses_workgroup(stage))
          NIR_PASS(_, nir, nir_lower_system_values);
@@ -355,7 +239,7 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    NIR_PASS(_, nir, nir_gpu_av_mark, &av->options, &av->stats);
    av->could_test_early = !is_native && !av->skipped && could_test_early(nir);
    av->options.table->key = table_key(av->options.table, nir);
-   expand(nir, av);
+   st_gpu_av_expand(nir, av);
    st_gpu_av_lower_blocks(nir);
 
    if (av->skipped)
@@ -380,7 +264,7 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    nir->has_debug_info = false;
 
    av->options = (struct nir_gpu_av_options){ .table = av->options.table };
-   publish(ctx, av, label);
+   st_gpu_av_publish(ctx, av, label);
 }
 
 void
@@ -428,65 +312,4 @@ st_gpu_av_instrument_legacy(struct gl_context *ctx, struct gl_program *program)
    instrument(ctx, NULL, program, label);
    if (program->Parameters->NumParameters)
       ST_SET_STATES(program->affected_states, ctx->DriverFlags.NewShaderConstants[id.stage]);
-}
-
-enum stored_flag {
-   STORED_PROGRAM = 1 << 0,
-   STORED_NO_SLOT = 1 << 1,
-   STORED_NO_CONSTANTS = 1 << 2,
-   STORED_READS_SIZES = 1 << 3,
-   STORED_COULD_TEST_EARLY = 1 << 4,
-   STORED_TRUSTS_ROBUSTNESS = 1 << 5,
-};
-
-void
-st_gpu_av_serialize(struct blob *blob, const struct gl_program *program)
-{
-   const struct gl_gpu_av_program *av = program->gpu_av;
-   if (!av) {
-      blob_write_uint32(blob, 0);
-      return;
-   }
-
-   blob_write_uint32(blob, STORED_PROGRAM | (av->skipped == no_slot ? STORED_NO_SLOT : 0) |
-                              (av->skipped == no_constants ? STORED_NO_CONSTANTS : 0) |
-                              (av->trusts_robustness ? STORED_TRUSTS_ROBUSTNESS : 0) |
-                              (av->reads_sizes ? STORED_READS_SIZES : 0) |
-                              (av->could_test_early ? STORED_COULD_TEST_EARLY : 0));
-   blob_write_uint32(blob, st_gpu_av_site_count(av));
-   gpu_av_shader_serialize(av->options.table->shader, blob);
-   gpu_av_site_table_serialize(av->options.table, blob);
-}
-
-void
-st_gpu_av_deserialize(struct gl_context *ctx, struct blob_reader *blob,
-                      const struct gl_shader_program *shader_program, struct gl_program *program)
-{
-   const uint32_t flags = blob_read_uint32(blob);
-   if (!flags)
-      return;
-
-   const uint32_t kept = blob_read_uint32(blob);
-   struct gpu_av_shader *shader = gpu_av_shader_deserialize(ctx->Const.GpuAv->session, blob);
-   struct gpu_av_site_table *table = shader ? gpu_av_site_table_deserialize(shader, blob) : NULL;
-   struct gl_gpu_av_program *av = table ? rzalloc(program, struct gl_gpu_av_program) : NULL;
-   if (!av) {
-      ralloc_free(table);
-      gpu_av_report_notice(ctx->Const.GpuAv->session,
-                           "out of memory: a cached shader's faults and time are not reported");
-      return;
-   }
-
-   av->options.table = table;
-   av->stats.kept = kept;
-   av->skipped = flags & STORED_NO_SLOT        ? no_slot
-                 : flags & STORED_NO_CONSTANTS ? no_constants
-                                               : NULL;
-   av->trusts_robustness = flags & STORED_TRUSTS_ROBUSTNESS;
-   av->reads_sizes = flags & STORED_READS_SIZES;
-   av->could_test_early = flags & STORED_COULD_TEST_EARLY;
-
-   gpu_av_shader_set_name(shader, shader_program->Label);
-   publish(ctx, av, shader_program->Label);
-   program->gpu_av = av;
 }
