@@ -187,6 +187,30 @@ TEST(many_sites_share_few_report_loops_and_keep_their_own_values)
    }
 }
 
+TEST(reports_that_are_lowered_late_survive_the_optimizer)
+{
+   static const uint16_t sizes[] = { 1, 5, 24, NIR_GPU_AV_MAX_GROUP_SIZE };
+
+   for (unsigned i = 0; i < ARRAY_SIZE(sizes); i++) {
+      begin(MESA_SHADER_COMPUTE);
+      driver.lowers_late = true;
+      driver.group_size = sizes[i];
+      for (int site = 0; site < 32; site++) {
+         nir_def *fails = nir_test_mask(b, input(0), BITFIELD_BIT(site));
+         load(buffer_word(nir_bcsel(b, fails, imm(100 + site), imm(0))));
+      }
+      compile();
+
+      /* None, all, and then any that a linear congruential generator picks. */
+      for (uint32_t round = 0, failing = 0; round < 50; round++) {
+         CHECK_EQ(run(failing), util_bitcount(failing));
+         u_foreach_bit(row, failing)
+            CHECK_EQ(fault_in_row(row)->values[0], 4 * (100 + row));
+         failing = failing * 1664525 + UINT32_MAX;
+      }
+   }
+}
+
 TEST(faults_are_reported_once_before_any_discard)
 {
    for (unsigned form = 0; form < 4; form++) {

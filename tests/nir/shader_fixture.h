@@ -213,6 +213,15 @@ compile(void)
 
    nir_gpu_av_expand(s, &options, &stats);
    nir_validate_shader(s, "after expansion");
+   if (driver.lowers_late) {
+      optimize();
+      nir_shader_gather_info(s, b->impl);
+      CHECK(!stats.kept || s->info.writes_memory || s->info.writes_are_hidden);
+      CHECK_EQ(count_intrinsics(nir_intrinsic_global_atomic_swap), 0);
+
+      nir_gpu_av_lower(s);
+      nir_validate_shader(s, "after lowering");
+   }
    if (!driver.native) {
       CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_marker), 0);
       CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_guard), 0);

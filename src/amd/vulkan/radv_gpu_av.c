@@ -81,7 +81,7 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
 }
 
 /* A ballot of 64 bits serves both wave sizes, between which a geometry shader is
- * only decided when it is linked.  Groups of 32 sites make scalar registers spill.
+ * only decided when it is linked.  Groups of 32 sites come close to spilling SGPRs.
  * A task shader's payload and a mesh shader's outputs may take the rest of the LDS.
  */
 #define DRIVER(unit, scope, offset, lds)                                                           \
@@ -99,7 +99,7 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
                     .mesh_memory = 28 * 1024,                                                      \
                     .ballot_bits = 64,                                                             \
                     .lowers_late = true,                                                           \
-                    .group_size = 16 },                                                            \
+                    .group_size = 24 },                                                            \
       .bind_record = bind_record,                                                                  \
       .write_marker = write_marker,                                                                \
       .dispatch = dispatch,                                                                        \
@@ -187,11 +187,6 @@ radv_gpu_av_expand(struct radv_device *device, nir_shader *nir)
    NIR_PASS(_, nir, nir_lower_vars_to_ssa);
    NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_function_temp, NULL);
 
-   /* Half of what was added repeats itself, and every later pass would pay for it. */
-   NIR_PASS(_, nir, nir_opt_copy_prop);
-   NIR_PASS(_, nir, nir_opt_constant_folding);
-   NIR_PASS(_, nir, nir_opt_cse);
-   NIR_PASS(_, nir, nir_opt_dce);
    nir_shader_gather_info(nir, nir_shader_get_entrypoint(nir));
 
    const struct radv_instance *instance =

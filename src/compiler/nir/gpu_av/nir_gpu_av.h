@@ -3,7 +3,7 @@
 #ifndef NIR_GPU_AV_H
 #define NIR_GPU_AV_H
 
-/* GPU-assisted validation and timing, in two passes around a driver's optimizer.
+/* GPU-assisted validation and timing, in passes around a driver's optimizer.
  *
  * nir_gpu_av_mark() runs before optimization can erase a bad access.  It puts a
  * marker beside each access and a row in the site table.  Markers compute
@@ -13,6 +13,9 @@
  * optimization has proved harmless, turns the rest into comparisons with shared
  * report loops, blocks bad accesses and adds the timer.  What it emits finds the
  * hidden memory through load_gpu_av_record, which the driver lowers.
+ *
+ * nir_gpu_av_lower() builds those loops and the address look-ups.  Expansion calls
+ * it, unless the driver would rather do so once its optimizer is done.
  */
 
 #include "nir.h"
@@ -108,7 +111,7 @@ enum nir_gpu_av_phase {
    NIR_GPU_AV_AFTER_LINKING,
 };
 
-/** The same must be given to both passes. */
+/** The same must be given to mark and expand. */
 struct nir_gpu_av_options {
    const struct gpu_av_options *user;
    const struct nir_gpu_av_driver *driver;
@@ -182,7 +185,7 @@ bool nir_gpu_av_prune(nir_shader *shader);
 bool nir_gpu_av_block_arrays(nir_shader *shader, const struct nir_gpu_av_options *options,
                              unsigned modes);
 
-/** Tells the user what the two passes did and could not do, as the options ask. */
+/** Tells the user what the passes did and could not do, as the options ask. */
 void nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
                         const struct nir_gpu_av_stats *stats, struct gpu_av_session *session);
 

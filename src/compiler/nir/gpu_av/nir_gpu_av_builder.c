@@ -73,16 +73,27 @@ nir_gpu_av_store_words(nir_builder *b, nir_def *address, nir_def **words, unsign
    }
 }
 
-unsigned
-nir_gpu_av_stamp(nir_builder *b, uint64_t table_key, nir_def *row, nir_def *command,
-                 nir_def *invocation, nir_def **words)
+nir_def *
+nir_gpu_av_identity(struct nir_gpu_av_pass *pass)
 {
-   words[0] = nir_imm_int(b, (int)table_key);
-   words[1] = nir_imm_int(b, (int)(table_key >> 32));
+   nir_builder *b = &pass->b;
+   const uint64_t key = pass->options->table->key;
+   nir_def *words[5] = { nir_imm_int(b, (int)key), nir_imm_int(b, (int)(key >> 32)) };
+
+   for (unsigned i = 0; i < 3; i++)
+      words[2 + i] = nir_channel(b, pass->invocation, i);
+   return nir_vec(b, words, ARRAY_SIZE(words));
+}
+
+unsigned
+nir_gpu_av_stamp(nir_builder *b, nir_def *identity, nir_def *row, nir_def *command, nir_def **words)
+{
+   words[0] = nir_channel(b, identity, 0);
+   words[1] = nir_channel(b, identity, 1);
    words[2] = row;
    words[3] = command;
    for (unsigned i = 0; i < 3; i++)
-      words[4 + i] = nir_channel(b, invocation, i);
+      words[4 + i] = nir_channel(b, identity, 2 + i);
 
    return sizeof(struct gpu_av_stamp) / sizeof(uint32_t);
 }

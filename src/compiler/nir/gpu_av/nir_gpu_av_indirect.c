@@ -72,8 +72,7 @@ check(struct nir_gpu_av_pass *pass, nir_def *job, nir_def *const *values,
    {
       const struct nir_gpu_av_report report = {
          .record = pass->record,
-         .invocation = pass->invocation,
-         .table_key = pass->options->table->key,
+         .identity = nir_gpu_av_identity(pass),
          .mask = nir_imm_int(b, 1),
          .count = 1,
          .words = { { row, rule, nir_unpack_64_2x32_split_x(b, value), nir_channel(b, broken, 0),

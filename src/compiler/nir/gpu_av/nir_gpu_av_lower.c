@@ -33,9 +33,8 @@ add_member(nir_builder *b, struct nir_gpu_av_report *report, nir_intrinsic_instr
 static void
 lower_report(nir_builder *b, struct nir_gpu_av_report *report, nir_intrinsic_instr *marker)
 {
-   report->invocation = marker->src[0].ssa;
-   report->record = word(b, marker->src[1].ssa, 0);
-   report->table_key = nir_scalar_as_uint(nir_scalar_resolved(marker->src[1].ssa, 1));
+   report->identity = marker->src[0].ssa;
+   report->record = marker->src[1].ssa;
    report->with_peak = nir_intrinsic_base(marker) == NIR_GPU_AV_FLUSH_WITH_PEAK;
 
    nir_gpu_av_report(b, report);

@@ -116,9 +116,9 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
          if (instr->has_debug_info)
             nir_instr_get_debug_info(nir_def_instr(number))->spirv_offset = site.facts.spirv_offset;
 
-         nir_gpu_av_stamp(b, pass->options->table->key, number,
+         nir_gpu_av_stamp(b, nir_gpu_av_identity(pass), number,
                           nir_gpu_av_load_field(b, pass->record, struct gpu_av_record, command),
-                          pass->invocation, words + 1);
+                          words + 1);
          append(pass, row, words, 1 + STAMP_WORDS + arg_words);
       }
       nir_pop_if(b, NULL);

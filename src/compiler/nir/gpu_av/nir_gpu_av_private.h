@@ -245,9 +245,12 @@ nir_def *nir_gpu_av_atomic_add(nir_builder *b, nir_def *address, nir_def *value)
 /* Stores 32-bit words at an address that is 8-byte aligned. */
 void nir_gpu_av_store_words(nir_builder *b, nir_def *address, nir_def **words, unsigned count);
 
+/* What all of an invocation's stamps share: the table's key, in halves, and the invocation's id. */
+nir_def *nir_gpu_av_identity(struct nir_gpu_av_pass *pass);
+
 /* Fills in the words of a struct gpu_av_stamp, and returns how many they are. */
-unsigned nir_gpu_av_stamp(nir_builder *b, uint64_t table_key, nir_def *row, nir_def *command,
-                          nir_def *invocation, nir_def **words);
+unsigned nir_gpu_av_stamp(nir_builder *b, nir_def *identity, nir_def *row, nir_def *command,
+                          nir_def **words);
 
 /* Whether two 32-bit scalars are one, or equal constants. */
 bool nir_gpu_av_same_value(nir_def *a, nir_def *c);
@@ -471,8 +474,9 @@ enum nir_gpu_av_report_word {
 };
 
 struct nir_gpu_av_report {
-   nir_def *record, *invocation;
-   uint64_t table_key;
+   nir_def *record;
+   /* From nir_gpu_av_identity(). */
+   nir_def *identity;
    /* Whether to keep the peak in each struct gpu_av_slot. */
    bool with_peak;
 

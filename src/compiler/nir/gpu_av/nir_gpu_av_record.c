@@ -13,7 +13,7 @@
  * The report is left to nir_gpu_av_lower(), as a marker for each member and one more:
  *
  *    marker(detail and values, mask)                 the BASE is the row
- *    marker(invocation, record and table key)        NIR_GPU_AV_FLUSH
+ *    marker(table key and invocation, record)        NIR_GPU_AV_FLUSH
  */
 
 #include "nir_gpu_av_groups.h"
@@ -23,7 +23,7 @@
 
 /* One word of a site's report.  With neither member, nothing reads it. */
 struct word {
-   /* A constant, or a value that reaches the whole function. */
+   /* A constant, or a value that reaches every report of it. */
    nir_def *def;
    nir_variable *var;
 };
@@ -55,11 +55,17 @@ find_member(const struct layout *layout, uint32_t row)
    return i;
 }
 
+/* What the group ends directly inside of. */
+static const nir_cf_node *
+level_of(const struct nir_gpu_av_group *group, const nir_function_impl *impl)
+{
+   return group->end ? group->end->block->cf_node.parent : &impl->cf_node;
+}
+
 /* The outermost loop that repeats the check before its group ends, or NULL. */
 static nir_cf_node *
-repeating_loop(const struct nir_gpu_av_group *group, const struct nir_gpu_av_check *check)
+repeating_loop(const nir_cf_node *level, const struct nir_gpu_av_check *check)
 {
-   const nir_cf_node *level = group->end ? group->end->block->cf_node.parent : NULL;
    nir_cf_node *loop = NULL;
 
    for (nir_cf_node *node = check->marker->instr.block->cf_node.parent; node && node != level;
@@ -100,7 +106,8 @@ add_to_layout(nir_builder *entry, struct layout *layout, const struct nir_gpu_av
       nir_store_var(entry, layout->mask, nir_imm_int(entry, 0), 1);
    }
 
-   nir_cf_node *loop = repeating_loop(layout->group, check);
+   const nir_cf_node *level = level_of(layout->group, entry->impl);
+   nir_cf_node *loop = repeating_loop(level, check);
    member->repeats |= loop || !is_new;
    member->start = MIN2(member->start, loop ? nir_cf_node_cf_tree_first(loop)->start_ip
                                             : check->marker->instr.index);
@@ -113,7 +120,8 @@ add_to_layout(nir_builder *entry, struct layout *layout, const struct nir_gpu_av
 
       const bool lasts =
          nir_def_is_const(value) || nir_def_block(value) == nir_start_block(entry->impl);
-      if (lasts && (is_new || (word->def && nir_gpu_av_same_value(word->def, value))))
+      if (is_new ? lasts || check->marker->instr.block->cf_node.parent == level
+                 : lasts && word->def && nir_gpu_av_same_value(word->def, value))
          word->def = value;
       else
          *word = (struct word){ .var = add_variable(entry, "gpu_av_value") };
@@ -192,8 +200,7 @@ flush(struct nir_gpu_av_pass *pass, const struct layout *layout, nir_instr *befo
       for (unsigned i = 0; i < count; i++)
          mark_member(b, &layout->members[i], before->index, mask);
 
-      nir_def *key = nir_imm_int64(b, (int64_t)pass->options->table->key);
-      nir_gpu_av_marker(b, pass->invocation, nir_vec2(b, pass->record, key),
+      nir_gpu_av_marker(b, nir_gpu_av_identity(pass), pass->record,
                         .base = pass->needs_peaks ? NIR_GPU_AV_FLUSH_WITH_PEAK : NIR_GPU_AV_FLUSH);
    }
    nir_pop_if(b, NULL);

@@ -18,6 +18,9 @@
 #define INDEX_BITS  5
 
 static_assert(NIR_GPU_AV_MAX_GROUP_SIZE == 1 << INDEX_BITS, "a group has one mask");
+static_assert(offsetof(struct gpu_av_results, slot_mask) ==
+                 offsetof(struct gpu_av_results, reserve_mask) + sizeof(uint32_t),
+              "they are loaded together");
 
 /* Reads the faults' words.  No optimizer may follow, so it builds nothing twice. */
 struct selector {
@@ -78,7 +81,7 @@ struct table {
 
 /* Returns the index of the slot for a probe, and the key that the fault has there. */
 static nir_def *
-find_slot(nir_builder *b, const struct table *table, uint64_t table_key, nir_def *const *words,
+find_slot(nir_builder *b, const struct table *table, nir_def *identity, nir_def *const *words,
           nir_def *probe, nir_def **key)
 {
    nir_def *in_reserve = nir_uge_imm(b, probe, GPU_AV_PROBES);
@@ -90,7 +93,7 @@ find_slot(nir_builder *b, const struct table *table, uint64_t table_key, nir_def
 
    nir_def *hash[2];
    for (unsigned i = 0; i < ARRAY_SIZE(hash); i++) {
-      hash[i] = nir_imm_int(b, (int)(table_key >> (32 * i)));
+      hash[i] = nir_channel(b, identity, i);
       for (unsigned term = 0; term < ARRAY_SIZE(terms); term++)
          hash[i] = nir_iadd(b, hash[i], nir_imul_imm(b, terms[term], gpu_av_hash_factors[i][term]));
    }
@@ -108,8 +111,8 @@ store_fault(nir_builder *b, const struct nir_gpu_av_report *report, const struct
             nir_def *const *words, nir_def *index, nir_def *key)
 {
    nir_def *fault[FAULT_WORDS];
-   unsigned count = nir_gpu_av_stamp(b, report->table_key, words[NIR_GPU_AV_WORD_ROW],
-                                     table->command, report->invocation, fault);
+   unsigned count =
+      nir_gpu_av_stamp(b, report->identity, words[NIR_GPU_AV_WORD_ROW], table->command, fault);
    for (unsigned i = NIR_GPU_AV_WORD_DETAIL; i < NIR_GPU_AV_WORD_COUNT; i++)
       fault[count++] = words[i];
    fault[count++] = key;
@@ -127,7 +130,7 @@ try_slot(nir_builder *b, const struct nir_gpu_av_report *report, const struct ta
 {
    nir_def *overflows = nir_uge_imm(b, probe, 2 * GPU_AV_PROBES), *key;
    nir_def *index =
-      nir_gpu_av_zero_if(b, overflows, find_slot(b, table, report->table_key, words, probe, &key));
+      nir_gpu_av_zero_if(b, overflows, find_slot(b, table, report->identity, words, probe, &key));
    nir_def *slot = nir_gpu_av_element(b, table->slots, index, sizeof(struct gpu_av_slot));
 
    nir_def *found = nir_global_atomic_swap(b, 32, slot, nir_imm_int(b, 0), key,
