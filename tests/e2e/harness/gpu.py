@@ -19,6 +19,7 @@ from .shader import Shader
 Wait = Literal["fence", "poll fence", "semaphore", "poll semaphore", "queue", "device", "never"]
 DrawKind = Literal["plain", "indexed", "mesh"]
 
+_FIRST_PLANE = 0x10
 _SPARSE_RESIDENCY = 0x3
 _PREPROCESS_BUFFER = {"size": 65536, "usage": 0x80000000}
 _STATISTICS = {"vertices": 0x1, "primitives": 0x2, "fragments": 0x80, "invocations": 0x400}
@@ -133,6 +134,20 @@ class Gpu(Device):
             shape |= {"levels": levels, "layers": layers, "view": view}
             image = Object(self, "image", cb=cb, name=f"{name} image", value=pack(value), **shape)
         return Image(image, name, format, side, view)
+
+    def memory(self) -> Object:
+        """Return a memory that the first disjoint_image() to use it allocates."""
+        return Object(self, "memory")
+
+    def disjoint_image(self, name: str, memories: Sequence[Object]) -> Image:
+        """Return the first plane, of 2 by 2 texels, of an image with three."""
+        image = Object(self, "disjoint_image", side=2, memories=[memory.id for memory in memories])
+        return Image(image, name, Format.R8, 2, View.FLAT, _FIRST_PLANE)
+
+    def swapchain_image(self, name: str, alias: bool = False) -> Image:
+        """Return the image of a frame(), or another in its memory.  Only the image has the name."""
+        image = Object(self, "swapchain_image", name=name, alias=alias)
+        return Image(image, "", Format.RGBA8, 1, View.FLAT)
 
     def sampler(self, name: str = "", compare: bool = False, unnormalized: bool = False) -> Sampler:
         return Sampler(self, "sampler", name=name, compare=compare, unnormalized=unnormalized)

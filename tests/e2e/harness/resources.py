@@ -11,8 +11,9 @@ from .errors import Failure
 
 
 class Format(IntEnum):
-    """VkFormat.  Every texel has four bytes."""
+    """VkFormat.  But for R8, every texel has four bytes."""
 
+    R8 = 9
     RGBA8 = 37
     RGBA8_UINT = 41
     R32_UINT = 98
@@ -171,10 +172,11 @@ class Scene(Object):
 class Image(Object):
     """The view of a square image."""
 
-    def __init__(self, image: Object, name: str, format: Format, side: int, view: View):
-        super().__init__(
-            image.device, "image_view", name=name, image=image.id, format=format, view=view
-        )
+    def __init__(
+        self, image: Object, name: str, format: Format, side: int, view: View, aspect: int = 0
+    ):
+        shape = {"format": format, "view": view, "aspect": aspect}
+        super().__init__(image.device, "image_view", name=name, image=image.id, **shape)
         self.image, self.format, self.side = image, format, side
 
     def combined(self, sampler: Sampler | None) -> Descriptor:

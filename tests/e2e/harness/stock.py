@@ -28,6 +28,19 @@ void main() {
 """,
 )
 
+# Writes the width of the image that the push constant selects, and reads none of its texels.
+MEASURE = Shader(
+    "measure.comp",
+    """
+layout(push_constant) uniform Push { uint i; };
+layout(binding = 0) buffer Out { int widths[]; };
+layout(binding = 1) uniform sampler2D images[];
+void main() {
+   widths[i] = textureSize(images[i], 0).x;
+}
+""",
+)
+
 # Copies the word at one address to another.
 MOVE = Shader(
     "move.comp",

@@ -138,6 +138,9 @@ struct list arg_list(const struct call *c, const char *key);
 size_t arg_bytes(const struct call *c, const char *key, void *data, size_t room);
 
 /* device.c */
+/* While it is set, devices get no host memory on this thread. */
+extern _Thread_local bool out_of_memory;
+
 struct device *device_by_id(uint64_t id);
 PFN_vkVoidFunction device_proc(const struct call *c, const char *name);
 void get_properties(const struct call *c, void *properties);
@@ -152,6 +155,7 @@ struct object *new_object(const struct call *c, VkObjectType type);
 /* An object without a number, which lasts as long as its device. */
 struct object *new_private_object(const struct call *c, VkObjectType type);
 struct object *new_private_buffer(const struct call *c, const void *data, VkDeviceSize size);
+void allocate(const struct call *c, struct object *owner, VkMemoryRequirements needs, bool mapped);
 void name_object(const struct call *c, const struct object *object);
 void destroy_objects(const struct call *c);
 

@@ -5,6 +5,7 @@
 #include "player.h"
 
 #define MAX_IMAGES 8
+#define USAGE      (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT)
 
 static void
 create_swapchain(const struct call *c)
@@ -27,7 +28,7 @@ create_swapchain(const struct call *c)
       .imageFormat = COLOR_FORMAT,
       .imageExtent = { 1, 1 },
       .imageArrayLayers = 1,
-      .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+      .imageUsage = USAGE,
       .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
       .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
       .presentMode = VK_PRESENT_MODE_FIFO_KHR,
@@ -75,6 +76,55 @@ acquire(const struct call *c)
                         VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
 }
 
+/* The acquired image, or with "alias" another one in its memory. */
+static void
+create_swapchain_image(const struct call *c)
+{
+   const struct device *device = c->device;
+   struct object *o = new_object(c, VK_OBJECT_TYPE_IMAGE);
+
+   if (!arg(c, "alias")) {
+      VkImage images[MAX_IMAGES];
+      CHECK(vkGetSwapchainImagesKHR(c->dev, device->swapchain, &(uint32_t){ MAX_IMAGES }, images));
+      o->image = images[device->acquired];
+      name_object(c, o);
+
+      /* It is the swapchain's to destroy. */
+      o->type = VK_OBJECT_TYPE_UNKNOWN;
+      return;
+   }
+
+   const VkImageCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .pNext =
+         &(VkImageSwapchainCreateInfoKHR){
+            .sType = VK_STRUCTURE_TYPE_IMAGE_SWAPCHAIN_CREATE_INFO_KHR,
+            .swapchain = device->swapchain,
+         },
+      .imageType = VK_IMAGE_TYPE_2D,
+      .format = COLOR_FORMAT,
+      .extent = { 1, 1, 1 },
+      .mipLevels = 1,
+      .arrayLayers = 1,
+      .samples = VK_SAMPLE_COUNT_1_BIT,
+      .usage = USAGE,
+   };
+   CHECK(vkCreateImage(c->dev, &info, NULL, &o->image));
+   name_object(c, o);
+
+   const VkBindImageMemoryInfo bind = {
+      .sType = VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_INFO,
+      .pNext =
+         &(VkBindImageMemorySwapchainInfoKHR){
+            .sType = VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR,
+            .swapchain = device->swapchain,
+            .imageIndex = device->acquired,
+         },
+      .image = o->image,
+   };
+   CHECK(vkBindImageMemory2(c->dev, 1, &bind));
+}
+
 static void
 present(const struct call *c)
 {
@@ -92,5 +142,7 @@ present(const struct call *c)
 const struct verb present_verbs[] = {
    { "acquire", acquire },
    { "present", present },
+   { "swapchain_image", create_swapchain_image },
+   { "destroy_swapchain", destroy_swapchain },
    { NULL, NULL },
 };

@@ -132,7 +132,7 @@ describe(const struct call *c)
          o->from_binary);
 }
 
-static void
+void
 allocate(const struct call *c, struct object *owner, VkMemoryRequirements needs, bool mapped)
 {
    const VkMemoryPropertyFlags flags =
@@ -210,14 +210,19 @@ new_private_buffer(const struct call *c, const void *data, VkDeviceSize size)
 }
 
 /* Mapped memory that suits a buffer of this size, flags and usage. */
+/* Without a size, it is left for an image to allocate. */
 static void
 create_memory(const struct call *c)
 {
+   struct object *o = new_object(c, VK_OBJECT_TYPE_DEVICE_MEMORY);
+   if (!arg(c, "size"))
+      return;
+
    VkBuffer sample;
    VkMemoryRequirements needs =
       create_unbound_buffer(c, &sample, arg(c, "size"), arg(c, "flags"), arg(c, "usage"));
    vkDestroyBuffer(c->dev, sample, NULL);
-   allocate(c, new_object(c, VK_OBJECT_TYPE_DEVICE_MEMORY), needs, true);
+   allocate(c, o, needs, true);
 }
 
 static void
@@ -353,17 +358,71 @@ create_image(const struct call *c)
    full_barrier(c);
 }
 
+/* An image of three planes, in the memories that "memories" numbers, which it allocates. */
+static void
+create_disjoint_image(const struct call *c)
+{
+   struct object *o = new_object(c, VK_OBJECT_TYPE_IMAGE);
+   const VkImageCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .flags = VK_IMAGE_CREATE_DISJOINT_BIT | VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT,
+      .imageType = VK_IMAGE_TYPE_2D,
+      .format = VK_FORMAT_G8_B8_R8_3PLANE_420_UNORM,
+      .extent = { arg(c, "side"), arg(c, "side"), 1 },
+      .mipLevels = 1,
+      .arrayLayers = 1,
+      .samples = VK_SAMPLE_COUNT_1_BIT,
+      .usage = VK_IMAGE_USAGE_SAMPLED_BIT,
+   };
+   CHECK(vkCreateImage(c->dev, &info, NULL, &o->image));
+
+   VkBindImagePlaneMemoryInfo planes[3];
+   VkBindImageMemoryInfo binds[ARRAY_SIZE(planes)];
+   for (unsigned i = 0; i < ARRAY_SIZE(planes); i++) {
+      const VkImageAspectFlagBits aspect = VK_IMAGE_ASPECT_PLANE_0_BIT << i;
+      const VkImageMemoryRequirementsInfo2 query = {
+         .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2,
+         .pNext =
+            &(VkImagePlaneMemoryRequirementsInfo){
+               .sType = VK_STRUCTURE_TYPE_IMAGE_PLANE_MEMORY_REQUIREMENTS_INFO,
+               .planeAspect = aspect,
+            },
+         .image = o->image,
+      };
+      VkMemoryRequirements2 needs = { .sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2 };
+      vkGetImageMemoryRequirements2(c->dev, &query, &needs);
+
+      struct object *memory = object_by_id(arg_list(c, "memories").at[i]);
+      if (!memory->memory)
+         allocate(c, memory, needs.memoryRequirements, false);
+
+      planes[i] = (VkBindImagePlaneMemoryInfo){
+         .sType = VK_STRUCTURE_TYPE_BIND_IMAGE_PLANE_MEMORY_INFO,
+         .planeAspect = aspect,
+      };
+      binds[i] = (VkBindImageMemoryInfo){
+         .sType = VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_INFO,
+         .pNext = &planes[i],
+         .image = o->image,
+         .memory = memory->memory,
+      };
+   }
+   CHECK(vkBindImageMemory2(c->dev, ARRAY_SIZE(binds), binds));
+}
+
 static void
 create_image_view(const struct call *c)
 {
    struct object *o = new_object(c, VK_OBJECT_TYPE_IMAGE_VIEW);
-   const VkImageViewCreateInfo info = {
+   VkImageViewCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
       .image = arg_object(c, "image")->image,
       .viewType = arg(c, "view"),
       .format = arg(c, "format"),
       .subresourceRange = whole_image(c),
    };
+   if (arg(c, "aspect"))
+      info.subresourceRange.aspectMask = arg(c, "aspect");
    CHECK(vkCreateImageView(c->dev, &info, NULL, &o->image_view));
    name_object(c, o);
 }
@@ -407,6 +466,7 @@ const struct verb resource_verbs[] = {
    { "read", read_memory },
    { "buffer_view", create_buffer_view },
    { "image", create_image },
+   { "disjoint_image", create_disjoint_image },
    { "image_view", create_image_view },
    { "copy_image", copy_image },
    { "sampler", create_sampler },

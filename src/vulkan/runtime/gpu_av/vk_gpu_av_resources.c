@@ -9,6 +9,7 @@
 #include "vk_format.h"
 #include "vk_image.h"
 #include "vk_physical_device.h"
+#include "vk_util.h"
 
 void
 vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource,
@@ -53,10 +54,35 @@ finish_resource(struct vk_gpu_av_object *object)
 static void
 adopt(struct vk_gpu_av_resource *parent, struct vk_gpu_av_resource *child)
 {
-   /* Of a disjoint image's several memories, the first stands for all. */
-   if (parent && !child->parent) {
+   if (!parent)
+      return;
+
+   struct vk_gpu_av_tie *tie = child->parent ? calloc(1, sizeof(*tie)) : &child->tie;
+   if (!tie) {
+      vk_gpu_av_out_of_memory(child->object.device, child->object.type);
+      return;
+   }
+
+   if (child->parent) {
+      tie->next = child->tie.next;
+      child->tie.next = tie;
+   } else {
       child->parent = vk_gpu_av_ref(parent);
-      list_addtail(&child->child_link, &parent->children);
+   }
+   tie->child = child;
+   list_addtail(&tie->link, &parent->children);
+}
+
+static void
+cut_ties(struct vk_gpu_av_resource *resource)
+{
+   list_delinit(&resource->tie.link);
+
+   while (resource->tie.next) {
+      struct vk_gpu_av_tie *tie = resource->tie.next;
+      resource->tie.next = tie->next;
+      list_del(&tie->link);
+      free(tie);
    }
 }
 
@@ -72,7 +98,7 @@ track(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object
    resource->size = size;
    resource->descriptor = descriptor;
    list_inithead(&resource->children);
-   list_inithead(&resource->child_link);
+   list_inithead(&resource->tie.link);
    list_inithead(&resource->place_link);
    list_inithead(&resource->uses);
    vk_gpu_av_attach(resource, base);
@@ -90,7 +116,7 @@ mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource)
    const bool is_sampler = resource->object.type == VK_OBJECT_TYPE_SAMPLER;
 
    resource->dead = true;
-   list_delinit(&resource->child_link);
+   cut_ties(resource);
    list_delinit(&resource->place_link);
 
    /* A parent is kept only for its name, and memory has none in reports. */
@@ -102,8 +128,9 @@ mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource)
    list_for_each_entry(struct vk_gpu_av_use, use, &resource->uses, link)
       use->descriptor->flags &= ~(is_sampler ? GPU_AV_DESC_SAMPLER_ALIVE : GPU_AV_DESC_ALIVE);
 
-   list_for_each_entry_safe(struct vk_gpu_av_resource, child, &resource->children, child_link)
-      mark_dead(av, child);
+   /* One child may take several ties with it. */
+   while (!list_is_empty(&resource->children))
+      mark_dead(av, list_first_entry(&resource->children, struct vk_gpu_av_tie, link)->child);
 
    if (resource->range)
       gpu_av_address_map_remove(av->addresses, resource->range);
@@ -150,12 +177,12 @@ add_address(struct vk_gpu_av_device *av, VkBuffer handle)
 }
 
 static void
-bind_memory(struct vk_gpu_av_device *av, struct vk_object_base *base, VkDeviceMemory memory)
+bind_memory(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object_base *memory)
 {
    struct vk_gpu_av_resource *resource = vk_gpu_av_state(av, base);
    if (resource) {
       simple_mtx_lock(&av->lock);
-      adopt(vk_gpu_av_get(av, memory), resource);
+      adopt(vk_gpu_av_state(av, memory), resource);
       simple_mtx_unlock(&av->lock);
    }
 
@@ -305,6 +332,52 @@ created_CreateAccelerationStructure2KHR(struct vk_gpu_av_device *av,
    track_structure(av, structure, VK_NULL_HANDLE, info->addressRange.size, info->type);
 }
 
+/* The caller frees the array.  Without memory for it, the count is 0. */
+static VkImage *
+swapchain_images(struct vk_gpu_av_device *av, VkSwapchainKHR swapchain, uint32_t *count)
+{
+   VkDevice device = vk_device_to_handle(av->vk);
+   av->next->GetSwapchainImagesKHR(device, swapchain, count, NULL);
+
+   VkImage *images = calloc(*count, sizeof(VkImage));
+   if (images) {
+      av->next->GetSwapchainImagesKHR(device, swapchain, count, images);
+   } else {
+      vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_IMAGE);
+      *count = 0;
+   }
+   return images;
+}
+
+/* A swapchain stands for the memory of its images, which no wrapper sees created. */
+static void
+created_CreateSwapchainKHR(struct vk_gpu_av_device *av, const VkSwapchainCreateInfoKHR *info,
+                           VkSwapchainKHR swapchain)
+{
+   track(av, vk_gpu_av_base(swapchain), NULL, 0, without_size(0));
+
+   uint32_t count;
+   VkImage *images = swapchain_images(av, swapchain, &count);
+   for (uint32_t i = 0; i < count; i++)
+      track(av, vk_gpu_av_base(images[i]), vk_gpu_av_base(swapchain), 0, without_size(0));
+   free((void *)images);
+}
+
+static void
+untrack_swapchain(struct vk_gpu_av_device *av, struct vk_object_base *base)
+{
+   if (!base)
+      return;
+
+   uint32_t count;
+   VkImage *images = swapchain_images(av, (VkSwapchainKHR)(uintptr_t)base, &count);
+   for (uint32_t i = 0; i < count; i++)
+      untrack(av, vk_gpu_av_base(images[i]));
+   free((void *)images);
+
+   untrack(av, base);
+}
+
 #define RESOURCES(RESOURCE)                                                                        \
    RESOURCE(AllocateMemory, FreeMemory, VkMemoryAllocateInfo, VkDeviceMemory)                      \
    RESOURCE(CreateBuffer, DestroyBuffer, VkBufferCreateInfo, VkBuffer)                             \
@@ -318,6 +391,8 @@ created_CreateAccelerationStructure2KHR(struct vk_gpu_av_device *av,
 #define DEFINE_WRAPPERS(create, destroy, Info, Handle)                                             \
    VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, untrack)
 RESOURCES(DEFINE_WRAPPERS)
+VK_GPU_AV_DEFINE_LIFETIME(CreateSwapchainKHR, DestroySwapchainKHR, VkSwapchainCreateInfoKHR,
+                          VkSwapchainKHR, untrack_swapchain)
 VK_GPU_AV_DEFINE_CREATE(CreateAccelerationStructure2KHR, VkAccelerationStructureCreateInfo2KHR,
                         VkAccelerationStructureKHR)
 
@@ -327,7 +402,7 @@ wrap_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, V
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->BindBufferMemory(device, buffer, memory, offset);
    if (result == VK_SUCCESS)
-      bind_memory(av, vk_gpu_av_base(buffer), memory);
+      bind_memory(av, vk_gpu_av_base(buffer), vk_gpu_av_base(memory));
    return result;
 }
 
@@ -340,7 +415,7 @@ wrap_BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemory
    /* With VkBindMemoryStatus, some may succeed while others fail. */
    for (uint32_t i = 0; i < count; i++) {
       if (vk_buffer_from_handle(infos[i].buffer)->device_address)
-         bind_memory(av, vk_gpu_av_base(infos[i].buffer), infos[i].memory);
+         bind_memory(av, vk_gpu_av_base(infos[i].buffer), vk_gpu_av_base(infos[i].memory));
    }
    return result;
 }
@@ -351,7 +426,7 @@ wrap_BindImageMemory(VkDevice device, VkImage image, VkDeviceMemory memory, VkDe
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->BindImageMemory(device, image, memory, offset);
    if (result == VK_SUCCESS)
-      bind_memory(av, vk_gpu_av_base(image), memory);
+      bind_memory(av, vk_gpu_av_base(image), vk_gpu_av_base(memory));
    return result;
 }
 
@@ -360,8 +435,13 @@ wrap_BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemoryIn
 {
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->BindImageMemory2(device, count, infos);
-   for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++)
-      bind_memory(av, vk_gpu_av_base(infos[i].image), infos[i].memory);
+   for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
+      const VkBindImageMemorySwapchainInfoKHR *alias =
+         vk_find_struct_const(infos[i].pNext, BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
+      bind_memory(av, vk_gpu_av_base(infos[i].image),
+                  alias && alias->swapchain ? vk_gpu_av_base(alias->swapchain)
+                                            : vk_gpu_av_base(infos[i].memory));
+   }
    return result;
 }
 
@@ -372,6 +452,8 @@ vk_gpu_av_wrap_resources(struct vk_device_dispatch_table *table)
    RESOURCES(WRAP_BOTH)
 
    VK_GPU_AV_WRAP(CreateAccelerationStructure2KHR);
+   VK_GPU_AV_WRAP(CreateSwapchainKHR);
+   VK_GPU_AV_WRAP(DestroySwapchainKHR);
    VK_GPU_AV_WRAP(BindBufferMemory);
    VK_GPU_AV_WRAP(BindBufferMemory2);
    VK_GPU_AV_WRAP(BindImageMemory);

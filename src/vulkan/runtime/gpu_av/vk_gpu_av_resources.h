@@ -5,7 +5,15 @@
 
 #include "vk_gpu_av_device.h"
 
-/** Memory, a buffer, an image, a view, a sampler or an acceleration structure. */
+/** Makes a resource die with one thing that it is made from. */
+struct vk_gpu_av_tie {
+   struct list_head link;
+   struct vk_gpu_av_resource *child;
+   /** A disjoint image has one for each plane. */
+   struct vk_gpu_av_tie *next;
+};
+
+/** Memory, a swapchain, a buffer, an image, a view, a sampler or an acceleration structure. */
 struct vk_gpu_av_resource {
    struct vk_gpu_av_object object;
 
@@ -22,7 +30,9 @@ struct vk_gpu_av_resource {
    /** Whether it, or what it is made from, was destroyed. */
    bool dead;
    struct vk_gpu_av_resource *parent;
-   struct list_head children, child_link;
+   struct vk_gpu_av_tie tie;
+   /** Of struct vk_gpu_av_tie */
+   struct list_head children;
    /** Of struct vk_gpu_av_use */
    struct list_head uses;
    struct gpu_av_address_range *range;
