@@ -103,7 +103,23 @@ submit_and_wait_for_fence(const struct call *c, const VkSubmitInfo *info)
    vkDestroyFence(c->dev, fence, NULL);
 }
 
-/* The work waits for the value 1, which the host signals after submitting, and signals 2. */
+static void
+submit_in_vain(const struct call *c, VkCommandBuffer commands)
+{
+   const VkSubmitInfo info = {
+      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+      .commandBufferCount = 1,
+      .pCommandBuffers = &commands,
+   };
+   out_of_memory = true;
+   if (vkQueueSubmit(c->device->queue, 1, &info, VK_NULL_HANDLE) != VK_ERROR_OUT_OF_HOST_MEMORY)
+      fail("the submission did not run out of memory");
+   out_of_memory = false;
+}
+
+/* The work waits for the value 1, which the host signals after submitting, and signals 2.
+ * While it waits, the command buffer "failing" is submitted without memory.
+ */
 static void
 submit_and_wait_for_semaphore(const struct call *c)
 {
@@ -142,6 +158,8 @@ submit_and_wait_for_semaphore(const struct call *c)
    };
    lock_queue(c);
    CHECK(vkQueueSubmit2(c->device->queue, 1, &info, VK_NULL_HANDLE));
+   if (arg(c, "failing"))
+      submit_in_vain(c, arg_object(c, "failing")->commands);
    unlock_queue(c);
 
    const VkSemaphoreSignalInfo signal = {

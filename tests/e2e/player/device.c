@@ -28,9 +28,7 @@ static const struct {
    size_t offset;
 } core_features[] = {
 #define CORE(structure, type, name)                                                                \
-   {                                                                                               \
-#name, offsetof(struct features, structure) + offsetof(type, name)                           \
-   }
+   { #name, offsetof(struct features, structure) + offsetof(type, name) }
    CORE(v10.features, VkPhysicalDeviceFeatures, drawIndirectFirstInstance),
    CORE(v10.features, VkPhysicalDeviceFeatures, geometryShader),
    CORE(v10.features, VkPhysicalDeviceFeatures, robustBufferAccess),
@@ -53,10 +51,8 @@ static const struct extension_feature {
    size_t offset;
 } extension_features[] = {
 #define FEATURE(name, extension, type, structure)                                                  \
-   {                                                                                               \
-#name, "VK_" #extension, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type,                           \
-         offsetof(VkPhysicalDevice##structure, name)                                               \
-   }
+   { #name, "VK_" #extension, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type,                            \
+     offsetof(VkPhysicalDevice##structure, name) }
    FEATURE(accelerationStructure, KHR_acceleration_structure, ACCELERATION_STRUCTURE_FEATURES_KHR,
            AccelerationStructureFeaturesKHR),
    FEATURE(cooperativeMatrix, KHR_cooperative_matrix, COOPERATIVE_MATRIX_FEATURES_KHR,
@@ -361,6 +357,33 @@ find_graphics_family(VkPhysicalDevice physical)
    fail("the device has no graphics queue");
 }
 
+_Thread_local bool out_of_memory;
+
+/* Mesa asks for no more alignment than malloc() gives. */
+static VKAPI_ATTR void *VKAPI_CALL
+host_reallocate(void *user, void *old, size_t size, size_t alignment, VkSystemAllocationScope scope)
+{
+   return out_of_memory ? NULL : realloc(old, size);
+}
+
+static VKAPI_ATTR void *VKAPI_CALL
+host_allocate(void *user, size_t size, size_t alignment, VkSystemAllocationScope scope)
+{
+   return host_reallocate(user, NULL, size, alignment, scope);
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+host_free(void *user, void *memory)
+{
+   free(memory);
+}
+
+static const VkAllocationCallbacks allocator = {
+   .pfnAllocation = host_allocate,
+   .pfnReallocation = host_reallocate,
+   .pfnFree = host_free,
+};
+
 /* Replies with the name of a missing feature, or with nothing. */
 static void
 create_device(const struct call *c)
@@ -401,7 +424,7 @@ create_device(const struct call *c)
       .enabledExtensionCount = request.extension_count,
       .ppEnabledExtensionNames = request.extensions,
    };
-   CHECK(vkCreateDevice(device->physical, &info, NULL, &device->handle));
+   CHECK(vkCreateDevice(device->physical, &info, &allocator, &device->handle));
    if (queue.flags)
       vkGetDeviceQueue2(device->handle, &queue, &device->queue);
    else
@@ -433,7 +456,7 @@ destroy_device(const struct call *c)
    CHECK(vkDeviceWaitIdle(c->dev));
    destroy_objects(c);
    destroy_swapchain(c);
-   vkDestroyDevice(c->dev, NULL);
+   vkDestroyDevice(c->dev, &allocator);
 }
 
 /* The side of a square accumulator of 32-bit floats, or 0. */

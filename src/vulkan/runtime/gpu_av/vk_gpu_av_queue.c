@@ -30,6 +30,8 @@ struct queue {
    VkResult (*driver_submit)(struct vk_queue *queue, struct vk_queue_submit *submit);
    /* Makes the driver get submissions in our order, where threads may submit at once. */
    simple_mtx_t submit_lock;
+   /* How many submissions the call that holds it has added. */
+   uint32_t added;
 
    /* Of struct submission, in order.  Those that have started come first. */
    struct list_head submissions;
@@ -324,6 +326,7 @@ begin_submit(struct vk_gpu_av_device *av, VkQueue handle)
    struct queue *queue = vk_gpu_av_get(av, handle);
    vk_gpu_av_poll(av);
    simple_mtx_lock(&queue->submit_lock);
+   queue->added = 0;
    return queue;
 }
 
@@ -350,6 +353,7 @@ add_submission(struct vk_gpu_av_device *av, struct queue *queue, VkCommandBuffer
       submission->execution.frame =
          (struct gpu_av_number){ av->vk->enabled_extensions.KHR_swapchain, av->frame };
       list_addtail(&submission->link, &queue->submissions);
+      queue->added++;
       p_atomic_inc(&av->pending);
       mtx_unlock(&av->queue_lock);
    } else if (runs_shaders) {
@@ -359,7 +363,9 @@ add_submission(struct vk_gpu_av_device *av, struct queue *queue, VkCommandBuffer
    vk_gpu_av_carry_labels(&queue->labels, recording->label);
 }
 
-/* What a failed call did not hand to the driver would hold up all that follows. */
+/* What a failed call did not hand to the driver would hold up all that follows.
+ * Earlier calls' work may still be waiting for a semaphore, unless the device is lost.
+ */
 static VkResult
 end_submit(struct vk_gpu_av_device *av, struct queue *queue, VkResult result)
 {
@@ -367,10 +373,10 @@ end_submit(struct vk_gpu_av_device *av, struct queue *queue, VkResult result)
       after_wait(av, result, NULL);
 
       mtx_lock(&av->queue_lock);
-      list_for_each_entry_safe(struct submission, submission, &queue->submissions, link) {
-         if (!submission->started)
-            remove_submission(av, queue, submission);
-      }
+      uint32_t count = result == VK_ERROR_DEVICE_LOST ? UINT32_MAX : queue->added;
+      while (count-- && queue->last_started != queue->submissions.prev)
+         remove_submission(av, queue,
+                           list_last_entry(&queue->submissions, struct submission, link));
       mtx_unlock(&av->queue_lock);
    }
 
