@@ -19,7 +19,7 @@ _NO_TASK_SHADER = 0x8
 _TOPOLOGIES = {"points": 0, "triangles": 3, "strip": 4, "patches": 10}
 _ROBUSTNESS = {"default": 0, "off": 1, "on": 2, "on2": 3}
 
-Form = Literal["pipeline", "libraries", "optimized libraries", "objects"]
+Form = Literal["pipeline", "libraries", "optimized libraries", "objects", "linked objects"]
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Pipeline:
         self._stages = [STAGES[shader.stage] for shader in shaders]
         names = names or [""] * len(shaders)
 
-        if form == "objects":
+        if form.endswith("objects"):
             self.objects = [
                 Object(
                     device,
@@ -100,6 +100,16 @@ class Pipeline:
                 )
                 for index, shader in enumerate(shaders)
             ]
+            if form == "linked objects":
+                device.send(
+                    "link_shaders",
+                    ids=[item.id for item in self.objects],
+                    flags=_NO_TASK_SHADER if stage == "mesh" else 0,
+                    stages=self._stages,
+                    set_layouts=set_layouts,
+                    **{f"path{n}": device.spirv(shader) for n, shader in enumerate(shaders)},
+                    **common,
+                )
             return
 
         common |= {
@@ -173,7 +183,7 @@ class Pipeline:
 
     def record_bind(self, cb: int) -> None:
         ids = [item.id for item in self.objects]
-        if self.form == "objects":
+        if self.form.endswith("objects"):
             self.device.send(
                 "bind_shaders", cb=cb, point=self.point, ids=ids, stages=self._stages, **self._state
             )

@@ -230,7 +230,7 @@ push(const struct call *c)
 {
    uint8_t data[128];
    const size_t size = arg_bytes(c, "data", data, sizeof(data));
-   vkCmdPushConstants(c->cb, arg_object(c, "layout")->layout, PUSH_RANGE.stageFlags, 0, size, data);
+   vkCmdPushConstants(c->cb, arg_object(c, "layout")->layout, push_range.stageFlags, 0, size, data);
 }
 
 static void

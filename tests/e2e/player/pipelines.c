@@ -32,7 +32,7 @@ create_layout(const struct call *c)
       .setLayoutCount = arg_set_layouts(c, set_layouts),
       .pSetLayouts = set_layouts,
       .pushConstantRangeCount = 1,
-      .pPushConstantRanges = &PUSH_RANGE,
+      .pPushConstantRanges = &push_range,
    };
    CHECK(vkCreatePipelineLayout(c->dev, &info, NULL,
                                 &new_object(c, VK_OBJECT_TYPE_PIPELINE_LAYOUT)->layout));
@@ -340,6 +340,28 @@ create_cache(const struct call *c)
    free(data);
 }
 
+/* The caller frees its code. */
+static VkShaderCreateInfoEXT
+shader_info(const struct call *c, const VkPipelineShaderStageCreateInfo *stage, const char *path,
+            VkDescriptorSetLayout *set_layouts)
+{
+   size_t size;
+   void *code = read_file(path, &size);
+   return (VkShaderCreateInfoEXT){
+      .sType = VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
+      .stage = stage->stage,
+      .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
+      .codeSize = size,
+      .pCode = code,
+      .pName = stage->pName,
+      .setLayoutCount = arg_set_layouts(c, set_layouts),
+      .pSetLayouts = set_layouts,
+      .pushConstantRangeCount = 1,
+      .pPushConstantRanges = &push_range,
+      .pSpecializationInfo = stage->pSpecializationInfo,
+   };
+}
+
 static VkResult
 create_shader_from(const struct call *c, struct object *o, VkShaderCodeTypeEXT type,
                    const char *path)
@@ -347,27 +369,50 @@ create_shader_from(const struct call *c, struct object *o, VkShaderCodeTypeEXT t
    struct stages stages;
    arg_stages(c, &stages);
 
-   size_t size;
-   void *code = read_file(path, &size);
    VkDescriptorSetLayout set_layouts[MAX_LIST];
-   const VkShaderCreateInfoEXT info = {
-      .sType = VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
-      .flags = arg(c, "flags"),
-      .stage = stages.infos[0].stage,
-      .nextStage = arg(c, "next_stage"),
-      .codeType = type,
-      .codeSize = size,
-      .pCode = code,
-      .pName = stages.infos[0].pName,
-      .setLayoutCount = arg_set_layouts(c, set_layouts),
-      .pSetLayouts = set_layouts,
-      .pushConstantRangeCount = 1,
-      .pPushConstantRanges = &PUSH_RANGE,
-      .pSpecializationInfo = stages.infos[0].pSpecializationInfo,
-   };
+   VkShaderCreateInfoEXT info = shader_info(c, &stages.infos[0], path, set_layouts);
+   info.flags = arg(c, "flags");
+   info.nextStage = arg(c, "next_stage");
+   info.codeType = type;
+
    VkResult result = PROC(c, vkCreateShadersEXT)(c->dev, 1, &info, NULL, &o->shader);
-   free(code);
+   free((void *)info.pCode);
    return result;
+}
+
+/* They take the place of the shader objects that "ids" numbers. */
+static void
+replace_shaders(const struct call *c, const VkShaderEXT *shaders)
+{
+   const struct list ids = arg_list(c, "ids");
+   for (uint32_t i = 0; i < ids.count; i++) {
+      PROC(c, vkDestroyShaderEXT)(c->dev, object_by_id(ids.at[i])->shader, NULL);
+      object_by_id(ids.at[i])->shader = shaders[i];
+   }
+}
+
+/* Makes the stages from "path0", "path1" and so on, linked.  The flags are the first one's. */
+static void
+link_shaders(const struct call *c)
+{
+   struct stages stages;
+   arg_stages(c, &stages);
+
+   VkDescriptorSetLayout set_layouts[MAX_LIST];
+   VkShaderCreateInfoEXT infos[ARRAY_SIZE(stages.infos)];
+   for (uint32_t i = 0; i < stages.count; i++) {
+      char key[16];
+      snprintf(key, sizeof(key), "path%u", i);
+      infos[i] = shader_info(c, &stages.infos[i], arg_string(c, key), set_layouts);
+      infos[i].flags = VK_SHADER_CREATE_LINK_STAGE_BIT_EXT | (i ? 0 : arg(c, "flags"));
+      infos[i].nextStage = i + 1 < stages.count ? stages.infos[i + 1].stage : 0;
+   }
+
+   VkShaderEXT shaders[ARRAY_SIZE(infos)];
+   CHECK(PROC(c, vkCreateShadersEXT)(c->dev, stages.count, infos, NULL, shaders));
+   for (uint32_t i = 0; i < stages.count; i++)
+      free((void *)infos[i].pCode);
+   replace_shaders(c, shaders);
 }
 
 /* As an application would, falls back on the SPIR-V if the driver refuses the binary. */
@@ -411,7 +456,7 @@ create_shaders(const struct call *c)
          .setLayoutCount = 1,
          .pSetLayouts = &set_layouts[i],
          .pushConstantRangeCount = 1,
-         .pPushConstantRanges = &PUSH_RANGE,
+         .pPushConstantRanges = &push_range,
       };
    }
 
@@ -420,12 +465,7 @@ create_shaders(const struct call *c)
    if (result != VK_INCOMPATIBLE_SHADER_BINARY_EXT)
       check_result(result, "vkCreateShadersEXT");
    free(code);
-
-   /* They take the place of shader objects that have those numbers. */
-   for (uint32_t i = 0; i < ids.count; i++) {
-      PROC(c, vkDestroyShaderEXT)(c->dev, object_by_id(ids.at[i])->shader, NULL);
-      object_by_id(ids.at[i])->shader = shaders[i];
-   }
+   replace_shaders(c, shaders);
 }
 
 static void
@@ -544,6 +584,7 @@ const struct verb pipeline_verbs[] = {
    { "cache", create_cache },
    { "shader", create_shader },
    { "shaders", create_shaders },
+   { "link_shaders", link_shaders },
    { "save", save },
    { "bind_pipeline", bind_pipeline },
    { "bind_shaders", bind_shaders },

@@ -27,7 +27,7 @@
 #define MAX_LIST 64
 
 /* Every pipeline layout has one range of push constants, for all stages. */
-#define PUSH_RANGE ((VkPushConstantRange){ VK_SHADER_STAGE_ALL, 0, 128 })
+static const VkPushConstantRange push_range = { VK_SHADER_STAGE_ALL, 0, 128 };
 
 /* Every render target has these two attachments. */
 #define COLOR_FORMAT VK_FORMAT_R8G8B8A8_UNORM

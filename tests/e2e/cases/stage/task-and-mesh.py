@@ -32,7 +32,7 @@ void main() {
 
 
 def test(case: Case) -> None:
-    for form in "pipeline", "objects":
+    for form in "pipeline", "objects", "linked objects":
         gpu = case.start("taskShader", "shaderObject")
         gpu.use(LAUNCH, BUILD, PAINT, bindings=[gpu.buffer("extras", [0, 50], size=4)], form=form)
         gpu.draw_mesh(2)

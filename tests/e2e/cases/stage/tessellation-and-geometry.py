@@ -45,7 +45,7 @@ void main() {
 
 
 def test(case: Case) -> None:
-    for form in "pipeline", "libraries", "objects":
+    for form in "pipeline", "libraries", "objects", "linked objects":
         gpu = case.start(
             "tessellationShader", "geometryShader", "graphicsPipelineLibrary", "shaderObject"
         )

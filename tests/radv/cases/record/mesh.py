@@ -22,7 +22,7 @@ void main() {
 def test(case: Case) -> None:
     card = Card(case, "taskShader", "shaderObject")
     gpu = card.gpu
-    for form in "pipeline", "objects":
+    for form in "pipeline", "objects", "linked objects":
         gpu.use(LAUNCH, BUILD, PAINT, form=form)
         gpu.draw_mesh()
         gpu.draw_mesh()

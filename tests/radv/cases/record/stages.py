@@ -37,7 +37,7 @@ def test(case: Case) -> None:
     gpu, merges = card.gpu, card.chip != "polaris10"
     arguments = gpu.buffer("arguments", [3, 1, 0, 0] * 2)
 
-    for form in "pipeline", "libraries", "optimized libraries", "objects":
+    for form in "pipeline", "libraries", "optimized libraries", "objects", "linked objects":
         for shaders, topology, hardware_stages in [
             ([COVER, PAINT], "triangles", 2),
             ([COVER, CONTROL, EVALUATE, EMIT, PAINT], "patches", 3 if merges else 5),
