@@ -29,7 +29,7 @@ struct gpu_av_command vk_gpu_av_describe_command(const struct vk_gpu_av_recordin
 /* vk_gpu_av_messengers.c.  The queue lock must be held for these two. */
 
 /** The session's deliver callback, for a struct vk_gpu_av_device. */
-void vk_gpu_av_deliver(void *device, const struct gpu_av_message *message);
+void vk_gpu_av_deliver(void *device, const struct gpu_av_message *found);
 
 /** Delivers the messages that were held back, unless av->hold_messages is still set. */
 void vk_gpu_av_deliver_held(struct vk_gpu_av_device *av);
