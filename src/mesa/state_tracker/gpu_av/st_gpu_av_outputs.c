@@ -23,7 +23,7 @@ collect_last_stores(nir_shader *nir, struct util_dynarray *stores)
          continue;
 
       nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
-      const struct last_store store = {.intr = intr};
+      const struct last_store store = { .intr = intr };
       if (intr->intrinsic == nir_intrinsic_store_output)
          util_dynarray_append(stores, store);
       else if (intr->intrinsic == nir_intrinsic_load_output ||
