@@ -70,17 +70,34 @@ gpu_av_native_raise_peak(struct gpu_av_slot *slot, uint32_t value)
       peak = p_atomic_cmpxchg(&slot->peak, peak, value);
 }
 
+/** The addresses under one middle node of the address table. */
+#define GPU_AV_NATIVE_MIDDLE_SPAN (UINT64_C(1) << 30)
+
+static inline const int32_t *
+gpu_av_native_middle(const char *table, uint64_t address)
+{
+   const uint64_t root =
+      MIN2((address + (1ull << 47)) / GPU_AV_NATIVE_MIDDLE_SPAN, GPU_AV_ADDRESS_ROOTS);
+   const int64_t middle = ((const int32_t *)(table + GPU_AV_ADDRESS_ROOT_OFFSET))[root];
+   return (const int32_t *)(table + middle * GPU_AV_ADDRESS_NODE_UNIT);
+}
+
+static inline bool
+gpu_av_native_has_room_under(const char *table, const int32_t *middle, uint64_t offset,
+                             uint32_t size)
+{
+   const int64_t leaf = middle[offset >> 12];
+   const uint32_t room =
+      ((const uint16_t *)(table + leaf * GPU_AV_ADDRESS_NODE_UNIT))[offset >> 4 & 0xff];
+   return room >= offset % GPU_AV_ADDRESS_GRANULE + size;
+}
+
 /** Whether one buffer holds size bytes, at most GPU_AV_ADDRESS_STEP, from the address on. */
 static inline bool
 gpu_av_native_has_room(const char *table, uint64_t address, uint32_t size)
 {
-   const uint64_t root = MIN2((address + (1ull << 47)) >> 30, GPU_AV_ADDRESS_ROOTS);
-   const int64_t middle = ((const int32_t *)(table + GPU_AV_ADDRESS_ROOT_OFFSET))[root];
-   const int64_t leaf =
-      ((const int32_t *)(table + middle * GPU_AV_ADDRESS_NODE_UNIT))[address >> 12 & 0x3ffff];
-   const uint32_t room =
-      ((const uint16_t *)(table + leaf * GPU_AV_ADDRESS_NODE_UNIT))[address >> 4 & 0xff];
-   return room >= address % GPU_AV_ADDRESS_GRANULE + size;
+   return gpu_av_native_has_room_under(table, gpu_av_native_middle(table, address),
+                                       address % GPU_AV_NATIVE_MIDDLE_SPAN, size);
 }
 
 #endif

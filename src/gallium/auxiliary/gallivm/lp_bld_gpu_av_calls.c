@@ -5,7 +5,11 @@
 #include "gpu_av/nir_gpu_av.h"
 #include "util/bitscan.h"
 #include "util/gpu_av/gpu_av_native.h"
+#include "util/u_math.h"
 #include "lp_bld_gpu_av.h"
+
+/* A subgroup with 256-bit vectors, which llvmpipe uses wherever there is AVX. */
+#define USUAL_LANES 8
 
 static enum lp_gpu_av_word_form
 form_of(uint32_t forms, unsigned word)
@@ -106,16 +110,52 @@ report_deferred(struct lp_gpu_av_failure *failure, const struct lp_gpu_av_deferr
    }
 }
 
+/* Lets the access's own cache miss overlap the table's.  No address can make it fault. */
+static void
+prefetch(uint64_t address)
+{
+#ifdef __GNUC__
+   __builtin_prefetch(gpu_av_native_pointer(address));
+#endif
+}
+
 /* The result hangs on branches and not on data, so the processor goes on to the
  * access itself while the table's loads are still under way.
  */
 static uint32_t
-find_outside(const struct lp_gpu_av_query *query, uint32_t lanes, const char *table)
+find_outside_by_lane(const struct lp_gpu_av_query *query, uint32_t lanes, const char *table)
 {
    while (lanes) {
       const unsigned lane = u_bit_scan(&lanes);
+      prefetch(query->addresses[lane]);
       if (unlikely(!gpu_av_native_has_room(table, query->addresses[lane], query->sizes[lane])))
-         return BITFIELD_BIT(lane) | find_outside(query, lanes, table);
+         return BITFIELD_BIT(lane) | find_outside_by_lane(query, lanes, table);
+   }
+   return 0;
+}
+
+/* Usually a whole subgroup asks, under one middle node, and has room.  That takes
+ * few enough instructions for the processor to have all their loads under way at once.
+ */
+static uint32_t
+find_outside(const struct lp_gpu_av_query *query, uint32_t lanes, const char *table)
+{
+   if (lanes != BITFIELD_MASK(USUAL_LANES))
+      return find_outside_by_lane(query, lanes, table);
+
+#pragma GCC unroll 8
+   for (unsigned lane = 0; lane < USUAL_LANES; lane++)
+      prefetch(query->addresses[lane]);
+
+   const uint64_t start = ROUND_DOWN_TO(query->addresses[0], GPU_AV_NATIVE_MIDDLE_SPAN);
+   const int32_t *middle = gpu_av_native_middle(table, start);
+
+#pragma GCC unroll 8
+   for (unsigned lane = 0; lane < USUAL_LANES; lane++) {
+      const uint64_t offset = query->addresses[lane] - start;
+      if (unlikely(offset >= GPU_AV_NATIVE_MIDDLE_SPAN ||
+                   !gpu_av_native_has_room_under(table, middle, offset, query->sizes[lane])))
+         return find_outside_by_lane(query, lanes, table);
    }
    return 0;
 }
