@@ -89,6 +89,20 @@ lvp_gpu_av_expand(struct lvp_device *device, nir_shader *nir)
    return options->checks && !(options->flags & GPU_AV_FAST);
 }
 
+/* nir_sweep() frees neither a slab that has one live instruction, nor the source
+ * offsets of those.  Together they are most of an instrumented shader's memory.
+ */
+nir_shader *
+lvp_gpu_av_compact(const struct lvp_device *device, nir_shader *nir)
+{
+   if (!device->vk.gpu_av)
+      return nir;
+
+   nir_shader *compact = nir_shader_clone(ralloc_parent(nir), nir);
+   ralloc_free(nir);
+   return compact;
+}
+
 static struct pipe_constant_buffer
 upload(uint64_t address, struct u_upload_mgr *uploader, struct util_dynarray *releasebufs)
 {

@@ -31,6 +31,9 @@ const struct vk_gpu_av_driver *lvp_gpu_av_driver(void);
 /** Returns whether the shader now relies on gallivm to test its buffer offsets. */
 bool lvp_gpu_av_expand(struct lvp_device *device, nir_shader *nir);
 
+/** Takes a lowered shader, and returns the one to keep in its place. */
+nir_shader *lvp_gpu_av_compact(const struct lvp_device *device, nir_shader *nir);
+
 /** Executes LVP_CMD_GPU_AV_RECORD. */
 void lvp_gpu_av_execute(const struct vk_cmd_queue_entry *entry, struct pipe_context *pipe,
                         struct lvp_shader *const *shaders);
