@@ -236,7 +236,28 @@ position_after(LLVMBuilderRef builder, LLVMValueRef value)
    LLVMPositionBuilder(builder, LLVMGetInstructionParent(value), next);
 }
 
-/* Stores a value where it is computed, so that this serves every site that has it. */
+static bool
+is_before(LLVMValueRef value, LLVMValueRef instr)
+{
+   if (!LLVMIsAInstruction(value))
+      return false;
+
+   LLVMBasicBlockRef home = LLVMGetInstructionParent(value);
+   LLVMBasicBlockRef block = LLVMGetInstructionParent(instr);
+   if (block != home) {
+      while (block && block != home)
+         block = LLVMGetPreviousBasicBlock(block);
+      return block;
+   }
+
+   while (instr && instr != value)
+      instr = LLVMGetPreviousInstruction(instr);
+   return instr;
+}
+
+/* Stores a value where it is computed, so that this serves every site that has it.
+ * That must not be before the shader: a control shader's coroutine has no frame there yet.
+ */
 static uint32_t
 leave_word(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef word)
 {
@@ -248,7 +269,7 @@ leave_word(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueR
    const uint32_t place = av->word_count;
    av->word_count += is_vector(word) ? LLVMGetVectorSize(LLVMTypeOf(word)) : 1;
 
-   position_after(gallivm->builder, word);
+   position_after(gallivm->builder, is_before(word, av->record) ? av->record : word);
    store(gallivm, av->words, (int)(place * sizeof(uint32_t)), word);
    LLVMPositionBuilderAtEnd(gallivm->builder, block);
 
