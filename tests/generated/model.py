@@ -140,6 +140,8 @@ class _Invocation:
             fields = [{"address": address, "size": size}]
             bits |= root.type.align
             if address % (bits & -bits):
+                if isinstance(place.type, Pointer) and address % size == 0:
+                    raise Undefined("glslang 16 declares less alignment for a pointer than 15")
                 faults["address-alignment"] = fields
             if negative or not self.is_in_heap(offset, size):
                 faults["address-bounds"] = fields

@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 /** Part of every cache's identity: raise it with any change to this file or to the passes. */
-#define GPU_AV_LAYOUT_VERSION 3
+#define GPU_AV_LAYOUT_VERSION 4
 
 /** The instance-rate vertex buffers that share one divisor. */
 struct gpu_av_instance_limit {

@@ -28,6 +28,7 @@ files_libnir_gpu_av = files(
   'nir_gpu_av_nan.c',
   'nir_gpu_av_nofma.c',
   'nir_gpu_av_nonuniform.c',
+  'nir_gpu_av_overlaps.c',
   'nir_gpu_av_pointers.c',
   'nir_gpu_av_prints.c',
   'nir_gpu_av_prune.c',

@@ -92,11 +92,17 @@ nir_gpu_av_span(nir_deref_instr *deref, uint32_t offset, uint32_t size)
    return (struct nir_gpu_av_span){ deref, offset, size };
 }
 
+uint32_t
+nir_gpu_av_scalar_size(const glsl_type *type)
+{
+   return glsl_type_is_boolean(type) ? 4 : glsl_get_bit_size(type) / 8;
+}
+
 /* From the first component to the end of the last.  A row-major matrix's column has gaps. */
 static uint32_t
 vector_size(const glsl_type *type, unsigned components)
 {
-   const unsigned scalar = glsl_type_is_boolean(type) ? 4 : glsl_get_bit_size(type) / 8;
+   const unsigned scalar = nir_gpu_av_scalar_size(type);
    const unsigned stride = MAX2(glsl_get_explicit_stride(type), scalar);
    return (MAX2(components, 1) - 1) * stride + scalar;
 }
@@ -169,7 +175,7 @@ same_place(nir_deref_instr *a, nir_deref_instr *c)
 }
 
 struct nir_gpu_av_span
-nir_gpu_av_span_of_instruction(nir_intrinsic_instr *intr)
+nir_gpu_av_span_of_instruction(nir_intrinsic_instr *intr, struct util_dynarray *parts)
 {
    if (intr->instr.pass_flags)
       return (struct nir_gpu_av_span){ 0 };
@@ -177,6 +183,7 @@ nir_gpu_av_span_of_instruction(nir_intrinsic_instr *intr)
    nir_deref_instr *deref = nir_src_as_deref(intr->src[0]);
    struct nir_gpu_av_span span = nir_gpu_av_span_of_deref(deref);
    const uint32_t spirv_offset = nir_gpu_av_spirv_offset(&intr->instr);
+   util_dynarray_append(parts, intr);
 
    for (nir_instr *next = nir_instr_next(&intr->instr); next; next = nir_instr_next(next)) {
       /* Only these are sure to have kept the offset that spirv_to_nir gave them. */
@@ -197,6 +204,7 @@ nir_gpu_av_span_of_instruction(nir_intrinsic_instr *intr)
       span.offset = MIN2(span.offset, part.offset);
       span.size = end - span.offset;
       next->pass_flags = 1;
+      util_dynarray_append(parts, other);
    }
    return span;
 }
@@ -205,7 +213,9 @@ nir_def *
 nir_gpu_av_tested(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr)
 {
    const struct nir_gpu_av_span *tested = &pass->tested.span;
-   const struct nir_gpu_av_span span = nir_gpu_av_span_of_access(intr);
+   const struct nir_gpu_av_span span = intr->intrinsic == nir_intrinsic_gpu_av_guard
+                                          ? nir_gpu_av_span_of_deref(nir_src_as_deref(intr->src[1]))
+                                          : nir_gpu_av_span_of_access(intr);
 
    /* GLSL loads a whole vector for one component.  Sites that share the load answer for the rest.
     */

@@ -280,14 +280,6 @@ nir_gpu_av_as_storage_note(nir_instr *instr)
    return marker && nir_intrinsic_base(marker) == STORAGE_NOTE ? marker : NULL;
 }
 
-static void
-guard_load(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr)
-{
-   if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory &&
-       nir_gpu_av_as_access(&intr->instr, nir_var_mem_ssbo))
-      nir_gpu_av_guard_load(pass, intr, intr->src[0].ssa, 0);
-}
-
 /* A uniform block gets no note, which would change what the linker can move between stages. */
 static void
 note_before_linking(struct nir_gpu_av_pass *pass, nir_instr *instr)
@@ -301,7 +293,8 @@ note_before_linking(struct nir_gpu_av_pass *pass, nir_instr *instr)
       nir_imm_ivec3(&pass->b, nir_gpu_av_deref_access(intr), (int)nir_gpu_av_unused_start(intr),
                     (int)nir_gpu_av_span_of_access(intr).size);
    nir_gpu_av_marker(&pass->b, intr->src[0].ssa, facts, .base = STORAGE_NOTE);
-   guard_load(pass, intr);
+   if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory)
+      nir_gpu_av_guard_load(pass, intr, intr->src[0].ssa, 0);
 }
 
 static void
@@ -353,9 +346,10 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (!intr)
       return;
 
-   const struct nir_gpu_av_span span = nir_gpu_av_span_of_instruction(intr);
-   if (!span.anchor || nir_gpu_av_mark_buffer(pass, instr, nir_gpu_av_deref_access(intr), span))
-      guard_load(pass, intr);
+   struct util_dynarray parts = nir_gpu_av_new_array(pass);
+   const struct nir_gpu_av_span span = nir_gpu_av_span_of_instruction(intr, &parts);
+   if (span.anchor && nir_gpu_av_mark_buffer(pass, instr, nir_gpu_av_deref_access(intr), span))
+      nir_gpu_av_keep_apart(pass, &parts, span.size);
 }
 
 void

@@ -42,6 +42,14 @@ guard_is_bad(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *guard)
       return nir_gpu_av_index_is_bad(pass, nir_get_scalar(guard->src[1].ssa, 0),
                                      nir_gpu_av_guard_limit(guard));
 
+   if (nir_def_is_unused(&guard->def))
+      return NULL;
+
+   nir_def *whole =
+      nir_gpu_av_as_whole_guard(&guard->instr) ? nir_gpu_av_tested(pass, guard) : NULL;
+   if (whole)
+      return whole;
+
    /* A load that is still there gives zero by itself, once it is blocked. */
    nir_intrinsic_instr *load =
       nir_gpu_av_as_intrinsic(nir_def_instr(guard->src[0].ssa), nir_intrinsic_load_deref);
@@ -118,6 +126,20 @@ block_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
    }
 }
 
+static void
+block_apart(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   nir_instr *repeats[NIR_MAX_VEC_COMPONENTS];
+   const unsigned count = nir_gpu_av_take_apart(pass, instr, repeats);
+   block_instr(pass, instr);
+
+   nir_def *bad = pass->tested.bad;
+   pass->tested.bad = NULL;
+   for (unsigned i = 0; i < count; i++)
+      block_instr(pass, repeats[i]);
+   pass->tested.bad = bad;
+}
+
 bool
 nir_gpu_av_block_arrays(nir_shader *shader, const struct nir_gpu_av_options *options,
                         unsigned modes)
@@ -170,10 +192,10 @@ test_and_block(struct nir_gpu_av_pass *pass, nir_function_impl *impl, struct uti
 
    nir_gpu_av_pass_init(pass, impl);
 
-   /* Guards go first, while each load still has its own deref. */
+   /* Guards that need no marker's test go first, while each load still has its own deref. */
    util_dynarray_foreach(&instrs, nir_instr *, instr) {
       nir_intrinsic_instr *guard = nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_gpu_av_guard);
-      if (guard)
+      if (guard && !nir_gpu_av_as_whole_guard(*instr))
          resolve_guard(pass, guard);
    }
 
@@ -186,8 +208,10 @@ test_and_block(struct nir_gpu_av_pass *pass, nir_function_impl *impl, struct uti
       nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_gpu_av_marker);
       if (marker)
          test_marker(pass, marker, checks);
+      else if (nir_gpu_av_as_whole_guard(*instr))
+         resolve_guard(pass, nir_instr_as_intrinsic(*instr));
       else if (!nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_gpu_av_guard))
-         block_instr(pass, *instr);
+         block_apart(pass, *instr);
    }
 }
 

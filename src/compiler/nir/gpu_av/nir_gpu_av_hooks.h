@@ -67,6 +67,12 @@ nir_gpu_av_mark_component(nir_builder *b, nir_deref_instr *deref,
 /** In a guard's RANGE: it stands for other code until nir_gpu_av_lower(). */
 #define NIR_GPU_AV_GUARD_LATE (1u << 30)
 
+/**
+ * In a guard's RANGE: the value is zero if any part of its instruction's access is bad.
+ * The access's size is added, so that only guards with one outcome are merged.
+ */
+#define NIR_GPU_AV_GUARD_WHOLE (1u << 29)
+
 enum nir_gpu_av_late_guard {
    /** guard(mask, bad) sets a bit where bad.  The bit's number is added to this. */
    NIR_GPU_AV_SET_BIT = NIR_GPU_AV_GUARD_LATE,
@@ -82,7 +88,8 @@ enum nir_gpu_av_late_guard {
 static inline uint32_t
 nir_gpu_av_guard_limit(const nir_intrinsic_instr *guard)
 {
-   return nir_intrinsic_range(guard) & ~NIR_GPU_AV_GUARD_YIELDS;
+   const uint32_t range = nir_intrinsic_range(guard);
+   return range & NIR_GPU_AV_GUARD_WHOLE ? 0 : range & ~NIR_GPU_AV_GUARD_YIELDS;
 }
 
 /** For constant folding: the value that a guard passes on, if the guard is of no more use. */

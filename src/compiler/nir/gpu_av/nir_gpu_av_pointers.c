@@ -259,29 +259,27 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
       return;
 
    nir_deref_instr *deref = nir_src_as_deref(intr->src[0]);
-   const struct nir_gpu_av_span span = nir_gpu_av_span_of_instruction(intr);
+   struct util_dynarray parts = nir_gpu_av_new_array(pass);
+   const struct nir_gpu_av_span span = nir_gpu_av_span_of_instruction(intr, &parts);
+   if (!span.anchor)
+      return;
 
-   if (span.anchor) {
-      const bool is_whole = nir_gpu_av_span_of_deref(deref).size == span.size;
-      struct gpu_av_site site = {
-         .facts = {
-            .kind = GPU_AV_SITE_POINTER,
-            .access = nir_gpu_av_deref_access(intr),
-            .rule = GPU_AV_RULE_ADDRESS_ALIGNMENT,
-            .offset = span.offset,
-            .size = span.size,
-         },
-         .text = nir_gpu_av_deref_name(pass->mem_ctx, is_whole ? deref : span.anchor, NULL),
-      };
-      get_alignment(span, deref->type, &site.facts.align, &site.facts.align_offset);
+   const bool is_whole = nir_gpu_av_span_of_deref(deref).size == span.size;
+   struct gpu_av_site site = {
+      .facts = {
+         .kind = GPU_AV_SITE_POINTER,
+         .access = nir_gpu_av_deref_access(intr),
+         .rule = GPU_AV_RULE_ADDRESS_ALIGNMENT,
+         .offset = span.offset,
+         .size = span.size,
+      },
+      .text = nir_gpu_av_deref_name(pass->mem_ctx, is_whole ? deref : span.anchor, NULL),
+   };
+   get_alignment(span, deref->type, &site.facts.align, &site.facts.align_offset);
 
-      if (!nir_gpu_av_add_marker(pass, instr, site, &span.anchor->def,
-                                 nir_imm_int(&pass->b, (int)span.size)))
-         return;
-   }
-
-   if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory)
-      nir_gpu_av_guard_load(pass, intr, &deref->def, 0);
+   if (nir_gpu_av_add_marker(pass, instr, site, &span.anchor->def,
+                             nir_imm_int(&pass->b, (int)span.size)))
+      nir_gpu_av_keep_apart(pass, &parts, span.size);
 }
 
 void

@@ -205,8 +205,8 @@ nir_intrinsic_instr *nir_gpu_av_as_rule_marker(const struct nir_gpu_av_pass *pas
                                                enum gpu_av_rule rule);
 
 /* Makes a load give zero where it is bad, even if the optimizer forwards a store
- * to it.  A limit of 0 means that "where" is a buffer's or pointer's deref, and
- * otherwise it is an index.
+ * to it.  With a limit of 0 or NIR_GPU_AV_GUARD_WHOLE, "where" is a buffer's or
+ * pointer's deref, and otherwise it is an index.
  */
 void nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *load, nir_def *where,
                            uint32_t limit);
@@ -291,6 +291,9 @@ const char *nir_gpu_av_deref_name(void *mem_ctx, nir_deref_instr *deref, const c
 
 struct nir_gpu_av_span nir_gpu_av_span(nir_deref_instr *deref, uint32_t offset, uint32_t size);
 
+/* The bytes that each component of a scalar or vector takes in memory. */
+uint32_t nir_gpu_av_scalar_size(const glsl_type *type);
+
 /* All of a scalar, a vector or an array of them. */
 struct nir_gpu_av_span nir_gpu_av_span_of_deref(nir_deref_instr *deref);
 
@@ -301,15 +304,29 @@ struct nir_gpu_av_span nir_gpu_av_span_of_access(nir_intrinsic_instr *intr);
 uint32_t nir_gpu_av_unused_start(nir_intrinsic_instr *intr);
 
 /* spirv_to_nir splits the load or store of a composite.  This returns the span of
- * all its parts for the first part, and one without an anchor for the others.
+ * all its parts for the first part, and lists them.  The others get no anchor.
  */
-struct nir_gpu_av_span nir_gpu_av_span_of_instruction(nir_intrinsic_instr *intr);
+struct nir_gpu_av_span nir_gpu_av_span_of_instruction(nir_intrinsic_instr *intr,
+                                                      struct util_dynarray *parts);
 
-/* The result of the test that the access's own marker made, or NULL. */
+/* The result of the test that the own marker of an access, or of a guard, made, or NULL. */
 nir_def *nir_gpu_av_tested(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr);
 
 /* A deref of the same type and alignment, at another address. */
 nir_def *nir_gpu_av_redirect(nir_builder *b, nir_deref_instr *deref, nir_def *address);
+
+/* nir_gpu_av_overlaps.c */
+
+/* Prepares the parts of one instruction, which has a marker and this size, for the optimizer. */
+void nir_gpu_av_keep_apart(struct nir_gpu_av_pass *pass, const struct util_dynarray *parts,
+                           uint32_t size);
+
+nir_intrinsic_instr *nir_gpu_av_as_whole_guard(nir_instr *instr);
+
+/* Call before blocking any instruction.  Returns how many loads it has added, at most
+ * one for each component.  Each needs a test of its own.
+ */
+unsigned nir_gpu_av_take_apart(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_instr **repeats);
 
 /* nir_gpu_av_shadow.c */
 

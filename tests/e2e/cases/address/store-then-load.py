@@ -30,3 +30,12 @@ def test(case: Case) -> None:
     gpu.expect.error("address-bounds", at="heard = place", access="load", command_index=1)
     echoes.expect([44, 0])
     scratch.expect([44, 1])
+
+    gpu.use(ECHO)
+    gpu.dispatch(push=[echoes.address(2), scratch.address()])
+    gpu.submit()
+
+    gpu.expect.error("address-alignment", at="= 44", access="store")
+    gpu.expect.error("address-alignment", at="heard = place", access="load")
+    echoes.expect([44, 0])
+    scratch.expect([0, 1])
