@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import language as ast
 from datatypes import INT, UINT, UINT64, Int, Pointer
 
-_MAX_STEPS = 4000
+# Mesa's optimizer runs out of memory on a hash that unrolls to 1,400 steps, feature on or off.
+_MAX_STEPS = 1000
 
 _OPERATIONS = {
     "+": operator.add,
@@ -138,7 +139,8 @@ class _Invocation:
             address = UINT64.wrap(self.evaluate(root) + offset)
             offset = address - self.command.base
             fields = [{"address": address, "size": size}]
-            bits |= root.type.align
+            # An atomic declares no alignment, and needs only its own.
+            bits = size if "atomic" in accesses else bits | root.type.align
             if address % (bits & -bits):
                 if isinstance(place.type, Pointer) and address % size == 0:
                     raise Undefined("glslang 16 declares less alignment for a pointer than 15")

@@ -142,7 +142,16 @@ class Gpu(Device):
     def disjoint_image(self, name: str, memories: Sequence[Object]) -> Image:
         """Return the first plane, of 2 by 2 texels, of an image with three."""
         image = Object(self, "disjoint_image", side=2, memories=[memory.id for memory in memories])
-        return Image(image, name, Format.R8, 2, View.FLAT, _FIRST_PLANE)
+        return Image(image, name, Format.R8, 2, View.FLAT, aspect=_FIRST_PLANE)
+
+    def video_frame(self, name: str) -> tuple[Image, Sampler]:
+        """Return an image of three planes, and a sampler whose conversion makes alpha zero."""
+        image = self.disjoint_image("", [self.memory() for _ in range(3)]).image
+        with self._aside() as cb:
+            self.send("prepare_image", cb=cb, image=image.id)
+        conversion = Object(self, "conversion").id
+        view = Image(image, name, Format.YCBCR, 2, View.FLAT, conversion=conversion)
+        return view, Sampler(self, "sampler", conversion=conversion)
 
     def swapchain_image(self, name: str, alias: bool = False) -> Image:
         """Return the image of a frame(), or another in its memory.  Only the image has the name."""

@@ -11,7 +11,7 @@ from .errors import Failure
 
 
 class Format(IntEnum):
-    """VkFormat.  But for R8, every texel has four bytes."""
+    """VkFormat.  But for R8 and YCBCR, every texel has four bytes."""
 
     R8 = 9
     RGBA8 = 37
@@ -20,6 +20,7 @@ class Format(IntEnum):
     R32_SINT = 99
     R32_FLOAT = 100
     D32 = 126
+    YCBCR = 1000156002  # three planes
 
 
 class View(IntEnum):
@@ -173,9 +174,9 @@ class Image(Object):
     """The view of a square image."""
 
     def __init__(
-        self, image: Object, name: str, format: Format, side: int, view: View, aspect: int = 0
+        self, image: Object, name: str, format: Format, side: int, view: View, **more: int
     ):
-        shape = {"format": format, "view": view, "aspect": aspect}
+        shape = {"format": format, "view": view, **more}
         super().__init__(image.device, "image_view", name=name, image=image.id, **shape)
         self.image, self.format, self.side = image, format, side
 

@@ -77,6 +77,7 @@ struct object {
       VkQueryPool queries;
       VkRenderPass render_pass;
       VkSampler sampler;
+      VkSamplerYcbcrConversion conversion;
       VkShaderEXT shader;
       VkShaderModule module;
    };

@@ -87,6 +87,7 @@ destroy_object(const struct call *c, struct object *o)
       CASE(QUERY_POOL, vkDestroyQueryPool, queries);
       CASE(RENDER_PASS, vkDestroyRenderPass, render_pass);
       CASE(SAMPLER, vkDestroySampler, sampler);
+      CASE(SAMPLER_YCBCR_CONVERSION, vkDestroySamplerYcbcrConversion, conversion);
       CASE(SHADER_EXT, PROC(c, vkDestroyShaderEXT), shader);
       CASE(SHADER_MODULE, vkDestroyShaderModule, module);
 #undef CASE
@@ -410,12 +411,51 @@ create_disjoint_image(const struct call *c)
    CHECK(vkBindImageMemory2(c->dev, ARRAY_SIZE(binds), binds));
 }
 
+/* Leaves an image, whatever it holds, in the general layout. */
+static void
+prepare_image(const struct call *c)
+{
+   const VkImageMemoryBarrier barrier = {
+      .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+      .image = arg_object(c, "image")->image,
+      .subresourceRange = whole_image(c),
+   };
+   vkCmdPipelineBarrier(c->cb, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+}
+
+/* For a disjoint image.  It makes alpha zero. */
+static void
+create_conversion(const struct call *c)
+{
+   struct object *o = new_object(c, VK_OBJECT_TYPE_SAMPLER_YCBCR_CONVERSION);
+   const VkSamplerYcbcrConversionCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO,
+      .format = VK_FORMAT_G8_B8_R8_3PLANE_420_UNORM,
+      .components.a = VK_COMPONENT_SWIZZLE_ZERO,
+   };
+   CHECK(vkCreateSamplerYcbcrConversion(c->dev, &info, NULL, &o->conversion));
+}
+
+static VkSamplerYcbcrConversionInfo
+conversion_info(const struct call *c)
+{
+   return (VkSamplerYcbcrConversionInfo){
+      .sType = VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO,
+      .conversion = arg_object(c, "conversion")->conversion,
+   };
+}
+
 static void
 create_image_view(const struct call *c)
 {
    struct object *o = new_object(c, VK_OBJECT_TYPE_IMAGE_VIEW);
+   const VkSamplerYcbcrConversionInfo conversion = conversion_info(c);
    VkImageViewCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+      .pNext = conversion.conversion ? &conversion : NULL,
       .image = arg_object(c, "image")->image,
       .viewType = arg(c, "view"),
       .format = arg(c, "format"),
@@ -443,8 +483,10 @@ static void
 create_sampler(const struct call *c)
 {
    struct object *o = new_object(c, VK_OBJECT_TYPE_SAMPLER);
+   const VkSamplerYcbcrConversionInfo conversion = conversion_info(c);
    const VkSamplerCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+      .pNext = conversion.conversion ? &conversion : NULL,
       .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
       .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
       .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
@@ -467,6 +509,8 @@ const struct verb resource_verbs[] = {
    { "buffer_view", create_buffer_view },
    { "image", create_image },
    { "disjoint_image", create_disjoint_image },
+   { "prepare_image", prepare_image },
+   { "conversion", create_conversion },
    { "image_view", create_image_view },
    { "copy_image", copy_image },
    { "sampler", create_sampler },

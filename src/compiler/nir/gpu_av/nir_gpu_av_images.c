@@ -359,6 +359,18 @@ nir_gpu_av_test_descriptor(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *ma
    test(pass, &binding, deref, site->needs, site->size ? marker->src[1].ssa : NULL, fault);
 }
 
+/* Drivers find the sampler's Y'CbCr conversion by its index, and so only by a constant one. */
+static bool
+may_convert(nir_instr *instr, nir_deref_instr *deref)
+{
+   return instr->type == nir_instr_type_tex && !nir_tex_instr_is_query(nir_instr_as_tex(instr)) &&
+          glsl_type_is_sampler(deref->type) && !glsl_type_is_bare_sampler(deref->type) &&
+          glsl_get_sampler_dim(deref->type) == GLSL_SAMPLER_DIM_2D &&
+          !nir_deref_instr_has_indirect(deref) &&
+          (glsl_type_is_unsized_array(nir_deref_instr_get_variable(deref)->type) ||
+           !nir_deref_instr_is_known_out_of_bounds(deref));
+}
+
 static void
 block(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
@@ -380,6 +392,8 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
       nir_def *past_end = test(pass, &binding, deref, needs,
                                with_texel ? nir_channel(b, use->coordinates, 0) : NULL, &fault);
       bad = nir_gpu_av_or(b, bad, fault.bad);
+      if (may_convert(instr, deref))
+         continue;
 
       /* A driver may read the descriptor before it looks at which invocations are active. */
       nir_def *safe = &first_if(b, past_end, deref)->def;
