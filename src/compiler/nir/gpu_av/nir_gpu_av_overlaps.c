@@ -45,7 +45,10 @@ nir_gpu_av_keep_apart(struct nir_gpu_av_pass *pass, const struct util_dynarray *
       const bool is_written = pass->writes_memory && !nir_deref_mode_is(deref, nir_var_mem_ubo);
       const enum gpu_av_access kind = nir_gpu_av_deref_access(*part);
 
-      if (kind == GPU_AV_ACCESS_LOAD && (is_written || is_wide(deref, size))) {
+      /* Each load through a pointer has an alignment of its own. */
+      const bool is_aligned = has_integers(deref) && nir_deref_mode_is(deref, nir_var_mem_global);
+
+      if (kind == GPU_AV_ACCESS_LOAD && (is_written || is_aligned || is_wide(deref, size))) {
          const uint32_t range = NIR_GPU_AV_GUARD_WHOLE | (size % NIR_GPU_AV_GUARD_WHOLE);
          nir_gpu_av_guard_load(pass, *part, &deref->def, has_integers(deref) ? range : 0);
       } else if (kind == GPU_AV_ACCESS_STORE && is_wide(deref, size) &&
@@ -74,6 +77,16 @@ as_own_guard(nir_src *use, nir_intrinsic_instr *load)
              : NULL;
 }
 
+/* Without the alignment that was declared for the whole. */
+static nir_deref_instr *
+component(nir_builder *b, nir_deref_instr *deref, unsigned index)
+{
+   if (glsl_type_is_vector(deref->type))
+      deref = nir_build_deref_array_imm(b, deref, index);
+   return nir_build_deref_cast_with_alignment(b, &deref->def, deref->modes, deref->type, 0,
+                                              nir_gpu_av_scalar_size(deref->type), 0);
+}
+
 static unsigned
 repeat_for_others(nir_builder *b, nir_intrinsic_instr *load, nir_instr **repeats)
 {
@@ -92,9 +105,8 @@ repeat_for_others(nir_builder *b, nir_intrinsic_instr *load, nir_instr **repeats
 
    for (unsigned i = 0; i < load->def.num_components; i++) {
       if (read & BITFIELD_BIT(i)) {
-         nir_deref_instr *scalar =
-            glsl_type_is_vector(deref->type) ? nir_build_deref_array_imm(b, deref, i) : deref;
-         components[i] = nir_load_deref_with_access(b, scalar, nir_intrinsic_access(load));
+         components[i] =
+            nir_load_deref_with_access(b, component(b, deref, i), nir_intrinsic_access(load));
          repeats[count++] = nir_def_instr(components[i]);
       } else {
          components[i] = nir_undef(b, 1, load->def.bit_size);
