@@ -54,6 +54,7 @@ class Pipeline:
         robustness: Sequence[str] = (),  # of storage buffers, uniform buffers and vertex inputs
         flags: int = 0,
         link_flags: int = 0,  # which its libraries do not get
+        independent: bool = False,  # whether the sets are, and each library has its own layout
         inputs: Sequence[Input] = (),
         topology: str = "triangles",
         restart: bool = False,
@@ -64,7 +65,10 @@ class Pipeline:
         stage = shaders[0].stage
         self.point = _COMPUTE if stage == "comp" else _RAY_TRACING if stage == "rgen" else _GRAPHICS
         set_layouts = [item.layout for item in sets]
-        self.layout = device.create("layout", set_layouts=set_layouts)
+        self.layout, *self._library_layouts = [
+            device.create("layout", set_layouts=set_layouts, independent=independent)
+            for _ in range(1 + 4 * independent)
+        ]
 
         constants = constants or {}
         common: dict[str, Argument] = {
@@ -149,6 +153,7 @@ class Pipeline:
             _FRAGMENT: slice(-1, None),
             _OUTPUT: slice(0),
         }
+        layouts = self._library_layouts or [self.layout] * len(parts)
         libraries = [
             self.device.create(
                 "graphics_pipeline",
@@ -156,10 +161,10 @@ class Pipeline:
                 flags=flags | _LIBRARY | optimized * _RETAIN,
                 modules=modules[shaders],
                 stages=self._stages[shaders],
-                **common,
+                **common | {"layout": layout},
                 **self._state,
             )
-            for part, shaders in parts.items()
+            for (part, shaders), layout in zip(parts.items(), layouts, strict=True)
         ]
         flags |= link_flags | optimized * _LINK_OPTIMIZED
         return Object(

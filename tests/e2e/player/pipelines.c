@@ -29,6 +29,7 @@ create_layout(const struct call *c)
    VkDescriptorSetLayout set_layouts[MAX_LIST];
    const VkPipelineLayoutCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+      .flags = arg(c, "independent") ? VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT : 0,
       .setLayoutCount = arg_set_layouts(c, set_layouts),
       .pSetLayouts = set_layouts,
       .pushConstantRangeCount = 1,

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: MIT
-"""Linked libraries report from both stages, with or without link-time optimization."""
+"""Linked libraries report from both stages, optimized or not, and with layouts of their own."""
+
+from itertools import product
 
 from harness import Case, Shader
 from harness.stock import WHITE
@@ -27,13 +29,14 @@ void main() {
 
 
 def test(case: Case) -> None:
-    for form in "libraries", "optimized libraries":
+    for form, independent in product(["libraries", "optimized libraries"], [False, True]):
         gpu = case.start("graphicsPipelineLibrary")
         gpu.use(
             VERTEX,
             FRAGMENT,
             bindings=[gpu.buffer("data", [1.0, 5.0, 5.0], size=4)],
             form=form,
+            independent=independent,
             name="linked",
         )
         gpu.draw()
