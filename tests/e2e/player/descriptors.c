@@ -114,7 +114,9 @@ create_pool(const struct call *c)
    };
 
    for (uint32_t i = 0; i < types.count; i++) {
-      sizes[i] = (VkDescriptorPoolSize){ types.at[i], counts.at[i] };
+      /* An image may take a descriptor for each of its planes. */
+      const uint32_t planes = types.at[i] == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER ? 3 : 1;
+      sizes[i] = (VkDescriptorPoolSize){ types.at[i], counts.at[i] * planes };
       blocks.maxInlineUniformBlockBindings +=
          types.at[i] == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
    }
