@@ -27,6 +27,22 @@ gpu_av_record(struct lp_build_nir_soa_context *bld)
    return bld->gpu_av.record;
 }
 
+/* A load from a uniform address runs even if no lane is active.  Its address may then come
+ * from a lane that never set it, and not be the one that was checked.  It reads the record.
+ */
+static LLVMValueRef
+gpu_av_address_if_active(struct lp_build_nir_soa_context *bld, LLVMValueRef address)
+{
+   if (!bld->gpu_av.record || !bld->exec_mask.has_mask)
+      return address;
+
+   LLVMBuilderRef builder = bld->base.gallivm->builder;
+   LLVMValueRef any_active =
+      lp_build_any_true_range(&bld->uint_bld, bld->uint_bld.type.length, bld->exec_mask.exec_mask);
+   LLVMValueRef record = LLVMBuildPointerCast(builder, bld->gpu_av.record, LLVMTypeOf(address), "");
+   return LLVMBuildSelect(builder, any_active, address, record, "");
+}
+
 static bool
 is_in_loop(const nir_instr *instr)
 {
