@@ -300,6 +300,21 @@ whole_image(const struct call *c)
    };
 }
 
+/* What the image holds is then undefined. */
+static void
+enter_general_layout(const struct call *c, VkImage image)
+{
+   const VkImageMemoryBarrier barrier = {
+      .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+      .image = image,
+      .subresourceRange = whole_image(c),
+   };
+   vkCmdPipelineBarrier(c->cb, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+}
+
 /* Also records the commands that clear the image and leave it in the general layout. */
 static void
 create_image(const struct call *c)
@@ -337,24 +352,16 @@ create_image(const struct call *c)
    allocate(c, o, needs, false);
    CHECK(vkBindImageMemory(c->dev, o->image, o->memory, 0));
 
-   const VkImageMemoryBarrier barrier = {
-      .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-      .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-      .image = o->image,
-      .subresourceRange = whole_image(c),
-   };
-   vkCmdPipelineBarrier(c->cb, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0,
-                        0, NULL, 0, NULL, 1, &barrier);
+   enter_general_layout(c, o->image);
 
+   const VkImageSubresourceRange range = whole_image(c);
    VkClearValue value = { 0 };
    arg_bytes(c, "value", &value, sizeof(value));
    if (depth) {
       vkCmdClearDepthStencilImage(c->cb, o->image, VK_IMAGE_LAYOUT_GENERAL, &value.depthStencil, 1,
-                                  &barrier.subresourceRange);
+                                  &range);
    } else {
-      vkCmdClearColorImage(c->cb, o->image, VK_IMAGE_LAYOUT_GENERAL, &value.color, 1,
-                           &barrier.subresourceRange);
+      vkCmdClearColorImage(c->cb, o->image, VK_IMAGE_LAYOUT_GENERAL, &value.color, 1, &range);
    }
    full_barrier(c);
 }
@@ -411,19 +418,10 @@ create_disjoint_image(const struct call *c)
    CHECK(vkBindImageMemory2(c->dev, ARRAY_SIZE(binds), binds));
 }
 
-/* Leaves an image, whatever it holds, in the general layout. */
 static void
 prepare_image(const struct call *c)
 {
-   const VkImageMemoryBarrier barrier = {
-      .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-      .image = arg_object(c, "image")->image,
-      .subresourceRange = whole_image(c),
-   };
-   vkCmdPipelineBarrier(c->cb, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+   enter_general_layout(c, arg_object(c, "image")->image);
 }
 
 /* For a disjoint image.  It makes alpha zero. */
