@@ -2,7 +2,7 @@
 
 #include "session_fixture.h"
 
-#define ONE (GPU_AV_TIME | GPU_AV_PRINTF)
+#define ONE (GPU_AV_STRICT | GPU_AV_TIME | GPU_AV_PRINTF)
 
 static uint32_t
 default_checks(void)
@@ -51,12 +51,13 @@ TEST(spellings_of_on_and_off)
 TEST(words_apply_from_left_to_right)
 {
    uint32_t array = BITFIELD_BIT(GPU_AV_ARRAY_BOUNDS);
-   expect_words(" Checks , TIME ", default_checks(), GPU_AV_TIME);
-   expect_words("checks time,,", default_checks(), GPU_AV_TIME);
+   expect_words(" Checks , TIME ", default_checks(), GPU_AV_STRICT | GPU_AV_TIME);
+   expect_words("checks time,,", default_checks(), GPU_AV_STRICT | GPU_AV_TIME);
+   expect_words("checks,-strict,werror", default_checks(), GPU_AV_WERROR);
    expect_words("Array-Bounds", array, 0);
-   expect_words("1,-array-bounds, - time", default_checks() & ~array, GPU_AV_PRINTF);
-   expect_words("1,-checks", 0, ONE);
-   expect_words("1,-checks,+array-bounds", array, ONE);
+   expect_words("1,-array-bounds, - time", default_checks() & ~array, ONE & ~GPU_AV_TIME);
+   expect_words("1,-checks", 0, ONE & ~GPU_AV_STRICT);
+   expect_words("1,-checks,+array-bounds", array, ONE & ~GPU_AV_STRICT);
    expect_words("printf,fast,strict,stats,dump", 0,
                 GPU_AV_PRINTF | GPU_AV_FAST | GPU_AV_STRICT | GPU_AV_STATS | GPU_AV_DUMP);
    CHECK_EQ(parse_words("all")->checks & default_checks(), default_checks());
@@ -67,8 +68,9 @@ TEST(lines_and_a_trace_need_time)
 {
    expect_words("Lines", 0, GPU_AV_TIME | GPU_AV_LINES);
    expect_words("1,lines,-lines", default_checks(), ONE);
-   expect_words("checks,lines,-time", default_checks(), 0);
-   CHECK_EQ(parse_options("MESA_GPU_AV=checks", "MESA_GPU_AV_TRACE=t")->flags, GPU_AV_TIME);
+   expect_words("checks,lines,-time", default_checks(), GPU_AV_STRICT);
+   CHECK_EQ(parse_options("MESA_GPU_AV=checks", "MESA_GPU_AV_TRACE=t")->flags,
+            GPU_AV_STRICT | GPU_AV_TIME);
    CHECK(!gpu_av_enabled(parse_options("MESA_GPU_AV_TRACE=t")));
 }
 
@@ -107,7 +109,7 @@ TEST(shader_time_adds_time_alone)
 TEST(unknown_word_is_named_once_and_the_rest_work)
 {
    CHECK_EQ(parse_words("tiem,checks,-tiem")->checks, default_checks());
-   CHECK_EQ(fixture.options.flags, 0);
+   CHECK_EQ(fixture.options.flags, GPU_AV_STRICT);
    CHECK_CONTAINS(peek("text"), "strict");
    CHECK_CONTAINS(peek("text"), "array-bounds");
    expect_one_line("\"tiem\"");

@@ -26,17 +26,19 @@ struct word {
 
 #define DEFAULT_CHECKS BITFIELD_BIT(GPU_AV_TIER_DEFAULT)
 #define OPT_IN_CHECKS  BITFIELD_BIT(GPU_AV_TIER_OPT_IN)
+#define DEFAULT_FLAGS  (GPU_AV_STRICT | GPU_AV_TIME | GPU_AV_PRINTF)
 
 /* clang-format off */
 static const struct word words[] = {
-   { "1",      DEFAULT_CHECKS,                 GPU_AV_TIME | GPU_AV_PRINTF, "checks,time,printf (also true, on, yes)" },
-   { "all",    DEFAULT_CHECKS | OPT_IN_CHECKS, GPU_AV_TIME | GPU_AV_PRINTF, "1, and every check marked opt-in" },
-   { "checks", DEFAULT_CHECKS,                 0,                           "every default check" },
+   { "1",      DEFAULT_CHECKS,                 DEFAULT_FLAGS, "checks,time,printf (also true, on, yes)" },
+   { "all",    DEFAULT_CHECKS | OPT_IN_CHECKS, DEFAULT_FLAGS, "1, and every check marked opt-in" },
+   { "checks", DEFAULT_CHECKS,                 GPU_AV_STRICT, "every default check, and strict" },
    { "time",   0, GPU_AV_TIME,   "time for each stage and shader (also MESA_SHADER_TIME=1)" },
    { "lines",  0, GPU_AV_LINES,  "time, and time and hits for each source line" },
    { "printf", 0, GPU_AV_PRINTF, "debugPrintfEXT output" },
    { "fast",   0, GPU_AV_FAST,   "report a bad access, but do not block it" },
    { "strict", 0, GPU_AV_STRICT, "warn of accesses that only a robustness feature makes legal" },
+   { "werror", 0, GPU_AV_WERROR, "every check's warnings are errors" },
    { "nofma",  0, GPU_AV_NOFMA,  "forbid fusing multiplications with additions" },
    { "stats",  0, GPU_AV_STATS,  "the number of check sites in each shader" },
    { "dump",   0, GPU_AV_DUMP,   "NIR before and after instrumentation" },
@@ -377,7 +379,7 @@ gpu_av_salt_cache_id(const struct gpu_av_options *options, void *id, size_t size
    const uint32_t salt[] = {
       GPU_AV_LAYOUT_VERSION,
       options->checks,
-      options->flags & ~(GPU_AV_STATS | GPU_AV_DUMP | GPU_AV_HELP),
+      options->flags & ~(GPU_AV_STATS | GPU_AV_DUMP | GPU_AV_HELP | GPU_AV_WERROR),
       options->max_sites,
       options->frame_count != 0,
       gpu_av_check_enabled(options, GPU_AV_HANG) ? options->loop_budget : 0,

@@ -22,6 +22,7 @@ enum gpu_av_flag {
    /** Never without GPU_AV_TIME. */
    GPU_AV_LINES = BITFIELD_BIT(7),
    GPU_AV_NOFMA = BITFIELD_BIT(8),
+   GPU_AV_WERROR = BITFIELD_BIT(9),
 };
 
 enum gpu_av_on_error {
