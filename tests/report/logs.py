@@ -31,6 +31,7 @@ start = _record("start", api="vulkan", driver="lavapipe", checks=["buffer-bounds
 summary = _record("summary")
 error = _record("error", check="buffer-bounds", **_SITE)
 warning = _record("warning", check="nan", **_SITE)
+notice = _record("warning", message="descriptor buffers are not checked")
 time = _record("time", **_SHADER, entry="main", cycles=1000, unit="ns", invocations=10)
 line = _record("line", **_SHADER, file="a.comp", line=2, cycles=600, hits=10)
 frame = _record("frame", frame=0, stages={"compute": 1000}, unit="ns")

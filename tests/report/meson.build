@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-foreach name : ['reading', 'summing', 'diff', 'outputs']
+foreach name : ['reading', 'summing', 'gaps', 'diff', 'outputs']
   test(
     'report-' + name,
     find_program('python3'),

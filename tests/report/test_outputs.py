@@ -9,7 +9,19 @@ import subprocess
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
-from .logs import PROJECT, ReportTest, error, frame, line, source, start, time, warning
+from .logs import (
+    PROJECT,
+    ReportTest,
+    error,
+    frame,
+    line,
+    notice,
+    source,
+    start,
+    summary,
+    time,
+    warning,
+)
 
 MARKUP = "</title></style><img src=x onerror=alert(1)>\"'&amp;{{7*7}}]]>"
 NASTY = MARKUP + "\x1b[2J\x9b\r\n\0\u202e\ud800\uffff"
@@ -158,7 +170,7 @@ class Sarif(ReportTest):
         (run,) = json.loads(self.written("--sarif", *arguments))["runs"]
         return run
 
-    def test_a_result_for_each_site(self):
+    def test_a_result_for_each_finding(self):
         race = error(file="my shaders\\a.comp", column=3, other={"file": "/b.h", "line": 4})
         stripped = warning(file=None, line=None)
         run = self.sarif(self.log(start(), race, race, stripped), "--diff", self.log(race))
@@ -180,7 +192,21 @@ class Sarif(ReportTest):
         other = first["relatedLocations"][0]["physicalLocation"]
         self.assertEqual(other["artifactLocation"]["uri"], "file:///b.h")
         name = "compute shader aa, SPIR-V offset 0x00000064"
-        self.assertEqual(second["locations"], [{"logicalLocations": [{"name": name}]}])
+        self.assertEqual(second["locations"][0]["logicalLocations"], [{"name": name}])
+
+    def test_each_result_has_a_physical_location(self):
+        bare = {"file": None, "line": None}
+        log = self.log(
+            error(**bare),
+            error(**bare, shader="bb", api="opengl"),
+            error(**bare, shader=None, stage=None, spirv_offset=None),
+            notice(),
+        )
+        places = [r["locations"][0]["physicalLocation"] for r in self.sarif(log)["results"]]
+        self.assertEqual(
+            [(place["artifactLocation"]["uri"], place["region"]["startLine"]) for place in places],
+            [("aa.spv", 1), ("bb.glsl", 1), (log.name, 3), (log.name, 4)],
+        )
 
     def test_a_message_has_no_placeholder_or_link(self):
         (result,) = self.sarif(self.log(error(message="{0} [a](1)\x1b")))["results"]
@@ -192,7 +218,8 @@ class Junit(ReportTest):
         return list(ElementTree.fromstring(self.written("--junit", *arguments, status=status)))
 
     def test_errors_fail_and_warnings_and_quiet_checks_pass(self):
-        (suite,) = self.suites(self.log(start(), error(), error(spirv_offset=4), warning()))
+        errors = error(), error(spirv_offset=4), error(spirv_offset=8, variable="other")
+        (suite,) = self.suites(self.log(start(), *errors, warning(), summary()))
         self.assertEqual((suite.get("tests"), suite.get("failures")), ("4", "2"))
         self.assertEqual(
             [(case.get("name"), [child.tag for child in case]) for case in suite.iter("testcase")],
@@ -206,7 +233,7 @@ class Junit(ReportTest):
 
     def test_an_empty_log_passes_nothing(self):
         (suite,) = self.suites(self.log())
-        self.assertEqual((suite.get("tests"), suite.get("skipped")), ("1", "1"))
+        self.assertEqual([suite.get(name) for name in ("tests", "errors", "skipped")], list("211"))
 
     def test_the_threshold_is_a_case(self):
         arguments = "--diff", self.log(time()), "--threshold", "10"

@@ -14,12 +14,46 @@ class Findings(ReportTest):
         second = self.log(error(), error(spirv_offset=104), error(shader="bb"))
         text = self.report(first, second, first)
         self.assertIn("Findings: 5 errors at 3 sites\n", text)
-        self.assertIn("seen 3 times, with 8 failures\n", text)
+        self.assertIn("seen 4 times at 2 sites, with 9 failures\n", text)
 
     def test_sites_without_a_position_differ_by_what_they_access(self):
         bare = {"file": None, "line": None, "spirv_offset": None}
         log = self.log(*(error(**bare, binding=binding) for binding in (0, 1, 1)))
         self.assertIn("3 errors at 2 sites", self.report(log))
+
+    def count(self, *records):
+        return self.report(self.log(*records)).count("\nerror: ")
+
+    def test_the_sites_of_a_line_and_a_buffer_are_one_finding(self):
+        copy = [error(binding=1, spirv_offset=100 * n, message=f"offset {n}") for n in (1, 5, 9)]
+        self.assertEqual(self.count(*copy), 1)
+        self.assertIn("  also        SPIR-V offset 0x000001f4: offset 5\n", self.stdout)
+        self.assertIn("              SPIR-V offset 0x00000384: offset 9\n", self.stdout)
+        for other in {"binding": 2}, {"line": 8}, {"check": "array-bounds"}, {"shader": "bb"}:
+            self.assertEqual(self.count(copy[0], {**copy[1], **other}), 2, other)
+
+    def test_shaders_that_share_a_line_share_its_finding(self):
+        first = error(source="a[i] = 0;")
+        self.assertEqual(self.count(first, {**first, "shader": "bb"}), 1)
+        self.assertEqual(self.count(first, {**first, "shader": "bb", "source": "b[i] = 0;"}), 2)
+
+    def test_two_operations_on_a_line_are_two_findings(self):
+        first = error(message="pow of -1.5")
+        self.assertEqual(self.count(first, error(spirv_offset=8, message="pow of -22.0")), 1)
+        self.assertEqual(self.count(first, error(spirv_offset=8, message="sqrt of -1.5")), 2)
+
+    def test_without_lines_neighbouring_accesses_are_one_finding(self):
+        def loads(*offsets):
+            return [error(file=None, line=None, binding=0, spirv_offset=at) for at in offsets]
+
+        self.assertEqual(self.count(*loads(356, 100, 228, 484)), 1)
+        self.assertEqual(self.count(*loads(100, 228, 357)), 2)
+
+    def test_calls_are_listed(self):
+        stack = [{"function": "shade", "file": "a.comp", "line": 7}, {"function": "main"}]
+        text = self.report(self.log(error(stack=stack, backtrace=["draw+0x10", "_start"])))
+        self.assertIn("\nstack shade at a.comp:7\nmain\n", text)
+        self.assertIn("\nbacktrace draw+0x10\n_start\n", text)
 
     def test_errors_come_first_and_contractions_by_their_ulps(self):
         def contraction(name, offset, ulps):

@@ -5,9 +5,10 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from .findings import Site
+from .findings import Finding, Site
 from .profile import Profile, Shader, Time
 from .run import Run
+from .sessions import NOTHING_CHECKED
 from .words import base_name, counted, duration, is_made_up
 
 _NOISE_PERCENT = 5.0
@@ -164,9 +165,10 @@ class Diff:
     old: Run
     threshold: float | None
     changes: list[Change] = field(default_factory=list)
-    new_sites: list[Site] = field(default_factory=list)
-    fixed_sites: list[Site] = field(default_factory=list)
-    kept_sites: int = 0
+    new_findings: list[Finding] = field(default_factory=list)
+    fixed_findings: list[Finding] = field(default_factory=list)
+    kept_findings: int = 0
+    gaps: list[str] = field(default_factory=list)  # those of the new run that fail a threshold
     # Why the times say nothing about the shaders.  A threshold then fails: it could not have.
     obstacles: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -181,8 +183,8 @@ class Diff:
 
     @property
     def tally(self) -> str:
-        new, fixed = len(self.new_sites), len(self.fixed_sites)
-        return f"{new:,} new, {fixed:,} fixed, {self.kept_sites:,} unchanged"
+        new, fixed = len(self.new_findings), len(self.fixed_findings)
+        return f"{new:,} new, {fixed:,} fixed, {self.kept_findings:,} unchanged"
 
     @property
     def time_tally(self) -> str:
@@ -192,15 +194,16 @@ class Diff:
     def failures(self) -> list[str]:
         if self.threshold is None:
             return []
-        failures = [f"the times do not compare: {obstacle}" for obstacle in self.obstacles]
+        failures = self.gaps + [
+            f"the times do not compare: {obstacle}" for obstacle in self.obstacles
+        ]
         failures += [
             f"slower by more than {self.threshold:g}%: {change.describe()}"
             for change in self.changes
             if change.slower_than(self.threshold)
         ]
-        failures += [
-            f"new error: {site.name}" for site in self.new_sites if site.severity == "error"
-        ]
+        sites = [finding.first for finding in self.new_findings]
+        failures += [f"new error: {site.name}" for site in sites if site.severity == "error"]
         if self.unlisted_errors:
             failures.append(f"{counted(self.unlisted_errors, 'error')} could not be compared")
         return failures
@@ -223,6 +226,27 @@ def _obstacles(old: Run, new: Run, changes: list[Change]) -> list[str]:
     return obstacles
 
 
+def _compare_findings(old: Run, new: Run, diff: Diff) -> None:
+    """A finding is new if one of its sites is, and fixed if all of them are gone."""
+    _, gone, added = _match(
+        old.findings.ranked(), new.findings.ranked(), _SITE_IDENTITIES, one_to_one=True
+    )
+    gone_keys, added_keys = ({site.key for site in sites} for sites in (gone, added))
+    findings = new.findings.grouped()
+    diff.new_findings = [f for f in findings if any(site.key in added_keys for site in f.sites)]
+    diff.kept_findings = len(findings) - len(diff.new_findings)
+    absent = [f for f in old.findings.grouped() if all(site.key in gone_keys for site in f.sites)]
+
+    # A finding is not fixed by not looking for it.
+    if new.gaps() and not old.gaps():
+        reason = new.gaps()[0].name
+    else:
+        reason, switched_off = "the check was off", old.sessions.checks - new.sessions.checks
+        diff.fixed_findings = [f for f in absent if f.first.check not in switched_off]
+    if unknown := len(absent) - len(diff.fixed_findings):
+        diff.notes.append(f"{counted(unknown, 'old finding')} not looked for: {reason}")
+
+
 def compare(old: Run, new: Run, threshold: float | None) -> Diff:
     diff = Diff(old, threshold, unlisted_errors=new.findings.unlisted["error"])
     for unit, profile in new.profiles.items():
@@ -230,17 +254,12 @@ def compare(old: Run, new: Run, threshold: float | None) -> Diff:
             diff.changes += _time_changes(old.profiles[unit], profile)
     diff.obstacles = _obstacles(old, new, diff.changes)
 
-    pairs, gone, diff.new_sites = _match(
-        old.findings.ranked(), new.findings.ranked(), _SITE_IDENTITIES, one_to_one=True
-    )
-    diff.kept_sites = sum(len(after) for _, after in pairs)
+    _compare_findings(old, new, diff)
 
-    # A finding is not fixed by switching its check off.
-    switched_off = old.checks - new.checks
-    diff.fixed_sites = [site for site in gone if site.check not in switched_off]
-    if unknown := len(gone) - len(diff.fixed_sites):
-        diff.notes.append(f"{counted(unknown, 'old finding')} not looked for: the check was off")
-    if old.drivers != new.drivers:
+    # A game that CI always ends with a signal has the same gap in both runs.
+    usual = {gap.name for gap in old.gaps()} - {NOTHING_CHECKED}
+    diff.gaps = [str(gap) for gap in new.gaps() if gap.name not in usual]
+    if old.sessions.drivers != new.sessions.drivers:
         diff.notes.append("the runs used different drivers")
     diff.notes += [f"the times do not compare: {obstacle}" for obstacle in diff.obstacles]
     return diff

@@ -27,6 +27,9 @@ class _Suite:
     def fail(self, name: str, message: str, details: str = "") -> None:
         SubElement(self.case(name), "failure", message=visible(message)).text = details
 
+    def skip(self, name: str, message: str) -> None:
+        SubElement(self.case(name), "skipped", message=visible(message))
+
     def close(self, notes: list[str]) -> None:
         for attribute, tag in ("tests", "testcase"), ("failures", "failure"), ("errors", "error"):
             self._element.set(attribute, str(len(self._element.findall(f".//{tag}"))))
@@ -36,16 +39,26 @@ class _Suite:
 
 
 def _add_checks(root: Element, run: Run) -> None:
-    suite, sites = _Suite(root, "checks"), run.findings.ranked()
-    for site in sites:
+    suite, findings, gaps = _Suite(root, "checks"), run.findings.grouped(), run.gaps()
+    for gap in gaps:
+        SubElement(suite.case(gap.name), "error", message=visible(gap.text))
+    for finding in findings:
+        site = finding.first
         if site.severity == "error":
-            suite.fail(site.name, site.message, text.describe(site))
+            suite.fail(site.name, site.message, text.describe(finding))
+        elif site.is_notice:
+            suite.skip(site.name, site.message)
         else:
-            SubElement(suite.case(site.name), "system-out").text = text.describe(site)
-    for check in sorted(run.checks - {site.check for site in sites}):
-        suite.case(check)
-    if not sites and not run.checks:
-        SubElement(suite.case("checks"), "skipped", message=run.verdict)
+            SubElement(suite.case(site.name), "system-out").text = text.describe(finding)
+
+    # A check that found nothing has passed only if it saw the whole run.
+    for check in sorted(run.sessions.checks - {finding.first.check for finding in findings}):
+        if gaps:
+            suite.skip(check, gaps[0].name)
+        else:
+            suite.case(check)
+    if not findings and not run.sessions.checks:
+        suite.skip("checks", run.verdict)
     suite.close(run.notes() + run.skips.messages())
 
 

@@ -15,7 +15,7 @@ from .run import Run
 
 _ROWS = 100
 _HOT_LINES = 6
-_SITES = 1000
+_FINDINGS = 1000
 _LISTINGS = 50
 
 _STAGES = (
@@ -68,6 +68,7 @@ def _colour(stage: str) -> str:
 
 
 def render(run: Run, diff: Diff | None, directory: Path | None) -> str:
+    findings = run.findings.grouped()
     sites = run.findings.ranked()
     parts = [_part(run, profile, sites, directory) for profile in run.profiles.values()]
     codes = [shown.code for part in parts for shown in part.listings]
@@ -89,8 +90,8 @@ def render(run: Run, diff: Diff | None, directory: Path | None) -> str:
         run=run,
         diff=diff,
         parts=parts,
-        sites=sites[:_SITES],
-        more_sites=len(sites[_SITES:]),
+        findings=findings[:_FINDINGS],
+        more_findings=len(findings[_FINDINGS:]),
         ROWS=_ROWS,
         HOT_LINES=_HOT_LINES,
     )

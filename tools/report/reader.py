@@ -67,6 +67,8 @@ _SHADER = {
     "specialization": _map_to("an object of whole numbers", lambda value: type(value) is int),
 }
 _CLOCK = {"unit": _TEXT, "with_checks": _FLAG}
+_FRAME = _object(function=_TEXT, file=_TEXT, line=_COUNT)
+_STACK = _list_of("an array of objects of function, file, line", _FRAME.fits)
 _FINDING = {
     **_SHADER,
     **_all(_TEXT, "check message vuid access suppress source variable"),
@@ -75,6 +77,8 @@ _FINDING = {
     "ulps": _AMOUNT,
     "invocation": _INDICES,
     "labels": _TEXTS,
+    "stack": _STACK,
+    "backtrace": _TEXTS,
     "resource": _object(name=_TEXT, handle=_TEXT, size=_COUNT, freed=_FLAG),
     "other": _object(
         file=_TEXT, line=_COUNT, spirv_offset=_COUNT, invocation=_INDICES, access=_TEXT
@@ -83,7 +87,7 @@ _FINDING = {
 
 # The fields that the report uses.  Later drivers add others, which are passed over.
 _FIELDS: dict[str, dict[str, _Kind]] = {
-    "start": {"api": _TEXT, "driver": _TEXT, "checks": _TEXTS},
+    "start": {"api": _TEXT, "driver": _TEXT, "checks": _TEXTS, "werror": _FLAG},
     "error": _FINDING,
     "warning": _FINDING,
     "time": {
@@ -102,7 +106,11 @@ _FIELDS: dict[str, dict[str, _Kind]] = {
     },
     "frame": {**_CLOCK, "frame": _COUNT, "stages": _TIMES, "labels": _TIMES, "wall_ns": _AMOUNT},
     "printf": {},
-    "summary": _all(_COUNT, "errors warnings suppressed dropped skipped"),
+    "summary": {
+        **_all(_COUNT, "errors warnings suppressed dropped"),
+        **_all(_COUNT, "shaders skipped filtered failed unchecked"),
+        "aborted": _FLAG,
+    },
 }
 
 # A finding needs no field: a damaged one is still a finding.
@@ -211,7 +219,8 @@ def _checked(raw: Record, skip: Callable[[str], None]) -> Record | None:
     return record
 
 
-def read(path: Path, skips: Skips) -> Iterator[Record]:
+def read(path: Path, skips: Skips) -> Iterator[tuple[int, Record]]:
+    """Yield each record, after the number of its line."""
     number = 0
     has_json = has_other_text = False
 
@@ -230,7 +239,7 @@ def read(path: Path, skips: Skips) -> Iterator[Record]:
                     has_json |= raw is not None
                     has_other_text |= not _RECORD_START.startswith(line[: len(_RECORD_START)])
                     if raw is not None and (record := _checked(raw, skip)):
-                        yield record
+                        yield number, record
     except OSError as error:
         raise Error(f"cannot read {path}: {error.strerror}") from error
 

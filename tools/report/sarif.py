@@ -6,7 +6,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from urllib.parse import quote
 
 from .diff import Diff
-from .findings import Site
+from .findings import Finding, Site
 from .reader import Record
 from .run import Run
 from .words import visible
@@ -30,52 +30,63 @@ def _uri(file: str) -> str:
     return quote(file)
 
 
-def _physical(record: Record) -> Record:
-    if not record.get("file"):
-        return {}
-    physical: Record = {"artifactLocation": {"uri": _uri(record["file"])}}
-    if record.get("line"):
-        region = physical["region"] = {"startLine": record["line"]}
-        if record.get("column"):
-            region["startColumn"] = record["column"]
-    return {"physicalLocation": physical}
+def _physical(file: str, line: int, column: int = 0) -> Record:
+    region = {"startLine": line or 1, **({"startColumn": column} if line and column else {})}
+    return {"physicalLocation": {"artifactLocation": {"uri": _uri(file)}, "region": region}}
 
 
-def _result(site: Site, is_new: bool | None) -> Record:
-    details = [f"{name}: {text}" for name, text in site.details()]
+def _location(site: Site) -> Record:
+    """GitHub refuses a whole file in which one result has no physical location.
+
+    Without a source file, it is the file that MESA_GPU_AV_SAVE writes, or else the log's record.
+    """
+    if file := site.text("file"):
+        location = _physical(file, site.line, site.example.get("column", 0))
+    elif digest := site.text("shader"):
+        suffix = "glsl" if site.text("api") == "opengl" else "spv"
+        location = _physical(f"{digest}.{suffix}", site.line)
+    else:
+        location = _physical(site.log.name, site.log_line)
+    if site.shader or site.where:
+        name = site.shader if site.line else site.where
+        location["logicalLocations"] = [{"name": visible(name or site.where)}]
+    return location
+
+
+def _result(finding: Finding, is_new: bool | None) -> Record:
+    site = finding.first
+    details = [f"{name}: {text}" if name else f"  {text}" for name, text in finding.details()]
     result: Record = {
         "ruleId": visible(site.check),
         "level": site.severity,
         "message": _message(site.message, *details),
-        "occurrenceCount": site.records,
+        "occurrenceCount": finding.records,
+        "locations": [_location(site)],
     }
-    location = _physical(site.example)
-    if site.shader or site.where:
-        name = site.shader if site.line else site.where
-        location["logicalLocations"] = [{"name": visible(name or site.where)}]
-    if location:
-        result["locations"] = [location]
-    if other := _physical(site.example.get("other", {})):
-        result["relatedLocations"] = [{**other, "message": _message("the other access")}]
+    if (other := site.example.get("other", {})).get("file"):
+        where = _physical(other["file"], other.get("line", 0))
+        result["relatedLocations"] = [{**where, "message": _message("the other access")}]
     if is_new is not None:
         result["baselineState"] = "new" if is_new else "unchanged"
     return result
 
 
 def render(run: Run, diff: Diff | None) -> str:
-    sites = run.findings.ranked()
-    new = {site.key for site in diff.new_sites} if diff else set()
-    checks = sorted({visible(check) for check in run.checks | {site.check for site in sites}})
+    findings, gaps = run.findings.grouped(), run.gaps()
+    new = {finding.first.key for finding in diff.new_findings} if diff else set()
+    names = run.sessions.checks | {finding.first.check for finding in findings}
+    checks = sorted(set(map(visible, names)))
+    notifications = [("error", str(gap)) for gap in gaps]
+    notifications += [("warning", note) for note in run.notes() + run.skips.messages()]
     invocation = {
-        "executionSuccessful": bool(run.records),
+        "executionSuccessful": not gaps,
         "toolExecutionNotifications": [
-            {"level": "warning", "message": _message(note)}
-            for note in run.notes() + run.skips.messages()
+            {"level": level, "message": _message(text)} for level, text in notifications
         ],
     }
     sarif_run = {
         "tool": {"driver": {"name": "Mesa GPU-AV", "rules": [{"id": check} for check in checks]}},
         "invocations": [invocation],
-        "results": [_result(site, site.key in new if diff else None) for site in sites],
+        "results": [_result(f, f.first.key in new if diff else None) for f in findings],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [sarif_run]}) + "\n"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from . import tables
 from .diff import Diff
-from .findings import Site
+from .findings import Finding
 from .profile import Profile
 from .run import Run
 from .words import visible
@@ -15,18 +15,19 @@ def _joined(lines: Iterable[str]) -> str:
     return "".join(f"{visible(line).rstrip()}\n" for line in lines)
 
 
-def _site(site: Site) -> Iterator[str]:
+def _finding(finding: Finding) -> Iterator[str]:
+    site = finding.first
     yield site.headline
     if site.place:
         yield f"  at {site.place}"
     if site.source:
         yield f"  {site.line or '':>9} | {site.source}"
-    for name, text in site.details():
+    for name, text in finding.details():
         yield f"  {name:<11} {text}"
 
 
-def describe(site: Site) -> str:
-    return _joined(_site(site))
+def describe(finding: Finding) -> str:
+    return _joined(_finding(finding))
 
 
 def _table(table: tables.Table) -> Iterator[str]:
@@ -65,19 +66,20 @@ def _diff(diff: Diff, top: int) -> Iterator[str]:
     yield from _table(tables.changes(diff, top))
     yield ""
     yield f"  findings: {diff.tally}"
-    for word, sites in ("new", diff.new_sites), ("fixed", diff.fixed_sites):
-        for site in sites:
-            yield f"  {word:>8}  {site.severity}: {site.name}"
+    for word, findings in ("new", diff.new_findings), ("fixed", diff.fixed_findings):
+        for finding in findings:
+            yield f"  {word:>8}  {finding.first.severity}: {finding.first.name}"
 
 
 def _report(run: Run, diff: Diff | None, top: int) -> Iterator[str]:
     yield f"Report of {run.title}"
+    yield from (f"  not a pass: {gap}" for gap in run.gaps())
     yield from (f"  note: {note}" for note in run.notes())
     yield ""
     yield f"Findings: {run.verdict}"
-    for site in run.findings.ranked():
+    for finding in run.findings.grouped():
         yield ""
-        yield from _site(site)
+        yield from _finding(finding)
     for profile in run.profiles.values():
         yield from _profile(profile, top)
     if diff:
