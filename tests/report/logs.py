@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: MIT
 """Records as the driver writes them, and a way to run the report on them."""
 
+import base64
 import io
 import json
+import struct
 import tempfile
 import unittest
+import zlib
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
@@ -12,6 +15,10 @@ from tools import cli
 
 PROJECT = Path(__file__).resolve().parents[2]
 SAMPLE = PROJECT / "tests/samples/v1/log.jsonl"
+
+MARKUP = "</title></style><img src=x onerror=alert(1)>\"'&amp;{{7*7}}]]>"
+NASTY = MARKUP + "\x1b[2J\x9b\r\n\0\u202e\ud800\uffff"
+ESCAPED = MARKUP + r"\x1b[2J\x9b\r\n\x00\u202e\ud800\uffff"
 
 
 def _record(kind, **defaults):
@@ -35,10 +42,53 @@ notice = _record("warning", message="descriptor buffers are not checked")
 time = _record("time", **_SHADER, entry="main", cycles=1000, unit="ns", invocations=10)
 line = _record("line", **_SHADER, file="a.comp", line=2, cycles=600, hits=10)
 frame = _record("frame", frame=0, stages={"compute": 1000}, unit="ns")
+branch = _record("branch", **_SHADER, file="a.comp", line=2, index=0, taken=[10, 0])
+command = _record("pass", labels=[], command="vkCmdDispatch", cycles=1000, unit="ns", draws=1)
+
+
+def counts(instructions=1000, **fields):
+    return time(**{"cycles": None, "instructions": instructions, "lanes": 1, **fields})
+
+
+def stack(path, cycles, **fields):
+    """The path is outermost first, as in "main:9 shade:4"."""
+    calls = [call.split(":") for call in reversed(path.split())]
+    calls = [{"function": name, "file": "a.comp", "line": int(number)} for name, number in calls]
+    return _record("stack", **_SHADER, unit="ns")(stack=calls, cycles=cycles, **fields)
+
+
+def progress(record, run="1"):
+    return {**record, "type": "progress", "of": record["type"], "run": run}
+
+
+def heat(width, height, costs, layers, **fields):
+    def plane(values):
+        return base64.b64encode(zlib.compress(struct.pack(f"<{len(values)}I", *values))).decode()
+
+    planes = {"cost": plane(costs), "overdraw": plane(layers), "pass": "main pass"}
+    make = _record("heat", frame=0, index=0, tile=1, scale=16, unit="ns", **planes)
+    return make(width=width, height=height, **fields)
 
 
 def source(text):
     return time(cycles=0, invocations=0, draws=0, sources={"a.comp": text})
+
+
+def nasty_records():
+    shader = dict.fromkeys(["stage", "shader", "entry", "name", "file"], NASTY)
+    fields = "check message source variable vuid suppress command command_buffer pipeline"
+    return [
+        start(api=NASTY, driver=NASTY, checks=[NASTY]),
+        error(**shader, **dict.fromkeys(fields.split(), NASTY), labels=[NASTY]),
+        warning(resource={"name": NASTY}, other={"file": NASTY, "access": NASTY}),
+        time(**shader, unit=NASTY, specialization={NASTY: 1}),
+        line(**shader, unit=NASTY, source=NASTY),
+        {**stack("main:1", 5, **shader, unit=NASTY), "stack": [{"function": NASTY}] * 2},
+        command(labels=[NASTY], unit=NASTY, command=NASTY, pipeline=NASTY, **{"pass": NASTY}),
+        heat(1, 1, [1], [1], labels=[NASTY], unit=NASTY, **{"pass": NASTY}),
+        frame(stages={NASTY: 5}, labels={NASTY: 5}, unit=NASTY),
+        {"v": 1, "type": NASTY[-20:]},
+    ]
 
 
 def jsonl(*records):

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-foreach name : ['reading', 'summing', 'gaps', 'diff', 'outputs']
+foreach name : ['reading', 'summing', 'costs', 'gaps', 'diff', 'outputs', 'page', 'exports']
   test(
     'report-' + name,
     find_program('python3'),

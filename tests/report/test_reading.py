@@ -10,7 +10,24 @@ from unittest import mock
 from tools.report import reader, room
 from tools.report.run import Run
 
-from .logs import SAMPLE, ReportTest, error, frame, jsonl, line, start, summary, time, warning
+from .logs import (
+    SAMPLE,
+    ReportTest,
+    branch,
+    command,
+    counts,
+    error,
+    frame,
+    heat,
+    jsonl,
+    line,
+    progress,
+    stack,
+    start,
+    summary,
+    time,
+    warning,
+)
 
 
 def body(text):
@@ -112,26 +129,34 @@ class Reading(ReportTest):
         values = [None, True, -1, 0, 1.5, 2**64 - 1, 10**400, "", "\ud800\0", [], [[]], {}, {"": 0}]
         records = [json.loads(row) for row in SAMPLE.read_text().splitlines()]
         records += [frame(labels={"a > b": 5}, wall_ns=9), line(), warning(ulps=2, other={})]
+        records += [counts(), stack("a:1 b:2", 5), branch(), command(), heat(1, 1, [1], [1])]
+        records += [progress(counts()), progress(branch())]
         damaged = [
             {**record, name: value} for record in records for name in record for value in values
         ]
         rng.shuffle(damaged)
         logs = [self.log(*damaged[part::3], time()) for part in range(3)]
-        outputs = [f"--{kind}={self.root / kind}" for kind in ("html", "sarif", "junit")]
+        outputs = [
+            f"--{kind}={self.root / kind}" for kind in ("html", "sarif", "junit", "pprof", "lcov")
+        ]
         for new, old in zip(logs, logs[1:] + logs[:1], strict=True):
             self.assertIn("Compared with", self.report(new, "--diff", old, *outputs))
 
 
 class Memory(ReportTest):
     def held(self, count):
-        records = (r for n in range(count) for r in (frame(frame=n), error(frame=n), line()))
+        records = (
+            r
+            for n in range(count)
+            for r in (frame(frame=n), error(frame=n), line(), progress(time(cycles=n)))
+        )
         log = self.log(*records)
         tracemalloc.start()
         self.addCleanup(tracemalloc.stop)
         run = Run([log])
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        self.assertEqual(run.records.total(), 3 * count)
+        self.assertEqual(run.records.total(), 4 * count)
         return peak
 
     def test_it_does_not_grow_with_the_log(self):

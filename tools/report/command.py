@@ -12,11 +12,13 @@ from pathlib import Path
 
 from .. import packages
 from ..console import Error, say
-from . import diff, junit, reader, sarif, text
+from . import diff, junit, lcov, pprof, reader, sarif, text
 from .run import Run
 from .words import visible
 
-SUMMARY = "sum up logs: findings by site, and time by stage, shader and line"
+SUMMARY = "sum up logs: findings by site, and time and counts by shader, function and line"
+
+_OUTPUTS = ("html", "sarif", "junit", "pprof", "lcov")
 
 
 def _percent(argument: str) -> float:
@@ -41,6 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--html", type=Path, metavar="FILE", help="write a page with charts and source")
     add("--sarif", type=Path, metavar="FILE", help="write the findings as SARIF 2.1.0")
     add("--junit", type=Path, metavar="FILE", help="write the findings as JUnit XML")
+    add("--pprof", type=Path, metavar="FILE", help="write the profile for go tool pprof")
+    add("--lcov", type=Path, metavar="FILE", help="write line and branch coverage for genhtml")
     add(
         "--diff",
         type=Path,
@@ -52,13 +56,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--threshold",
         type=_percent,
         metavar="PERCENT",
-        help="with --diff: fail on a new error, or on a shader or median frame this much slower",
+        help="with --diff: fail on a new error, or if counts or times grew by more than this",
     )
     add(
         "--source",
         type=Path,
         metavar="DIR",
-        help="with --html: where to find the source that shaders do not embed",
+        help="with --html or --lcov: where source files and MESA_GPU_AV_SAVE's files are",
     )
     add(
         "--top",
@@ -76,27 +80,40 @@ def _check(args: argparse.Namespace) -> None:
         raise Error(f"--source: {args.source} is not a directory")
 
     logs = {log.resolve() for log in args.logs + (args.diff or [])}
-    outputs = [path for path in (args.html, args.sarif, args.junit) if path]
+    outputs = [path for name in _OUTPUTS if (path := getattr(args, name))]
     for path in outputs:
         # As in "report --html *.jsonl".
         if path.resolve() in logs or reader.is_log(path):
             raise Error(f"{path} is a log, and would be overwritten; name another file to write")
     if len({path.resolve() for path in outputs}) < len(outputs):
-        raise Error("--html, --sarif and --junit each need a file of their own")
+        raise Error("each output needs a file of its own")
 
 
-def _read(logs: list[Path], keep_sources: bool = False) -> Run:
-    run = Run(list({log.resolve(): log for log in logs}.values()), keep_sources)
+def _read(logs: list[Path], keep_sources: bool = False, keep_heat: bool = False) -> Run:
+    run = Run(list({log.resolve(): log for log in logs}.values()), keep_sources, keep_heat)
     for message in run.skips.messages():
         say(visible(message))
     return run
 
 
-def _write(path: Path, contents: str) -> None:
+def _write(path: Path, contents: str | bytes, make_parents: bool = False) -> None:
     try:
-        path.write_text(contents, encoding="utf-8")
+        if make_parents:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(
+            contents.encode(errors="replace") if isinstance(contents, str) else contents
+        )
     except OSError as error:
         raise Error(f"cannot write {path}: {error.strerror}") from error
+
+
+def _write_coverage(run: Run, path: Path, directory: Path | None) -> None:
+    coverage = lcov.build(run, path, directory)
+    _write(path, coverage.tracefile)
+    for copy, contents in coverage.copies.items():
+        _write(copy, contents, make_parents=True)
+    for note in coverage.notes:
+        say(visible(f"--lcov: {note}"))
 
 
 def _ensure_html_libraries() -> None:
@@ -115,7 +132,7 @@ def _report(args: argparse.Namespace) -> int:
     if args.html:
         _ensure_html_libraries()
 
-    run = _read(args.logs, keep_sources=bool(args.html))
+    run = _read(args.logs, keep_sources=bool(args.html or args.lcov), keep_heat=bool(args.html))
     changes = diff.compare(_read(args.diff), run, args.threshold) if args.diff else None
 
     if args.sarif:
@@ -125,8 +142,16 @@ def _report(args: argparse.Namespace) -> int:
     if args.html:
         from . import page
 
+        said = set(run.skips.messages())
         _write(args.html, page.render(run, changes, args.source))
+        for message in run.skips.messages():
+            if message not in said:
+                say(visible(message))
     print(text.render(run, changes, args.top), end="", flush=True)
+    if args.pprof:
+        _write(args.pprof, pprof.render(run))
+    if args.lcov:
+        _write_coverage(run, args.lcov, args.source)
 
     failures = changes.failures() if changes else []
     for failure in failures:

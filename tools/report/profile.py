@@ -1,29 +1,22 @@
 # SPDX-License-Identifier: MIT
-"""The times that one kind of clock measured: by stage, shader, line, frame and label."""
+"""What one kind of clock measured, and the counts that came with it."""
 
 import sys
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from .cost import INSTRUCTIONS, Cost, Measure, cost_in, summed
 from .frames import Frames, add_times
+from .passes import Passes
 from .reader import Record
 from .room import Room
-from .words import base_name, place, shader_title
+from .words import base_name, is_made_up, place, shader_title
 
 _SHOWN_CONSTANTS = 4
 
 Constants = tuple[tuple[str, int], ...]
-
-
-@dataclass(slots=True)
-class Time:
-    cycles: float = 0
-    invocations: int = 0
-
-    def add(self, other: "Time") -> None:
-        self.cycles += other.cycles
-        self.invocations += other.invocations
 
 
 class Place(NamedTuple):
@@ -35,17 +28,30 @@ class Place(NamedTuple):
         return place(*self) or "no line"
 
 
-@dataclass(slots=True)
-class Line:
-    source: str
-    cycles: float = 0
-    uncertainty: float = 0
-    hits: int = 0
+def _place(record: Record) -> Place:
+    line = record.get("line", 0)
+    offset = 0 if line else record.get("spirv_offset", 0)
+    return Place(sys.intern(record.get("file", "")), line, offset)
 
-    def add(self, other: "Line") -> None:
-        self.cycles += other.cycles
-        self.uncertainty += other.uncertainty
-        self.hits += other.hits
+
+def _function(record: Record) -> str:
+    """glslang appends the parameters' types, as in "shade(vf3;f1;"."""
+    name = record.get("function", "")
+    return sys.intern(name.partition("(")[0] or name)
+
+
+class Call(NamedTuple):
+    function: str
+    place: Place  # in the function
+
+
+Stack = tuple[Call, ...]  # outermost first
+
+
+@dataclass(slots=True)
+class Line(Cost):
+    source: str = ""
+    function: str = ""
 
 
 @dataclass(slots=True, eq=False)
@@ -56,7 +62,12 @@ class Code:
     digest: str
     name: str = ""
     file: str = ""
+    named_by_labels: bool = False  # which other shaders may have run under too
+    cost: Cost = field(default_factory=Cost)
+    entries: set[str] = field(default_factory=set)
     lines: dict[Place, Line] = field(default_factory=dict)
+    stacks: dict[Stack, Cost] = field(default_factory=dict)
+    branches: dict[tuple[Place, int], Counter[int]] = field(default_factory=dict)  # hits by arm
     common_constants: Constants | None = None  # those that tell no specialization from another
 
     def add_specialization(self, constants: Constants) -> None:
@@ -65,11 +76,24 @@ class Code:
 
     @property
     def title(self) -> str:
-        return shader_title(self.stage, self.digest, self.name or base_name(self.file))
+        return shader_title(self.stage, self.digest, self.best_name)
 
     @property
-    def line_cycles(self) -> float:
-        return sum(line.cycles for line in self.lines.values())
+    def best_name(self) -> str:
+        name = self.name or base_name(self.file)
+        return "" if is_made_up(name, self.digest) else name
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.best_name) and not self.named_by_labels
+
+    @property
+    def short_title(self) -> str:
+        return f"{self.best_name or self.digest[:8]} ({self.stage})"
+
+    @property
+    def line_cost(self) -> Cost:
+        return summed(self.lines.values())
 
 
 @dataclass(slots=True, eq=False)
@@ -78,7 +102,7 @@ class Shader:
     entry: str
     constants: Constants
     name: str
-    time: Time = field(default_factory=Time)
+    cost: Cost = field(default_factory=Cost)
 
     @property
     def title(self) -> str:
@@ -103,40 +127,76 @@ class Rooms(NamedTuple):
 
     shaders: Room
     lines: Room
+    stacks: Room
     labels: Room
 
     @classmethod
     def empty(cls) -> "Rooms":
-        return cls(Room("shaders", 40, 400), Room("lines", 100, 300), Room("labels", 5, 150))
+        return cls(
+            Room("shaders", 40, 700),
+            Room("lines and branches", 100, 400),
+            Room("call stacks", 60, 350),
+            Room("labels and commands", 20, 300),
+        )
 
 
 class Profile:
     def __init__(self, unit: str, rooms: Rooms) -> None:
         self.unit = unit
-        self.stages: dict[str, Time] = {}
+        self.time = Measure("time", unit)
+        self.stages: dict[str, Cost] = {}
         self.codes: dict[tuple[str, str], Code] = {}
         self.shaders: dict[object, Shader] = {}
-        self.labels: dict[str, float] = {}
+        self.passes = Passes(rooms.labels)
         self.frames = Frames()
         self.with_checks: set[bool] = set()
+        self.has_counts = False
+        self.uncounted = False  # whether a shader has a time and no counts
+        self.has_timed_lines = False
         self.only_in_frames: dict[str, float] = {}  # by stage: what no time record covers
         self._rooms = rooms
         self._log_balance: dict[str, float] = {}  # by stage: frame records less time records
 
-    def stage_cycles(self) -> dict[str, float]:
-        cycles = {stage: time.cycles for stage, time in self.stages.items()}
-        add_times(cycles, self.only_in_frames)
-        return cycles
+    def stage_costs(self) -> dict[str, Cost]:
+        costs = {stage: summed([cost]) for stage, cost in self.stages.items()}
+        for stage, cycles in self.only_in_frames.items():
+            costs.setdefault(stage, Cost()).cycles += cycles
+            costs[stage].hits = 0  # frames count no invocations
+        return costs
 
     @property
-    def total(self) -> float:
-        return sum(self.stage_cycles().values()) or sum(
-            code.line_cycles for code in self.codes.values()
-        )
+    def total(self) -> Cost:
+        total = summed(self.stage_costs().values())
+        if total.cycles or total.instructions:
+            return total
+        return summed(code.line_cost for code in self.codes.values())
 
     @property
-    def has_lines(self) -> bool:
-        return any(code.lines for code in self.codes.values())
+    def has_time(self) -> bool:
+        return bool(self.total.cycles)
+
+    @property
+    def measure(self) -> Measure:
+        """What ranks the rows.  It has to be known for lines as well as for shaders."""
+        return INSTRUCTIONS if self.has_counts and not self.has_timed_lines else self.time
+
+    def add(self, record: Record, log: Path) -> None:
+        kind = record["type"]
+        if "with_checks" in record or kind == "time":
+            self.with_checks.add(record.get("with_checks", False))
+        self.has_counts |= "instructions" in record
+
+        if kind == "frame":
+            self.frames.add(log, record)
+            self.passes.add_frame(record)
+            add_times(self._log_balance, record["stages"])
+        elif kind == "pass":
+            self.passes.add_pass(record)
+        elif kind == "time":
+            self._add_time(record)
+        elif code := self._code(record):
+            add = {"line": self._add_line, "stack": self._add_stack, "branch": self._add_branch}
+            add[kind](code, record)
 
     def _code(self, record: Record) -> Code | None:
         key = record.get("stage", ""), record.get("shader", "")
@@ -148,17 +208,18 @@ class Profile:
         code.name = code.name or record.get("name", "")
         return code
 
-    def add_time(self, record: Record) -> None:
-        stage = record.get("stage", "")
-        time = Time(record["cycles"], record.get("invocations", 0))
-        self.with_checks.add(record.get("with_checks", False))
-        self.stages.setdefault(stage, Time()).add(time)
-        add_times(self._log_balance, {stage: -time.cycles})
+    def _add_time(self, record: Record) -> None:
+        stage, cost = record.get("stage", ""), cost_in(record)
+        self.uncounted |= bool(cost.cycles) and "instructions" not in record
+        self.stages.setdefault(stage, Cost()).add(cost)
+        add_times(self._log_balance, {stage: -cost.cycles})
 
         code = self._code(record)
         if code is None:
             return
         code.file = record.get("file", code.file)
+        code.named_by_labels |= record.get("named_by") == "labels"
+        code.cost.add(cost)
         entry, name = record.get("entry", "main"), record.get("name", "")
         by_id = record.get("specialization", {}).items()
         constants = tuple(sorted(by_id, key=lambda item: (len(item[0]), item[0])))
@@ -168,41 +229,48 @@ class Profile:
                 return
             self.shaders[key] = Shader(code, entry, constants, name)
             code.add_specialization(constants)
-        self.shaders[key].time.add(time)
+            code.entries.add(entry)
+        shader = self.shaders[key]
+        shader.name = shader.name or name
+        shader.cost.add(cost)
 
-    def add_line(self, record: Record) -> None:
-        code = self._code(record)
-        if code is None:
-            return
-        if "with_checks" in record:
-            self.with_checks.add(record["with_checks"])
-        file, number = sys.intern(record.get("file", "")), record.get("line", 0)
-        code.file = code.file or file
-        where = Place(file, number, 0 if number else record.get("spirv_offset", 0))
-        line = code.lines.get(where)
-        if line is None:
-            if not self._rooms.lines.admits(file, record.get("source")):
+    def _add_line(self, code: Code, record: Record) -> None:
+        where = _place(record)
+        code.file = code.file or where.file
+        self.has_timed_lines |= bool(record.get("cycles"))
+        if where not in code.lines:
+            source, function = record.get("source", ""), _function(record)
+            if not self._rooms.lines.admits(where.file, source, function):
                 return
-            line = code.lines[where] = Line(record.get("source", ""))
-        line.add(Line("", record["cycles"], record.get("uncertainty", 0), record.get("hits", 0)))
+            code.lines[where] = Line(source=source, function=function)
+        code.lines[where].add(cost_in(record))
 
-    def adopt_lines(self, other: Code) -> None:
+    def _add_stack(self, code: Code, record: Record) -> None:
+        stack = tuple(Call(_function(call), _place(call)) for call in reversed(record["stack"]))
+        if stack in code.stacks or self._rooms.stacks.admits(stack):
+            code.stacks.setdefault(stack, Cost()).add(cost_in(record))
+
+    def _add_branch(self, code: Code, record: Record) -> None:
+        key, arms = (_place(record), record.get("index", 0)), dict(enumerate(record["taken"]))
+        if len(arms) <= len(code.branches.get(key, ())) or self._rooms.lines.admits(key, arms):
+            code.branches.setdefault(key, Counter()).update(arms)
+
+    def adopt(self, other: Code) -> None:
+        """Add the lines, stacks and branches of records that named no unit."""
         code = self.codes.setdefault((other.stage, other.digest), Code(other.stage, other.digest))
         code.name, code.file = code.name or other.name, code.file or other.file
         for where, line in other.lines.items():
-            code.lines.setdefault(where, Line(line.source)).add(line)
-
-    def add_frame(self, log: Path, record: Record) -> None:
-        if "with_checks" in record:
-            self.with_checks.add(record["with_checks"])
-        self.frames.add(log, record)
-        add_times(self._log_balance, record["stages"])
-        for label, cycles in record.get("labels", {}).items():
-            listed = label in self.labels or self._rooms.labels.admits(label)
-            add_times(self.labels, {label if listed else "(other labels)": cycles})
+            code.lines.setdefault(where, Line(source=line.source, function=line.function)).add(line)
+            self.has_timed_lines |= bool(line.cycles)
+            self.has_counts |= bool(line.instructions)
+        for stack, cost in other.stacks.items():
+            code.stacks.setdefault(stack, Cost()).add(cost)
+        for branch, arms in other.branches.items():
+            code.branches.setdefault(branch, Counter()).update(arms)
 
     def end_log(self) -> None:
         """Frames repeat what time records hold, unless the program was killed before those."""
         missed = {stage: cycles for stage, cycles in self._log_balance.items() if cycles > 0}
         add_times(self.only_in_frames, missed)
         self._log_balance.clear()
+        self.passes.end_log()

@@ -12,9 +12,12 @@ from .words import counted
 
 Record = dict[str, Any]
 
+COUNTS = ("instructions", "samples", "loads", "stores", "atomics")
+IN_PROGRESS = ("time", "line", "stack", "branch", "pass")
+
 _VERSION = 1
 _RECORD_START = '{"v":'
-_LONGEST_LINE = 16 << 20
+_LONGEST_LINE = 48 << 20  # the largest heat map, if it does not compress
 _LISTED_SKIPS = 1000
 
 
@@ -67,7 +70,18 @@ _SHADER = {
     "specialization": _map_to("an object of whole numbers", lambda value: type(value) is int),
 }
 _CLOCK = {"unit": _TEXT, "with_checks": _FLAG}
-_FRAME = _object(function=_TEXT, file=_TEXT, line=_COUNT)
+_RUN = _Kind("a string or a whole number", lambda value: type(value) in (str, int))
+_COST = {
+    **_SHADER,
+    **_CLOCK,
+    **_all(_AMOUNT, "cycles uncertainty"),
+    **dict.fromkeys(COUNTS, _COUNT),
+    "run": _RUN,
+    "named_by": _TEXT,
+    "sources": _map_to("an object of strings", _TEXT.fits),
+    "lanes": _Kind("a number from 0 to 1", lambda value: _is_amount(value) and value <= 1),
+}
+_FRAME = _object(function=_TEXT, file=_TEXT, line=_COUNT, spirv_offset=_COUNT)
 _STACK = _list_of("an array of objects of function, file, line", _FRAME.fits)
 _FINDING = {
     **_SHADER,
@@ -87,22 +101,30 @@ _FINDING = {
 
 # The fields that the report uses.  Later drivers add others, which are passed over.
 _FIELDS: dict[str, dict[str, _Kind]] = {
-    "start": {"api": _TEXT, "driver": _TEXT, "checks": _TEXTS, "werror": _FLAG},
+    "start": {"api": _TEXT, "driver": _TEXT, "checks": _TEXTS, "werror": _FLAG, "run": _RUN},
     "error": _FINDING,
     "warning": _FINDING,
-    "time": {
+    "time": {**_COST, **_all(_COUNT, "invocations draws")},
+    "line": {**_COST, **_all(_COUNT, "line spirv_offset hits"), **_all(_TEXT, "source function")},
+    "stack": {**_COST, "stack": _STACK, "hits": _COUNT},
+    "branch": {
         **_SHADER,
         **_CLOCK,
-        "cycles": _AMOUNT,
-        **_all(_COUNT, "invocations draws"),
-        "sources": _map_to("an object of strings", _TEXT.fits),
+        **_all(_COUNT, "line spirv_offset index"),
+        "run": _RUN,
+        "taken": _list_of("an array of whole numbers from 0", _is_count),
     },
-    "line": {
-        **_SHADER,
-        **_CLOCK,
-        **_all(_AMOUNT, "cycles uncertainty"),
-        **_all(_COUNT, "line spirv_offset hits"),
-        "source": _TEXT,
+    "pass": {
+        **_all(_TEXT, "unit pass command pipeline"),
+        "labels": _TEXTS,
+        "cycles": _AMOUNT,
+        "draws": _COUNT,
+        "run": _RUN,
+    },
+    "heat": {
+        **_all(_TEXT, "unit pass cost overdraw"),
+        **_all(_COUNT, "frame index width height tile scale"),
+        "labels": _TEXTS,
     },
     "frame": {**_CLOCK, "frame": _COUNT, "stages": _TIMES, "labels": _TIMES, "wall_ns": _AMOUNT},
     "printf": {},
@@ -110,11 +132,20 @@ _FIELDS: dict[str, dict[str, _Kind]] = {
         **_all(_COUNT, "errors warnings suppressed dropped"),
         **_all(_COUNT, "shaders skipped filtered failed unchecked"),
         "aborted": _FLAG,
+        "run": _RUN,
     },
 }
 
 # A finding needs no field: a damaged one is still a finding.
-_NEEDED = {"time": ("cycles",), "line": ("cycles",), "frame": ("stages",)}
+_NEEDED = {
+    "time": ("cycles",),
+    "line": ("cycles",),
+    "stack": ("stack", "cycles"),
+    "branch": ("taken",),
+    "pass": ("cycles",),
+    "frame": ("stages",),
+    "heat": ("width", "height", "cost", "overdraw"),
+}
 
 
 @dataclass
@@ -199,17 +230,21 @@ def _checked(raw: Record, skip: Callable[[str], None]) -> Record | None:
     if raw.get("v", _VERSION) != _VERSION:
         skip(f"a record of format version {raw['v']!r:.20}; this report reads {_VERSION}")
         return None
+    record = {"type": kind}
+    if kind == "progress" and raw.get("of") in IN_PROGRESS:
+        kind = record["of"] = raw["of"]
+        record["run"] = raw["run"] if _RUN.fits(raw.get("run")) else None
     if type(kind) is not str or kind not in _FIELDS:
         skip(f"a record of the unknown type {kind!r:.40}" if kind else "a record without a type")
         return None
 
     fields, needed = _FIELDS[kind], _NEEDED.get(kind, ())
     for name in needed:
-        if not fields[name].fits(raw.get(name)):
+        untimed = name == "cycles" and name not in raw and ("instructions" in raw or "hits" in raw)
+        if not untimed and not fields[name].fits(raw.get(name)):
             skip(f'a {kind} record whose "{name}" is missing or not {fields[name].name}')
             return None
 
-    record = {"type": kind}
     for name, value in raw.items():
         if name in fields and value is not None:
             if fields[name].fits(value):

@@ -35,7 +35,10 @@ def _table(table: tables.Table) -> Iterator[str]:
         return
     has_shares = table.rows[0].share is not None
     grid = [["share"] * has_shares + table.columns]
-    grid += [[f"{row.share or 0:.1%}"] * has_shares + row.cells for row in table.rows]
+    grid += [
+        [f"{row.share or 0:.1%}"] * has_shares + [cell.text for cell in row.cells]
+        for row in table.rows
+    ]
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     subjects = [table.subject]
     subjects += [f"{'  ' * row.depth}{row.subject}  {row.source}" for row in table.rows]
@@ -52,9 +55,10 @@ def _profile(profile: Profile, top: int) -> Iterator[str]:
     yield tables.heading(profile)
     yield from (f"  note: {caveat}" for caveat in tables.caveats(profile))
     yield from _table(tables.stages(profile))
-    yield from _table(tables.shaders(profile, top))
-    yield from _table(tables.lines(profile, top))
-    yield from _table(tables.labels(profile, top))
+    for table in tables.shaders, tables.functions, tables.lines:
+        yield from _table(table(profile, top))
+    for table in tables.labels, tables.passes, tables.commands:
+        yield from _table(table(profile, top))
     yield from _table(tables.frame_times(profile))
     yield from _table(tables.slowest_frames(profile))
 
