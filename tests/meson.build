@@ -7,6 +7,7 @@ test_depends = [mesa.get_variable('libvulkan_lvp')]
 subdir('unit')
 subdir('nir')
 subdir('e2e')
+subdir('executor')
 subdir('fuzz')
 subdir('generated')
 subdir('gl')

@@ -54,7 +54,7 @@ def _fingerprint(files: Iterable["os.PathLike[str]"]) -> str:
 
 def _checkout_state(layout: Layout) -> str:
     files: list[os.PathLike[str]] = [*layout.checkout.glob("meson.*")]
-    for name in ("src", "patches", "tools", "examples"):
+    for name in ("src", "patches", "tools", "examples", "tests/executor"):
         files += walk(layout.checkout / name)
     return _fingerprint(files)
 

@@ -31,6 +31,7 @@ from .variants import DEBUG, PLAIN, RELEASE, VARIANTS, Variant
 
 # The other commands need a checkout.
 _INSTALLED_COMMANDS = ("demo", "run", "env", "report", "regress")
+_TESTED_DRIVERS = "lavapipe, radv or radv-emu[:CHIP]"
 
 _Handler = Callable[[Layout, argparse.Namespace], int]
 
@@ -61,7 +62,8 @@ def _run(layout: Layout, args: argparse.Namespace) -> int:
 
 
 def _demo(layout: Layout, args: argparse.Namespace) -> int:
-    variant, driver = VARIANTS[args.variant], drivers.LAVAPIPE_WITHOUT_GL
+    variant, driver = _chosen(layout, args)
+    driver = driver.without_gl
     build.build_if_stale(layout, variant, [*driver.targets, drivers.DEMO], args.tarball)
     env = {**launch.user_environment(), "MESA_GPU_AV": args.check or args.words}
     env |= launch.variables(layout, variant, driver, env)
@@ -80,8 +82,14 @@ def _env(layout: Layout, args: argparse.Namespace) -> int:
 
 
 def _test(layout: Layout, args: argparse.Namespace) -> int:
+    variant, driver = _chosen(layout, args)
+    if driver.emulated:
+        build.build(layout, variant, [*driver.targets, *drivers.E2E_PROGRAMS], args.tarball)
+        return testing.run_built(layout, variant, ["--suite=e2e", *args.rest], driver)
+    if args.driver not in ("lavapipe", "radv"):
+        raise Error(f"the tests do not run on {args.driver}; choose {_TESTED_DRIVERS}")
     run = testing.run_on_radv if args.driver == "radv" else testing.run
-    return run(layout, VARIANTS[args.variant], args.rest, args.tarball)
+    return run(layout, variant, args.rest, args.tarball)
 
 
 def _bench(layout: Layout, args: argparse.Namespace) -> int:
@@ -195,7 +203,7 @@ def make_parser(installed: tuple[str, ...] = ()) -> argparse.ArgumentParser:
             )
         return command
 
-    command = add(_demo, "show a bug caught and a profile, on lavapipe", RELEASE.name)
+    command = add(_demo, "show a bug caught and a profile", RELEASE.name, driver=True)
     command.add_argument(
         "check", nargs="?", choices=["contraction"], help="show this check instead"
     )
@@ -205,9 +213,9 @@ def make_parser(installed: tuple[str, ...] = ()) -> argparse.ArgumentParser:
     command.epilog = 'Other arguments go to "meson test": test names, --suite NAME, --list, -v.'
     command.add_argument(
         "--driver",
-        choices=["lavapipe", "radv"],
         default="lavapipe",
-        help="radv runs the end-to-end tests on this machine's AMD GPU",
+        help=f"{_TESTED_DRIVERS}; radv runs the end-to-end tests on this machine's AMD GPU, "
+        "and radv-emu on our model of one",
     )
 
     text = "run piglit or dEQP with the feature off and on, and list what differs"

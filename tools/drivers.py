@@ -3,7 +3,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .console import Error
@@ -23,8 +23,11 @@ _GBM_BACKEND = f"{_MESA}/gbm/backends/dri/dri_gbm.so"
 _EGL_VENDOR = f"{_MESA}/egl/devenv_glvnd_egl.json"
 _GALLIUM = f"{_MESA}/gallium/targets/dri/libgallium-{MESA.version}.so"
 _CHIPS = "src/amd/common/amdgpu_devices.c"
+_EXECUTED_CHIPS = ("gfx1201", "navi21", "navi31", "polaris10", "vega10")
 
 DEMO = "examples/demo/demo"
+E2E_PROGRAMS = ("tests/e2e/e2e-player", DEMO)
+EXECUTOR = "tests/executor/libamdgpu_emu.so"
 DRIRC = "src/util"  # in Mesa's source
 
 
@@ -34,15 +37,26 @@ class Driver:
     icd: str  # Mesa's manifest for it, which points into the build directory
     gallium: str | None = None  # the OpenGL driver; None leaves OpenGL to the system
     chip: str | None = None  # what the no-op amdgpu shim poses as
+    emulated: bool = False  # whether the executor runs what is submitted to the shim
+
+    @property
+    def executes(self) -> bool:
+        return self.emulated or not self.chip
+
+    @property
+    def _preloads(self) -> list[str]:
+        return [EXECUTOR] * self.emulated + [_SHIM] * bool(self.chip)
 
     @property
     def targets(self) -> list[str]:
         targets = [self.vulkan, self.icd]
         if self.gallium:
             targets += [*_GL_LIBRARIES, _GBM_BACKEND]
-        if self.chip:
-            targets.append(_SHIM)
-        return targets
+        return targets + self._preloads
+
+    @property
+    def without_gl(self) -> "Driver":
+        return replace(self, gallium=None)
 
     @property
     def files(self) -> list[str]:
@@ -76,7 +90,7 @@ class Driver:
         return [str((build / library).parent) for library in libraries]
 
     def preloads(self, build: Path) -> list[str]:
-        return [str(build / _SHIM)] if self.chip else []
+        return [str(build / library) for library in self._preloads]
 
     def check_chip(self, mesa: Path) -> None:
         """Refuse a chip that would make the shim abort, once there is a Mesa tree to ask."""
@@ -93,19 +107,21 @@ _RADV_FILES = (f"{_RADV}/libvulkan_radeon.so", f"{_RADV}/radeon_devenv_icd.{_CPU
 LAVAPIPE_WITHOUT_GL = Driver(*_LAVAPIPE_FILES)
 RADV = Driver(*_RADV_FILES)
 RADV_SHIM = Driver(*_RADV_FILES, chip="renoir")
+RADV_EMU = Driver(*_RADV_FILES, chip="navi21", emulated=True)
 
 _BY_NAME = {
     "lavapipe": Driver(*_LAVAPIPE_FILES, gallium="llvmpipe"),
     "lavapipe-vulkan": LAVAPIPE_WITHOUT_GL,
     "zink": Driver(*_LAVAPIPE_FILES, gallium="zink"),
     "radv": RADV,
+    "radv-emu": RADV_EMU,
     "radv-shim": RADV_SHIM,
 }
-NAMES = "lavapipe, lavapipe-vulkan, radv, radv-shim[:CHIP] or zink"
+NAMES = "lavapipe, lavapipe-vulkan, radv, radv-emu[:CHIP], radv-shim[:CHIP] or zink"
 INSTALLABLE = ("lavapipe", "lavapipe-vulkan", "zink", "radv")
 
 # What "./gpu-av test" builds.  The tests find the first selected in their environment.
-FOR_TESTS = (_BY_NAME["lavapipe"], RADV_SHIM)
+FOR_TESTS = (_BY_NAME["lavapipe"], RADV_EMU)
 
 
 def switched_off(env: Environment) -> dict[str, str]:
@@ -116,8 +132,10 @@ def switched_off(env: Environment) -> dict[str, str]:
 
 def by_name(name: str) -> Driver:
     base, _, chip = name.partition(":")
-    if base == "radv-shim" and chip:
-        return Driver(*_RADV_FILES, chip=chip.lower())
+    if base == "radv-emu" and chip and chip.lower() not in _EXECUTED_CHIPS:
+        raise Error(f'unknown chip "{chip}"; the executor has {", ".join(_EXECUTED_CHIPS)}')
+    if base in ("radv-emu", "radv-shim") and chip:
+        return replace(_BY_NAME[base], chip=chip.lower())
     if name not in _BY_NAME:
         raise Error(f'unknown driver "{name}"; choose {NAMES}')
     return _BY_NAME[name]
