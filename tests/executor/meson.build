@@ -17,7 +17,7 @@ llvm_library = dep_llvm.get_variable(cmake : 'LLVM_LIBRARY_DIR', configtool : 'l
 executor = shared_library(
   'amdgpu_emu',
   files('alu.c', 'cp.c', 'decode.c', 'image.c', 'kernel.c', 'launch.c', 'memory.c', 'raster.c', 'ray.c', 'wave.c'),
-  c_args : [executor_args, '-D_GNU_SOURCE', '-DLLVM_LIBRARY="@0@"'.format(llvm_library)],
+  c_args : [executor_args, '-D_GNU_SOURCE', '-U_FILE_OFFSET_BITS', '-DLLVM_LIBRARY="@0@"'.format(llvm_library)],
   override_options : ['optimization=2', 'c_std=gnu11'],
   gnu_symbol_visibility : 'hidden',
   include_directories : mesa.get_variable('inc_include'),
