@@ -80,7 +80,7 @@ struct nir_gpu_av_driver {
     */
    uint16_t group_size;
 
-   /** Whether the driver calls nir_gpu_av_lower() itself. */
+   /** Whether the driver calls nir_gpu_av_lower() itself, and compiles nir_gpu_av_fence.h's. */
    bool lowers_late;
 
    /**

@@ -31,6 +31,13 @@ struct meter {
 };
 
 static nir_def *
+read_clock(const struct meter *m)
+{
+   nir_gpu_av_fence(m->pass);
+   return nir_gpu_av_read_clock(m->pass);
+}
+
+static nir_def *
 difference(const struct meter *m, nir_def *start, nir_def *end, uint32_t weight)
 {
    nir_builder *b = &m->pass->b;
@@ -80,13 +87,13 @@ measure_run(const struct meter *m, const struct nir_gpu_av_run *run)
    for (uint32_t i = 0; i < timed; i++) {
       b->cursor = nir_before_instr(run->pieces[i].first);
       if (!i)
-         before = nir_gpu_av_read_clock(m->pass);
-      times[i] = nir_gpu_av_read_clock(m->pass);
+         before = read_clock(m);
+      times[i] = read_clock(m);
    }
 
    b->cursor = run->end;
    if (timed)
-      times[timed] = nir_gpu_av_read_clock(m->pass);
+      times[timed] = read_clock(m);
 
    add_to_counter(m, run->sites[0].run + GPU_AV_RUN_INVOCATIONS, push_first(m));
    if (timed)

@@ -24,6 +24,11 @@ struct nir_gpu_av_run {
    nir_cursor end;
 };
 
+/* nir_gpu_av_time.c */
+
+/* Adds what nir_gpu_av_fence.h describes, if the driver takes it. */
+void nir_gpu_av_fence(struct nir_gpu_av_pass *pass);
+
 /* nir_gpu_av_runs.c */
 
 /* Appends each struct nir_gpu_av_run, and adds their sites to the table.  Appends

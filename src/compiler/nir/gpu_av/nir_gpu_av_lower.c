@@ -7,6 +7,7 @@
  * optimizing.  Those carry all that is needed, and survive serialization.
  */
 
+#include "nir_gpu_av_fence.h"
 #include "nir_gpu_av_private.h"
 
 /* NULL if it can be anything. */
@@ -64,6 +65,8 @@ lower_impl(nir_function_impl *impl)
    struct util_dynarray found = UTIL_DYNARRAY_INIT;
    nir_foreach_block(block, impl) {
       nir_foreach_instr(instr, block) {
+         if (nir_gpu_av_is_fence(instr))
+            continue;
          if (nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker) ||
              nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_guard))
             util_dynarray_append(&found, nir_instr_as_intrinsic(instr));

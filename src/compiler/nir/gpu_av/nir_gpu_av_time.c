@@ -11,7 +11,8 @@
  * while other shaders, or other subgroups on the same clock, run.
  */
 
-#include "nir_gpu_av_private.h"
+#include "nir_gpu_av_fence.h"
+#include "nir_gpu_av_lines.h"
 
 struct timer {
    struct nir_gpu_av_pass *pass;
@@ -24,6 +25,15 @@ nir_gpu_av_read_clock(struct nir_gpu_av_pass *pass)
    nir_builder *b = &pass->b;
    return nir_channel(b, nir_shader_clock(b, .memory_scope = pass->options->driver->clock_scope),
                       0);
+}
+
+void
+nir_gpu_av_fence(struct nir_gpu_av_pass *pass)
+{
+   if (pass->options->driver->lowers_late) {
+      nir_def *unused = nir_imm_int(&pass->b, 0);
+      nir_gpu_av_marker(&pass->b, unused, unused, .base = NIR_GPU_AV_FENCE);
+   }
 }
 
 static void
@@ -188,6 +198,7 @@ nir_gpu_av_time(struct nir_gpu_av_pass *pass, const struct util_dynarray *exits)
       nir_foreach_instr_safe(instr, block) {
          if (nir_gpu_av_lets_others_run(pass, instr)) {
             b->cursor = nir_before_instr(instr);
+            nir_gpu_av_fence(pass);
             nir_store_var(b, t.elapsed, time_so_far(&t), 1);
             b->cursor = nir_after_instr(instr);
             start_clock(&t);
@@ -209,6 +220,11 @@ nir_gpu_av_time(struct nir_gpu_av_pass *pass, const struct util_dynarray *exits)
 
    util_dynarray_foreach(exits, struct nir_gpu_av_exit, exit) {
       b->cursor = nir_before_instr(exit->instr);
+
+      /* What sinks past a discard is work that those who leave are spared. */
+      if (!exit->condition)
+         nir_gpu_av_fence(pass);
+
       if (leave_together) {
          nir_def *cycles = time_so_far(&t);
          nir_def *ended = ballot(&t, NULL);

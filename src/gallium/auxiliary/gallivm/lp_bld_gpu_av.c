@@ -479,9 +479,11 @@ lp_build_gpu_av_add(struct gallivm_state *gallivm, LLVMValueRef mask, LLVMValueR
 }
 
 LLVMValueRef
-lp_build_gpu_av_fenced_clock(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av)
+lp_build_gpu_av_clock(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av, bool fenced)
 {
-   return call(gallivm, av, offsetof(struct lp_gpu_av_functions, read_fenced_clock),
+   return call(gallivm, av,
+               fenced ? offsetof(struct lp_gpu_av_functions, read_fenced_clock)
+                      : offsetof(struct lp_gpu_av_functions, read_clock),
                int_type(gallivm, 32), NULL, 0);
 }
 

@@ -63,18 +63,15 @@ LLVMValueRef lp_build_gpu_av_invariant(struct gallivm_state *gallivm,
 LLVMValueRef lp_build_gpu_av_guard(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
                                    LLVMValueRef mask, LLVMValueRef size, LLVMValueRef address);
 
-/** 32 bits.  NULL if the processor has no clock that is cheaper than the system's. */
-LLVMValueRef lp_build_gpu_av_clock(struct gallivm_state *gallivm);
+/** 32 bits, for a shader without a record.  NULL where the system's clock must serve. */
+LLVMValueRef lp_build_gpu_av_wall_clock(struct gallivm_state *gallivm);
 
 /** A number that is likely to differ between threads. */
 LLVMValueRef lp_build_gpu_av_thread(struct gallivm_state *gallivm);
 
-/**
- * The same clock, or the system's, for timing lines.  It is a call, since LLVM moves
- * arithmetic across anything else, and the processor runs nothing beside it.
- */
-LLVMValueRef lp_build_gpu_av_fenced_clock(struct gallivm_state *gallivm,
-                                          const struct lp_build_gpu_av *av);
+/** 32 bits of the thread's own time.  The processor runs nothing beside a fenced reading. */
+LLVMValueRef lp_build_gpu_av_clock(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av,
+                                   bool fenced);
 
 /** Keeps LLVM from putting off a value's computation beyond the next call. */
 void lp_build_gpu_av_pin(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,

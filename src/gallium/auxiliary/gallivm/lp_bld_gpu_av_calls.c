@@ -160,5 +160,10 @@ find_outside(const struct lp_gpu_av_query *query, uint32_t lanes, const char *ta
    return 0;
 }
 
-const struct lp_gpu_av_functions lp_gpu_av_functions = { report, report_deferred, find_outside,
-                                                         lp_gpu_av_read_fenced_clock };
+const struct lp_gpu_av_functions lp_gpu_av_functions = {
+   .report = report,
+   .report_deferred = report_deferred,
+   .find_outside = find_outside,
+   .read_clock = lp_gpu_av_read_clock,
+   .read_fenced_clock = lp_gpu_av_read_fenced_clock,
+};

@@ -1,9 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The timer's clock.  Asking the system for the time costs as much as a short shader. */
+/* The timer's clock, which counts only the time that its thread has run shaders.
+ *
+ * Asking the system for a thread's time costs more than a short shader.  So the clock
+ * follows the wall clock, and is set right whenever SYNC_NS of that have passed.  An
+ * interruption that is longer is therefore taken out of the very measurement that it hit.
+ */
+
+#include <time.h>
 
 #include "util/os_time.h"
 #include "util/u_call_once.h"
+#include "util/u_thread.h"
 #include "lp_bld_const.h"
 #include "lp_bld_gpu_av.h"
 #include "lp_bld_gpu_av_calls.h"
@@ -19,6 +27,18 @@
 
 /* So that 32 bits last for several seconds. */
 #define TSC_SHIFT 2
+
+#define SYNC_NS 50000
+
+static __THREAD_INITIAL_EXEC struct {
+   /* The last reading, in ticks. */
+   uint64_t value;
+   /* When it was last set right: its value, the wall clock's, and the thread's nanoseconds. */
+   uint64_t synced_value, synced_wall;
+   int64_t synced_ns;
+   /* SYNC_NS in ticks, or 0 if the thread has never read the clock. */
+   uint64_t interval;
+} thread_clock;
 
 /* 0 unless the time stamp counter runs at a constant rate. */
 static double tsc_period;
@@ -67,26 +87,78 @@ has_tsc(void)
    return tsc_period > 0;
 }
 
-static bool
-uses_tsc(mesa_scope scope)
-{
-   return (scope == LP_GPU_AV_QUICK_CLOCK || scope == LP_GPU_AV_FENCED_CLOCK) && has_tsc();
-}
-
 double
 lp_gpu_av_clock_period(mesa_scope scope)
 {
-   return uses_tsc(scope) ? tsc_period : 1;
+   return has_tsc() ? tsc_period : 1;
 }
 
-uint32_t
-lp_gpu_av_read_clock(mesa_scope scope)
+/* The device has asked for the period. */
+static uint64_t
+read_wall_clock(void)
 {
 #if HAS_TSC
-   if (uses_tsc(scope))
+   if (tsc_period > 0)
       return __builtin_ia32_rdtsc() >> TSC_SHIFT;
 #endif
    return os_time_get_nano();
+}
+
+static int64_t
+read_thread_ns(void)
+{
+#ifdef CLOCK_THREAD_CPUTIME_ID
+   struct timespec now;
+   if (!clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now))
+      return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+#endif
+   return os_time_get_nano();
+}
+
+/* The wall clock is read last, so the system call is in no measurement. */
+static void
+restart_at(int64_t thread_ns)
+{
+   thread_clock.synced_value = thread_clock.value;
+   thread_clock.synced_ns = thread_ns;
+   thread_clock.synced_wall = read_wall_clock();
+}
+
+static ATTRIBUTE_NOINLINE void
+set_right(uint64_t passed)
+{
+   const double period = lp_gpu_av_clock_period(LP_GPU_AV_QUICK_CLOCK);
+   const int64_t thread_ns = read_thread_ns();
+   const uint64_t ran = (uint64_t)((double)(thread_ns - thread_clock.synced_ns) / period);
+
+   thread_clock.value = MAX2(thread_clock.value, thread_clock.synced_value + MIN2(passed, ran));
+   thread_clock.interval = (uint64_t)(SYNC_NS / period);
+   restart_at(thread_ns);
+}
+
+uint32_t
+lp_gpu_av_read_clock(void)
+{
+   const uint64_t passed = read_wall_clock() - thread_clock.synced_wall;
+   if (likely(passed < thread_clock.interval))
+      thread_clock.value = thread_clock.synced_value + passed;
+   else
+      set_right(passed);
+   return thread_clock.value;
+}
+
+void
+lp_gpu_av_pause_clock(void)
+{
+   if (thread_clock.interval)
+      lp_gpu_av_read_clock();
+}
+
+void
+lp_gpu_av_resume_clock(void)
+{
+   if (thread_clock.interval)
+      restart_at(read_thread_ns());
 }
 
 /* Threads' stacks lie side by side, and are 8 MiB each unless the system says otherwise. */
@@ -102,23 +174,25 @@ lp_build_gpu_av_thread(struct gallivm_state *gallivm)
    return LLVMBuildLShr(builder, address, lp_build_const_int32(gallivm, 23), "");
 }
 
+static void
+finish_instructions(void)
+{
+#if HAS_TSC
+   __builtin_ia32_lfence();
+#endif
+}
+
 uint32_t
 lp_gpu_av_read_fenced_clock(void)
 {
-#if HAS_TSC
-   /* The device has asked for the period. */
-   if (tsc_period > 0) {
-      __builtin_ia32_lfence();
-      const uint64_t ticks = __builtin_ia32_rdtsc();
-      __builtin_ia32_lfence();
-      return ticks >> TSC_SHIFT;
-   }
-#endif
-   return os_time_get_nano();
+   finish_instructions();
+   const uint32_t ticks = lp_gpu_av_read_clock();
+   finish_instructions();
+   return ticks;
 }
 
 LLVMValueRef
-lp_build_gpu_av_clock(struct gallivm_state *gallivm)
+lp_build_gpu_av_wall_clock(struct gallivm_state *gallivm)
 {
    LLVMBuilderRef builder = gallivm->builder;
    if (!has_tsc())

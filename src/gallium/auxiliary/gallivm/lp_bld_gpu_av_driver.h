@@ -21,10 +21,14 @@ struct nir_gpu_av_driver lp_gpu_av_compiler(const struct gpu_av_options *options
 #define LP_GPU_AV_QUICK_CLOCK  SCOPE_INVOCATION
 #define LP_GPU_AV_FENCED_CLOCK SCOPE_SHADER_CALL
 
-/** Nanoseconds for each tick of a shader's clock of that scope. */
+/** Nanoseconds for each tick of either. */
 double lp_gpu_av_clock_period(mesa_scope scope);
 
-/** The same clock, for C. */
-uint32_t lp_gpu_av_read_clock(mesa_scope scope);
+/** The quick clock, for C. */
+uint32_t lp_gpu_av_read_clock(void);
+
+/** Enclose work that a shader sets off but that is the driver's own, such as compiling. */
+void lp_gpu_av_pause_clock(void);
+void lp_gpu_av_resume_clock(void);
 
 #endif

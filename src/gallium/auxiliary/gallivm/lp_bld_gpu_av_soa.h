@@ -120,7 +120,21 @@ gpu_av_end_piece(struct lp_build_nir_soa_context *bld, nir_instr *clock)
    }
 
    _mesa_set_destroy(piece, NULL);
-   return lp_build_gpu_av_fenced_clock(bld->base.gallivm, &bld->gpu_av);
+   return lp_build_gpu_av_clock(bld->base.gallivm, &bld->gpu_av, true);
+}
+
+/* NULL for the application's clocks. */
+static LLVMValueRef
+gpu_av_clock(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *clock)
+{
+   const mesa_scope scope = nir_intrinsic_memory_scope(clock);
+   if (scope != LP_GPU_AV_QUICK_CLOCK && scope != LP_GPU_AV_FENCED_CLOCK)
+      return NULL;
+   if (!bld->gpu_av.record)
+      return lp_build_gpu_av_wall_clock(bld->base.gallivm);
+   return scope == LP_GPU_AV_FENCED_CLOCK
+             ? gpu_av_end_piece(bld, &clock->instr)
+             : lp_build_gpu_av_clock(bld->base.gallivm, &bld->gpu_av, false);
 }
 
 /* Returns false for an intrinsic that is left to the caller. */
@@ -156,10 +170,7 @@ visit_gpu_av(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
       break;
 
    case nir_intrinsic_shader_clock:
-      if (nir_intrinsic_memory_scope(instr) == LP_GPU_AV_QUICK_CLOCK)
-         result[0] = result[1] = lp_build_gpu_av_clock(gallivm);
-      else if (nir_intrinsic_memory_scope(instr) == LP_GPU_AV_FENCED_CLOCK)
-         result[0] = result[1] = gpu_av_end_piece(bld, &instr->instr);
+      result[0] = result[1] = gpu_av_clock(bld, instr);
       break;
 
    case nir_intrinsic_ballot:

@@ -11,10 +11,8 @@
 
 /* Only the timer's additions are left in a shader without sites whose writes are all hidden. */
 static bool
-remove_timer(nir_builder *b, nir_intrinsic_instr *intr, void *clock_scope)
+remove_timer(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   if (intr->intrinsic == nir_intrinsic_shader_clock)
-      *(mesa_scope *)clock_scope = nir_intrinsic_memory_scope(intr);
    if (intr->intrinsic != nir_intrinsic_global_atomic || !nir_def_is_unused(&intr->def))
       return false;
 
@@ -43,8 +41,7 @@ lp_gpu_av_keep_linear(struct lp_fragment_shader *shader)
 
    nir_shader *plain = nir_shader_clone(NULL, timed);
    choose_timed_body(nir_shader_get_entrypoint(plain));
-   bool progress = nir_shader_intrinsics_pass(plain, remove_timer, nir_metadata_control_flow,
-                                              &shader->gpu_av_clock_scope);
+   bool progress = nir_shader_intrinsics_pass(plain, remove_timer, nir_metadata_control_flow, NULL);
    while (progress) {
       progress = nir_opt_dce(plain);
       progress |= nir_opt_dead_cf(plain);
@@ -73,14 +70,13 @@ run_timed(const struct lp_rast_state *state, uint32_t x, uint32_t y, uint32_t wi
           uint8_t *color, uint32_t stride)
 {
    const struct lp_fragment_shader_variant *variant = state->variant;
-   const mesa_scope scope = variant->shader->gpu_av_clock_scope;
-   const uint32_t start = lp_gpu_av_read_clock(scope);
+   const uint32_t start = lp_gpu_av_read_clock();
 
    /* If this declines, the general code runs, with its own timer. */
    if (!variant->jit_linear_untimed(state, x, y, width, height, a0, dadx, dady, color, stride))
       return false;
 
-   const uint32_t ticks = lp_gpu_av_read_clock(scope) - start;
+   const uint32_t ticks = lp_gpu_av_read_clock() - start;
    const struct gpu_av_record *record =
       pointer(((const struct lp_rast_shader_inputs *)a0)[-1].gpu_av_record);
    const struct gpu_av_results *results = pointer(record->results);
