@@ -24,6 +24,13 @@ struct spirv_to_nir_options;
 struct vk_command_buffer;
 struct vk_device;
 
+/**
+ * In the VkMemoryAllocateFlagsInfo of memory for results.  The host reads them while work runs and
+ * after a reset, so the device should keep none of this memory in a cache.  Shaders write it only
+ * with atomics, and load only what the host has written.
+ */
+#define VK_GPU_AV_MEMORY_ALLOCATE_UNCACHED_BIT 0x40000000
+
 /** A dispatch of our own, which checks and copies the arguments of the command that follows. */
 struct vk_gpu_av_dispatch {
    /** A compute pipeline made from NIR.  It has no sets. */
@@ -59,9 +66,9 @@ struct vk_gpu_av_driver {
                        uint64_t address);
 
    /**
-    * Has the device store the value on reaching this point, without waiting for
-    * earlier commands, even inside a render pass.  Without this operation, the
-    * loss of a device names no command.
+    * Has the device store the value on reaching this point, even inside a render
+    * pass.  It waits for earlier commands only as earlier barriers ask.  Without
+    * this operation, the loss of a device names no command.
     */
    void (*write_marker)(struct vk_command_buffer *command_buffer, uint64_t address, uint32_t value);
 

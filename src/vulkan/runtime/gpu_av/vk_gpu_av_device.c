@@ -50,7 +50,7 @@ init_fallback(struct vk_gpu_av_device *av)
    const struct gpu_av_memory *memory = &av->fallback.memory;
    size_t used = 0;
 
-   if (!gpu_av_ledger_init(&av->fallback.ledger, &av->heap.allocator) ||
+   if (!gpu_av_ledger_init(&av->fallback.ledger, &av->results.allocator) ||
        !vk_gpu_av_heap_alloc(&av->heap, 2048, &av->fallback.memory))
       return false;
 
@@ -85,6 +85,7 @@ destroy(struct vk_gpu_av_device *av)
    vk_gpu_av_indirect_finish(av);
    util_dynarray_fini(&av->print_logs);
    vk_gpu_av_heap_finish(&av->heap);
+   vk_gpu_av_heap_finish(&av->results);
    mtx_destroy(&av->queue_lock);
    simple_mtx_destroy(&av->lock);
    av->vk->gpu_av = NULL;
@@ -213,7 +214,8 @@ vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *d
       av->options = *options;
       av->time_detail = gpu_av_profile_detail(options, device->enabled_extensions.KHR_swapchain);
       av->private_slot = p_atomic_inc_return(&device->private_data_next_index);
-      vk_gpu_av_heap_init(&av->heap, device);
+      vk_gpu_av_heap_init(&av->heap, device, 0);
+      vk_gpu_av_heap_init(&av->results, device, VK_GPU_AV_MEMORY_ALLOCATE_UNCACHED_BIT);
       simple_mtx_init(&av->lock, mtx_plain);
       mtx_init(&av->queue_lock, mtx_plain | mtx_recursive);
       list_inithead(&av->queues);

@@ -37,6 +37,8 @@ struct vk_gpu_av_device {
    struct gpu_av_session *session;
    enum gpu_av_detail time_detail;
    struct vk_gpu_av_heap heap;
+   /** Uncached memory, for the faults, prints and markers that the host reads at any time. */
+   struct vk_gpu_av_heap results;
    /** Where in an object's private data its state is. */
    uint32_t private_slot;
 

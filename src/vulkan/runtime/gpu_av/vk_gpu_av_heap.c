@@ -53,8 +53,9 @@ destroy_block(struct vk_device *device, struct block *block)
 }
 
 static bool
-back_block(struct vk_device *device, struct block *block, uint64_t size, void **map)
+back_block(const struct vk_gpu_av_heap *heap, struct block *block, uint64_t size, void **map)
 {
+   struct vk_device *device = heap->device;
    const struct vk_device_dispatch_table *next = &device->dispatch_table;
    VkDevice handle = vk_device_to_handle(device);
 
@@ -72,7 +73,7 @@ back_block(struct vk_device *device, struct block *block, uint64_t size, void **
 
    const VkMemoryAllocateFlagsInfo flags = {
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-      .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
+      .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT | heap->flags,
    };
    const VkMemoryAllocateInfo memory_info = {
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
@@ -97,7 +98,7 @@ alloc_block(struct vk_gpu_av_heap *heap, uint64_t size, struct gpu_av_memory *me
    list_addtail(&block->link, &heap->blocks);
 
    void *map;
-   if (!back_block(heap->device, block, size, &map)) {
+   if (!back_block(heap, block, size, &map)) {
       destroy_block(heap->device, block);
       return false;
    }
@@ -181,9 +182,12 @@ vk_gpu_av_heap_buffer(const struct gpu_av_memory *memory)
 }
 
 void
-vk_gpu_av_heap_init(struct vk_gpu_av_heap *heap, struct vk_device *device)
+vk_gpu_av_heap_init(struct vk_gpu_av_heap *heap, struct vk_device *device,
+                    VkMemoryAllocateFlags flags)
 {
-   *heap = (struct vk_gpu_av_heap){ .allocator = { heap_alloc, heap_free }, .device = device };
+   *heap = (struct vk_gpu_av_heap){ .allocator = { heap_alloc, heap_free },
+                                    .device = device,
+                                    .flags = flags };
    simple_mtx_init(&heap->lock, mtx_plain);
    list_inithead(&heap->blocks);
 }

@@ -18,6 +18,7 @@ struct vk_device;
 struct vk_gpu_av_heap {
    struct gpu_av_allocator allocator;
    struct vk_device *device;
+   VkMemoryAllocateFlags flags;
 
    simple_mtx_t lock;
    struct list_head blocks;
@@ -27,7 +28,8 @@ struct vk_gpu_av_heap {
    struct util_dynarray unused[VK_GPU_AV_HEAP_MAX_ORDER + 1];
 };
 
-void vk_gpu_av_heap_init(struct vk_gpu_av_heap *heap, struct vk_device *device);
+void vk_gpu_av_heap_init(struct vk_gpu_av_heap *heap, struct vk_device *device,
+                         VkMemoryAllocateFlags flags);
 
 /** Frees everything, even what is still allocated. */
 void vk_gpu_av_heap_finish(struct vk_gpu_av_heap *heap);

@@ -12,16 +12,14 @@
 void
 vk_gpu_av_mark_progress(struct vk_gpu_av_recording *recording, VkCommandBuffer handle)
 {
-   const struct vk_gpu_av_driver *driver = recording->object.device->driver;
-   if (!driver->write_marker)
+   struct vk_gpu_av_device *av = recording->object.device;
+   if (!av->driver->write_marker)
       return;
 
-   if (!recording->begun)
-      recording->begun =
-         vk_gpu_av_recording_alloc(recording, sizeof(uint32_t), &recording->begun_address);
-   if (recording->begun) {
-      driver->write_marker(
-         vk_command_buffer_from_handle(handle), recording->begun_address,
+   if (recording->begun.map ||
+       vk_gpu_av_heap_alloc(&av->results, sizeof(uint32_t), &recording->begun)) {
+      av->driver->write_marker(
+         vk_command_buffer_from_handle(handle), recording->begun.address,
          util_dynarray_num_elements(&recording->commands, struct vk_gpu_av_command));
    }
 }
@@ -37,7 +35,8 @@ bool
 vk_gpu_av_progress_update(struct vk_gpu_av_progress *progress,
                           const struct vk_gpu_av_recording *recording)
 {
-   const uint32_t begun = recording->begun ? p_atomic_read(recording->begun) : 0;
+   const uint32_t begun =
+      recording->begun.map ? p_atomic_read((uint32_t *)recording->begun.map) : 0;
 
    util_dynarray_foreach_reverse(&recording->calls, struct vk_gpu_av_call, call) {
       if (call->commands_before == begun && vk_gpu_av_progress_update(progress, call->recording))

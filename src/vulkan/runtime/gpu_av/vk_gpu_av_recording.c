@@ -14,6 +14,7 @@ release_contents(struct vk_gpu_av_recording *recording)
       vk_gpu_av_unref(*object);
    util_dynarray_foreach(&recording->chunks, struct gpu_av_memory, chunk)
       vk_gpu_av_heap_free(&recording->object.device->heap, chunk);
+   vk_gpu_av_heap_free(&recording->object.device->results, &recording->begun);
    ralloc_free(recording->mem_ctx);
 }
 
@@ -39,7 +40,6 @@ init_contents(struct vk_gpu_av_recording *recording)
    recording->copied_arguments = 0;
    recording->prints = false;
    recording->label = &no_label;
-   recording->begun = NULL;
    util_dynarray_init(&recording->chunks, mem_ctx);
    util_dynarray_init(&recording->commands, mem_ctx);
    util_dynarray_init(&recording->calls, mem_ctx);
@@ -72,7 +72,7 @@ vk_gpu_av_recording_begin(struct vk_gpu_av_object *command_buffer,
          return NULL;
 
       recording->command_buffer = vk_gpu_av_ref(command_buffer);
-      ready = gpu_av_ledger_init(&recording->ledger, &av->heap.allocator);
+      ready = gpu_av_ledger_init(&recording->ledger, &av->results.allocator);
    }
 
    if (ready && init_contents(recording))
@@ -219,8 +219,8 @@ vk_gpu_av_recording_start(struct vk_gpu_av_recording *recording)
 {
    struct vk_gpu_av_device *av = recording->object.device;
 
-   if (!recording->running && recording->begun)
-      *recording->begun = 0;
+   if (!recording->running && recording->begun.map)
+      *(uint32_t *)recording->begun.map = 0;
 
    if (!recording->running++ && recording->prints) {
       if (av->print_logs.size)

@@ -62,9 +62,8 @@ struct vk_gpu_av_recording {
    bool prints;
    /** How many executions have begun and are not yet reported.  Under the queue lock. */
    uint32_t running;
-   /** Hidden memory in which the device counts the commands that have begun.  May be NULL. */
-   uint32_t *begun;
-   uint64_t begun_address;
+   /** A uint32_t in which the device counts the commands that have begun.  May have no map. */
+   struct gpu_av_memory begun;
 
    /** Host memory that lasts until the recording is reset, and a ralloc context for it. */
    linear_ctx *linear;
