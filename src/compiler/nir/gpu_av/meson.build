@@ -38,6 +38,7 @@ files_libnir_gpu_av = files(
   'nir_gpu_av_report.c',
   'nir_gpu_av_runs.c',
   'nir_gpu_av_shadow.c',
+  'nir_gpu_av_split.c',
   'nir_gpu_av_texels.c',
   'nir_gpu_av_time.c',
   'nir_gpu_av_undefined.c',

@@ -343,7 +343,7 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
    if (options->driver->native)
       leave_to_driver(&pass, &checks);
    else
-      nir_gpu_av_record_checks(&pass, checks.data, &exits);
+      nir_gpu_av_record_checks(&pass, &checks, &exits);
    if (options->user->flags & GPU_AV_TIME)
       add_timing(&pass, &exits, &runs);
    nir_gpu_av_remove_exits(&exits);

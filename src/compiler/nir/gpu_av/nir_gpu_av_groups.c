@@ -33,10 +33,11 @@ no_checks(const struct planner *p)
                             _mesa_pointer_set_create(p->pass->mem_ctx) };
 }
 
+/* A key for the set of sites, in which each part of a row counts as one. */
 static const void *
 site_of(const struct planner *p, const struct nir_gpu_av_check *check)
 {
-   return gpu_av_site_table_get(p->pass->options->table, check->row);
+   return (const char *)gpu_av_site_table_get(p->pass->options->table, check->row) + check->part;
 }
 
 static void

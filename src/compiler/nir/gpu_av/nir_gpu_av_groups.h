@@ -13,6 +13,11 @@ struct nir_gpu_av_group {
    struct util_dynarray checks;
 };
 
+/* Where one access could fail several checks between two reports, gives each a marker and an
+ * entry in checks.  The access's own entry stays, and no marker refers to it.
+ */
+void nir_gpu_av_split_checks(struct nir_gpu_av_pass *pass, struct util_dynarray *checks);
+
 /* Appends each struct nir_gpu_av_group.  A marker's BASE is its place in checks. */
 void nir_gpu_av_plan_groups(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_check *checks,
                             struct util_dynarray *groups);

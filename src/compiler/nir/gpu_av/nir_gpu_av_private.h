@@ -34,6 +34,8 @@ struct nir_gpu_av_fault {
 struct nir_gpu_av_check {
    nir_intrinsic_instr *marker;
    uint32_t row;
+   /* Which of the row's checks it is, once nir_gpu_av_split_checks() has told them apart. */
+   uint8_t part;
    struct nir_gpu_av_fault fault;
 };
 
@@ -477,7 +479,7 @@ void nir_gpu_av_remove_exits(const struct util_dynarray *exits);
 /* nir_gpu_av_record.c */
 
 /* Replaces each check's marker, whose BASE is its place in checks, and marks the reports. */
-void nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_check *checks,
+void nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, struct util_dynarray *checks,
                               const struct util_dynarray *exits);
 
 /* nir_gpu_av_report.c */

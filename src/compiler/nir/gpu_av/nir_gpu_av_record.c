@@ -31,6 +31,7 @@ struct word {
 /* A site in a group.  Unrolling and inlining give it several checks. */
 struct member {
    uint32_t row;
+   uint8_t part;
    /* Whether a good access can follow a bad one, and must not replace its values. */
    bool repeats;
    /* The index of the first instruction that can come after one of its checks. */
@@ -45,12 +46,13 @@ struct layout {
    nir_variable *mask;
 };
 
-/* Returns member_count if the row has none. */
+/* Returns member_count if the check has none. */
 static unsigned
-find_member(const struct layout *layout, uint32_t row)
+find_member(const struct layout *layout, const struct nir_gpu_av_check *check)
 {
    unsigned i = 0;
-   while (i < layout->member_count && layout->members[i].row != row)
+   while (i < layout->member_count &&
+          (layout->members[i].row != check->row || layout->members[i].part != check->part))
       i++;
    return i;
 }
@@ -93,12 +95,12 @@ add_variable(nir_builder *b, const char *name)
 static void
 add_to_layout(nir_builder *entry, struct layout *layout, const struct nir_gpu_av_check *check)
 {
-   const unsigned number = find_member(layout, check->row);
+   const unsigned number = find_member(layout, check);
    const bool is_new = number == layout->member_count;
    struct member *member = &layout->members[number];
 
    if (is_new) {
-      *member = (struct member){ .row = check->row, .start = UINT32_MAX };
+      *member = (struct member){ .row = check->row, .part = check->part, .start = UINT32_MAX };
       layout->member_count++;
    }
    if (!layout->mask) {
@@ -131,7 +133,7 @@ add_to_layout(nir_builder *entry, struct layout *layout, const struct nir_gpu_av
 static void
 note_failure(nir_builder *b, const struct layout *layout, const struct nir_gpu_av_check *check)
 {
-   const unsigned number = find_member(layout, check->row);
+   const unsigned number = find_member(layout, check);
    const struct member *member = &layout->members[number];
    nir_def *bad = check->fault.bad;
 
@@ -212,11 +214,12 @@ flush(struct nir_gpu_av_pass *pass, const struct layout *layout, nir_instr *befo
 }
 
 void
-nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_check *checks,
+nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, struct util_dynarray *checks,
                          const struct util_dynarray *exits)
 {
    struct util_dynarray groups = nir_gpu_av_new_array(pass);
-   nir_gpu_av_plan_groups(pass, checks, &groups);
+   nir_gpu_av_split_checks(pass, checks);
+   nir_gpu_av_plan_groups(pass, checks->data, &groups);
 
    /* All are laid out first, while the indices and blocks are still those of the plan. */
    const unsigned count = util_dynarray_num_elements(&groups, struct nir_gpu_av_group);
