@@ -121,6 +121,9 @@ struct gpu_av_site_table {
    uint32_t sets;
    /** A bit for each vertex attribute location that the shader consumes. */
    uint32_t vertex_inputs;
+   /** Whether the shader asks for an array's length.  Only the passes read it, so it is not stored.
+    */
+   bool asks_length;
 
    /** struct gpu_av_line_site, in the order of their counters. */
    struct util_dynarray lines;

@@ -24,7 +24,7 @@ class Settings:
     run_directory: Path
     environment: dict[str, str]
     timeout: float
-    executes: bool
+    executes: bool = True
 
 
 class Case:
@@ -64,6 +64,7 @@ class Case:
         env: dict[str, str] | None = None,
         without: Sequence[str] = (),
         bare: bool = False,
+        compute_queue: bool = False,
         messenger: Sequence[str] = (),
     ) -> Gpu:
         """Start a process and return its device.
@@ -80,7 +81,7 @@ class Case:
         severities = sum(_SEVERITIES[name] for name in messenger)
         process.send("instance", bare=bare, severities=severities, presents="swapchain" in features)
         instance = Instance(process, expect, self.settings.shader_cache)
-        self._gpus.append(Gpu(instance, features, without, bare))
+        self._gpus.append(Gpu(instance, features, without, bare=bare, compute_queue=compute_queue))
         return self._gpus[-1]
 
     def start_gl(
@@ -97,6 +98,10 @@ class Case:
         if process.wait():
             raise Failure(f"the exit status is {process.status}")
         return expect
+
+    @property
+    def processes(self) -> list[Process]:
+        return [process for process, _ in self._runs]
 
     def file(self, name: str, text: str) -> str:
         """Write a file that the test's processes share, and return its path."""

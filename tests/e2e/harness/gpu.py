@@ -66,7 +66,7 @@ class Gpu(Device):
     """
 
     def __init__(
-        self, instance: Instance, features: Sequence[str], without: Sequence[str], bare: bool
+        self, instance: Instance, features: Sequence[str], without: Sequence[str], **kind: bool
     ):
         super().__init__(instance)
         wanted = _with_needs(features)
@@ -74,19 +74,24 @@ class Gpu(Device):
             "with": f"+{'+'.join(sorted(wanted))}+",
             "without": f"+{'+'.join(without)}+",
         }
-        if missing := self.ask("device", bare=bare, names=len(wanted) + len(without), **lists):
+        if missing := self.ask("device", names=len(wanted) + len(without), **kind, **lists):
             raise Skip(f"the device lacks {missing}")
         self.alive = True
         self._now = _Recording("main commands")
         self._target: Target | None = None
 
     def another_device(self, *features: str) -> "Gpu":
-        return Gpu(self.instance, features, (), bare=False)
+        return Gpu(self.instance, features, ())
 
     @functools.cached_property
     def limits(self) -> dict[str, int]:
         """Those that reply_limits() in player/device.c lists."""
         return parse_numbers(self.ask("limits"))
+
+    @property
+    def range_granule(self) -> int:
+        """What the driver rounds a buffer's range up to, as length() shows."""
+        return self.limits["robustStorageBufferAccessSizeAlignment"]
 
     def exit(self, status: int | set[int] = 0, tear_down: bool = True) -> None:
         """End the process, and expect its status: minus the number of a fatal signal."""

@@ -343,18 +343,20 @@ choose_features(const struct call *c, struct device_request *request)
    return NULL;
 }
 
+/* The first family that can draw, or that can only dispatch. */
 static uint32_t
-find_graphics_family(VkPhysicalDevice physical)
+find_family(VkPhysicalDevice physical, bool compute_only)
 {
+   const VkQueueFlags both = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
    VkQueueFamilyProperties families[16];
    uint32_t count = ARRAY_SIZE(families);
    vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
 
    for (uint32_t i = 0; i < count; i++) {
-      if (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT)
+      if ((families[i].queueFlags & both) == (compute_only ? VK_QUEUE_COMPUTE_BIT : both))
          return i;
    }
-   fail("the device has no graphics queue");
+   fail("the device has no such queue");
 }
 
 _Thread_local bool out_of_memory;
@@ -401,7 +403,7 @@ create_device(const struct call *c)
    }
 
    device->instance = instance;
-   device->family = find_graphics_family(device->physical);
+   device->family = find_family(device->physical, arg(c, "compute_queue"));
    device->queue_locks_itself = names(c, "with", "internallySynchronizedQueues");
    const VkDeviceQueueInfo2 queue = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2,
@@ -513,6 +515,11 @@ reply_limits(const struct call *c)
    };
    get_properties(c, &generated);
 
+   VkPhysicalDeviceRobustness2PropertiesEXT robustness = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_PROPERTIES_EXT,
+   };
+   get_properties(c, &robustness);
+
 #define LIMIT(structure, name) reply("%s=%" PRIu32 " ", #name, (structure).name)
    LIMIT(core.limits, maxBoundDescriptorSets);
    LIMIT(core.limits, maxComputeWorkGroupCount[0]);
@@ -534,6 +541,8 @@ reply_limits(const struct call *c)
    LIMIT(rays, maxRayDispatchInvocationCount);
    LIMIT(generated, supportedIndirectCommandsShaderStagesPipelineBinding);
 #undef LIMIT
+   reply("robustStorageBufferAccessSizeAlignment=%" PRIu64 " ",
+         robustness.robustStorageBufferAccessSizeAlignment);
    reply("isCpu=%d ", core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
    reply("cooperativeMatrixSide=%" PRIu32 "\n", cooperative_matrix_side(c->device->physical));
 }

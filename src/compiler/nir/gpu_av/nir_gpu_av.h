@@ -53,6 +53,9 @@ struct nir_gpu_av_driver {
     */
    bool has_null_element;
 
+   /** If not 0, the power of two to which it rounds a buffer's range up, as length() shows. */
+   uint8_t range_granule;
+
    mesa_scope clock_scope;
    /** How many of the clock's low bits count, at most 32. */
    uint8_t clock_bits;

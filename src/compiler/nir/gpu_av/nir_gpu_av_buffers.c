@@ -198,6 +198,18 @@ look_up(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
                                 : (struct nir_gpu_av_descriptor){ 0 };
 }
 
+/* A shader that asks for a length may use all that the driver tells it of, in any buffer. */
+static nir_def *
+allowed_range(struct nir_gpu_av_pass *pass, nir_def *range)
+{
+   nir_builder *b = &pass->b;
+   const int granule = pass->options->driver->range_granule;
+   if (!granule || !pass->options->table->asks_length)
+      return range;
+
+   return nir_iand_imm(b, nir_uadd_sat(b, range, nir_imm_int(b, granule - 1)), -granule);
+}
+
 static void
 test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with_range,
      struct nir_gpu_av_fault *fault)
@@ -212,7 +224,8 @@ test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with
    }
 
    *fault = (struct nir_gpu_av_fault){
-      .bad = with_range ? exceeds(b, access, descriptor.usable_size) : descriptor.unfit,
+      .bad = with_range ? exceeds(b, access, allowed_range(pass, descriptor.usable_size))
+                        : descriptor.unfit,
       .detail = descriptor.missing,
       .values = { with_range ? wrapped_offset(b, access) : NULL, access->binding.element,
                   with_range ? descriptor.size : NULL },
@@ -339,8 +352,10 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    }
 
    nir_deref_instr *array = as_length_query(instr);
-   if (array)
+   if (array) {
+      pass->options->table->asks_length = true;
       nir_gpu_av_mark_buffer(pass, instr, GPU_AV_ACCESS_NONE, nir_gpu_av_span(array, 0, 0));
+   }
 
    nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
    if (!intr)
