@@ -28,8 +28,20 @@ static void
 write_marker(struct vk_command_buffer *command_buffer, uint64_t address, uint32_t value)
 {
    struct radv_cmd_buffer *cmd_buffer = container_of(command_buffer, struct radv_cmd_buffer, vk);
-   radv_cs_write_data(radv_cmd_buffer_device(cmd_buffer), cmd_buffer->cs, V_371_MICRO_ENGINE,
-                      address, 1, &value, false);
+   struct radv_cmd_stream *cs = cmd_buffer->cs;
+
+   /* RADV holds a barrier back until the next command, which has not begun while that waits. */
+   radv_emit_cache_flush(cmd_buffer);
+
+   /* Without WR_CONFIRM, which would make each command wait for a write across the bus. */
+   radeon_check_space(radv_cmd_buffer_device(cmd_buffer)->ws, cs->b, 5);
+   radeon_begin(cs);
+   radeon_emit(PKT3(PKT3_WRITE_DATA, 3, false));
+   radeon_emit(S_371_DST_SEL(V_371_MEMORY) | S_371_ENGINE_SEL(V_371_MICRO_ENGINE));
+   radeon_emit(address);
+   radeon_emit(address >> 32);
+   radeon_emit(value);
+   radeon_end();
 }
 
 /* The entry point, and not flush bits, since it also holds back the queue that runs task shaders.
@@ -53,10 +65,34 @@ barrier(VkCommandBuffer handle, VkPipelineStageFlags2 src_stage, VkAccessFlags2 
    radv_CmdPipelineBarrier2(handle, &dependency);
 }
 
-static void
-dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispatch *info)
+/* radv_meta_begin() stops statistics only on the graphics queue, and only for the command
+ * buffer's own queries.
+ */
+static bool
+meta_is_counted(const struct radv_cmd_buffer *cmd_buffer)
 {
-   struct radv_cmd_buffer *cmd_buffer = container_of(command_buffer, struct radv_cmd_buffer, vk);
+   return (cmd_buffer->qf == RADV_QUEUE_COMPUTE && cmd_buffer->state.active_pipeline_queries) ||
+          (cmd_buffer->vk.level == VK_COMMAND_BUFFER_LEVEL_SECONDARY &&
+           cmd_buffer->vk.base.device->enabled_features.inheritedQueries &&
+           cmd_buffer->vk.base.device->enabled_features.pipelineStatisticsQuery);
+}
+
+/* Not through flush_bits, from which radv_emit_cache_flush() drops these on a compute queue. */
+static void
+switch_statistics(struct radv_cmd_buffer *cmd_buffer, enum radv_cmd_flush_bits start_or_stop)
+{
+   struct radv_device *device = radv_cmd_buffer_device(cmd_buffer);
+
+   radv_emit_cache_flush(cmd_buffer);
+   radv_cs_emit_cache_flush(device->ws, cmd_buffer->cs,
+                            radv_device_physical(device)->info.gfx_level,
+                            &cmd_buffer->gfx9_fence_idx, cmd_buffer->gfx9_fence_va, start_or_stop,
+                            &cmd_buffer->state.sqtt_flush_bits, cmd_buffer->gfx9_eop_bug_va);
+}
+
+static void
+dispatch_between_barriers(struct radv_cmd_buffer *cmd_buffer, const struct vk_gpu_av_dispatch *info)
+{
    VkCommandBuffer handle = radv_cmd_buffer_to_handle(cmd_buffer);
 
    /* The application has waited for the arguments, but not invalidated the shaders' caches. */
@@ -66,18 +102,41 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
    if (!info->conditional)
       radv_suspend_conditional_rendering(cmd_buffer);
 
-   radv_meta_begin(cmd_buffer);
    radv_meta_bind_compute_pipeline(cmd_buffer, info->pipeline);
    radv_meta_push_constants(cmd_buffer, info->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                             sizeof(info->record), &info->record);
    radv_CmdDispatchBase(handle, 0, 0, 0, info->workgroups, 1, 1);
-   radv_meta_end(cmd_buffer);
 
    if (!info->conditional)
       radv_resume_conditional_rendering(cmd_buffer);
 
    barrier(handle, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, VK_ACCESS_2_SHADER_WRITE_BIT,
            VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT, VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT);
+}
+
+static void
+dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispatch *info)
+{
+   struct radv_cmd_buffer *cmd_buffer = container_of(command_buffer, struct radv_cmd_buffer, vk);
+   struct radv_cmd_state *state = &cmd_buffer->state;
+   const bool is_counted = meta_is_counted(cmd_buffer);
+   const uint64_t dirty = state->dirty;
+
+   radv_meta_begin(cmd_buffer);
+   if (is_counted)
+      switch_statistics(cmd_buffer, RADV_CMD_FLAG_STOP_PIPELINE_STATS);
+
+   dispatch_between_barriers(cmd_buffer, info);
+
+   if (is_counted)
+      switch_statistics(cmd_buffer, RADV_CMD_FLAG_START_PIPELINE_STATS);
+
+   /* No graphics state has changed, so no graphics shader object is to be bound again. */
+   radv_foreach_stage(stage, RADV_GRAPHICS_STAGE_BITS) state->meta.old_shader_objs[stage] = NULL;
+   radv_meta_end(cmd_buffer);
+
+   /* Binding a compute pipeline or shader object sets and clears bits that are the next draw's. */
+   state->dirty = dirty;
 }
 
 /* A ballot of 64 bits serves both wave sizes, between which a geometry shader is
@@ -92,6 +151,7 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
       .uses_pipeline_cache = true,                                                                 \
       .compiler = { .blocked_offset = (offset),                                                    \
                     .has_null_element = (offset) != 0,                                             \
+                    .range_granule = 4,                                                            \
                     .clock_scope = (scope),                                                        \
                     .clock_bits = 32,                                                              \
                     .compute_memory = (lds),                                                       \
