@@ -286,3 +286,18 @@ TEST(a_good_iteration_does_not_replace_the_values_of_a_bad_one)
    CHECK_EQ(run(BOUND_WORDS), 1);
    CHECK_EQ(fault_in_row(0)->values[0], 4 * 50);
 }
+
+TEST(a_count_stops_short_of_wrapping)
+{
+   begin(MESA_SHADER_COMPUTE);
+   load(buffer_word(input(0)));
+   compile();
+
+   const uint32_t most = 0xff000000;
+   for (earlier_count = most - 2; earlier_count <= most + 2; earlier_count++) {
+      CHECK_EQ(run(BOUND_WORDS), 1);
+      CHECK_EQ((util_dynarray_top(&failures, struct gpu_av_failure)).count,
+               MIN2(earlier_count + 1, most));
+   }
+   earlier_count = 0;
+}

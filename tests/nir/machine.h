@@ -98,6 +98,8 @@ run_atomic(nir_intrinsic_instr *atomic, void *memory)
 
    if (nir_intrinsic_atomic_op(atomic) == nir_atomic_op_cmpxchg) {
       value = old == value ? read_source(atomic->src[2], 0) : old;
+   } else if (nir_intrinsic_atomic_op(atomic) == nir_atomic_op_umin) {
+      value = MIN2(value, old);
    } else if (nir_intrinsic_atomic_op(atomic) != nir_atomic_op_xchg) {
       CHECK_EQ(nir_intrinsic_atomic_op(atomic), nir_atomic_op_iadd);
       value += old;

@@ -29,6 +29,9 @@ static uint32_t last_offset;
 /** The only descriptor of every binding of set 0. */
 static struct gpu_av_descriptor descriptor;
 
+/** What each slot has counted before a run. */
+static uint32_t earlier_count;
+
 /** Of struct gpu_av_failure: what the last run reported. */
 static struct util_dynarray failures;
 
@@ -248,6 +251,8 @@ run_with(const uint32_t *inputs)
    struct gpu_av_record *record = malloc(sizeof(*record) + sizeof(uint64_t));
    CHECK(set && record);
    open_ledger(gpu_av_site_table_rows(options.table), false);
+   for (uint32_t i = 0; i <= results()->slot_mask; i++)
+      slot_at(main_slot(i))->count = earlier_count;
 
    *set = (struct gpu_av_set){ .bindings = (uintptr_t)&binding, .last = 1 };
    set->descriptors[0] = descriptor;

@@ -17,6 +17,9 @@
 #define FAULT_WORDS (sizeof(struct gpu_av_fault) / sizeof(uint32_t))
 #define INDEX_BITS  5
 
+/* Above this there is room for what all of a GPU's lanes add before one of them cuts it back. */
+#define MAX_COUNT 0xff000000u
+
 static_assert(NIR_GPU_AV_MAX_GROUP_SIZE == 1 << INDEX_BITS, "a group has one mask");
 static_assert(offsetof(struct gpu_av_results, slot_mask) ==
                  offsetof(struct gpu_av_results, reserve_mask) + sizeof(uint32_t),
@@ -140,7 +143,9 @@ try_slot(nir_builder *b, const struct nir_gpu_av_report *report, const struct ta
 
    /* Another fault's slot gets zeros, which is less code than a branch. */
    nir_def *counted = nir_b2i32(b, done);
-   nir_gpu_av_atomic_add(b, nir_iadd_imm(b, slot, offsetof(struct gpu_av_slot, count)), counted);
+   nir_def *count = nir_iadd_imm(b, slot, offsetof(struct gpu_av_slot, count));
+   nir_gpu_av_atomic_add(b, count, counted);
+   nir_global_atomic(b, 32, count, nir_imm_int(b, (int)MAX_COUNT), .atomic_op = nir_atomic_op_umin);
    if (report->with_peak) {
       nir_global_atomic(b, 32, nir_iadd_imm(b, slot, offsetof(struct gpu_av_slot, peak)),
                         nir_imul(b, words[NIR_GPU_AV_WORD_VALUES], counted),
