@@ -10,6 +10,8 @@
 
 #include "nir_gpu_av_floats.h"
 
+#define DIVISION "a division"
+
 /* What a message calls an operation that can make a NaN or an infinity, or NULL for any other. */
 static const char *
 operation_name(const nir_alu_instr *alu)
@@ -24,7 +26,7 @@ operation_name(const nir_alu_instr *alu)
       return "a multiplication";
    case nir_op_fdiv:
    case nir_op_frcp:
-      return "a division";
+      return DIVISION;
    case nir_op_fmod:
    case nir_op_frem:
       return "mod";
@@ -127,6 +129,7 @@ is_half_a_power(const struct gpu_av_site *site, const nir_alu_instr *alu)
 
 struct inputs {
    uint32_t offset;
+   bool is_division;
    /* How many of the instructions on the way can make a NaN or an infinity. */
    unsigned steps;
    /* Of nir_scalar */
@@ -172,6 +175,20 @@ find_inputs(const struct nir_gpu_av_floats *floats, nir_scalar value, struct inp
    }
 }
 
+/* A GPU multiplies by the reciprocal, which folds to an infinity if the divisor is a constant 0.
+ * Where the dividend is the infinity, the reciprocal is still there as a second step.
+ */
+static nir_def *
+read_input(nir_builder *b, const struct nir_gpu_av_floats *floats, nir_scalar result,
+           const struct inputs *inputs, nir_scalar input)
+{
+   if (inputs->is_division && inputs->steps == 1 && nir_scalar_alu_op(result) == nir_op_fmul &&
+       nir_scalar_is_const(input) && isinf(nir_scalar_as_float(input)))
+      return nir_imm_floatN_t(b, 1 / nir_scalar_as_float(input), input.def->bit_size);
+
+   return nir_gpu_av_read_float(b, floats, input);
+}
+
 static struct nir_gpu_av_fault
 test(nir_builder *b, const struct nir_gpu_av_floats *floats, nir_scalar value,
      const struct inputs *inputs)
@@ -185,7 +202,7 @@ test(nir_builder *b, const struct nir_gpu_av_floats *floats, nir_scalar value,
    bool more = false;
 
    util_dynarray_foreach(&inputs->values, nir_scalar, scalar) {
-      nir_def *input = nir_gpu_av_read_float(b, floats, *scalar);
+      nir_def *input = read_input(b, floats, value, inputs, *scalar);
       fault.bad = nir_iand(b, fault.bad, nir_gpu_av_is_finite(b, input));
 
       /* The constants in a function's formula mean nothing to the user. */
@@ -209,7 +226,10 @@ static void
 mark_component(struct nir_gpu_av_pass *pass, struct nir_gpu_av_floats *floats, int row,
                nir_scalar value)
 {
-   struct inputs inputs = { .offset = nir_gpu_av_spirv_offset(nir_def_instr(value.def)) };
+   struct inputs inputs = {
+      .offset = nir_gpu_av_spirv_offset(nir_def_instr(value.def)),
+      .is_division = !strcmp(gpu_av_site_table_get(pass->options->table, row)->text, DIVISION),
+   };
    struct nir_gpu_av_use found[NIR_GPU_AV_MAX_USES];
    find_inputs(floats, value, &inputs);
    const unsigned count = inputs.steps ? nir_gpu_av_find_uses(floats->uses, value, found) : 0;

@@ -26,6 +26,7 @@ void main() {
    r[6] = sum;
    r[7] = exp(half_large - 167.0);
    r[8] = turns > 2 ? half_large / SCALE : 0;
+   r[9] = turns > 2 ? zero / -SCALE : 0;
 }
 """,
 )
@@ -33,7 +34,7 @@ void main() {
 
 def test(case: Case) -> None:
     gpu = case.start("shaderFloat64", words="nan", env={"MESA_GPU_AV_ON_ERROR": "abort"})
-    gpu.use(MAKERS, bindings=[gpu.buffer("results", [0] * 9)])
+    gpu.use(MAKERS, bindings=[gpu.buffer("results", [0] * 10)])
     gpu.dispatch(push=[1.7e38, 1e-10, 255.0, math.inf, 2])
     gpu.dispatch(push=[2e38, 0.0, 256.0, math.nan, 5])
     gpu.submit()
@@ -46,6 +47,7 @@ def test(case: Case) -> None:
         "1e270lf": "a multiplication makes infinity from finite inputs (*1e+270*)",
         "167.0": "exp makes infinity from finite inputs (89)",
         "/ SCALE": "a division makes infinity from finite inputs (256, 0)",
+        "/ -SCALE": "a division makes a NaN from finite inputs (0, -0)",
         "sum += large": "an addition makes infinity from finite inputs (2e+38, 2e+38)",
     }.items():
         gpu.expect.warning(check="nan", at=at, message=message, command_index=1, count=1)
