@@ -359,13 +359,20 @@ nir_gpu_av_test_descriptor(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *ma
    test(pass, &binding, deref, site->needs, site->size ? marker->src[1].ssa : NULL, fault);
 }
 
-/* Drivers find the sampler's Y'CbCr conversion by its index, and so only by a constant one. */
 static bool
-may_convert(nir_instr *instr, nir_deref_instr *deref)
+may_convert(nir_instr *instr, const glsl_type *type)
 {
    return instr->type == nir_instr_type_tex && !nir_tex_instr_is_query(nir_instr_as_tex(instr)) &&
-          glsl_type_is_sampler(deref->type) && !glsl_type_is_bare_sampler(deref->type) &&
-          glsl_get_sampler_dim(deref->type) == GLSL_SAMPLER_DIM_2D &&
+          glsl_type_is_sampler(type) && glsl_get_sampler_dim(type) == GLSL_SAMPLER_DIM_2D;
+}
+
+/* A driver looks an immutable sampler and its Y'CbCr conversion up while it compiles, and so only
+ * by a constant index.  The sampler may be in no memory that a select could read it from.
+ */
+static bool
+must_stay_constant(nir_instr *instr, nir_deref_instr *deref)
+{
+   return (glsl_type_is_bare_sampler(deref->type) || may_convert(instr, deref->type)) &&
           !nir_deref_instr_has_indirect(deref) &&
           (glsl_type_is_unsized_array(nir_deref_instr_get_variable(deref)->type) ||
            !nir_deref_instr_is_known_out_of_bounds(deref));
@@ -392,7 +399,7 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
       nir_def *past_end = test(pass, &binding, deref, needs,
                                with_texel ? nir_channel(b, use->coordinates, 0) : NULL, &fault);
       bad = nir_gpu_av_or(b, bad, fault.bad);
-      if (may_convert(instr, deref))
+      if (must_stay_constant(instr, deref))
          continue;
 
       /* A driver may read the descriptor before it looks at which invocations are active. */
