@@ -14,6 +14,7 @@ WHOLE_SIZE = 2**64 - 1
 _BATCH = 64  # the player's longest list
 _AFTER_BIND, _PARTIALLY_BOUND, _VARIABLE_COUNT = 0x1, 0x4, 0x8
 _PUSH_LAYOUT, _AFTER_BIND_LAYOUT, _BUFFER_LAYOUT = 0x1, 0x2, 0x10
+_EMBEDDED_LAYOUT = _BUFFER_LAYOUT | 0x20
 _DESCRIPTOR_BUFFER = {"size": 16384, "usage": 0x400000}
 
 
@@ -89,7 +90,7 @@ class Array:
 
 
 Binding = Resource | Array | Inline | None
-Method = Literal["write", "template", "push", "push template", "buffer"]
+Method = Literal["write", "template", "push", "push template", "buffer", "embedded"]
 _Writes = Sequence[tuple[int, int, Descriptor]]
 
 
@@ -117,6 +118,7 @@ class Set:
         after_bind = any(array.after_bind for array in arrays)
 
         flags = {"push": _PUSH_LAYOUT, "push template": _PUSH_LAYOUT, "buffer": _BUFFER_LAYOUT}
+        flags["embedded"] = _EMBEDDED_LAYOUT
         self.layout = device.create(
             "set_layout",
             flags=flags.get(via, after_bind * _AFTER_BIND_LAYOUT),
@@ -136,7 +138,7 @@ class Set:
             self._memory = device.create("memory", **_DESCRIPTOR_BUFFER)
             self.id = device.create("buffer", memory=self._memory, **_DESCRIPTOR_BUFFER)
             self._write(self._contents)
-        elif not via.startswith("push"):
+        elif via in ("write", "template"):
             filled = [array for array in arrays if array.count]
             self.id = device.create("pool", after_bind=after_bind, **_shape(filled))
             self.reallocate()
@@ -173,6 +175,7 @@ class Set:
                 binding=binding,
                 element=element,
                 type=descriptor.type,
+                resource=descriptor.resource,
                 buffer=descriptor.buffer,
                 offset=descriptor.offset,
                 range=descriptor.range,
@@ -200,6 +203,8 @@ class Set:
         """Bind or push the set.  where names the command buffer, bind point, layout and index."""
         if self.via == "buffer":
             self.device.send("bind_descriptor_buffer", buffer=self.id, **where)
+        elif self.via == "embedded":
+            self.device.send("bind_embedded_samplers", **where)
         elif self.via.startswith("push"):
             self._update(self._contents, **where)
         else:

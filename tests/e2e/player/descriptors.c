@@ -183,6 +183,8 @@ arg_update(const struct call *c, struct update *u)
       case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE:
          data = write->pImageInfo = &u->images[i];
          stride = sizeof(u->images[i]);
+         if (write->descriptorType == VK_DESCRIPTOR_TYPE_SAMPLER && !samplers.at[i])
+            write->pImageInfo = NULL;
          break;
       case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
       case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
@@ -279,7 +281,8 @@ copy_descriptors(const struct call *c)
    vkUpdateDescriptorSets(c->dev, 0, NULL, 1, &copy);
 }
 
-/* Writes one buffer or texel buffer descriptor into a descriptor buffer's memory. */
+/* Writes the descriptor of a buffer, texel buffer or sampled image into a descriptor buffer's
+ * memory. */
 static void
 get_descriptor(const struct call *c)
 {
@@ -294,13 +297,19 @@ get_descriptor(const struct call *c)
       .range = arg(c, "range"),
       .format = arg(c, "format"),
    };
-   const VkDescriptorGetInfoEXT info = {
+   const VkDescriptorImageInfo image = { .imageView = arg_object(c, "resource")->image_view,
+                                         .imageLayout = VK_IMAGE_LAYOUT_GENERAL };
+   VkDescriptorGetInfoEXT info = {
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_GET_INFO_EXT,
       .type = arg(c, "type"),
       .data.pStorageBuffer = &range,
    };
+   if (info.type == VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
+      info.data.pSampledImage = &image;
+
    const size_t size =
       info.type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER   ? sizes.storageBufferDescriptorSize
+      : info.type == VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE  ? sizes.sampledImageDescriptorSize
       : info.type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER ? sizes.uniformBufferDescriptorSize
       : info.type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER
          ? sizes.storageTexelBufferDescriptorSize
@@ -328,6 +337,13 @@ bind_descriptor_buffer(const struct call *c)
 }
 
 static void
+bind_embedded_samplers(const struct call *c)
+{
+   PROC(c, vkCmdBindDescriptorBufferEmbeddedSamplersEXT)(
+      c->cb, arg(c, "point"), arg_object(c, "layout")->layout, arg(c, "index"));
+}
+
+static void
 bind_set(const struct call *c)
 {
    const struct list list = arg_list(c, "offsets");
@@ -347,6 +363,7 @@ const struct verb descriptor_verbs[] = {
    { "copy_descriptors", copy_descriptors },
    { "get_descriptor", get_descriptor },
    { "bind_descriptor_buffer", bind_descriptor_buffer },
+   { "bind_embedded_samplers", bind_embedded_samplers },
    { "bind_set", bind_set },
    { NULL, NULL },
 };

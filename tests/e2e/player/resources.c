@@ -226,6 +226,16 @@ create_memory(const struct call *c)
    allocate(c, o, needs, true);
 }
 
+/* Invalid, though some drivers accept it. */
+static void
+create_empty_memory(const struct call *c)
+{
+   const VkMemoryAllocateInfo info = { .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO };
+   VkDeviceMemory memory;
+   CHECK(vkAllocateMemory(c->dev, &info, NULL, &memory));
+   vkFreeMemory(c->dev, memory, NULL);
+}
+
 static void
 bind_sparse(const struct call *c, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize size)
 {
@@ -501,6 +511,7 @@ const struct verb resource_verbs[] = {
    { "name", set_name },
    { "describe", describe },
    { "memory", create_memory },
+   { "empty_memory", create_empty_memory },
    { "buffer", create_buffer },
    { "write", write_memory },
    { "read", read_memory },

@@ -255,7 +255,9 @@ static void
 created_AllocateMemory(struct vk_gpu_av_device *av, const VkMemoryAllocateInfo *info,
                        VkDeviceMemory memory)
 {
-   track(av, vk_gpu_av_base(memory), NULL, info->allocationSize, without_size(0));
+   /* RADV answers a size of 0 with success and no object. */
+   if (memory)
+      track(av, vk_gpu_av_base(memory), NULL, info->allocationSize, without_size(0));
 }
 
 static void

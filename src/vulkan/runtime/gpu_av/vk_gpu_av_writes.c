@@ -143,16 +143,16 @@ buffer_value(struct vk_gpu_av_device *av, const VkDescriptorBufferInfo *info, ui
    return value;
 }
 
-/* The handle is garbage where the layout has an immutable sampler. */
+/* Where the layout has an immutable sampler the handle is garbage, and info may be NULL. */
 static struct value
 with_sampler(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding,
-             struct value value, VkSampler sampler)
+             struct value value, const VkDescriptorImageInfo *info)
 {
    if (binding->immutable_samplers || (value.descriptor.flags & GPU_AV_DESC_NULL))
       return value;
 
-   set_sampler(&value, vk_gpu_av_get(av, sampler));
-   if (!sampler)
+   set_sampler(&value, vk_gpu_av_get(av, info->sampler));
+   if (!info->sampler)
       value.descriptor.flags &= ~GPU_AV_DESC_SAMPLER_WRITTEN;
    return value;
 }
@@ -189,13 +189,12 @@ parse(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding, VkDe
                             GPU_AV_DESC_ACCELERATION_STRUCTURE);
    case VK_DESCRIPTOR_TYPE_SAMPLER:
       return with_sampler(av, binding,
-                          (struct value){ { UINT32_MAX, VALID | GPU_AV_DESC_SAMPLER } },
-                          image->sampler);
+                          (struct value){ { UINT32_MAX, VALID | GPU_AV_DESC_SAMPLER } }, image);
    case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
       return with_sampler(av, binding,
                           resource_value(av, vk_gpu_av_base(image->imageView),
                                          GPU_AV_DESC_SAMPLED_IMAGE | GPU_AV_DESC_SAMPLER),
-                          image->sampler);
+                          image);
    default:
       return (struct value){ VK_GPU_AV_UNCHECKED_DESCRIPTOR };
    }
@@ -210,7 +209,7 @@ write_entry(struct vk_gpu_av_set *set, const VkDescriptorUpdateTemplateEntry *en
    for (uint32_t i = 0; i < entry->descriptorCount && settle(&c); i++, c.element++) {
       store_at(set, c.binding, c.element,
                parse(set->object.device, c.binding, entry->descriptorType,
-                     data + entry->offset + i * entry->stride));
+                     data ? data + entry->offset + i * entry->stride : NULL));
    }
 }
 
