@@ -14,7 +14,8 @@ layout(location = 0) out vec4 color;
 void main() {
    vec2 place = gl_FragCoord.xy * gl_FragCoord.yx / 16;
    float height = heights[uint(gl_FragCoord.x)] * texture(images[i], place).r;
-   color = vec4(dFdx(height), fwidth(place.x), textureQueryLod(images[i], place * 9).y / 8, 1);
+   float level = textureQueryLod(images[i], place * 9).y;
+   color = vec4(dFdxFine(height), fwidthFine(place.x), level / 8, 1);
 }
 """,
 )
