@@ -141,7 +141,7 @@ TEST(help_lists_every_check_whatever_the_log_level)
    for (unsigned i = 0; i < GPU_AV_CHECK_COUNT; i++)
       CHECK_CONTAINS(text, gpu_av_checks[i].finds);
    CHECK_CONTAINS(text, "MESA_GPU_AV_LOG=FILE        append JSON Lines records; %p is");
-   CHECK_EQ(occurrences(text, "warning"), 0);
+   CHECK_EQ(occurrences(text, "warning:"), 0);
 }
 
 TEST(help_marks_what_all_leaves_out)
@@ -238,7 +238,7 @@ TEST(cache_ids_differ_exactly_where_code_does)
       salted(7, "MESA_GPU_AV=1"),
       salted(8, "MESA_GPU_AV=1"),
       salted(7, "MESA_GPU_AV=1,fast"),
-      salted(7, "MESA_GPU_AV=1,strict"),
+      salted(7, "MESA_GPU_AV=1,-strict"),
       salted(7, "MESA_GPU_AV=1,-time"),
       salted(7, "MESA_GPU_AV=1,-printf"),
       salted(7, "MESA_GPU_AV=1,-ray-args"),
@@ -252,6 +252,7 @@ TEST(cache_ids_differ_exactly_where_code_does)
    }
 
    CHECK_EQ(salted(7, "MESA_GPU_AV=printf,time,checks"), ids[1]);
+   CHECK_EQ(salted(7, "MESA_GPU_AV=1,werror"), ids[1]);
    CHECK_EQ(salted(7, "MESA_GPU_AV_LOG=elsewhere"), ids[1]);
    CHECK_EQ(salted(7, "MESA_GPU_AV_ON_ERROR=abort"), ids[1]);
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""What a robustness feature makes legal is silent, or under "strict" a warning."""
+"""What a robustness feature makes legal is a warning, and silent without "strict"."""
 
 from harness import Case
 from harness.stock import POKE
@@ -7,7 +7,7 @@ from harness.stock import POKE
 
 def test(case: Case) -> None:
     for feature in "robustBufferAccess", "robustBufferAccess2":
-        for words in "1", "1,strict":
+        for words in "1", "1,-strict":
             gpu = case.start(feature, words=words, env={"MESA_GPU_AV_ON_ERROR": "exit:3"})
             data = gpu.buffer("data", [0] * 128)
             gpu.use(POKE, bindings=[data.storage(256)])
@@ -15,7 +15,7 @@ def test(case: Case) -> None:
             gpu.dispatch(push=[64])
             gpu.submit()
 
-            if "strict" in words:
+            if words == "1":
                 gpu.expect.warning(
                     check="buffer-bounds", at="= 5", offset=256, limit=256, command_index=1
                 )

@@ -35,6 +35,8 @@ def test(case: Case) -> None:
             )
             gpu.dispatch(push=[16])
             gpu.submit()
-            for binding in faults:
-                gpu.expect.error("buffer-bounds", pipeline=name, binding=binding, offset=256)
+            for binding in 0, 1:
+                kind = "error" if binding in faults else "warning"
+                where = {"pipeline": name, "binding": binding, "offset": 256}
+                gpu.expect.record(kind, check="buffer-bounds", **where)
         items.expect([9] * 64, offset=256)

@@ -19,7 +19,7 @@ void main() {
 
 def test(case: Case) -> None:
     for severities in ["error", "warning", "info"], ["warning"]:
-        gpu = case.start("robustBufferAccess", words="1,strict", messenger=severities)
+        gpu = case.start("robustBufferAccess", messenger=severities)
         gpu.use(NOISY, bindings=[gpu.buffer("data", [0] * 64)], name="noisy")
         with gpu.label("outer"), gpu.label("inner"):
             gpu.dispatch(push=[2, 0, 0])

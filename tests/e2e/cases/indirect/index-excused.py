@@ -6,7 +6,7 @@ from harness.stock import COVER, PAINT
 
 
 def test(case: Case) -> None:
-    for words in "1", "1,strict":
+    for words in "1", "1,-strict":
         for features in ["robustBufferAccess2"], ["nullDescriptor", "maintenance6"]:
             gpu = case.start(*features, words=words)
             robust = "robustBufferAccess2" in features
@@ -17,6 +17,6 @@ def test(case: Case) -> None:
             gpu.submit()
 
             gpu.expect.warning(
-                n=int("strict" in words), check="indirect-args", index=6, limit=3 if robust else 0
+                n=int(words == "1"), check="indirect-args", index=6, limit=3 if robust else 0
             )
             vertices.expect([6])

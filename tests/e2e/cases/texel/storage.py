@@ -21,8 +21,8 @@ void main() {
 def test(case: Case) -> None:
     for features, words, kind in [
         ([], "1", "error"),
-        (["robustBufferAccess2"], "1", None),
-        (["robustBufferAccess2"], "1,strict", "warning"),
+        (["robustBufferAccess2"], "1,-strict", None),
+        (["robustBufferAccess2"], "1", "warning"),
     ]:
         gpu = case.start(*features, words=words)
         seen, data = gpu.buffer("seen", [9] * 4), gpu.buffer("data", [1] * 4)

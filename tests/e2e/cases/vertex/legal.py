@@ -18,4 +18,5 @@ def test(case: Case) -> None:
             gpu.vertices(buffer, binding)
         gpu.draw()
     gpu.submit()
+    gpu.expect.warning(check="vertex-bounds", command_index=2, limit=1, count=2)
     gpu.pixels().expect([WHITE] * 16)

@@ -22,7 +22,7 @@ void main() {
 
 
 def test(case):
-    for words in "1", "1,strict":
+    for words in "1", "1,-strict":
         gl = case.start_gl(words)
         gl.use(FETCH)
         texture = gl.get("CreateTextures", "GL_TEXTURE_BUFFER", 1)[0]
@@ -36,4 +36,4 @@ def test(case):
         gl.dispatch(pick=4)
         assert gl.read(out, 2) == [0, 0]
         gl.expect.error("texel-bounds", at="texelFetch", index=4, limit=4, command_index=1)
-        gl.expect.warning(n=int("strict" in words), check="texel-bounds", at="imageLoad", index=4)
+        gl.expect.warning(n=int(words == "1"), check="texel-bounds", at="imageLoad", index=4)

@@ -19,7 +19,7 @@ void main() {
 
 
 def test(case):
-    for words, robust in ("1", True), ("1,strict", True), ("1", False):
+    for words, robust in ("1", True), ("1,-strict", True), ("1", False):
         gl = case.start_gl(words, robust=robust)
         gl.use(PAST)
         gl.buffer([0, 0])
@@ -27,4 +27,4 @@ def test(case):
         gl.Finish()
         gl.expect.error("array-bounds", at="table[pick]")
         gl.expect.error("buffer-bounds", n=int(not robust), at="items[pick]")
-        gl.expect.warning(n=int("strict" in words), check="buffer-bounds", at="items[pick]")
+        gl.expect.warning(n=int(robust and words == "1"), check="buffer-bounds", at="items[pick]")
