@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: MIT
 """Runs a command as if nothing stood in between, and says if it never used our drivers.
 
-Without that, a program that chose another driver looks like one that has no errors.
+Without that, a program that chose another driver looks like one that has no errors.  It also
+gives MESA_GPU_AV_ON_ERROR's status where the program ends without running exit handlers.
 """
 
 import contextlib
 import ctypes
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -17,8 +19,10 @@ from . import launch, loader, process
 from .console import bullets, say
 from .drivers import Driver
 
-# The drivers append to this file: see gpu_av_process_show_use().
+# The drivers append to this file: see tell_launcher() in gpu_av_process.c.
 _USE_FILE = "GPU_AV_USE_FILE"
+_ON_ERROR = "MESA_GPU_AV_ON_ERROR"
+_PATHS = ("MESA_GPU_AV_LOG", "MESA_GPU_AV_TRACE", "MESA_GPU_AV_SAVE", "MESA_GPU_AV_SUPPRESS")
 
 # These stop the whole process group, and a shell must see us stop too.
 _JOB_CONTROL = {signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU}
@@ -69,9 +73,20 @@ def _why_unused(build: Path, driver: Driver, env: process.Environment) -> str:
     )
 
 
+def _anchored(env: process.Environment) -> dict[str, str]:
+    """Make paths mean the same in every process that the command starts, wherever it goes."""
+    paths = {name: path for name in _PATHS if (path := env.get(name, "").strip())}
+    with contextlib.suppress(FileNotFoundError):  # the directory has been removed
+        if "%p" not in (here := os.getcwd()):
+            paths = {name: os.path.join(here, path) for name, path in paths.items()}
+    return {**env, **paths}
+
+
 def run(command: list[str], env: process.Environment, build: Path, driver: Driver) -> int:
     """Return the command's exit status, or die of the signal that killed it."""
-    if os.path.exists(env.get(_USE_FILE, "")):  # an outer "run" is watching
+    env = _anchored(env)
+    outer = env.get(_USE_FILE, "")
+    if os.path.exists(outer) and _ON_ERROR not in env:  # an outer "run" is watching
         return launch.execute(command, env)
 
     with tempfile.NamedTemporaryFile(prefix="gpu-av-use-") as file:
@@ -79,7 +94,15 @@ def run(command: list[str], env: process.Environment, build: Path, driver: Drive
             status = _supervise(command, {**env, _USE_FILE: file.name})
         except OSError as error:
             return launch.cannot_run(command[0], error)
-        used = os.fstat(file.fileno()).st_size > 0
+        used = file.read()
+
+    if used and os.path.exists(outer):
+        with open(outer, "ab") as outer_file:
+            outer_file.write(used)
+
+    # A variable that the command set for one of its own children is that command's business.
+    if status >= 0 and _ON_ERROR in env and (asked := re.search(rb"^exit (\d+)$", used, re.M)):
+        return int(asked[1])
 
     if not used:
         with contextlib.suppress(OSError):  # a closed stderr must not change the status

@@ -48,8 +48,8 @@ use_table(void)
          free(words);
       }
    }
-   decode(true);
-   gpu_av_ledger_finish(&ledger);
+   decode(GPU_AV_DECODE_FINISHED);
+   close_ledger();
 }
 
 static void

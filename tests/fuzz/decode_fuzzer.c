@@ -6,7 +6,7 @@
 
 #include "decoding.h"
 
-enum region { HEADER, SLOTS, FAULTS, PRINTS, END_OF_PRINTS, REGIONS };
+enum region { HEADER, SLOTS, FAULTS, PRINT_COUNTS, PRINTS, END_OF_PRINTS, REGIONS };
 
 /* The next size bytes go to a word of a region. */
 struct step {
@@ -14,7 +14,7 @@ struct step {
    uint16_t word;
 };
 
-/* Any other region stands for a read, which is idle if size is odd. */
+/* Any other region stands for a read, of the kind that size chooses. */
 #define READ REGIONS
 
 static void
@@ -29,14 +29,16 @@ add_seeds(void)
 {
    struct blob blob;
    for (uint32_t row = 0; row < GPU_AV_SITE_KIND_COUNT; row++) {
-      const uint32_t index = 31 + row;
+      const uint32_t index = 40 + row;
       const struct gpu_av_slot slot = { 9, 2 };
-      const struct gpu_av_fault fault = { stamp(row), row % 2, { 16, 1, 8 }, slot.key };
+      const struct gpu_av_fault fault = { stamp(row), row % 2, { 16, 1, 8 }, index + 1 };
+      const struct gpu_av_fault_log log = { 1 };
 
       blob_init(&blob);
       blob_write_uint8(&blob, 1);
       add_write(&blob, SLOTS, index * sizeof(slot), &slot, sizeof(slot));
-      add_write(&blob, FAULTS, index * sizeof(fault), &fault, sizeof(fault));
+      add_write(&blob, FAULTS, 0, &log, sizeof(log));
+      add_write(&blob, FAULTS, sizeof(log), &fault, sizeof(fault));
       add_write(&blob, READ, 0, NULL, 0);
       add_blob_seed(&blob);
    }
@@ -50,9 +52,18 @@ add_seeds(void)
 
    blob_init(&blob);
    blob_write_uint8(&blob, 3);
-   add_write(&blob, HEADER, offsetof(struct gpu_av_results, print_used), &used, sizeof(used));
+   add_write(&blob, PRINT_COUNTS, 0, &used, sizeof(used));
    add_write(&blob, PRINTS, 0, &print, sizeof(print));
    add_blob_seed(&blob);
+}
+
+/* The part of some memory from an address on. */
+static struct gpu_av_memory
+rest(struct gpu_av_memory memory, uint64_t address)
+{
+   return memory.map ? (struct gpu_av_memory){ (void *)(uintptr_t)address, address,
+                                               memory.address + memory.size - address }
+                     : memory;
 }
 
 /* Returns NULL if the ledger has no such memory. */
@@ -60,21 +71,16 @@ static char *
 destination(struct step step)
 {
    const struct gpu_av_memory memories[REGIONS] = {
-      ledger.header, ledger.slots, ledger.faults, ledger.prints, ledger.prints,
+      backlog.header, rest(ledger.tables, results()->slots),       ledger.tables,
+      ledger.prints,  rest(ledger.prints, results()->print_words), ledger.prints,
    };
    const struct gpu_av_memory *memory = &memories[step.region];
    if (!memory->map || memory->size < step.size)
       return NULL;
 
-   /* The log's words follow its counters, which a word wraps around to. */
    const size_t last = memory->size - step.size;
-   const size_t counters = ledger.layout.print_words - ledger.layout.print_counters;
-   const size_t offset = step.word * sizeof(uint32_t);
-   if (step.region == END_OF_PRINTS)
-      return (char *)memory->map + last - offset;
-   if (step.region == PRINTS)
-      return (char *)memory->map + (counters + offset) % (UINT16_MAX * sizeof(uint32_t));
-   return (char *)memory->map + MIN2(offset, last);
+   const size_t offset = MIN2(step.word * sizeof(uint32_t), last);
+   return (char *)memory->map + (step.region == END_OF_PRINTS ? last - offset : offset);
 }
 
 static void
@@ -85,7 +91,7 @@ play(struct blob_reader input, bool erase)
       blob_copy_bytes(&input, &step, sizeof(step));
       if (step.region >= READ) {
          if (!erase)
-            decode(step.size & 1);
+            decode(step.size % (GPU_AV_DECODE_FINISHED + 1));
          continue;
       }
 
@@ -102,26 +108,37 @@ static void
 fuzz(struct blob_reader *input)
 {
    /* Clearing all of a log would take most of the time, so one is kept and each write erased. */
-   static uint32_t log[GPU_AV_PRINT_BYTES / sizeof(uint32_t)];
+   static struct gpu_av_ledger with_prints;
    const uint8_t choices = next_byte(input);
 
    start(NULL);
    make_table(choices & 4 ? NULL : add_shader(0, MESA_SHADER_VERTEX, "a.vert"));
-   open_ledger(choices & 1 ? GPU_AV_SITE_KIND_COUNT : 0, false);
-   if (choices & 2 && table->shader)
-      gpu_av_ledger_swap_prints(&ledger,
-                                (struct gpu_av_memory){ log, (uintptr_t)log, sizeof(log) });
+   const bool prints = choices & 2 && table->shader;
+   open_ledger(GPU_AV_SITE_KIND_COUNT, prints && !with_prints.prints.map);
+   if (ledger.prints.map) {
+      with_prints = ledger;
+   } else if (prints) {
+      ledger.prints = with_prints.prints;
+      ledger.layout.print_counts = with_prints.layout.print_counts;
+      ledger.layout.print_counter_mask = with_prints.layout.print_counter_mask;
+      ledger.layout.print_words = with_prints.layout.print_words;
+      ledger.layout.print_capacity = with_prints.layout.print_capacity;
+   }
 
    play(*input, false);
-   decode(true);
+   decode(GPU_AV_DECODE_FINISHED);
+   gpu_av_end_execution(fixture.session, &backlog);
 
-   /* An idle read leaves nothing to find. */
+   /* The next execution has nothing to find. */
    const unsigned delivered = fixture.delivered;
-   decode(true);
+   gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
+   decode(GPU_AV_DECODE_FINISHED);
    CHECK_EQ(fixture.delivered, delivered);
 
    play(*input, true);
-   gpu_av_ledger_swap_prints(&ledger, (struct gpu_av_memory){ 0 });
+   gpu_av_backlog_leave(&backlog);
+   gpu_av_backlog_finish(&backlog, &host_allocator);
+   ledger.prints.map = NULL;
    gpu_av_ledger_finish(&ledger);
    end();
 }

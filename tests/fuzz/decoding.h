@@ -55,7 +55,7 @@ find_id(struct gpu_av_decoder *decoder, void *mem_ctx, uint32_t command, enum gp
 }
 
 static inline void
-decode(bool idle)
+decode(enum gpu_av_decoding decoding)
 {
    struct gpu_av_decoder decoder = {
       .session = fixture.session,
@@ -64,7 +64,7 @@ decode(bool idle)
       .nearest_buffer = find_buffer,
       .message_id = find_id,
    };
-   gpu_av_decode(&decoder, &ledger, idle);
+   gpu_av_decode(&decoder, &backlog, decoding);
 }
 
 /** Makes a table with a site of each kind, whose row is its kind. */

@@ -32,7 +32,7 @@ fuzz(struct blob_reader *input)
       set("MESA_GPU_AV_", next_string(input));
 
    struct gpu_av_options options, in_capitals;
-   gpu_av_options_parse(&options);
+   gpu_av_options_parse(fixture.memory, &options);
    CHECK(!(options.checks & ~BITFIELD_MASK(GPU_AV_CHECK_COUNT)));
    CHECK(gpu_av_enabled(&options) || !options.flags);
    CHECK(options.max_reports > 0);
@@ -41,7 +41,7 @@ fuzz(struct blob_reader *input)
    for (char *c = words; *c; c++)
       *c = (char)toupper((uint8_t)*c);
    set("MESA_GPU_AV=", words);
-   gpu_av_options_parse(&in_capitals);
+   gpu_av_options_parse(fixture.memory, &in_capitals);
    CHECK_EQ(in_capitals.checks, options.checks);
    CHECK_EQ(in_capitals.flags, options.flags);
 }

@@ -168,7 +168,7 @@ add_sites(int first, int count)
 static void
 check_first_sites_failed(unsigned count)
 {
-   CHECK_EQ(util_dynarray_num_elements(&failures, struct gpu_av_failure), count);
+   CHECK_EQ(util_dynarray_num_elements(&failures, struct counted_fault), count);
    for (unsigned row = 0; row < count; row++)
       CHECK_EQ(fault_in_row(row)->values[0], 4 * (100 + row));
 }
@@ -296,7 +296,7 @@ TEST(a_count_stops_short_of_wrapping)
    const uint32_t most = 0xff000000;
    for (earlier_count = most - 2; earlier_count <= most + 2; earlier_count++) {
       CHECK_EQ(run(BOUND_WORDS), 1);
-      CHECK_EQ((util_dynarray_top(&failures, struct gpu_av_failure)).count,
+      CHECK_EQ((util_dynarray_top(&failures, struct counted_fault)).count,
                MIN2(earlier_count + 1, most));
    }
    earlier_count = 0;

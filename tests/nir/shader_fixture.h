@@ -32,7 +32,7 @@ static struct gpu_av_descriptor descriptor;
 /** What each slot has counted before a run. */
 static uint32_t earlier_count;
 
-/** Of struct gpu_av_failure: what the last run reported. */
+/** Of struct counted_fault: what the last run reported. */
 static struct util_dynarray failures;
 
 static char *
@@ -258,7 +258,7 @@ run_with(const uint32_t *inputs)
    set->descriptors[0] = descriptor;
    set->descriptors[1] =
       (struct gpu_av_descriptor){ UINT32_MAX, GPU_AV_DESC_ANY_USE & ~GPU_AV_DESC_IN_ARRAY };
-   *record = (struct gpu_av_record){ .results = ledger.header.address,
+   *record = (struct gpu_av_record){ .results = backlog.header.address,
                                      .address_table = machine.address_table };
    record->sets[0] = (uintptr_t)set;
 
@@ -270,17 +270,17 @@ run_with(const uint32_t *inputs)
    run_shader(b->shader);
 
    util_dynarray_clear(&failures);
-   CHECK_EQ(gpu_av_ledger_take_failures(&ledger, true, &failures), 0);
-   gpu_av_ledger_finish(&ledger);
+   take_faults(&backlog, &failures);
+   CHECK_EQ(close_ledger().faults, 0);
    free(record);
    free(set);
-   return util_dynarray_num_elements(&failures, struct gpu_av_failure);
+   return util_dynarray_num_elements(&failures, struct counted_fault);
 }
 
 static inline const struct gpu_av_fault *
 fault_in_row(uint32_t row)
 {
-   util_dynarray_foreach(&failures, struct gpu_av_failure, failure) {
+   util_dynarray_foreach(&failures, struct counted_fault, failure) {
       if (failure->fault.stamp.site == row) {
          CHECK_EQ(failure->count, 1);
          return &failure->fault;

@@ -315,8 +315,7 @@ TEST(a_native_report_falls_back_to_the_reserve_and_then_counts_as_dropped)
    CHECK_EQ(slot_at(OVERFLOW_SLOT)->count, 3 * reserve);
 
    util_dynarray_clear(&failures);
-   const uint64_t dropped = gpu_av_ledger_take_failures(&ledger, true, &failures);
-   CHECK_EQ(util_dynarray_num_elements(&failures, struct gpu_av_failure), main_slots + reserve);
-   CHECK_EQ(dropped, 3 * (main_slots + reserve) - 1);
-   gpu_av_ledger_finish(&ledger);
+   take_faults(&backlog, &failures);
+   CHECK_EQ(util_dynarray_num_elements(&failures, struct counted_fault), main_slots + reserve);
+   CHECK_EQ(close_ledger().faults, 3 * (main_slots + reserve) - 1);
 }

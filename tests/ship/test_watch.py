@@ -54,6 +54,28 @@ class Watch(TestCase):
         self.assertEqual(process.stdout.readline(), b"ready\n")
         return process
 
+    def test_an_errors_status_holds_however_the_program_ends(self):
+        fail = 'printf "\\nexit 3\\nexit 4\\n" >> "$GPU_AV_USE_FILE"'
+        asked = os.environ | {"MESA_GPU_AV_ON_ERROR": "exit:3"}
+        self.assertEqual(self.run_("sh", "-c", fail, env=asked).returncode, 3)
+        self.assertEqual(self.run_("sh", "-c", f"{USE}; exit 7", env=asked).returncode, 7)
+        self.assertEqual(self.run_("sh", "-c", f"{fail}; kill $$", env=asked).returncode, -15)
+        self.assertEqual(self.run_("sh", "-c", fail).returncode, 0)
+
+        inner = ["env", "MESA_GPU_AV_ON_ERROR=exit:3", *watched("sh", "-c", fail)]
+        result = self.run_("sh", "-c", '"$@"; echo $?', "sh", *inner)
+        self.assertEqual((result.returncode, result.stdout, result.stderr), (0, "3\n", ""))
+
+    def test_paths_start_where_the_user_gave_them(self):
+        given = {
+            "MESA_GPU_AV_LOG": " a-%p.jsonl\r",
+            "MESA_GPU_AV_SAVE": "/b",
+            "MESA_GPU_AV_TRACE": "",
+        }
+        script = f'{USE}; cd /; printf "[%s]" "$MESA_GPU_AV_LOG" "$MESA_GPU_AV_SAVE" "$MESA_GPU_AV_TRACE"'
+        result = self.run_("sh", "-c", script, env=os.environ | given)
+        self.assertEqual(result.stdout, f"[{self.root.resolve()}/a-%p.jsonl][/b][]")
+
     def test_arguments_input_and_status_pass(self):
         arguments = ["", "a b", "--", "-h", "*", "$HOME", "é"]
         script = f'{USE}; printf "[%s]" "$@"; cat; exit 7'

@@ -98,9 +98,19 @@ fail_at(struct gpu_av_stamp where, uint32_t detail, uint32_t count)
 
 /* Returns the new records. */
 static char *
+decode_as(enum gpu_av_decoding decoding)
+{
+   gpu_av_decode(&decoder, &backlog, decoding);
+   return take("log");
+}
+
+/* The same, when one execution has finished and the next begins. */
+static char *
 decode(void)
 {
-   gpu_av_decode(&decoder, &ledger, true);
+   gpu_av_decode(&decoder, &backlog, GPU_AV_DECODE_FINISHED);
+   gpu_av_end_execution(fixture.session, &backlog);
+   gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
    planted = 0;
    return take("log");
 }
@@ -310,11 +320,63 @@ TEST(prints_come_before_findings_and_each_only_once)
    fail_at(stamp(add_site(2, buffer_store), 0), 0, 1);
    plant_print(stamp(add_print_site(), 0), (uint32_t[]){ 42 }, 1);
 
-   gpu_av_decode(&decoder, &ledger, false);
-   const char *log = take("log");
+   const char *log = decode_as(GPU_AV_DECODE_SO_FAR);
    CHECK_STR(field(log, "text"), "n = 42");
    CHECK_EQ(occurrences(log, "\"type\":\"error\""), 1);
    CHECK_STR(decode(), "");
+}
+
+TEST(a_tick_reports_a_fault_only_once_it_has_waited)
+{
+   set_up();
+   fail_at(stamp(add_site(2, buffer_store), 0), 0, 3);
+   CHECK_STR(decode_as(GPU_AV_DECODE_OVERDUE), "");
+
+   backlog.due = 1;
+   CHECK_CONTAINS(decode_as(GPU_AV_DECODE_OVERDUE), "\"count\":3,\"unfinished\":true");
+
+   /* Neither more failures nor another row of the same instruction make a second record. */
+   slot_at(main_slot(0))->count += 4;
+   fail_at(stamp(add_site(2, buffer_store), 0), 0, 1);
+   CHECK_STR(decode(), "");
+   end();
+   CHECK_CONTAINS(take("log"), "\"errors\":1,\"warnings\":0,\"suppressed\":0,\"dropped\":0,");
+}
+
+TEST(work_that_finishes_before_it_is_overdue_has_its_whole_count)
+{
+   set_up();
+   fail_at(stamp(add_site(2, buffer_store), 0), 0, 3);
+   CHECK_STR(decode_as(GPU_AV_DECODE_OVERDUE), "");
+
+   slot_at(main_slot(0))->count += 4;
+   const char *log = decode();
+   CHECK_CONTAINS(log, "\"count\":7,");
+   CHECK(!strstr(log, "unfinished"));
+}
+
+static void
+find_another_descriptor(struct gpu_av_decoder *d, void *mem_ctx, uint32_t command,
+                        const struct gpu_av_site_facts *site, uint32_t element, bool sampler,
+                        struct gpu_av_descriptor_info *info)
+{
+   info->resource.object = (struct gpu_av_object){ "buffer", "newcomer", 9 };
+}
+
+TEST(an_explained_fault_keeps_its_resource)
+{
+   set_up();
+   fail_at(stamp(add_site(2, buffer_store), 0), 0, 3);
+   CHECK_STR(decode_as(GPU_AV_DECODE_EXPLAIN), "");
+
+   decoder.descriptor = find_another_descriptor;
+   slot_at(main_slot(0))->count++;
+   fail_at(stamp(add_site(3, buffer_store), 0), 0, 1);
+
+   const char *log = decode();
+   CHECK_CONTAINS(log, "\"count\":4,");
+   CHECK_EQ(occurrences(log, "\"type\":\"error\""), 2);
+   CHECK_EQ(occurrences(log, "\"name\":\"newcomer\""), 1);
 }
 
 TEST(the_applications_locale_changes_no_number)
@@ -372,21 +434,26 @@ TEST(any_bytes_in_the_hidden_memory_give_only_valid_records)
             (struct gpu_av_site_facts){ GPU_AV_SITE_STRUCTURE, .rule = GPU_AV_RULE_QUERY_UNBUILT });
    add_print_site();
 
-   struct gpu_av_slot *slots = ledger.slots.map;
-   struct gpu_av_fault *faults = ledger.faults.map;
+   const uint32_t slots = main_slot(results()->slot_mask) + 1;
    unsigned errors = 0;
 
    for (unsigned round = 0; round < 200; round++) {
-      scramble(ledger.header.map, ledger.header.size);
-      scramble(slots, ledger.slots.size);
-      scramble(faults, ledger.faults.size);
+      scramble(backlog.header.map, backlog.header.size);
+      scramble(ledger.tables.map, ledger.tables.size);
       scramble(ledger.prints.map, 32768);
 
-      for (unsigned i = 0; i < ledger.slots.size / sizeof(*slots); i += 1 + round % 3) {
-         faults[i].key = slots[i].key;
-         faults[i].stamp = stamp(unit_random() % 8, unit_random() % (COMMANDS + 1));
+      for (unsigned i = 0; i < slots; i += 1 + round % 3) {
+         fault_log()->faults[i].slot = 1 + unit_random() % slots;
+         fault_log()->faults[i].stamp = stamp(unit_random() % 8, unit_random() % (COMMANDS + 1));
       }
-      gpu_av_decode(&decoder, &ledger, round % 4);
+      fault_log()->used += round % 2 ? slots : 0;
+
+      gpu_av_decode(&decoder, &backlog, unit_random() % (GPU_AV_DECODE_FINISHED + 1));
+      if (round % 4) {
+         gpu_av_decode(&decoder, &backlog, GPU_AV_DECODE_FINISHED);
+         gpu_av_end_execution(fixture.session, &backlog);
+         gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
+      }
 
       for (char *line = strtok(take("log"), "\n"); line; line = strtok(NULL, "\n"))
          errors += unit_same(field(line, "type"), "error");

@@ -12,6 +12,7 @@
 #define STAMP_WORDS (sizeof(struct gpu_av_stamp) / sizeof(uint32_t))
 
 static struct gpu_av_ledger ledger;
+static struct gpu_av_backlog backlog;
 static unsigned live_allocations, allocations_left = ~0u;
 
 static bool
@@ -38,18 +39,50 @@ host_free(struct gpu_av_allocator *allocator, struct gpu_av_memory *memory)
 
 static struct gpu_av_allocator host_allocator = { host_alloc, host_free };
 
-/** For one command. */
+#define BATCH_COMMANDS 1000
+
+/** With one backlog in it. */
 static inline void
 open_ledger(uint32_t sites, bool prints)
 {
-   CHECK(gpu_av_ledger_init(&ledger, &host_allocator));
-   CHECK(gpu_av_ledger_reserve(&ledger, &(struct gpu_av_demand){ 1, sites, sites, prints }));
+   CHECK(gpu_av_ledger_init(&ledger, &host_allocator, (struct gpu_av_room){ sites, sites }));
+   CHECK(!prints || gpu_av_ledger_add_prints(&ledger));
+   CHECK(gpu_av_backlog_init(&backlog, &host_allocator));
+   gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
+}
+
+static inline struct gpu_av_losses
+close_ledger(void)
+{
+   const struct gpu_av_losses losses = gpu_av_backlog_leave(&backlog);
+   gpu_av_backlog_finish(&backlog, &host_allocator);
+   gpu_av_ledger_finish(&ledger);
+   return losses;
 }
 
 static inline struct gpu_av_results *
 results(void)
 {
-   return ledger.header.map;
+   return &ledger.layout;
+}
+
+struct counted_fault {
+   struct gpu_av_fault fault;
+   uint32_t count;
+};
+
+/** Appends a struct counted_fault for each of the backlog's failures that has happened again. */
+static inline void
+take_faults(struct gpu_av_backlog *from, struct util_dynarray *faults)
+{
+   gpu_av_ledger_read(&ledger, false);
+   util_dynarray_foreach(&from->failures, struct gpu_av_failure, failure) {
+      uint32_t peak;
+      const struct counted_fault taken = { failure->fault,
+                                           gpu_av_ledger_take_count(&ledger, failure, &peak) };
+      if (taken.count)
+         util_dynarray_append(faults, taken);
+   }
 }
 
 static inline struct gpu_av_slot *
@@ -58,10 +91,16 @@ slot_at(uint32_t index)
    return (struct gpu_av_slot *)(uintptr_t)results()->slots + index;
 }
 
-static inline struct gpu_av_fault *
-fault_at(uint32_t index)
+static inline struct gpu_av_fault_log *
+fault_log(void)
 {
-   return (struct gpu_av_fault *)(uintptr_t)results()->faults + index;
+   return (struct gpu_av_fault_log *)(uintptr_t)results()->faults;
+}
+
+static inline struct gpu_av_print_counts *
+print_counts(void)
+{
+   return (struct gpu_av_print_counts *)(uintptr_t)results()->print_counts;
 }
 
 #define OVERFLOW_SLOT      0
@@ -75,29 +114,32 @@ main_slot(uint32_t n)
    return FIRST_RESERVE_SLOT + results()->reserve_mask + 1 + n;
 }
 
-static inline void
+/** Returns the fault's place in the log. */
+static inline struct gpu_av_fault *
 plant(uint32_t index, struct gpu_av_fault fault, uint32_t count)
 {
-   fault.key = 1000 + index;
-   *slot_at(index) = (struct gpu_av_slot){ fault.key, count };
-   *fault_at(index) = fault;
+   struct gpu_av_fault *stored = &fault_log()->faults[fault_log()->used++];
+   *slot_at(index) = (struct gpu_av_slot){ 1000 + index, count };
+   *stored = fault;
+   stored->slot = index + 1;
+   return stored;
 }
 
 static inline void
 attempt_print(void)
 {
-   ++*(uint32_t *)(uintptr_t)results()->print_counters;
+   print_counts()->sites[0]++;
 }
 
 /** Returns the entry's header. */
 static inline uint32_t *
 plant_print(struct gpu_av_stamp stamp, const uint32_t *words, uint32_t count)
 {
-   uint32_t *entry = (uint32_t *)(uintptr_t)results()->print_words + results()->print_used;
+   uint32_t *entry = (uint32_t *)(uintptr_t)results()->print_words + print_counts()->used;
    const uint32_t length = 1 + STAMP_WORDS + count;
 
    attempt_print();
-   results()->print_used += ALIGN_POT(length, 2);
+   print_counts()->used += ALIGN_POT(length, 2);
    entry[0] = GPU_AV_PRINT_MAGIC + length;
    memcpy(entry + 1, &stamp, sizeof(stamp));
    memcpy(entry + 1 + STAMP_WORDS, words, count * sizeof(*words));

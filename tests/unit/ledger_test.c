@@ -1,25 +1,34 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "util/gpu_av/gpu_av_native.h"
 #include "ledger_fixture.h"
 
 static struct {
-   struct gpu_av_failure failures[4];
+   struct counted_fault faults[4];
    unsigned count;
-   uint64_t dropped;
 } taken;
 
 static void
-take_failures(bool idle)
+take_from(struct gpu_av_backlog *from)
 {
-   struct util_dynarray failures = UTIL_DYNARRAY_INIT;
-   taken.dropped = gpu_av_ledger_take_failures(&ledger, idle, &failures);
+   struct util_dynarray faults = UTIL_DYNARRAY_INIT;
+   take_faults(from, &faults);
    taken.count = 0;
 
-   util_dynarray_foreach(&failures, struct gpu_av_failure, failure) {
-      CHECK(taken.count < ARRAY_SIZE(taken.failures));
-      taken.failures[taken.count++] = *failure;
+   util_dynarray_foreach(&faults, struct counted_fault, fault) {
+      CHECK(taken.count < ARRAY_SIZE(taken.faults));
+      taken.faults[taken.count++] = *fault;
    }
-   util_dynarray_fini(&failures);
+   util_dynarray_fini(&faults);
+}
+
+/* Ends the backlog's execution, and begins the next. */
+static struct gpu_av_losses
+run_again(void)
+{
+   const struct gpu_av_losses losses = gpu_av_backlog_leave(&backlog);
+   gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
+   return losses;
 }
 
 static struct gpu_av_fault
@@ -34,42 +43,32 @@ TEST(a_failure_is_taken_once)
    plant(main_slot(0), at_site(2), 5);
    plant(main_slot(results()->slot_mask), at_site(3), 1);
 
-   take_failures(true);
+   take_from(&backlog);
    CHECK_EQ(taken.count, 2);
-   CHECK_EQ(taken.dropped, 0);
-   CHECK_EQ(taken.failures[0].fault.stamp.site, 2);
-   CHECK_EQ(taken.failures[0].fault.values[2], 9);
-   CHECK_EQ(taken.failures[0].count, 5);
-   CHECK_EQ(taken.failures[1].fault.stamp.site, 3);
-   CHECK_EQ(slot_at(main_slot(0))->key, 0);
+   CHECK_EQ(taken.faults[0].fault.stamp.site, 2);
+   CHECK_EQ(taken.faults[0].fault.values[2], 9);
+   CHECK_EQ(taken.faults[0].count, 5);
+   CHECK_EQ(taken.faults[1].fault.stamp.site, 3);
 
-   take_failures(true);
+   CHECK_EQ(run_again().faults, 0);
+   CHECK_EQ(slot_at(main_slot(0))->key, 0);
+   take_from(&backlog);
    CHECK_EQ(taken.count, 0);
 }
 
-TEST(a_reserve_slot_gives_one_failure_and_drops_the_rest)
+TEST(a_reserve_slot_gives_one_failure_and_the_overflow_slot_none)
 {
    open_ledger(4, false);
    plant(FIRST_RESERVE_SLOT, at_site(0), 10);
    plant(main_slot(0) - 1, at_site(1), 100);
+   plant(OVERFLOW_SLOT, at_site(0), 1000);
 
-   take_failures(true);
+   take_from(&backlog);
    CHECK_EQ(taken.count, 2);
-   CHECK_EQ(taken.failures[0].count, 1);
-   CHECK_EQ(taken.failures[1].count, 1);
-   CHECK_EQ(taken.dropped, 9 + 99);
-}
-
-TEST(the_overflow_slot_is_dropped_once_shaders_have_ended)
-{
-   open_ledger(4, false);
-   plant(OVERFLOW_SLOT, at_site(0), 12);
-
-   take_failures(false);
-   CHECK_EQ(taken.count + taken.dropped, 0);
-   take_failures(true);
-   CHECK_EQ(taken.count, 0);
-   CHECK_EQ(taken.dropped, 12);
+   CHECK_EQ(taken.faults[0].count, 1);
+   CHECK_EQ(taken.faults[1].count, 1);
+   CHECK_EQ(close_ledger().faults, 9 + 99 + 1000);
+   CHECK_EQ(live_allocations, 0);
 }
 
 TEST(reading_in_flight_leaves_slots_and_takes_only_what_is_new)
@@ -77,75 +76,111 @@ TEST(reading_in_flight_leaves_slots_and_takes_only_what_is_new)
    open_ledger(4, false);
    plant(main_slot(1), at_site(2), 5);
 
-   take_failures(false);
-   CHECK_EQ(taken.failures[0].count, 5);
+   take_from(&backlog);
+   CHECK_EQ(taken.faults[0].count, 5);
    CHECK_EQ(slot_at(main_slot(1))->count, 5);
-   take_failures(false);
+   take_from(&backlog);
    CHECK_EQ(taken.count, 0);
 
    slot_at(main_slot(1))->count += 3;
-   take_failures(true);
-   CHECK_EQ(taken.failures[0].count, 3);
+   take_from(&backlog);
+   CHECK_EQ(taken.faults[0].count, 3);
 
+   run_again();
    plant(main_slot(1), at_site(2), 2);
-   take_failures(true);
-   CHECK_EQ(taken.failures[0].count, 2);
+   take_from(&backlog);
+   CHECK_EQ(taken.faults[0].count, 2);
 }
 
-TEST(a_half_written_fault_is_waited_for_and_dropped_if_never_finished)
+TEST(a_half_written_fault_hides_no_other_and_is_dropped_if_never_finished)
 {
    open_ledger(4, false);
-   for (unsigned i = 0; i < 2; i++) {
-      plant(main_slot(i), at_site(i), 4 + i);
-      fault_at(main_slot(i))->key = 0;
+   struct gpu_av_fault *late = plant(main_slot(0), at_site(0), 4);
+   late->slot = 0;
+   plant(main_slot(1), at_site(1), 5)->slot = 0;
+   plant(main_slot(2), at_site(2), 6);
+
+   take_from(&backlog);
+   CHECK_EQ(taken.count, 1);
+   CHECK_EQ(taken.faults[0].count, 6);
+
+   late->slot = main_slot(0) + 1;
+   take_from(&backlog);
+   CHECK_EQ(taken.count, 1);
+   CHECK_EQ(taken.faults[0].count, 4);
+
+   CHECK_EQ(run_again().faults, 5);
+   CHECK_EQ(slot_at(main_slot(1))->key, 0);
+}
+
+static void
+fail_in(const struct gpu_av_backlog *batch, uint32_t command)
+{
+   gpu_av_native_report(batch->header.map, &(struct gpu_av_fault){ .stamp.command = command }, 1);
+}
+
+TEST(batches_that_share_a_ledger_each_get_their_own_faults)
+{
+   struct gpu_av_backlog others[40];
+   open_ledger(256, false);
+   for (unsigned i = 0; i < ARRAY_SIZE(others); i++) {
+      CHECK(gpu_av_backlog_init(&others[i], &host_allocator));
+      gpu_av_backlog_join(&others[i], &ledger, i + 2);
    }
 
-   take_failures(false);
-   CHECK_EQ(taken.count + taken.dropped, 0);
+   /* The same site, in each one's first and last command. */
+   for (unsigned i = 0; i < ARRAY_SIZE(others); i++) {
+      fail_in(&others[i], 0);
+      fail_in(&others[i], i + 1);
+   }
 
-   fault_at(main_slot(0))->key = slot_at(main_slot(0))->key;
-   take_failures(true);
-   CHECK_EQ(taken.count, 1);
-   CHECK_EQ(taken.failures[0].count, 4);
-   CHECK_EQ(taken.dropped, 5);
+   for (unsigned i = 0; i < ARRAY_SIZE(others); i++) {
+      take_from(&others[i]);
+      CHECK_EQ(taken.count, 2);
+      CHECK_EQ(taken.faults[0].fault.stamp.command, 0);
+      CHECK_EQ(taken.faults[1].fault.stamp.command, i + 1);
+      CHECK_EQ(taken.faults[1].count, 1);
+      gpu_av_backlog_leave(&others[i]);
+   }
+
+   /* One that has left writes nothing there. */
+   fail_in(&others[0], 1);
+   CHECK_EQ(gpu_av_ledger_faults(&ledger), 2 * ARRAY_SIZE(others));
+   take_from(&backlog);
+   CHECK_EQ(taken.count, 0);
+   CHECK_EQ(close_ledger().faults, 0);
 }
 
-TEST(room_grows_with_demand_and_is_kept)
+TEST(a_ledger_that_has_a_fault_has_no_room_until_it_is_cleared)
 {
-   open_ledger(4, false);
-   CHECK(gpu_av_ledger_reserve(&ledger, &(struct gpu_av_demand){ 20000, 500, 10000000 }));
-   CHECK(results()->reserve_mask >= 500 && results()->slot_mask >= 20000);
-   CHECK(results()->slot_mask < 1000000);
+   const struct gpu_av_room room = { 64, 64 };
+   open_ledger(64, false);
+   CHECK(gpu_av_ledger_has_room(&ledger, room));
+   CHECK(!gpu_av_ledger_has_room(&ledger, (struct gpu_av_room){ 65, 64 }));
+   CHECK(!gpu_av_ledger_has_room(&ledger, (struct gpu_av_room){ 64, 65 }));
 
-   allocations_left = 0;
-   CHECK(gpu_av_ledger_reserve(&ledger, &(struct gpu_av_demand){ 1, 1, 1 }));
-   CHECK(results()->slot_mask >= 20000);
-
-   gpu_av_ledger_finish(&ledger);
-   CHECK_EQ(live_allocations, 0);
+   fail_in(&backlog, 0);
+   CHECK(!gpu_av_ledger_has_room(&ledger, room));
+   run_again();
+   CHECK(gpu_av_ledger_has_room(&ledger, room));
 }
 
-static struct {
-   uint32_t sites[4], last_word, word_count;
-   unsigned count;
-} printed;
-
-/* A print at site 0 makes no sense. */
-static bool
-note_print(void *data, const struct gpu_av_stamp *stamp, const uint32_t *words, uint32_t count)
+static const struct gpu_av_print *
+print(unsigned index)
 {
-   CHECK(printed.count < ARRAY_SIZE(printed.sites));
-   printed.sites[printed.count++] = stamp->site;
-   printed.word_count = count;
-   printed.last_word = words[count - 1];
-   return stamp->site != 0;
+   return util_dynarray_element(&backlog.prints, struct gpu_av_print, index);
 }
 
-static uint64_t
-take_prints(bool idle)
+/* Returns how many are new, and takes them for reported. */
+static unsigned
+take_prints(bool finished)
 {
-   printed.count = 0;
-   return gpu_av_ledger_take_prints(&ledger, idle, note_print, NULL);
+   util_dynarray_clear(&backlog.prints);
+   gpu_av_ledger_read(&ledger, finished);
+
+   const unsigned count = util_dynarray_num_elements(&backlog.prints, struct gpu_av_print);
+   ledger.prints_reported += count;
+   return count;
 }
 
 static uint32_t *
@@ -155,44 +190,36 @@ print_at(uint32_t site, uint32_t word_count)
                       word_count);
 }
 
-TEST(without_memory_a_ledger_still_counts)
+TEST(without_memory_for_prints_a_ledger_still_counts_them)
 {
-   for (unsigned granted = 0; granted < 2; granted++) {
-      allocations_left = 1 + granted;
-      CHECK(gpu_av_ledger_init(&ledger, &host_allocator));
-      CHECK(!gpu_av_ledger_reserve(&ledger, &(struct gpu_av_demand){ 1, 50, 50, true }));
+   open_ledger(4, false);
+   allocations_left = 0;
+   CHECK(!gpu_av_ledger_add_prints(&ledger));
 
-      plant(main_slot(0), at_site(1), 2);
-      plant(OVERFLOW_SLOT, at_site(2), 3);
-      take_failures(true);
-      CHECK_EQ(taken.count, 1);
-      CHECK_EQ(taken.dropped, 3);
-
-      attempt_print();
-      CHECK_EQ(take_prints(true), 1);
-
-      gpu_av_ledger_finish(&ledger);
-      CHECK_EQ(live_allocations, 0);
-   }
+   attempt_print();
+   CHECK_EQ(take_prints(true), 0);
+   CHECK_EQ(close_ledger().prints, 1);
+   CHECK_EQ(live_allocations, 0);
 }
 
 TEST(prints_come_in_order_and_those_lost_are_counted)
 {
    open_ledger(0, true);
    print_at(5, 1);
-   print_at(0, 2);
+   plant_print((struct gpu_av_stamp){ .command = BATCH_COMMANDS }, (uint32_t[]){ 1 }, 1);
    print_at(3, 3);
    attempt_print();
 
    CHECK_EQ(take_prints(true), 2);
-   CHECK_EQ(printed.count, 3);
-   CHECK_EQ(printed.sites[0], 5);
-   CHECK_EQ(printed.sites[2], 3);
-   CHECK_EQ(printed.word_count, 3);
-   CHECK_EQ(printed.last_word, 30);
+   CHECK_EQ(print(0)->stamp.site, 5);
+   CHECK_EQ(print(1)->stamp.site, 3);
+   CHECK_EQ(print(1)->word_count, 3);
+   CHECK_EQ(print(1)->words[2], 30);
 
-   CHECK_EQ(results()->print_used, 0);
-   CHECK_EQ(take_prints(true) + printed.count, 0);
+   CHECK_EQ(run_again().prints, 2);
+   CHECK_EQ(print_counts()->used, 0);
+   CHECK_EQ(take_prints(true), 0);
+   CHECK_EQ(run_again().prints, 0);
 }
 
 TEST(reading_in_flight_stops_at_a_half_written_print)
@@ -203,23 +230,26 @@ TEST(reading_in_flight_stops_at_a_half_written_print)
    print_at(3, 1);
    const uint32_t finished = *header;
    *header = 0;
-
-   CHECK_EQ(take_prints(false), 0);
-   CHECK_EQ(printed.count, 1);
+   CHECK_EQ(take_prints(false), 1);
 
    *header = finished;
-   CHECK_EQ(take_prints(true), 0);
-   CHECK_EQ(printed.count, 2);
-   CHECK_EQ(printed.sites[0], 2);
+   CHECK_EQ(take_prints(true), 2);
+   CHECK_EQ(print(0)->stamp.site, 2);
 }
 
-TEST(a_print_that_a_crash_cut_short_hides_no_later_one)
+TEST(a_print_that_was_cut_short_hides_no_later_one)
 {
-   open_ledger(0, true);
-   *print_at(1, 3) = 0;
-   print_at(2, 1);
+   for (unsigned executions = 1; executions <= 2; executions++) {
+      open_ledger(0, true);
+      if (executions > 1)
+         gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
+      *print_at(1, 3) = 0;
+      print_at(2, 1);
 
-   CHECK_EQ(take_prints(true), 1);
-   CHECK_EQ(printed.count, 1);
-   CHECK_EQ(printed.sites[0], 2);
+      CHECK_EQ(take_prints(true), 1);
+      CHECK_EQ(print(0)->stamp.site, 2);
+      if (executions > 1)
+         gpu_av_backlog_leave(&backlog);
+      CHECK_EQ(close_ledger().prints, 1);
+   }
 }

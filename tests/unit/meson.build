@@ -4,6 +4,7 @@
 unit_tests = [
   'address_map',
   'decode',
+  'harm',
   'ledger',
   'line_index',
   'options',

@@ -2,6 +2,7 @@
 
 /* Each test runs a small program in a child process, and looks at how it ended. */
 
+#include <glob.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -51,23 +52,17 @@ logged(const char *part)
    return occurrences(peek("log"), part);
 }
 
-static void
-drain_one_error(void *data, bool crashed)
+static bool
+drain_one_error(void *data, enum gpu_av_drain why)
 {
-   event(crashed ? "crash-drain " : "drain ");
+   event(why == GPU_AV_DRAIN_TICK ? "tick " : why == GPU_AV_DRAIN_EXIT ? "drain " : "now ");
    report_at(NULL, 0);
-}
-
-static void
-note_delivery(void *data, const struct gpu_av_message *message)
-{
-   event("deliver ");
+   return false;
 }
 
 /* What a test may change before it runs a program. */
 static const char *on_error = "MESA_GPU_AV_ON_ERROR=continue";
-static void (*drain)(void *, bool) = drain_one_error;
-static void (*deliver)(void *, const struct gpu_av_message *) = note_delivery;
+static bool (*drain)(void *, enum gpu_av_drain) = drain_one_error;
 
 static void
 leak_a_session(void)
@@ -75,7 +70,6 @@ leak_a_session(void)
    prepare(on_error);
    fixture.info.shaders_can_crash = true;
    fixture.info.drain = drain;
-   fixture.info.deliver = deliver;
    create_session();
 }
 
@@ -84,6 +78,8 @@ report_and_tear_down(void)
 {
    leak_a_session();
    report_at(NULL, 0);
+   event("called-back ");
+   gpu_av_abort_if_asked();
    event("went-on ");
    end();
 }
@@ -133,14 +129,89 @@ tear_down_in_a_static_destructor(void)
    leak_a_session();
 }
 
-TEST(a_session_works_after_exit_has_finished_it)
+TEST(the_summary_counts_what_a_static_destructor_does)
 {
    on_error = "MESA_GPU_AV_ON_ERROR=exit:42";
    drain = NULL;
    CHECK_EQ(run(tear_down_in_a_static_destructor), 42);
-   CHECK_STR(take("events"), "deliver ");
-   CHECK_EQ(logged(ERROR), 1);
+   CHECK_EQ(logged("\"errors\":1,"), 1);
    CHECK_EQ(logged(SUMMARY), 1);
+}
+
+static bool
+drain_without_ticks(void *data, enum gpu_av_drain why)
+{
+   return why == GPU_AV_DRAIN_TICK || drain_one_error(data, why);
+}
+
+static void
+start_work(void)
+{
+   gpu_av_session_note_work(fixture.session);
+}
+
+static void
+work_in_a_static_destructor(void)
+{
+   atexit(start_work);
+   leak_a_session();
+}
+
+TEST(work_that_starts_during_exit_is_drained_too)
+{
+   drain = drain_without_ticks;
+   CHECK_EQ(run(work_in_a_static_destructor), 0);
+   CHECK_STR(take("events"), "drain now ");
+   CHECK_EQ(logged("\"errors\":2,"), 1);
+}
+
+static unsigned
+threads(void)
+{
+   glob_t tasks;
+   CHECK(!glob("/proc/self/task/*", 0, NULL, &tasks));
+   const unsigned count = tasks.gl_pathc;
+   globfree(&tasks);
+   return count;
+}
+
+static void
+work_then_idle_twice(void)
+{
+   /* A sanitizer starts a thread of its own along with the first. */
+   leak_a_session();
+   const unsigned before = threads();
+
+   for (unsigned i = 0; i < 2; i++) {
+      start_work();
+      CHECK_EQ(threads(), before + 1);
+      while (threads() > before)
+         usleep(10000);
+   }
+   raise(SIGKILL);
+}
+
+TEST(work_is_watched_by_a_thread_that_ends_with_it)
+{
+   CHECK_EQ(run(work_then_idle_twice), -SIGKILL);
+   CHECK_STR(take("events"), "tick tick ");
+   CHECK_EQ(logged(ERROR), 2);
+}
+
+static void
+hang(void)
+{
+   leak_a_session();
+   start_work();
+   pause();
+}
+
+TEST(a_program_that_hangs_is_aborted_too)
+{
+   on_error = "MESA_GPU_AV_ON_ERROR=abort";
+   CHECK_EQ(run(hang), -SIGABRT);
+   CHECK_EQ(logged(ERROR), 1);
+   CHECK_EQ(logged("\"aborted\":true"), 1);
 }
 
 static void
@@ -170,7 +241,7 @@ TEST(a_forked_child_leaves_its_parents_session_and_status_alone)
 {
    on_error = "MESA_GPU_AV_ON_ERROR=exit:42";
    CHECK_EQ(run(fork_children), 42);
-   CHECK_STR(take("events"), "deliver drain ");
+   CHECK_STR(take("events"), "drain ");
    CHECK_EQ(logged(SUMMARY), 1);
    CHECK_EQ(occurrences(peek("child"), SUMMARY), 1);
 }
@@ -210,7 +281,7 @@ TEST(exit_status_is_replaced_once_the_program_has_finished)
 
    on_error = "MESA_GPU_AV_ON_ERROR=exit:42";
    CHECK_EQ(run(finish_untidily), 42);
-   CHECK_STR(take("events"), "deliver went-on handler handler ");
+   CHECK_STR(take("events"), "called-back went-on handler handler ");
    CHECK_STR(take("unflushed"), "kept");
 
    /* An error that only the drain at exit finds. */
@@ -222,34 +293,20 @@ TEST(abort_follows_the_record_and_the_callback)
 {
    on_error = "MESA_GPU_AV_ON_ERROR=abort";
    CHECK_EQ(run(report_and_tear_down), -SIGABRT);
-   CHECK_STR(take("events"), "deliver ");
+   CHECK_STR(take("events"), "called-back ");
    CHECK_EQ(logged(ERROR), 1);
+   CHECK_EQ(logged("\"aborted\":true"), 1);
    CHECK_EQ(run(only_warn), 3);
-}
-
-static void
-exit_in_callback(void *data, const struct gpu_av_message *message)
-{
-   event("deliver ");
-   exit(5);
-}
-
-TEST(a_callback_may_exit)
-{
-   deliver = exit_in_callback;
-   CHECK_EQ(run(report_and_tear_down), 5);
-   CHECK_STR(take("events"), "deliver drain ");
-   CHECK_EQ(logged("\"errors\":2,"), 1);
 }
 
 static int draining;
 
-static void
-drain_slowly(void *data, bool crashed)
+static bool
+drain_slowly(void *data, enum gpu_av_drain why)
 {
    p_atomic_set(&draining, true);
    usleep(100000);
-   drain_one_error(data, crashed);
+   return drain_one_error(data, why);
 }
 
 static int
@@ -346,50 +403,43 @@ TEST(a_crash_is_drained_once_and_stays_a_crash)
 {
    drain = drain_slowly;
    CHECK_EQ(run(crash_on_two_threads), -SIGSEGV);
-   CHECK_STR(take("events"), "crash-drain deliver ");
+   CHECK_STR(take("events"), "now ");
    CHECK_EQ(logged(ERROR), 1);
    CHECK_EQ(logged(SUMMARY), 1);
 
    CHECK_EQ(run(send_sigbus), -SIGBUS);
-   CHECK_STR(take("events"), "crash-drain deliver ");
+   CHECK_STR(take("events"), "now ");
 
    CHECK_EQ(run(crash_in_a_second_session), -SIGSEGV);
-   CHECK_STR(take("events"), "crash-drain deliver ");
+   CHECK_STR(take("events"), "now ");
 
    CHECK_EQ(run(crash_after_teardown), -SIGSEGV);
-   CHECK_STR(take("events"), "deliver went-on ");
+   CHECK_STR(take("events"), "called-back went-on ");
 }
 
-static void
-drain_and_crash(void *data, bool crashed)
+static bool
+drain_and_crash(void *data, enum gpu_av_drain why)
 {
-   drain_one_error(data, crashed);
-   fault(NULL);
+   drain_one_error(data, why);
+   return fault(NULL);
 }
 
-static void
-drain_forever(void *data, bool crashed)
+static bool
+drain_forever(void *data, enum gpu_av_drain why)
 {
-   for (;;)
-      pause();
+   while (pause())
+      continue;
+   return false;
 }
 
 TEST(a_drain_that_crashes_or_hangs_does_not_hide_the_crash)
 {
    drain = drain_and_crash;
    CHECK_EQ(run(crash), -SIGSEGV);
-   CHECK_STR(take("events"), "crash-drain deliver ");
+   CHECK_STR(take("events"), "now ");
 
    drain = drain_forever;
    CHECK_EQ(run(crash), -SIGSEGV);
-}
-
-TEST(a_callback_may_exit_after_a_crash)
-{
-   deliver = exit_in_callback;
-   CHECK_EQ(run(crash), 5);
-   CHECK_STR(take("events"), "crash-drain deliver ");
-   CHECK_EQ(logged(SUMMARY), 1);
 }
 
 static char signal_stack[1 << 16];
@@ -425,7 +475,7 @@ handle_faults_routinely(void)
 TEST(a_program_that_handles_its_faults_carries_on)
 {
    CHECK_EQ(run(handle_faults_routinely), 0);
-   CHECK_STR(take("events"), "crash-drain deliver deliver ");
+   CHECK_STR(take("events"), "now ");
    CHECK_EQ(logged("\"errors\":2,"), 1);
 }
 
@@ -446,7 +496,7 @@ crash_with_a_one_shot_handler(void)
 TEST(a_one_shot_handler_runs_once_after_the_drain)
 {
    CHECK_EQ(run(crash_with_a_one_shot_handler), -SIGSEGV);
-   CHECK_STR(take("events"), "crash-drain deliver signal ");
+   CHECK_STR(take("events"), "now signal ");
 }
 
 TEST(no_handler_where_shaders_cannot_crash)

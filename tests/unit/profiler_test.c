@@ -225,5 +225,5 @@ TEST(a_trace_that_runs_out_of_room_stays_whole)
    end();
 
    CHECK_EQ(open_slices(), 1);
-   CHECK_EQ(occurrences(take("text"), "cannot write trace, which ends here: File too large"), 1);
+   CHECK_EQ(occurrences(take("text"), "/trace, which ends here: File too large"), 1);
 }

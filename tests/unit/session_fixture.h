@@ -140,7 +140,7 @@ parse_environment(const char *const *variables)
    clearenv();
    for (; *variables; variables++)
       putenv(ralloc_strdup(fixture.memory, *variables));
-   gpu_av_options_parse(&fixture.options);
+   gpu_av_options_parse(fixture.memory, &fixture.options);
    return &fixture.options;
 }
 
@@ -165,7 +165,7 @@ prepare_with(const struct gpu_av_options *options)
       .api = "vulkan",
       .driver = "lavapipe",
       .clock_unit = "ns",
-      .deliver = remember_message,
+      .queue_message = remember_message,
    };
 }
 

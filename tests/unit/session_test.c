@@ -329,7 +329,7 @@ expect_one_complaint(const char *path, const char *complaint)
 TEST(a_log_that_cannot_be_opened)
 {
    start("MESA_GPU_AV_LOG=missing/log");
-   expect_one_complaint("missing/log", "cannot open missing/log: No such file or directory\n");
+   expect_one_complaint("missing/log", "/missing/log: No such file or directory\n");
 }
 
 TEST(a_log_on_a_full_disk)
@@ -364,7 +364,7 @@ report_a_lot(void *unused)
 TEST(threads_lose_nothing)
 {
    prepare();
-   fixture.info.deliver = NULL;
+   fixture.info.queue_message = NULL;
    create_session();
 
    thrd_t threads[4];

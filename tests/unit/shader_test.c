@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "util/blob.h"
+#include "util/gpu_av/gpu_av_registry.h"
+#include "util/gpu_av/gpu_av_sites.h"
 #include "util/os_file.h"
 #include "session_fixture.h"
 
@@ -178,7 +180,7 @@ TEST(save_writes_the_shaders_that_have_findings)
 
    CHECK(!chdir("out"));
    report_at(shader, 1);
-   CHECK_CONTAINS(fixture.message.text, "saved as    out/shaders/" HASH ".spv\n");
+   CHECK_CONTAINS(fixture.message.text, "/out/shaders/" HASH ".spv\n");
 
    size_t size;
    char *saved = os_read_file("shaders/" HASH ".spv", &size);
@@ -195,7 +197,7 @@ TEST(a_save_directory_that_cannot_be_made_is_explained_once)
    report_at(add_shader(0, MESA_SHADER_COMPUTE, NULL), 1);
 
    const char *text = take("text");
-   CHECK_CONTAINS(text, "cannot make plain/out: Not a directory\n");
+   CHECK_CONTAINS(text, "/plain/out: Not a directory\n");
    CHECK_EQ(occurrences(text, "plain/out"), 1);
    CHECK_EQ(fixture.delivered, 1);
 }
@@ -208,6 +210,36 @@ TEST(a_save_that_fails_is_explained_once)
    report_at(add_shader(1, MESA_SHADER_COMPUTE, NULL), 1);
 
    const char *text = take("text");
-   CHECK_CONTAINS(text, "cannot write gone/" HASH ".spv: No such file or directory\n");
+   CHECK_CONTAINS(text, "/gone/" HASH ".spv: No such file or directory\n");
    CHECK_EQ(occurrences(text, "gone"), 1);
+}
+
+TEST(a_shader_that_nothing_uses_keeps_only_what_the_end_needs)
+{
+   start();
+   struct gpu_av_shader *timed = add_shader(0, MESA_SHADER_COMPUTE, "timed.comp");
+   struct gpu_av_shader *blamed = add_shader(1, MESA_SHADER_COMPUTE, "blamed.comp");
+   struct gpu_av_shader *sibling = add_shader(0, MESA_SHADER_VERTEX, "timed.comp");
+   struct gpu_av_site_table *table = gpu_av_shader_add_table(gpu_av_site_table_create(timed, 7));
+   gpu_av_shader_add_time(timed, 5, 1, 1);
+   report_at(blamed, 2);
+
+   gpu_av_shader_unref(gpu_av_shader_ref(timed));
+   CHECK(gpu_av_shader_find_table(timed, 7) == table);
+   gpu_av_shader_unref(timed);
+   CHECK(!gpu_av_shader_find_table(timed, 7));
+
+   CHECK(timed->module->spirv);
+   gpu_av_shader_unref(sibling);
+   CHECK(!timed->module->spirv && !timed->module->debug_info);
+   CHECK_STR(gpu_av_shader_main_file(timed), "timed.comp");
+
+   gpu_av_shader_unref(blamed);
+   CHECK_EQ(gpu_av_shader_locate(blamed, OFFSET_OF_LINE(2)).line, 2);
+
+   /* It comes back whole, and may then outlast the session. */
+   CHECK(add_shader(0, MESA_SHADER_COMPUTE, "timed.comp") == timed);
+   CHECK_EQ(gpu_av_shader_locate(timed, OFFSET_OF_LINE(2)).line, 2);
+   end();
+   gpu_av_shader_unref(timed);
 }

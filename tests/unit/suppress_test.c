@@ -136,9 +136,10 @@ TEST(an_unreadable_file_is_explained_once)
 {
    start("MESA_GPU_AV_SUPPRESS=missing");
    create_session();
-   CHECK_STR(
-      take("text"),
-      "gpu-av: warning: MESA_GPU_AV_SUPPRESS: cannot read missing: No such file or directory\n");
+   CHECK_STR(take("text"), ralloc_asprintf(fixture.memory,
+                                           "gpu-av: warning: MESA_GPU_AV_SUPPRESS: cannot read "
+                                           "%s/missing: No such file or directory\n",
+                                           fixture.directory));
    report_at(NULL, 0);
    CHECK_EQ(fixture.delivered, 1);
 

@@ -4,15 +4,22 @@
 
 #include <stdlib.h>
 
+#include "util/os_time.h"
 #include "util/ralloc.h"
 #include "gpu_av_explain.h"
 #include "gpu_av_moved.h"
 
+/* Most work has finished by then, and the rest is still reported within a second. */
+#define OVERDUE_NS 450000000
+
 /* A failure under one rule that it broke. */
 struct breach {
-   const struct gpu_av_failure *failure;
+   struct gpu_av_failure *failure;
    const struct gpu_av_site *site;
    enum gpu_av_rule rule;
+   /* Which of the failure's rules that is. */
+   uint32_t index;
+   uint32_t count, peak;
 };
 
 static uint64_t
@@ -95,49 +102,41 @@ compare_breaches(const void *left, const void *right)
 
    /* An error speaks for a finding before a warning does. */
    ORDER_BY(a->site->facts.robust, b->site->facts.robust);
-   ORDER_BY(b->failure->peak, a->failure->peak);
+   ORDER_BY(b->peak, a->peak);
    ORDER_BY(a->rule, b->rule);
    return 0;
 }
 
-/* Returns false if the failure makes no sense, or there is no memory. */
-static bool
-add_breaches(struct gpu_av_decoder *decoder, const struct gpu_av_failure *failure,
-             struct util_dynarray *breaches)
+/* Returns how many rules the failure broke, or -1 if it makes no sense. */
+static int
+find_breaches(struct gpu_av_decoder *decoder, struct gpu_av_failure *failure,
+              struct breach breaches[GPU_AV_MAX_RULES_BROKEN])
 {
    void *mem_ctx = ralloc_context(NULL);
    struct gpu_av_command_info info;
    const struct gpu_av_site *site = find_site(decoder, mem_ctx, &failure->fault.stamp, &info);
    ralloc_free(mem_ctx);
    if (!site)
-      return false;
+      return -1;
 
    enum gpu_av_rule rules[GPU_AV_MAX_RULES_BROKEN];
    const unsigned count = gpu_av_broken_rules(site, &failure->fault, rules);
-
-   for (unsigned i = 0; i < count; i++) {
-      struct breach *breach = util_dynarray_grow(breaches, struct breach, 1);
-      if (!breach)
-         return false;
-      *breach = (struct breach){ failure, site, rules[i] };
-   }
-   return true;
+   for (unsigned i = 0; i < count; i++)
+      breaches[i] = (struct breach){ failure, site, rules[i], i };
+   return (int)count;
 }
 
-static void
-report_breach(struct gpu_av_decoder *decoder, const struct breach *breach, uint64_t count)
+/* The finding has no message if there is no memory. */
+static struct gpu_av_finding
+explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct breach *breach)
 {
    const struct gpu_av_fault *fault = &breach->failure->fault;
-   void *mem_ctx = ralloc_context(NULL);
    struct gpu_av_command_info info;
    find_site(decoder, mem_ctx, &fault->stamp, &info);
 
    struct gpu_av_finding finding = {
       .vuid = decoder->message_id(decoder, mem_ctx, fault->stamp.command, breach->rule),
-      .count = count,
-      .ulps = breach->rule == GPU_AV_RULE_CONTRACTION
-                 ? MAX2(breach->failure->peak, fault->values[0])
-                 : 0,
+      .ulps = breach->rule == GPU_AV_RULE_CONTRACTION ? MAX2(breach->peak, fault->values[0]) : 0,
       .origin = origin(&info, breach->site, &fault->stamp),
       .command = info.command,
    };
@@ -155,6 +154,50 @@ report_breach(struct gpu_av_decoder *decoder, const struct breach *breach, uint6
                          place == GPU_AV_MOVED_BACK ? "a later stage, which may not have run it"
                                                     : "an earlier stage");
    }
+   return finding;
+}
+
+static void
+explain_new_failures(struct gpu_av_decoder *decoder, struct gpu_av_backlog *backlog)
+{
+   const uint32_t total = util_dynarray_num_elements(&backlog->failures, struct gpu_av_failure);
+
+   for (; backlog->explained < total; backlog->explained++) {
+      struct gpu_av_failure *failure =
+         util_dynarray_element(&backlog->failures, struct gpu_av_failure, backlog->explained);
+      struct breach breaches[GPU_AV_MAX_RULES_BROKEN];
+      const int count = find_breaches(decoder, failure, breaches);
+
+      /* A contraction names no resource, and its message has a peak that may still rise. */
+      if (count > 0 && breaches[0].rule != GPU_AV_RULE_CONTRACTION)
+         failure->findings = ralloc_array(NULL, struct gpu_av_finding, count);
+      for (int i = 0; failure->findings && i < count; i++)
+         failure->findings[i] = explain(decoder, failure->findings, &breaches[i]);
+   }
+}
+
+/* The breaches are those that make one finding. */
+static void
+report_finding(struct gpu_av_decoder *decoder, const struct breach *first, const struct breach *end,
+               bool finished)
+{
+   uint64_t count = 0;
+   bool reported = false;
+   for (const struct breach *breach = first; breach < end; breach++) {
+      count += breach->count;
+      reported |= breach->failure->reported_early;
+   }
+   if (reported || !count)
+      return;
+
+   while (!first->count)
+      first++;
+
+   void *mem_ctx = ralloc_context(NULL);
+   struct gpu_av_finding finding = first->failure->findings ? first->failure->findings[first->index]
+                                                            : explain(decoder, mem_ctx, first);
+   finding.count = count;
+   finding.unfinished = !finished;
 
    if (finding.message)
       gpu_av_report_finding(decoder->session, &finding);
@@ -163,16 +206,32 @@ report_breach(struct gpu_av_decoder *decoder, const struct breach *breach, uint6
    ralloc_free(mem_ctx);
 }
 
+/* What is left out keeps its count in the ledger, and so ends as dropped. */
 static void
-decode_failures(struct gpu_av_decoder *decoder, struct gpu_av_ledger *ledger, bool idle)
+add_breaches(struct gpu_av_decoder *decoder, struct gpu_av_ledger *ledger,
+             struct gpu_av_failure *failure, struct util_dynarray *all)
 {
-   struct util_dynarray failures = UTIL_DYNARRAY_INIT, breaches = UTIL_DYNARRAY_INIT;
-   uint64_t dropped = gpu_av_ledger_take_failures(ledger, idle, &failures);
+   struct breach breaches[GPU_AV_MAX_RULES_BROKEN];
+   const int count = find_breaches(decoder, failure, breaches);
+   struct breach *added = count > 0 ? util_dynarray_grow(all, struct breach, count) : NULL;
+   if (count && !added)
+      return;
 
-   util_dynarray_foreach(&failures, struct gpu_av_failure, failure) {
-      if (!add_breaches(decoder, failure, &breaches))
-         dropped += failure->count;
+   uint32_t peak;
+   const uint32_t failures = gpu_av_ledger_take_count(ledger, failure, &peak);
+   for (int i = 0; i < count; i++) {
+      added[i] = breaches[i];
+      added[i].count = failures;
+      added[i].peak = peak;
    }
+}
+
+static void
+report_failures(struct gpu_av_decoder *decoder, struct gpu_av_backlog *backlog, bool finished)
+{
+   struct util_dynarray breaches = UTIL_DYNARRAY_INIT;
+   util_dynarray_foreach(&backlog->failures, struct gpu_av_failure, failure)
+      add_breaches(decoder, backlog->ledger, failure, &breaches);
 
    struct breach *sorted = breaches.data;
    const size_t total = util_dynarray_num_elements(&breaches, struct breach);
@@ -180,23 +239,39 @@ decode_failures(struct gpu_av_decoder *decoder, struct gpu_av_ledger *ledger, bo
       qsort(sorted, total, sizeof(*sorted), compare_breaches);
 
    for (size_t first = 0, next = 0; first < total; first = next) {
-      uint64_t count = 0;
-      for (; next < total && !compare_findings(&sorted[first], &sorted[next]); next++)
-         count += sorted[next].failure->count;
-      report_breach(decoder, &sorted[first], count);
+      while (next < total && !compare_findings(&sorted[first], &sorted[next]))
+         next++;
+      report_finding(decoder, &sorted[first], &sorted[next], finished);
    }
 
-   gpu_av_report_dropped(decoder->session, dropped, "faults");
-
+   /* The next execution has labels and resources of its own. */
+   for (size_t i = 0; i < total; i++) {
+      struct gpu_av_failure *failure = sorted[i].failure;
+      failure->reported_early = !finished && (failure->reported_early || sorted[i].count);
+      ralloc_free(failure->findings);
+      failure->findings = NULL;
+   }
+   backlog->explained = util_dynarray_num_elements(&backlog->failures, struct gpu_av_failure);
+   backlog->due = 0;
    util_dynarray_fini(&breaches);
-   util_dynarray_fini(&failures);
+}
+
+/* The wait starts when some fault is first seen that is not reported yet. */
+static bool
+is_overdue(struct gpu_av_backlog *backlog)
+{
+   util_dynarray_foreach(&backlog->failures, struct gpu_av_failure, failure) {
+      if (!backlog->due && !failure->reported_early &&
+          gpu_av_ledger_has_count(backlog->ledger, failure))
+         backlog->due = os_time_get_absolute_timeout(OVERDUE_NS);
+   }
+   return backlog->due && os_time_get_nano() >= backlog->due;
 }
 
 static bool
-decode_print(void *data, const struct gpu_av_stamp *stamp, const uint32_t *words,
-             uint32_t word_count)
+report_print(struct gpu_av_decoder *decoder, const struct gpu_av_stamp *stamp,
+             const uint32_t *words, uint32_t word_count)
 {
-   struct gpu_av_decoder *decoder = data;
    void *mem_ctx = ralloc_context(NULL);
    struct gpu_av_command_info info;
    const struct gpu_av_site *site = find_site(decoder, mem_ctx, stamp, &info);
@@ -219,11 +294,36 @@ decode_print(void *data, const struct gpu_av_stamp *stamp, const uint32_t *words
 }
 
 void
-gpu_av_decode(struct gpu_av_decoder *decoder, struct gpu_av_ledger *ledger, bool idle)
+gpu_av_decode(struct gpu_av_decoder *decoder, struct gpu_av_backlog *backlog,
+              enum gpu_av_decoding decoding)
 {
-   /* Prints go first, since the first error may end the process. */
-   const uint64_t dropped = gpu_av_ledger_take_prints(ledger, idle, decode_print, decoder);
-   gpu_av_report_dropped(decoder->session, dropped, "prints");
+   struct gpu_av_ledger *ledger = backlog->ledger;
+   const bool finished = decoding == GPU_AV_DECODE_FINISHED;
+   if (!ledger)
+      return;
 
-   decode_failures(decoder, ledger, idle);
+   gpu_av_ledger_read(ledger, finished);
+
+   /* Prints go first, since the first error may end the process. */
+   if (decoding != GPU_AV_DECODE_EXPLAIN) {
+      util_dynarray_foreach(&backlog->prints, struct gpu_av_print, print)
+         ledger->prints_reported +=
+            report_print(decoder, &print->stamp, print->words, print->word_count);
+      util_dynarray_clear(&backlog->prints);
+   }
+
+   if (decoding == GPU_AV_DECODE_EXPLAIN)
+      explain_new_failures(decoder, backlog);
+   else if (decoding != GPU_AV_DECODE_OVERDUE || is_overdue(backlog))
+      report_failures(decoder, backlog, finished);
+}
+
+void
+gpu_av_end_execution(struct gpu_av_session *session, struct gpu_av_backlog *backlog)
+{
+   if (backlog->ledger) {
+      const struct gpu_av_losses losses = gpu_av_backlog_leave(backlog);
+      gpu_av_report_dropped(session, losses.prints, "prints");
+      gpu_av_report_dropped(session, losses.faults, "faults");
+   }
 }

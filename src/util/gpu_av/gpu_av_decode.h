@@ -3,7 +3,7 @@
 #ifndef GPU_AV_DECODE_H
 #define GPU_AV_DECODE_H
 
-/* Turns what shaders left in a ledger into findings and prints. */
+/* Turns what shaders left in a backlog into findings and prints. */
 
 #include "gpu_av_ledger.h"
 #include "gpu_av_session.h"
@@ -57,8 +57,25 @@ struct gpu_av_decoder {
                              enum gpu_av_rule rule);
 };
 
-/** Reports all that is new in the ledger.  idle is as in gpu_av_ledger_take_failures(). */
-void gpu_av_decode(struct gpu_av_decoder *decoder, struct gpu_av_ledger *ledger, bool idle);
+enum gpu_av_decoding {
+   /** Reports nothing, but explains new faults before the resources that they name change. */
+   GPU_AV_DECODE_EXPLAIN,
+   /** For a tick: reports the prints, and the faults that have waited for half a second. */
+   GPU_AV_DECODE_OVERDUE,
+   /** Reports all, although the execution has not finished. */
+   GPU_AV_DECODE_SO_FAR,
+   GPU_AV_DECODE_FINISHED,
+};
+
+/**
+ * Reports what is new in the backlog, if it is in a ledger.  A finding that is reported
+ * before its execution has finished is not reported again with its whole count.
+ */
+void gpu_av_decode(struct gpu_av_decoder *decoder, struct gpu_av_backlog *backlog,
+                   enum gpu_av_decoding decoding);
+
+/** gpu_av_backlog_leave(), if it is in a ledger, with the losses counted. */
+void gpu_av_end_execution(struct gpu_av_session *session, struct gpu_av_backlog *backlog);
 
 #ifdef __cplusplus
 }

@@ -93,6 +93,8 @@ struct gpu_av_finding {
    enum gpu_av_access access;
    struct gpu_av_number offset, size, limit, index, address, set, binding;
    uint64_t count;
+   /** Whether the command may still be running, so that the count may be short. */
+   bool unfinished;
    /** For contraction, the largest difference, and otherwise 0. */
    uint32_t ulps;
    const char *variable;

@@ -6,8 +6,8 @@
 /* The hidden memory, as both shaders and the host see it.  A shader is given
  * one address, that of its command's record, and finds the rest from there:
  *
- *    record -+-> results -+-> slots, faults    one for a command buffer
- *            |            +-> prints
+ *    record -+-> results                       one for a command buffer
+ *            |      +-> slots, faults, prints  shared by those that are running
  *            +-> timer table -> timers         one for a command buffer and shader
  *            +-> address table                 one for a device
  *            +-> sets
@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 /** Part of every cache's identity: raise it with any change to this file or to the passes. */
-#define GPU_AV_LAYOUT_VERSION 4
+#define GPU_AV_LAYOUT_VERSION 5
 
 /** The instance-rate vertex buffers that share one divisor. */
 struct gpu_av_instance_limit {
@@ -120,10 +120,10 @@ struct gpu_av_indirect {
  * Results
  *
  * A failing invocation claims a slot for its (site, detail, command) by
- * compare-and-swap and counts itself there.  The first one fills in the fault
- * that has the slot's index.  After GPU_AV_PROBES taken slots it tries again among
- * the reserve slots without the command, so that a site which fails in very many
- * commands cannot crowd out another.  Failing that too, it is counted in the
+ * compare-and-swap and counts itself there.  The first one appends a fault to the
+ * log, which has room for one for each slot.  After GPU_AV_PROBES taken slots it tries
+ * again among the reserve slots without the command, so that a site which fails in
+ * very many commands cannot crowd out another.  Failing that too, it is counted in the
  * overflow slot.
  *
  *    slots: [ overflow | reserve_mask + 1 reserve slots | slot_mask + 1 slots ]
@@ -143,16 +143,18 @@ static const uint32_t gpu_av_hash_factors[2][3] = {
 struct gpu_av_results {
    /** struct gpu_av_slot[] */
    uint64_t slots;
-   /** struct gpu_av_fault[] */
+   /** struct gpu_av_fault_log */
    uint64_t faults;
    uint32_t reserve_mask, slot_mask;
 
-   /** uint32_t[print_counter_mask + 1] */
-   uint64_t print_counters;
+   /** struct gpu_av_print_counts */
+   uint64_t print_counts;
    /** uint32_t[print_capacity] */
    uint64_t print_words;
-   uint32_t print_counter_mask, print_capacity, print_used;
+   uint32_t print_counter_mask, print_capacity;
 
+   /** A stamp's command is this plus the record's. */
+   uint32_t first_command;
    /** Not 0 in a frame that MESA_GPU_AV_FRAMES leaves out. */
    uint32_t untimed;
 };
@@ -181,8 +183,15 @@ struct gpu_av_fault {
    /** What they mean depends on the site's kind: see gpu_av_sites.h. */
    uint32_t detail;
    uint32_t values[GPU_AV_FAULT_VALUES];
-   /** The slot's key, written last. */
-   uint32_t key;
+   /** One more than its slot's index, written last. */
+   uint32_t slot;
+};
+
+struct gpu_av_fault_log {
+   uint32_t used;
+   /** Faults are written with 64-bit atomics. */
+   uint32_t padding;
+   struct gpu_av_fault faults[];
 };
 
 /*
@@ -193,6 +202,13 @@ struct gpu_av_fault {
  * An entry is a header, a stamp and the arguments.  The header is written last.
  * Entries start on even words.
  */
+
+struct gpu_av_print_counts {
+   /** How many words prints have taken. */
+   uint32_t used;
+   /** There are print_counter_mask + 1. */
+   uint32_t sites[];
+};
 
 /** The most words of arguments that one print may have. */
 #define GPU_AV_PRINT_MAX_ARG_WORDS 1024

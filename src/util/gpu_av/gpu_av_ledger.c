@@ -2,21 +2,23 @@
 
 #include "gpu_av_ledger.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "util/os_time.h"
+#include "util/u_atomic.h"
 #include "util/u_math.h"
 
 #define PRINT_COUNTERS 4096
 #define MAX_SLOTS      (1u << 22)
 #define STAMP_WORDS    (sizeof(struct gpu_av_stamp) / 4)
 
-/* The header carries the smallest tables that shaders can use. */
-struct header {
-   struct gpu_av_results results;
-   struct gpu_av_slot slots[3];
-   struct gpu_av_fault faults[3];
-   uint32_t print_counter;
+/* How long a shader that is still running may take over one print. */
+#define PRINT_PATIENCE_NS 100000000
+
+struct entry {
+   /** As in struct gpu_av_fault, or 0 until the fault is whole. */
+   uint32_t slot;
+   uint32_t count_taken;
 };
 
 static uint32_t
@@ -25,38 +27,41 @@ slot_count(const struct gpu_av_results *layout)
    return layout->reserve_mask + layout->slot_mask + 3;
 }
 
-static void
-free_slots(struct gpu_av_ledger *ledger)
+/* Puts the faults, the slots and one counter for prints at an address.  Returns their size. */
+static uint64_t
+lay_out(struct gpu_av_results *layout, uint64_t address)
 {
-   ledger->allocator->free(ledger->allocator, &ledger->slots);
-   ledger->allocator->free(ledger->allocator, &ledger->faults);
-   ledger->layout.slots = ledger->header.address + offsetof(struct header, slots);
-   ledger->layout.faults = ledger->header.address + offsetof(struct header, faults);
-   ledger->layout.reserve_mask = ledger->layout.slot_mask = 0;
-
-   free(ledger->counts_read);
-   ledger->counts_read = NULL;
+   layout->faults = address;
+   layout->slots = address + sizeof(struct gpu_av_fault_log) +
+                   (uint64_t)slot_count(layout) * sizeof(struct gpu_av_fault);
+   layout->print_counts = layout->slots + (uint64_t)slot_count(layout) * sizeof(struct gpu_av_slot);
+   layout->print_words = address;
+   return layout->print_counts + sizeof(struct gpu_av_print_counts) + sizeof(uint32_t) - address;
 }
 
-bool
-gpu_av_ledger_init(struct gpu_av_ledger *ledger, struct gpu_av_allocator *allocator)
+static void *
+mapped(const struct gpu_av_memory *memory, uint64_t address)
 {
-   *ledger = (struct gpu_av_ledger){ .allocator = allocator };
-   if (!allocator->alloc(allocator, sizeof(struct header), &ledger->header))
-      return false;
-
-   free_slots(ledger);
-   ledger->layout.print_counters = ledger->header.address + offsetof(struct header, print_counter);
-   *(struct header *)ledger->header.map = (struct header){ .results = ledger->layout };
-   return true;
+   return (char *)memory->map + (address - memory->address);
 }
 
-void
-gpu_av_ledger_finish(struct gpu_av_ledger *ledger)
+static struct gpu_av_slot *
+slots(const struct gpu_av_ledger *ledger)
 {
-   free_slots(ledger);
-   ledger->allocator->free(ledger->allocator, &ledger->prints);
-   ledger->allocator->free(ledger->allocator, &ledger->header);
+   return mapped(&ledger->tables, ledger->layout.slots);
+}
+
+static struct gpu_av_print_counts *
+print_counts(const struct gpu_av_ledger *ledger)
+{
+   return mapped(ledger->prints.map ? &ledger->prints : &ledger->tables,
+                 ledger->layout.print_counts);
+}
+
+static uint32_t *
+print_words(const struct gpu_av_ledger *ledger)
+{
+   return mapped(&ledger->prints, ledger->layout.print_words);
 }
 
 /* Probes stay short while a table is at most half full. */
@@ -66,189 +71,357 @@ mask_for(uint64_t entries)
    return util_next_power_of_two(CLAMP(2 * entries, GPU_AV_PROBES, MAX_SLOTS)) - 1;
 }
 
-static bool
-reserve_slots(struct gpu_av_ledger *ledger, const struct gpu_av_demand *demand)
-{
-   /* Room for every site in every command would be mostly wasted.  This is
-    * enough for a few faults in each command and at each site, or for all.
-    */
-   const uint64_t expected = MAX2(4 * (demand->commands + demand->sites), 16384);
-   struct gpu_av_results layout = ledger->layout;
-   layout.reserve_mask = mask_for(demand->sites);
-   layout.slot_mask = mask_for(MIN2(demand->site_commands, expected));
-
-   if (layout.reserve_mask <= ledger->layout.reserve_mask &&
-       layout.slot_mask <= ledger->layout.slot_mask)
-      return true;
-
-   free_slots(ledger);
-
-   struct gpu_av_allocator *allocator = ledger->allocator;
-   const uint64_t count = slot_count(&layout);
-   if (!allocator->alloc(allocator, count * sizeof(struct gpu_av_slot), &ledger->slots) ||
-       !allocator->alloc(allocator, count * sizeof(struct gpu_av_fault), &ledger->faults)) {
-      free_slots(ledger);
-      return false;
-   }
-
-   memset(ledger->slots.map, 0, count * sizeof(struct gpu_av_slot));
-   layout.slots = ledger->slots.address;
-   layout.faults = ledger->faults.address;
-   ledger->layout = layout;
-   return true;
-}
-
-struct gpu_av_memory
-gpu_av_ledger_swap_prints(struct gpu_av_ledger *ledger, struct gpu_av_memory log)
-{
-   const struct gpu_av_memory old = ledger->prints;
-   struct gpu_av_results *layout = &ledger->layout;
-
-   ledger->prints = log;
-   layout->print_counters =
-      log.map ? log.address : ledger->header.address + offsetof(struct header, print_counter);
-   layout->print_counter_mask = log.map ? PRINT_COUNTERS - 1 : 0;
-   layout->print_words = log.address + PRINT_COUNTERS * sizeof(uint32_t);
-   layout->print_capacity = log.map ? GPU_AV_PRINT_BYTES / 4 - PRINT_COUNTERS : 0;
-
-   *(struct gpu_av_results *)ledger->header.map = *layout;
-   return old;
-}
-
-static bool
-reserve_prints(struct gpu_av_ledger *ledger)
-{
-   struct gpu_av_memory log;
-   if (ledger->prints.map)
-      return true;
-   if (!ledger->allocator->alloc(ledger->allocator, GPU_AV_PRINT_BYTES, &log))
-      return false;
-
-   memset(log.map, 0, GPU_AV_PRINT_BYTES);
-   gpu_av_ledger_swap_prints(ledger, log);
-   return true;
-}
-
 bool
-gpu_av_ledger_reserve(struct gpu_av_ledger *ledger, const struct gpu_av_demand *demand)
+gpu_av_ledger_init(struct gpu_av_ledger *ledger, struct gpu_av_allocator *allocator,
+                   struct gpu_av_room room)
 {
-   const bool has_slots = !demand->sites || reserve_slots(ledger, demand);
-   const bool has_prints = !demand->prints || reserve_prints(ledger);
+   *ledger = (struct gpu_av_ledger){
+      .allocator = allocator,
+      .layout = { .reserve_mask = mask_for(room.sites), .slot_mask = mask_for(room.faults) },
+   };
+   rb_tree_init(&ledger->backlogs);
 
-   *(struct gpu_av_results *)ledger->header.map = ledger->layout;
-   return has_slots && has_prints;
+   const uint64_t size = lay_out(&ledger->layout, 0);
+   if (!allocator->alloc(allocator, size, &ledger->tables))
+      return false;
+
+   memset(ledger->tables.map, 0, size);
+   lay_out(&ledger->layout, ledger->tables.address);
+   return true;
 }
 
 void
-gpu_av_ledger_set_timed(struct gpu_av_ledger *ledger, bool timed)
+gpu_av_ledger_finish(struct gpu_av_ledger *ledger)
 {
-   if (ledger->layout.untimed != !timed)
-      ((struct gpu_av_results *)ledger->header.map)->untimed = ledger->layout.untimed = !timed;
+   ledger->allocator->free(ledger->allocator, &ledger->prints);
+   ledger->allocator->free(ledger->allocator, &ledger->tables);
+   util_dynarray_fini(&ledger->entries);
 }
 
-/* Returns how much of a slot's count is new, and marks that as read. */
-static uint32_t
-take_count(struct gpu_av_ledger *ledger, struct gpu_av_slot *slot, uint32_t index, bool idle)
+bool
+gpu_av_ledger_add_prints(struct gpu_av_ledger *ledger)
 {
-   if (!idle && !ledger->counts_read) {
-      ledger->counts_read = calloc(slot_count(&ledger->layout), sizeof(uint32_t));
-      if (!ledger->counts_read)
-         return 0;
-   }
+   if (ledger->prints.map)
+      return true;
+   if (!ledger->allocator->alloc(ledger->allocator, GPU_AV_PRINT_BYTES, &ledger->prints))
+      return false;
 
-   const uint32_t count = *(volatile uint32_t *)&slot->count;
-   uint32_t read = 0;
-   if (ledger->counts_read) {
-      read = ledger->counts_read[index];
-      ledger->counts_read[index] = idle ? 0 : count;
-   }
-
-   if (idle)
-      *slot = (struct gpu_av_slot){ 0 };
-   return count - read;
+   const uint32_t counts = ALIGN_POT(sizeof(struct gpu_av_print_counts) + 4 * PRINT_COUNTERS, 8);
+   memset(ledger->prints.map, 0, GPU_AV_PRINT_BYTES);
+   ledger->layout.print_counts = ledger->prints.address;
+   ledger->layout.print_counter_mask = PRINT_COUNTERS - 1;
+   ledger->layout.print_words = ledger->prints.address + counts;
+   ledger->layout.print_capacity = (GPU_AV_PRINT_BYTES - counts) / 4;
+   return true;
 }
 
-uint64_t
-gpu_av_ledger_take_failures(struct gpu_av_ledger *ledger, bool idle, struct util_dynarray *failures)
+uint32_t
+gpu_av_ledger_faults(const struct gpu_av_ledger *ledger)
 {
-   struct header *header = ledger->header.map;
-   struct gpu_av_slot *slots = ledger->slots.map ? ledger->slots.map : header->slots;
-   struct gpu_av_fault *faults = ledger->faults.map ? ledger->faults.map : header->faults;
-   const uint32_t total = slot_count(&ledger->layout);
-   uint64_t dropped = 0;
+   const struct gpu_av_fault_log *log = ledger->tables.map;
+   const uint32_t used = p_atomic_read(&log->used);
+   return MIN2(used, slot_count(&ledger->layout));
+}
 
-   for (uint32_t i = 0; i < total; i++) {
-      const uint32_t key = slots[i].key;
-      if (likely(!key))
-         continue;
+uint32_t
+gpu_av_ledger_print_words(const struct gpu_av_ledger *ledger)
+{
+   const uint32_t used = p_atomic_read(&print_counts(ledger)->used);
+   return MIN2(used, ledger->layout.print_capacity);
+}
 
-      /* The invocation that claimed the slot may still be writing. */
-      const bool complete = i > 0 && faults[i].key == key;
-      if (!complete && !idle)
-         continue;
+bool
+gpu_av_ledger_has_room(const struct gpu_av_ledger *ledger, struct gpu_av_room room)
+{
+   const struct gpu_av_results *layout = &ledger->layout;
+   return mask_for(room.faults) <= layout->slot_mask &&
+          mask_for(room.sites) <= layout->reserve_mask && !gpu_av_ledger_faults(ledger) &&
+          gpu_av_ledger_print_words(ledger) <= layout->print_capacity / 4 &&
+          ledger->next_command <= INT32_MAX;
+}
 
-      const uint32_t peak = slots[i].peak;
-      const uint32_t count = take_count(ledger, &slots[i], i, idle);
-      struct gpu_av_failure *failure =
-         complete && count ? util_dynarray_grow(failures, struct gpu_av_failure, 1) : NULL;
-      if (!failure) {
-         dropped += count;
-         continue;
+static int
+compare_backlogs(const struct rb_node *left, const struct rb_node *right)
+{
+   const struct gpu_av_backlog *a = rb_node_data(struct gpu_av_backlog, left, node);
+   const struct gpu_av_backlog *b = rb_node_data(struct gpu_av_backlog, right, node);
+   return (b->first_command > a->first_command) - (b->first_command < a->first_command);
+}
+
+static int
+compare_with_command(const struct rb_node *node, const void *key)
+{
+   const struct gpu_av_backlog *backlog = rb_node_data(struct gpu_av_backlog, node, node);
+   const uint32_t command = *(const uint32_t *)key;
+   return command < backlog->first_command ? -1
+                                           : command - backlog->first_command >= backlog->commands;
+}
+
+/* Makes the stamp's command count from that backlog's first.  Returns NULL if there is none. */
+static struct gpu_av_backlog *
+find_owner(struct gpu_av_ledger *ledger, struct gpu_av_stamp *stamp)
+{
+   struct rb_node *node = rb_tree_search(&ledger->backlogs, &stamp->command, compare_with_command);
+   if (!node)
+      return NULL;
+
+   struct gpu_av_backlog *backlog = rb_node_data(struct gpu_av_backlog, node, node);
+   stamp->command -= backlog->first_command;
+   return backlog;
+}
+
+static void
+read_faults(struct gpu_av_ledger *ledger)
+{
+   const struct gpu_av_fault_log *log = ledger->tables.map;
+   const uint32_t used = gpu_av_ledger_faults(ledger);
+
+   for (uint32_t i = ledger->faults_read; i < used; i++) {
+      if (i == util_dynarray_num_elements(&ledger->entries, struct entry)) {
+         struct entry *added = util_dynarray_grow(&ledger->entries, struct entry, 1);
+         if (!added)
+            return;
+         *added = (struct entry){ 0 };
       }
 
-      /* A reserve slot counts many commands, of which only one is known. */
-      const bool is_reserve = i <= ledger->layout.reserve_mask + 1;
-      *failure = (struct gpu_av_failure){ faults[i], is_reserve ? 1 : count, peak };
-      dropped += count - failure->count;
-      if (idle)
-         faults[i].key = 0;
+      /* The invocation that claimed the slot may still be writing. */
+      struct entry *entry = util_dynarray_element(&ledger->entries, struct entry, i);
+      const uint32_t slot = entry->slot ? 0 : p_atomic_read(&log->faults[i].slot);
+      if (slot && slot <= slot_count(&ledger->layout)) {
+         struct gpu_av_fault fault = log->faults[i];
+         struct gpu_av_backlog *owner = slot > 1 ? find_owner(ledger, &fault.stamp) : NULL;
+         struct gpu_av_failure *failure =
+            owner ? util_dynarray_grow(&owner->failures, struct gpu_av_failure, 1) : NULL;
+         if (failure)
+            *failure = (struct gpu_av_failure){ fault, i };
+         entry->slot = slot;
+      }
+      ledger->faults_read += entry->slot && i == ledger->faults_read;
    }
-   return dropped;
 }
 
 /* Returns the length of the print that starts here, or 0. */
 static uint32_t
 print_length(const uint32_t *words, uint32_t available)
 {
-   const uint32_t length = words[0] - GPU_AV_PRINT_MAGIC;
+   const uint32_t length = p_atomic_read(words) - GPU_AV_PRINT_MAGIC;
    const uint32_t longest = MIN2(available, 1 + STAMP_WORDS + GPU_AV_PRINT_MAX_ARG_WORDS);
    return length > STAMP_WORDS && length <= longest ? length : 0;
 }
 
-uint64_t
-gpu_av_ledger_take_prints(struct gpu_av_ledger *ledger, bool idle, gpu_av_print_callback callback,
-                          void *data)
+static void
+read_prints(struct gpu_av_ledger *ledger, bool finished)
 {
-   struct header *header = ledger->header.map;
-   uint32_t *counters = ledger->prints.map ? ledger->prints.map : &header->print_counter;
-   uint32_t *words = counters + ledger->layout.print_counter_mask + 1;
-   const uint32_t used = MIN2(header->results.print_used, ledger->layout.print_capacity);
+   const uint32_t used = gpu_av_ledger_print_words(ledger);
+   int64_t deadline = 0;
 
    while (ledger->print_words_read < used) {
-      const uint32_t *entry = words + ledger->print_words_read;
+      const uint32_t *entry = print_words(ledger) + ledger->print_words_read;
       const uint32_t length = print_length(entry, used - ledger->print_words_read);
-      if (!length && !idle)
-         break;
+      if (!length && !finished)
+         return;
+
+      if (!length && ledger->executions > 1) {
+         deadline = deadline ? deadline : os_time_get_absolute_timeout(PRINT_PATIENCE_NS);
+         if (os_time_get_nano() < deadline) {
+            os_time_sleep(10);
+            continue;
+         }
+      }
 
       if (length) {
-         ledger->prints_read += callback(data, (const struct gpu_av_stamp *)(entry + 1),
-                                         entry + 1 + STAMP_WORDS, length - 1 - STAMP_WORDS);
+         struct gpu_av_stamp stamp = *(const struct gpu_av_stamp *)(entry + 1);
+         struct gpu_av_backlog *owner = find_owner(ledger, &stamp);
+         struct gpu_av_print *print =
+            owner ? util_dynarray_grow(&owner->prints, struct gpu_av_print, 1) : NULL;
+         if (print)
+            *print =
+               (struct gpu_av_print){ stamp, length - 1 - STAMP_WORDS, entry + 1 + STAMP_WORDS };
       }
       ledger->print_words_read += MAX2(ALIGN_POT(length, 2), 2);
    }
+}
 
+void
+gpu_av_ledger_read(struct gpu_av_ledger *ledger, bool finished)
+{
+   read_prints(ledger, finished);
+   read_faults(ledger);
+}
+
+static struct entry *
+entry_of(const struct gpu_av_ledger *ledger, const struct gpu_av_failure *failure)
+{
+   return util_dynarray_element(&ledger->entries, struct entry, failure->entry);
+}
+
+static uint32_t
+new_count(const struct gpu_av_ledger *ledger, const struct entry *entry)
+{
+   /* A reserve slot counts many commands, of which only one is known. */
+   const uint32_t index = entry->slot - 1;
+   const uint32_t total = p_atomic_read(&slots(ledger)[index].count);
+   const uint32_t count = index <= ledger->layout.reserve_mask + 1 ? MIN2(total, 1) : total;
+   return count - MIN2(count, entry->count_taken);
+}
+
+uint32_t
+gpu_av_ledger_take_count(struct gpu_av_ledger *ledger, const struct gpu_av_failure *failure,
+                         uint32_t *peak)
+{
+   struct entry *entry = entry_of(ledger, failure);
+   const uint32_t count = new_count(ledger, entry);
+   entry->count_taken += count;
+   *peak = p_atomic_read(&slots(ledger)[entry->slot - 1].peak);
+   return count;
+}
+
+bool
+gpu_av_ledger_has_count(const struct gpu_av_ledger *ledger, const struct gpu_av_failure *failure)
+{
+   return new_count(ledger, entry_of(ledger, failure));
+}
+
+static uint64_t
+clear_slot(struct gpu_av_slot *slot)
+{
+   const uint32_t count = slot->count;
+   *slot = (struct gpu_av_slot){ 0 };
+   return count;
+}
+
+static uint64_t
+clear_faults(struct gpu_av_ledger *ledger)
+{
+   const uint32_t used = gpu_av_ledger_faults(ledger);
+   uint64_t counted = 0, taken = 0;
+
+   util_dynarray_foreach(&ledger->entries, struct entry, entry) {
+      counted += entry->slot ? clear_slot(&slots(ledger)[entry->slot - 1]) : 0;
+      taken += entry->count_taken;
+   }
+
+   /* A fault that is not whole does not say which slot it took. */
+   for (uint32_t i = 0; ledger->faults_read < used && i < slot_count(&ledger->layout); i++)
+      counted += clear_slot(&slots(ledger)[i]);
+
+   if (used) {
+      struct gpu_av_fault_log *log = ledger->tables.map;
+      memset(log->faults, 0, used * sizeof(log->faults[0]));
+      p_atomic_set(&log->used, 0);
+   }
+   util_dynarray_fini(&ledger->entries);
+   ledger->faults_read = 0;
+   return counted - MIN2(counted, taken);
+}
+
+static uint64_t
+clear_prints(struct gpu_av_ledger *ledger)
+{
    /* Where there is room, the first print takes some. */
-   if (!idle || (!used && ledger->prints.map))
+   const uint32_t used = gpu_av_ledger_print_words(ledger);
+   if (!used && !ledger->print_words_read && ledger->prints.map)
       return 0;
 
+   struct gpu_av_print_counts *counts = print_counts(ledger);
    uint64_t attempted = 0;
    for (uint32_t i = 0; i <= ledger->layout.print_counter_mask; i++)
-      attempted += counters[i];
-   const uint64_t dropped = attempted - MIN2(attempted, ledger->prints_read);
+      attempted += counts->sites[i];
+   const uint64_t dropped = attempted - MIN2(attempted, ledger->prints_reported);
 
-   memset(counters, 0, (words + used - counters) * sizeof(uint32_t));
-   header->results.print_used = 0;
+   memset(counts, 0, sizeof(*counts) + (ledger->layout.print_counter_mask + 1) * sizeof(uint32_t));
+   if (used)
+      memset(print_words(ledger), 0, used * sizeof(uint32_t));
    ledger->print_words_read = 0;
-   ledger->prints_read = 0;
+   ledger->prints_reported = 0;
    return dropped;
+}
+
+static struct gpu_av_results
+sink_layout(uint64_t address)
+{
+   struct gpu_av_results layout = { 0 };
+   ASSERTED const uint64_t size = lay_out(&layout, address + sizeof(layout));
+   assert(sizeof(layout) + size <= GPU_AV_SINK_BYTES);
+   return layout;
+}
+
+void
+gpu_av_write_sink(void *map, uint64_t address)
+{
+   *(struct gpu_av_results *)memset(map, 0, GPU_AV_SINK_BYTES) = sink_layout(address);
+}
+
+bool
+gpu_av_backlog_init(struct gpu_av_backlog *backlog, struct gpu_av_allocator *allocator)
+{
+   *backlog = (struct gpu_av_backlog){ 0 };
+   if (!allocator->alloc(allocator, GPU_AV_SINK_BYTES, &backlog->header))
+      return false;
+
+   gpu_av_write_sink(backlog->header.map, backlog->header.address);
+   return true;
+}
+
+void
+gpu_av_backlog_finish(struct gpu_av_backlog *backlog, struct gpu_av_allocator *allocator)
+{
+   assert(!backlog->ledger);
+   allocator->free(allocator, &backlog->header);
+}
+
+static void
+write_header(struct gpu_av_backlog *backlog, struct gpu_av_results layout)
+{
+   layout.first_command = backlog->first_command;
+   layout.untimed = backlog->untimed;
+   *(struct gpu_av_results *)backlog->header.map = layout;
+}
+
+void
+gpu_av_backlog_join(struct gpu_av_backlog *backlog, struct gpu_av_ledger *ledger, uint32_t commands)
+{
+   assert(!backlog->ledger || backlog->ledger == ledger);
+   ledger->executions++;
+   if (backlog->executions++)
+      return;
+
+   backlog->ledger = ledger;
+   backlog->first_command = ledger->next_command;
+   backlog->commands = commands;
+   ledger->next_command += MAX2(commands, 1);
+   rb_tree_insert(&ledger->backlogs, &backlog->node, compare_backlogs);
+   write_header(backlog, ledger->layout);
+}
+
+struct gpu_av_losses
+gpu_av_backlog_leave(struct gpu_av_backlog *backlog)
+{
+   struct gpu_av_ledger *ledger = backlog->ledger;
+
+   if (!--backlog->executions) {
+      util_dynarray_foreach(&backlog->failures, struct gpu_av_failure, failure)
+         ralloc_free(failure->findings);
+      util_dynarray_fini(&backlog->failures);
+      util_dynarray_fini(&backlog->prints);
+
+      rb_tree_remove(&ledger->backlogs, &backlog->node);
+      backlog->ledger = NULL;
+      backlog->explained = 0;
+      backlog->due = 0;
+      write_header(backlog, sink_layout(backlog->header.address));
+   }
+
+   if (--ledger->executions)
+      return (struct gpu_av_losses){ 0 };
+
+   ledger->next_command = 0;
+   return (struct gpu_av_losses){ clear_faults(ledger), clear_prints(ledger) };
+}
+
+void
+gpu_av_backlog_set_timed(struct gpu_av_backlog *backlog, bool timed)
+{
+   if (backlog->untimed == timed)
+      ((struct gpu_av_results *)backlog->header.map)->untimed = backlog->untimed = !timed;
 }

@@ -3,11 +3,16 @@
 #ifndef GPU_AV_LEDGER_H
 #define GPU_AV_LEDGER_H
 
-/* The host's end of struct gpu_av_results: the memory in which a batch of
- * commands leaves its faults and prints.  A shader in "fast" mode can overwrite
- * that memory, so nothing read from it is trusted.  The caller locks.
+/* The host's end of struct gpu_av_results.  A ledger is the memory in which shaders
+ * leave faults and prints.  Batches of commands share it while they run, each under
+ * its own range of command numbers, and each has a backlog of what is still to be
+ * reported.  Reading and clearing take time only for what was written.
+ *
+ * A shader in "fast" mode can overwrite that memory, so nothing read from it is
+ * trusted.  The caller locks.
  */
 
+#include "util/rb_tree.h"
 #include "util/u_dynarray.h"
 #include "gpu_av_layout.h"
 #include "gpu_av_memory.h"
@@ -16,74 +21,119 @@
 extern "C" {
 #endif
 
-/** The memory for a batch's prints, which take 32 bytes and their arguments each. */
-#define GPU_AV_PRINT_BYTES (4u << 20)
+struct gpu_av_finding;
+
+/** The memory for a ledger's prints, which take 32 bytes and their arguments each. */
+#define GPU_AV_PRINT_BYTES (8u << 20)
+
+/** How much may fail: sites in commands, and sites whatever the command. */
+struct gpu_av_room {
+   uint64_t faults, sites;
+};
 
 struct gpu_av_ledger {
    struct gpu_av_allocator *allocator;
-   /** What records point to. */
-   struct gpu_av_memory header;
-   struct gpu_av_memory slots, faults, prints;
-   /** The header as the host wrote it. */
+   struct gpu_av_memory tables, prints;
+   /** What backlogs give to their shaders. */
    struct gpu_av_results layout;
 
-   /* What was read while shaders were still running, and so could not be cleared. */
-   uint32_t *counts_read;
-   uint32_t print_words_read;
-   uint64_t prints_read;
+   /** Of struct gpu_av_backlog, by command. */
+   struct rb_tree backlogs;
+   uint32_t executions, next_command;
+
+   /** For each fault in the log, what the host knows of it.  Those before faults_read are whole. */
+   struct util_dynarray entries;
+   uint32_t faults_read, print_words_read;
+   uint64_t prints_reported;
 };
 
-/** What a batch of commands may write. */
-struct gpu_av_demand {
-   uint32_t commands;
-   /** The sites of all its shaders, each shader once. */
-   uint64_t sites;
-   /** The sum over commands of their shaders' sites. */
-   uint64_t site_commands;
-   bool prints;
-};
-
+/** A fault that is in a backlog.  Its command counts from the batch's first. */
 struct gpu_av_failure {
    struct gpu_av_fault fault;
-   uint32_t count, peak;
+   uint32_t entry;
+
+   /* The rest is the decoder's, and starts as zeros. */
+   bool reported_early;
+   /** One for each rule that it broke, in a ralloc context of their own. */
+   struct gpu_av_finding *findings;
 };
 
-/** Returns false without memory.  The ledger works at once, but has almost no room. */
-bool gpu_av_ledger_init(struct gpu_av_ledger *ledger, struct gpu_av_allocator *allocator);
+struct gpu_av_print {
+   struct gpu_av_stamp stamp;
+   uint32_t word_count;
+   /** In the ledger. */
+   const uint32_t *words;
+};
 
+struct gpu_av_backlog {
+   /** The struct gpu_av_results that the batch's records point to. */
+   struct gpu_av_memory header;
+   bool untimed;
+
+   /** NULL while the batch is not running. */
+   struct gpu_av_ledger *ledger;
+   struct rb_node node;
+   uint32_t executions, first_command, commands;
+   /** Of struct gpu_av_failure, and of struct gpu_av_print in the order in which they began. */
+   struct util_dynarray failures, prints;
+   /** The decoder's: how many failures it has explained, and until when it puts some off. */
+   uint32_t explained;
+   int64_t due;
+};
+
+/** What was counted but never reported. */
+struct gpu_av_losses {
+   uint64_t faults, prints;
+};
+
+/** Returns false without memory. */
+bool gpu_av_ledger_init(struct gpu_av_ledger *ledger, struct gpu_av_allocator *allocator,
+                        struct gpu_av_room room);
+
+/** No backlog may be in it. */
 void gpu_av_ledger_finish(struct gpu_av_ledger *ledger);
 
-/**
- * Makes room, while no shader runs.  If this returns false for lack of memory,
- * the ledger still works, and counts what does not fit.
- */
-bool gpu_av_ledger_reserve(struct gpu_av_ledger *ledger, const struct gpu_av_demand *demand);
+/** Gives it a log for prints, if it has none.  Without one, prints are only counted. */
+bool gpu_av_ledger_add_prints(struct gpu_av_ledger *ledger);
+
+/** Whether it has that much room, and nothing has taken much of it. */
+bool gpu_av_ledger_has_room(const struct gpu_av_ledger *ledger, struct gpu_av_room room);
+
+/** How many faults, and how many words of prints, shaders have begun to write.  Needs no lock. */
+uint32_t gpu_av_ledger_faults(const struct gpu_av_ledger *ledger);
+uint32_t gpu_av_ledger_print_words(const struct gpu_av_ledger *ledger);
 
 /**
- * Gives the ledger an empty log for prints, or none, while no shader runs.  Returns
- * the one that it had, which an idle read has left empty.  So ledgers can share logs.
+ * Hands what is new to the backlogs that it belongs to.  finished says that an execution
+ * has, so that no print that is half written may hide a later one.
  */
-struct gpu_av_memory gpu_av_ledger_swap_prints(struct gpu_av_ledger *ledger,
-                                               struct gpu_av_memory log);
+void gpu_av_ledger_read(struct gpu_av_ledger *ledger, bool finished);
+
+/** Returns how often the fault has happened since the last call, and its slot's peak. */
+uint32_t gpu_av_ledger_take_count(struct gpu_av_ledger *ledger,
+                                  const struct gpu_av_failure *failure, uint32_t *peak);
+
+/** Whether that would return more than 0. */
+bool gpu_av_ledger_has_count(const struct gpu_av_ledger *ledger,
+                             const struct gpu_av_failure *failure);
+
+/** Results that shaders can write and nothing reads. */
+#define GPU_AV_SINK_BYTES (sizeof(struct gpu_av_results) + 200)
+void gpu_av_write_sink(void *map, uint64_t address);
+
+/** Returns false without memory.  Until it joins a ledger, its header is a sink. */
+bool gpu_av_backlog_init(struct gpu_av_backlog *backlog, struct gpu_av_allocator *allocator);
+void gpu_av_backlog_finish(struct gpu_av_backlog *backlog, struct gpu_av_allocator *allocator);
+
+/** Call it before each execution.  While one is running, the next must join the same ledger. */
+void gpu_av_backlog_join(struct gpu_av_backlog *backlog, struct gpu_av_ledger *ledger,
+                         uint32_t commands);
+
+/** Call it once an execution has finished.  The last in a ledger clears it. */
+struct gpu_av_losses gpu_av_backlog_leave(struct gpu_av_backlog *backlog);
 
 /** Says whether the shaders that start from now on are timed.  At first they are. */
-void gpu_av_ledger_set_timed(struct gpu_av_ledger *ledger, bool timed);
-
-/**
- * Appends a struct gpu_av_failure for each that is new.  idle promises that no
- * shader is running, and lets the ledger be cleared.  Returns how many faults
- * did not fit.
- */
-uint64_t gpu_av_ledger_take_failures(struct gpu_av_ledger *ledger, bool idle,
-                                     struct util_dynarray *failures);
-
-/** Returns whether the print made sense. */
-typedef bool (*gpu_av_print_callback)(void *data, const struct gpu_av_stamp *stamp,
-                                      const uint32_t *words, uint32_t word_count);
-
-/** The same for prints, in the order in which they began. */
-uint64_t gpu_av_ledger_take_prints(struct gpu_av_ledger *ledger, bool idle,
-                                   gpu_av_print_callback callback, void *data);
+void gpu_av_backlog_set_timed(struct gpu_av_backlog *backlog, bool timed);
 
 #ifdef __cplusplus
 }

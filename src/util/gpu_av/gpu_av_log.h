@@ -13,6 +13,9 @@ extern "C" {
 
 struct gpu_av_text;
 
+/** Looks at where the text would go.  Call it before the driver opens files of its own. */
+void gpu_av_log_init(void);
+
 void gpu_av_log(const char *format, ...) PRINTFLIKE(1, 2);
 
 /** Ends the text and logs it, unless it is empty. */

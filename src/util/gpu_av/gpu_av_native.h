@@ -21,31 +21,35 @@ gpu_av_native_pointer(uint64_t address)
 }
 
 static inline uint32_t
-gpu_av_native_hash(const struct gpu_av_fault *fault, unsigned which, bool with_command)
+gpu_av_native_hash(const struct gpu_av_fault *fault, unsigned which, uint32_t command_term)
 {
    const uint32_t *factors = gpu_av_hash_factors[which];
    return fault->stamp.table_key[which] + fault->stamp.site * factors[0] +
-          fault->detail * factors[1] + (with_command ? (fault->stamp.command + 1) * factors[2] : 0);
+          fault->detail * factors[1] + command_term * factors[2];
 }
 
-/** Counts count failures, and stores the fault if it is the first of its kind.  Returns its slot.
+/**
+ * Counts count failures, and stores the fault if it is the first of its kind.  The
+ * fault has its record's command.  Returns its slot.
  */
 static inline struct gpu_av_slot *
 gpu_av_native_report(const struct gpu_av_results *results, const struct gpu_av_fault *fault,
                      uint32_t count)
 {
    struct gpu_av_slot *slots = gpu_av_native_pointer(results->slots);
-   uint32_t index, key, found;
+   const uint32_t command = results->first_command + fault->stamp.command;
+   uint32_t index, found;
 
    for (uint32_t probe = 0;; probe++) {
       const bool in_reserve = probe >= GPU_AV_PROBES, overflows = probe >= 2 * GPU_AV_PROBES;
-      const uint32_t hash = gpu_av_native_hash(fault, 0, !in_reserve);
+      const uint32_t command_term = in_reserve ? 0 : command + 1;
+      const uint32_t hash = gpu_av_native_hash(fault, 0, command_term);
       const uint32_t place = (hash ^ hash >> 15) + probe;
 
       index = overflows    ? 0
               : in_reserve ? 1 + (place & results->reserve_mask)
                            : 2 + results->reserve_mask + (place & results->slot_mask);
-      key = MAX2(gpu_av_native_hash(fault, 1, !in_reserve), 1);
+      const uint32_t key = MAX2(gpu_av_native_hash(fault, 1, command_term), 1);
       found = p_atomic_cmpxchg(&slots[index].key, 0, key);
       if (overflows || !found || found == key)
          break;
@@ -56,9 +60,11 @@ gpu_av_native_report(const struct gpu_av_results *results, const struct gpu_av_f
       p_atomic_add(&slots[index].count, count);
 
    if (!found) {
-      struct gpu_av_fault *stored = (struct gpu_av_fault *)gpu_av_native_pointer(results->faults);
-      memcpy(&stored[index], fault, offsetof(struct gpu_av_fault, key));
-      p_atomic_set(&stored[index].key, key);
+      struct gpu_av_fault_log *log = gpu_av_native_pointer(results->faults);
+      struct gpu_av_fault *stored = &log->faults[p_atomic_fetch_add(&log->used, 1)];
+      memcpy(stored, fault, offsetof(struct gpu_av_fault, slot));
+      stored->stamp.command = command;
+      p_atomic_set(&stored->slot, index + 1);
    }
    return &slots[index];
 }

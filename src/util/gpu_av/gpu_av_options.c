@@ -2,9 +2,12 @@
 
 #include "gpu_av_options.h"
 
+#include <unistd.h>
+
 #include "c11/threads.h"
 #include "util/mesa-blake3.h"
 #include "util/os_misc.h"
+#include "util/ralloc.h"
 #include "gpu_av_layout.h"
 #include "gpu_av_log.h"
 #include "gpu_av_process.h"
@@ -240,10 +243,25 @@ get_number(const char *variable, bool allow_zero, uint32_t *number)
    }
 }
 
+/** A copy without the blanks around it, since the environment may change.  NULL if it is empty. */
 static const char *
-unless_empty(const char *value)
+keep(void *mem_ctx, const char *value)
 {
-   return gpu_av_named(value) ? value : NULL;
+   const struct gpu_av_span span = gpu_av_trim(value ? value : "", value ? strlen(value) : 0);
+   return span.length ? ralloc_strndup(mem_ctx, span.start, span.length) : NULL;
+}
+
+/** So may the working directory.  A %p in its name must not stand for the process id. */
+static const char *
+get_path(void *mem_ctx, const char *variable, bool is_pattern)
+{
+   const char *path = keep(mem_ctx, os_get_option_secure(variable));
+   char *directory = path && path[0] != '/' ? getcwd(NULL, 0) : NULL;
+
+   if (directory && !(is_pattern && strstr(directory, "%p")))
+      path = ralloc_asprintf(mem_ctx, "%s/%s", directory, path);
+   free(directory);
+   return path;
 }
 
 /** Splits a value at its first colon.  Returns false if it has none. */
@@ -291,7 +309,7 @@ get_frames(struct gpu_av_options *options)
 }
 
 void
-gpu_av_options_parse(struct gpu_av_options *options)
+gpu_av_options_parse(void *mem_ctx, struct gpu_av_options *options)
 {
    *options = (struct gpu_av_options){
       .max_sites = UINT32_MAX,
@@ -322,12 +340,12 @@ gpu_av_options_parse(struct gpu_av_options *options)
    get_number("MESA_GPU_AV_LOOP_BUDGET", false, &options->loop_budget);
    get_on_error(options);
 
-   options->filter = unless_empty(os_get_option("MESA_GPU_AV_FILTER"));
-   options->log_path = unless_empty(os_get_option_secure("MESA_GPU_AV_LOG"));
-   options->suppress_path = unless_empty(os_get_option_secure("MESA_GPU_AV_SUPPRESS"));
-   options->save_dir = unless_empty(os_get_option_secure("MESA_GPU_AV_SAVE"));
+   options->filter = keep(mem_ctx, os_get_option("MESA_GPU_AV_FILTER"));
+   options->log_path = get_path(mem_ctx, "MESA_GPU_AV_LOG", true);
+   options->suppress_path = get_path(mem_ctx, "MESA_GPU_AV_SUPPRESS", false);
+   options->save_dir = get_path(mem_ctx, "MESA_GPU_AV_SAVE", false);
 
-   options->trace_path = unless_empty(os_get_option_secure("MESA_GPU_AV_TRACE"));
+   options->trace_path = get_path(mem_ctx, "MESA_GPU_AV_TRACE", true);
    if (options->trace_path)
       options->flags |= GPU_AV_TIME;
    if (options->flags & GPU_AV_TIME)
@@ -337,29 +355,15 @@ gpu_av_options_parse(struct gpu_av_options *options)
 static struct gpu_av_options process_options;
 
 static void
-keep_string(const char **string)
-{
-   if (*string)
-      *string = strdup(*string);
-}
-
-static void
 parse_process_options(void)
 {
-   gpu_av_options_parse(&process_options);
-   if (!gpu_av_enabled(&process_options)) {
+   gpu_av_options_parse(NULL, &process_options);
+   if (gpu_av_enabled(&process_options)) {
+      gpu_av_process_pin();
+      gpu_av_log_init();
+   } else {
       gpu_av_process_show_use();
-      return;
    }
-
-   gpu_av_process_pin();
-
-   /* The application may change its environment. */
-   keep_string(&process_options.filter);
-   keep_string(&process_options.log_path);
-   keep_string(&process_options.trace_path);
-   keep_string(&process_options.suppress_path);
-   keep_string(&process_options.save_dir);
 }
 
 const struct gpu_av_options *

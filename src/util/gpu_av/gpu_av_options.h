@@ -49,12 +49,12 @@ struct gpu_av_options {
    enum gpu_av_on_error on_error;
    int exit_status;
 
-   /** As the user gave them, or NULL. */
+   /** Each may be NULL.  Paths start from the directory in which they were read. */
    const char *log_path, *trace_path, *filter, *suppress_path, *save_dir;
 };
 
-/** Reads the environment, and explains each value that it cannot use. */
-void gpu_av_options_parse(struct gpu_av_options *options);
+/** Reads the environment, and explains each value that it cannot use.  mem_ctx may be NULL. */
+void gpu_av_options_parse(void *mem_ctx, struct gpu_av_options *options);
 
 /** The process's options, parsed on the first call. */
 const struct gpu_av_options *gpu_av_options_get(void);

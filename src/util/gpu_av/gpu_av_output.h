@@ -24,7 +24,12 @@ struct gpu_av_report {
 };
 
 struct gpu_av_summary {
+   uint64_t run;
    uint64_t errors, warnings, suppressed, dropped;
+   /** How often the application's shaders did not compile or link. */
+   uint64_t failed;
+   /** Whether the process ends by a crash, or by MESA_GPU_AV_ON_ERROR=abort. */
+   bool aborted;
    struct gpu_av_shader_totals shaders;
 };
 

@@ -3,32 +3,39 @@
 /* 1. One lock guards the members, and is held while any is drained or finished.
  *    So no member is freed meanwhile, and exit() waits for a summary that another
  *    thread is writing.
- * 2. It is recursive, because a drain may reach a callback that calls exit().
+ * 2. It is recursive, because a signal handler may call exit() on the thread that holds it.
  * 3. exit() and a crash wait for it only so long: its holder may be stuck behind
  *    a lock of the thread that crashed.
+ * 4. exit() drains first, while the driver still works, and finishes last, since
+ *    the application's destructors may run more shaders.
  */
 
 #include "gpu_av_process.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <unistd.h>
 
-#include "c11/threads.h"
 #include "util/os_misc.h"
 #include "util/u_atomic.h"
 #include "gpu_av_crash.h"
 #include "gpu_av_files.h"
+#include "gpu_av_io.h"
+#include "gpu_av_lock.h"
 #include "gpu_av_output.h"
+#include "gpu_av_watcher.h"
 
-#define EXIT_WAIT_SECONDS 10
+#define EXIT_WAIT_NS 10000000000ull
 
 static mtx_t lock;
 static struct list_head members;
 static unsigned members_that_can_crash;
-static bool exit_handler_pending;
-static thread_local bool exiting;
+static bool has_had_members, exit_handler_pending, aborting;
+
+/** The launcher's file.  Empty if there is none. */
+static char use_file[PATH_MAX];
 
 static pid_t exit_status_owner;
 static int exit_status;
@@ -41,56 +48,150 @@ gpu_av_process_pin(void)
       dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
+static void
+tell_launcher(const char *line)
+{
+   struct gpu_av_file file = { .fd = -1 };
+   if (use_file[0])
+      file = gpu_av_file_open(use_file, O_WRONLY | O_APPEND | O_NONBLOCK);
+   if (file.fd >= 0)
+      gpu_av_write(file.fd, line, strlen(line));
+   gpu_av_file_close(&file);
+}
+
 void
 gpu_av_process_show_use(void)
 {
    const char *path = os_get_option_secure("GPU_AV_USE_FILE");
-   int fd = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK) : -1;
-   if (fd >= 0) {
-      UNUSED ssize_t written = write(fd, "\n", 1);
-      close(fd);
-   }
+   snprintf(use_file, sizeof(use_file), "%s", path ? path : "");
+   tell_launcher("\n");
 }
 
 static void
-finish(struct gpu_av_process_member *member)
+finish(struct gpu_av_process_member *member, bool aborted)
 {
    if (!member->finished) {
       member->finished = true;
-      member->finish(member);
+      member->finish(member, aborted);
    }
 }
 
 static void
-drain(struct gpu_av_process_member *member, bool crashed)
+finish_all(bool aborted)
 {
-   if (member->stopped || member->finished || !member->info->drain)
-      return;
-
-   /* If a callback calls exit(), the drain must not be entered again. */
-   member->stopped = true;
-   member->info->drain(member->info->data, crashed);
-   member->stopped = false;
+   list_for_each_entry(struct gpu_av_process_member, member, &members, link)
+      finish(member, aborted);
 }
 
+/** Returns whether work is left. */
+static bool
+drain(struct gpu_av_process_member *member, enum gpu_av_drain why)
+{
+   if (member->stopped || member->finished || !member->info->drain)
+      return false;
+
+   member->stopped = true;
+   const bool has_work = member->info->drain(member->info->data, why);
+   member->stopped = false;
+   return has_work;
+}
+
+void
+gpu_av_abort_if_asked(void)
+{
+   if (likely(!p_atomic_read(&aborting)))
+      return;
+
+   /* The lock keeps a second thread from cutting the summary short. */
+   const bool locked = gpu_av_lock_within(&lock, EXIT_WAIT_NS);
+   if (locked)
+      finish_all(true);
+
+   static int said;
+   if (!p_atomic_xchg(&said, true))
+      gpu_av_log("stopping at the first error, as MESA_GPU_AV_ON_ERROR=abort asks");
+   if (locked)
+      mtx_unlock(&lock);
+   abort();
+}
+
+void
+gpu_av_process_ask_to_abort(void)
+{
+   p_atomic_set(&aborting, true);
+}
+
+bool
+gpu_av_process_aborting(void)
+{
+   return p_atomic_read(&aborting);
+}
+
+static bool
+handle_tick(void)
+{
+   /* Since the last tick, the application has had its turn to call its callbacks and abort. */
+   gpu_av_abort_if_asked();
+
+   bool has_work = false;
+   mtx_lock(&lock);
+   list_for_each_entry(struct gpu_av_process_member, member, &members, link) {
+      if (p_atomic_xchg(&member->has_work, false) && drain(member, GPU_AV_DRAIN_TICK)) {
+         p_atomic_set(&member->has_work, true);
+         has_work = true;
+      }
+   }
+   mtx_unlock(&lock);
+   return has_work || gpu_av_process_aborting();
+}
+
+bool
+gpu_av_process_note_work(struct gpu_av_process_member *member)
+{
+   if (!p_atomic_read(&member->has_work))
+      p_atomic_set(&member->has_work, true);
+   return gpu_av_watcher_wake(handle_tick);
+}
+
+/* From here on a driver may be gone, so its memory is read only if it gets more work. */
 static void
 handle_exit(void)
 {
-   struct timespec deadline;
-   timespec_get(&deadline, TIME_UTC);
-   deadline.tv_sec += EXIT_WAIT_SECONDS;
-   if (mtx_timedlock(&lock, &deadline) != thrd_success)
+   if (!gpu_av_lock_within(&lock, EXIT_WAIT_NS))
       return;
 
-   exiting = true;
    list_for_each_entry(struct gpu_av_process_member, member, &members, link) {
-      drain(member, false);
-      finish(member);
+      p_atomic_set(&member->has_work, false);
+      drain(member, GPU_AV_DRAIN_EXIT);
    }
-   exiting = false;
-
    exit_handler_pending = false;
    mtx_unlock(&lock);
+   gpu_av_abort_if_asked();
+}
+
+static void
+handle_end(int status, void *unused)
+{
+   if (!gpu_av_lock_within(&lock, EXIT_WAIT_NS))
+      return;
+
+   list_for_each_entry(struct gpu_av_process_member, member, &members, link) {
+      if (p_atomic_read(&member->has_work))
+         drain(member, GPU_AV_DRAIN_NOW);
+   }
+   gpu_av_abort_if_asked();
+   finish_all(false);
+   mtx_unlock(&lock);
+}
+
+/* A handler that is added now runs after every library's destructors.  One from
+ * atexit() would run with this library's.
+ */
+__attribute__((destructor)) static void
+arrange_end(void)
+{
+   if (p_atomic_read(&has_had_members) && on_exit(handle_end, NULL))
+      handle_end(0, NULL);
 }
 
 static void
@@ -98,16 +199,14 @@ handle_crash(bool fatal)
 {
    mtx_lock(&lock);
    list_for_each_entry(struct gpu_av_process_member, member, &members, link) {
-      if (member->info->shaders_can_crash && !member->drained_after_crash) {
+      if (member->info->shaders_can_crash && (fatal || !member->drained_after_crash)) {
          member->drained_after_crash = true;
-         drain(member, true);
+         drain(member, GPU_AV_DRAIN_NOW);
       }
    }
 
-   if (fatal) {
-      list_for_each_entry(struct gpu_av_process_member, member, &members, link)
-         finish(member);
-   }
+   if (fatal)
+      finish_all(true);
    mtx_unlock(&lock);
 }
 
@@ -128,7 +227,9 @@ handle_fork_in_child(void)
       list_del(&member->link);
    }
    start_empty();
+   aborting = false;
    gpu_av_crash_forget();
+   gpu_av_watcher_forget();
 }
 
 static void
@@ -137,6 +238,7 @@ initialize(void)
    start_empty();
    gpu_av_process_show_use();
    pthread_atfork(NULL, NULL, handle_fork_in_child);
+   p_atomic_set(&has_had_members, true);
 }
 
 void
@@ -171,20 +273,16 @@ gpu_av_process_stop_draining(struct gpu_av_process_member *member)
 void
 gpu_av_process_leave(struct gpu_av_process_member *member)
 {
+   gpu_av_abort_if_asked();
+
    mtx_lock(&lock);
-   finish(member);
+   finish(member, false);
    if (list_is_linked(&member->link)) {
       list_del(&member->link);
       if (member->info->shaders_can_crash && !--members_that_can_crash)
          gpu_av_crash_unwatch();
    }
    mtx_unlock(&lock);
-}
-
-bool
-gpu_av_process_exiting(void)
-{
-   return exiting;
 }
 
 /* When a handler calls exit(), glibc runs the remaining handlers, flushes stdio
@@ -205,5 +303,9 @@ gpu_av_process_set_exit_status(int status)
    if (p_atomic_xchg(&exit_status_owner, self) != self) {
       exit_status = status;
       atexit(replace_exit_status);
+
+      char line[32];
+      snprintf(line, sizeof(line), "exit %d\n", status);
+      tell_launcher(line);
    }
 }

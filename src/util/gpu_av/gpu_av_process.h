@@ -4,7 +4,7 @@
 #define GPU_AV_PROCESS_H
 
 /* Gets each session's output written however the process ends: by tearing its
- * devices down, by exit() or by a crash.
+ * devices down, by exit(), by a crash, or by a signal while its work hangs.
  */
 
 #include "util/list.h"
@@ -14,11 +14,12 @@
 struct gpu_av_process_member {
    const struct gpu_av_session_info *info;
    /** Writes the profile and the summary.  It is called once. */
-   void (*finish)(struct gpu_av_process_member *member);
+   void (*finish)(struct gpu_av_process_member *member, bool aborted);
 
    /* The rest starts as zeros, and is private. */
    struct list_head link;
    bool stopped, drained_after_crash, finished;
+   int has_work;
 };
 
 /** Keeps this library loaded: the Vulkan loader unloads a driver with its last instance. */
@@ -40,10 +41,17 @@ void gpu_av_process_stop_draining(struct gpu_av_process_member *member);
 /** Finishes the member, if nothing has yet, and forgets it. */
 void gpu_av_process_leave(struct gpu_av_process_member *member);
 
-/** Whether the calling thread is in the drain at exit. */
-bool gpu_av_process_exiting(void);
+/** See gpu_av_session_note_work().  Returns false if no thread can be made to watch it. */
+bool gpu_av_process_note_work(struct gpu_av_process_member *member);
 
-/** Replaces the status with which the process will exit.  The first call wins. */
+/** Makes the next gpu_av_abort_if_asked() abort. */
+void gpu_av_process_ask_to_abort(void);
+bool gpu_av_process_aborting(void);
+
+/**
+ * Replaces the status with which the process will exit.  The first call wins.  The
+ * launcher is told too, since _exit() runs no handler.
+ */
 void gpu_av_process_set_exit_status(int status);
 
 #endif

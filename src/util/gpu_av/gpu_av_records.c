@@ -153,6 +153,9 @@ gpu_av_write_start_record(const struct gpu_av_session_info *info)
          gpu_av_json_string(&json, NULL, gpu_av_checks[i].name);
    }
    gpu_av_json_close(&json, ']');
+   if (info->options->flags & GPU_AV_WERROR)
+      gpu_av_json_bool(&json, "werror", true);
+   gpu_av_json_hex(&json, "run", info->run);
    gpu_av_json_end(&json);
 }
 
@@ -174,6 +177,8 @@ gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_
    if (finding->address.set)
       gpu_av_json_hex(json, "address", finding->address.value);
    add_unless_zero(json, "count", finding->count);
+   if (finding->unfinished)
+      gpu_av_json_bool(json, "unfinished", true);
    add_unless_zero(json, "ulps", finding->ulps);
    gpu_av_json_string(json, "suppress", report->suppression);
 
@@ -335,5 +340,10 @@ gpu_av_write_summary_record(const struct gpu_av_summary *summary)
    gpu_av_json_uint(&json, "shaders", summary->shaders.instrumented);
    gpu_av_json_uint(&json, "sites", summary->shaders.sites);
    gpu_av_json_uint(&json, "skipped", summary->shaders.skipped);
+   add_unless_zero(&json, "filtered", summary->shaders.filtered_out);
+   add_unless_zero(&json, "failed", summary->failed);
+   if (summary->aborted)
+      gpu_av_json_bool(&json, "aborted", true);
+   gpu_av_json_hex(&json, "run", summary->run);
    gpu_av_json_end(&json);
 }

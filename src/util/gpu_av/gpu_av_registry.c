@@ -10,7 +10,9 @@
 
 #include "util/blob.h"
 #include "util/ralloc.h"
+#include "util/u_atomic.h"
 #include "gpu_av_glsl.h"
+#include "gpu_av_sites.h"
 
 struct gpu_av_registry *
 gpu_av_registry_create(const struct gpu_av_options *options)
@@ -20,6 +22,7 @@ gpu_av_registry_create(const struct gpu_av_options *options)
       return NULL;
 
    registry->options = options;
+   registry->references = 1;
    simple_mtx_init(&registry->lock, mtx_plain);
    list_inithead(&registry->shaders);
    registry->modules = _mesa_hash_table_u64_create(registry);
@@ -34,8 +37,103 @@ gpu_av_registry_create(const struct gpu_av_options *options)
 void
 gpu_av_registry_destroy(struct gpu_av_registry *registry)
 {
-   simple_mtx_destroy(&registry->lock);
-   ralloc_free(registry);
+   if (p_atomic_dec_zero(&registry->references)) {
+      simple_mtx_destroy(&registry->lock);
+      ralloc_free(registry);
+   }
+}
+
+static void
+add_reference(struct gpu_av_shader *shader)
+{
+   if (!shader->references++) {
+      shader->module->shaders_in_use++;
+      p_atomic_inc(&shader->registry->references);
+   }
+}
+
+struct gpu_av_shader *
+gpu_av_shader_ref(struct gpu_av_shader *shader)
+{
+   simple_mtx_lock(&shader->registry->lock);
+   add_reference(shader);
+   simple_mtx_unlock(&shader->registry->lock);
+   return shader;
+}
+
+static void
+free_source(struct gpu_av_module *module)
+{
+   if (module->has_run)
+      gpu_av_module_main_file(module);
+
+   ralloc_free(module->debug_info);
+   ralloc_free((void *)module->spirv);
+   module->debug_info = NULL;
+   module->spirv = NULL;
+   module->spirv_size = 0;
+   module->examined = false;
+}
+
+void
+gpu_av_shader_unref(struct gpu_av_shader *shader)
+{
+   if (!shader)
+      return;
+
+   struct gpu_av_registry *registry = shader->registry;
+   simple_mtx_lock(&registry->lock);
+   const bool is_last = !--shader->references;
+   if (is_last) {
+      util_dynarray_foreach(&shader->tables, struct gpu_av_site_table *, table)
+         ralloc_free(*table);
+      util_dynarray_fini(&shader->tables);
+
+      if (!--shader->module->shaders_in_use && !shader->module->keeps_source)
+         free_source(shader->module);
+   }
+   simple_mtx_unlock(&registry->lock);
+
+   if (is_last)
+      gpu_av_registry_destroy(registry);
+}
+
+static struct gpu_av_site_table *
+find_table(const struct gpu_av_shader *shader, uint64_t key)
+{
+   util_dynarray_foreach(&shader->tables, struct gpu_av_site_table *, table) {
+      if ((*table)->key == key)
+         return *table;
+   }
+   return NULL;
+}
+
+struct gpu_av_site_table *
+gpu_av_shader_find_table(struct gpu_av_shader *shader, uint64_t key)
+{
+   simple_mtx_lock(&shader->registry->lock);
+   struct gpu_av_site_table *table = find_table(shader, key);
+   simple_mtx_unlock(&shader->registry->lock);
+   return table;
+}
+
+struct gpu_av_site_table *
+gpu_av_shader_add_table(struct gpu_av_site_table *table)
+{
+   struct gpu_av_shader *shader = table->shader;
+
+   simple_mtx_lock(&shader->registry->lock);
+   struct gpu_av_site_table *kept = find_table(shader, table->key);
+   if (!kept) {
+      /* Without memory to list it, it stays until the session ends. */
+      struct gpu_av_site_table **entry =
+         util_dynarray_grow(&shader->tables, struct gpu_av_site_table *, 1);
+      if (entry)
+         *entry = table;
+      ralloc_steal(shader, kept = table);
+   }
+   simple_mtx_unlock(&shader->registry->lock);
+   return kept;
 }
 
 struct gpu_av_shader_totals
@@ -82,6 +180,7 @@ create_shader(const struct gpu_av_shader_id *id)
 
    struct gpu_av_specialization *constants =
       ralloc_array(shader, struct gpu_av_specialization, count);
+   util_dynarray_init(&shader->tables, shader);
    shader->id = *id;
    shader->id.specialization = constants;
    shader->id.entry = ralloc_strdup(shader, id->entry ? id->entry : "");
@@ -158,6 +257,8 @@ register_shader(struct gpu_av_session *session, struct gpu_av_shader *candidate,
       list_addtail(&shader->link, &registry->shaders);
       _mesa_hash_table_u64_insert(registry->shaders_by_key, shader->key, shader);
    }
+   if (shader)
+      add_reference(shader);
    simple_mtx_unlock(&registry->lock);
 
    if (shader != candidate)

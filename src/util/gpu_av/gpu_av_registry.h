@@ -8,6 +8,7 @@
 #include "util/hash_table.h"
 #include "util/list.h"
 #include "util/simple_mtx.h"
+#include "util/u_dynarray.h"
 #include "gpu_av_options.h"
 #include "gpu_av_shader.h"
 
@@ -17,7 +18,12 @@
 struct gpu_av_module {
    char hash_text[GPU_AV_HASH_DIGITS + 1];
 
-   /* The registry's lock guards the rest.  Each is set at most once. */
+   /* The registry's lock guards the rest.  The source goes when no shader is in use. */
+   uint32_t shaders_in_use;
+   /** Whether the end of the session needs all of the source, or its first file's name. */
+   bool keeps_source, has_run;
+   const char *main_file;
+
    bool examined;
    const uint32_t *spirv;
    uint32_t spirv_size;
@@ -27,6 +33,9 @@ struct gpu_av_module {
    struct gpu_av_spirv *debug_info;
    bool saved;
 };
+
+/** May be NULL.  The registry's lock must be held. */
+const char *gpu_av_module_main_file(struct gpu_av_module *module);
 
 /** Of the file that MESA_GPU_AV_SAVE writes. */
 static inline const char *
@@ -49,6 +58,9 @@ struct gpu_av_shader {
 
    /* The registry's lock guards the rest. */
    struct list_head link;
+   uint32_t references;
+   /** Of struct gpu_av_site_table *, while it has references. */
+   struct util_dynarray tables;
    const char *name;
    bool instrumented, skipped, filtered_out;
    uint32_t site_count;
@@ -65,6 +77,8 @@ struct gpu_av_registry {
    simple_mtx_t lock;
    struct hash_table_u64 *modules, *shaders_by_key;
    struct list_head shaders;
+   /** One for the session, and one for each shader in use: OpenGL's programs go last. */
+   uint32_t references;
 };
 
 struct gpu_av_shader_totals {
@@ -93,6 +107,9 @@ const char *gpu_av_shader_main_file(struct gpu_av_shader *shader);
 /** The source files, the main one first, and one's text as a ralloc string or NULL. */
 const char *const *gpu_av_shader_files(struct gpu_av_shader *shader, unsigned *count);
 char *gpu_av_shader_file_text(struct gpu_av_shader *shader, unsigned file, void *mem_ctx);
+
+/** Keeps the source until the session ends, for something that is reported then. */
+void gpu_av_shader_keep_source(struct gpu_av_shader *shader);
 
 /** Writes the module to MESA_GPU_AV_SAVE, once.  Returns whether it is there. */
 bool gpu_av_shader_save(struct gpu_av_shader *shader);

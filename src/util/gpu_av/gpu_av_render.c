@@ -201,7 +201,8 @@ put_origin_rows(FILE *out, const struct gpu_av_report *report)
       start_row(out, "invocation");
       put_invocation(out, origin);
       if (finding->count > 1)
-         fprintf(out, ", one of %s failures", gpu_av_digits(finding->count).text);
+         fprintf(out, ", one of %s failures%s", gpu_av_digits(finding->count).text,
+                 finding->unfinished ? " so far" : "");
    } else if (finding->count > 1) {
       put_row(out, "failures", gpu_av_digits(finding->count).text);
    }
@@ -356,7 +357,10 @@ gpu_av_show_summary(const struct gpu_av_options *options, const struct gpu_av_su
 
    /* "0 errors" would be a false comfort where nothing looked for any. */
    fputs("summary: ", out);
-   if (options->checks) {
+   if (options->checks && !summary->shaders.instrumented && !summary->errors) {
+      fputs("nothing was checked", out);
+      put_unless_zero(out, summary->warnings, summary->warnings == 1 ? "warning" : "warnings");
+   } else if (options->checks) {
       gpu_av_put_count(out, summary->errors, "error");
       fputs(", ", out);
       gpu_av_put_count(out, summary->warnings, "warning");
@@ -375,5 +379,7 @@ gpu_av_show_summary(const struct gpu_av_options *options, const struct gpu_av_su
    fputs(options->checks ? "" : " instrumented", out);
    put_unless_zero(out, summary->shaders.skipped, "skipped");
    put_unless_zero(out, summary->shaders.filtered_out, "left out by MESA_GPU_AV_FILTER");
+   put_unless_zero(out, summary->failed, "failed to compile");
+   fputs(summary->aborted ? "; the run was aborted" : "", out);
    gpu_av_text_log(&text);
 }

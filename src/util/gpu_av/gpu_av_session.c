@@ -5,6 +5,7 @@
 #include <stdarg.h>
 
 #include "util/ralloc.h"
+#include "util/rand_xor.h"
 #include "util/set.h"
 #include "util/u_call_once.h"
 #include "gpu_av_frames.h"
@@ -43,7 +44,7 @@ load_suppressions(const void *path)
 }
 
 static void
-finish(struct gpu_av_process_member *member)
+finish(struct gpu_av_process_member *member, bool aborted)
 {
    struct gpu_av_session *session = container_of(member, struct gpu_av_session, member);
    struct gpu_av_summary *summary = &session->summary;
@@ -54,8 +55,9 @@ finish(struct gpu_av_process_member *member)
    gpu_av_tally_show(session->tally);
 
    summary->shaders = gpu_av_registry_totals(session->registry);
+   summary->aborted = aborted;
    gpu_av_write_summary_record(summary);
-   if (summary->shaders.seen || summary->errors || summary->warnings)
+   if (summary->shaders.seen || summary->errors || summary->warnings || summary->failed)
       gpu_av_show_summary(session->info.options, summary);
    simple_mtx_unlock(&session->lock);
 }
@@ -77,7 +79,10 @@ gpu_av_session_create(const struct gpu_av_session_info *info)
       return NULL;
    }
 
+   uint64_t seed[2];
+   s_rand_xorshift128plus(seed, true);
    session->info = *info;
+   session->info.run = session->summary.run = rand_xorshift128plus(seed);
    simple_mtx_init(&session->lock, mtx_plain);
    gpu_av_frames_init(&session->frames, &session->info);
 
@@ -94,6 +99,13 @@ void
 gpu_av_session_stop_draining(struct gpu_av_session *session)
 {
    gpu_av_process_stop_draining(&session->member);
+}
+
+void
+gpu_av_session_note_work(struct gpu_av_session *session)
+{
+   if (!gpu_av_process_note_work(&session->member))
+      gpu_av_report_notice(session, "no thread can be made: faults show only when a call waits");
 }
 
 void
@@ -122,10 +134,10 @@ gpu_av_session_frames(struct gpu_av_session *session)
 }
 
 static void
-deliver(struct gpu_av_session *session, const struct gpu_av_message *message)
+queue_message(struct gpu_av_session *session, const struct gpu_av_message *message)
 {
-   if (session->info.deliver && !gpu_av_process_exiting())
-      session->info.deliver(session->info.data, message);
+   if (session->info.queue_message)
+      session->info.queue_message(session->info.data, message);
 }
 
 /** Returns the text for callbacks, to free(), or NULL if the finding is only counted. */
@@ -166,6 +178,15 @@ void
 gpu_av_report_finding(struct gpu_av_session *session, const struct gpu_av_finding *finding)
 {
    const struct gpu_av_options *options = session->info.options;
+   if (gpu_av_process_aborting())
+      return;
+
+   struct gpu_av_finding promoted;
+   if (options->flags & GPU_AV_WERROR) {
+      promoted = *finding;
+      promoted.warning = false;
+      finding = &promoted;
+   }
 
    char own_id[64];
    snprintf(own_id, sizeof(own_id), ID_PREFIX "%s", gpu_av_checks[finding->check].name);
@@ -179,7 +200,6 @@ gpu_av_report_finding(struct gpu_av_session *session, const struct gpu_av_findin
    bool suppressed = gpu_av_suppressed(suppressions, finding, &report.location);
    bool is_error = !suppressed && !finding->warning;
 
-   /* First, since a callback may call exit(). */
    if (is_error && options->on_error == GPU_AV_ON_ERROR_EXIT)
       gpu_av_process_set_exit_status(options->exit_status);
 
@@ -197,13 +217,13 @@ gpu_av_report_finding(struct gpu_av_session *session, const struct gpu_av_findin
          .command = &finding->command,
          .resource = gpu_av_object_is_known(resource) ? resource : NULL,
       };
-      deliver(session, &message);
+      queue_message(session, &message);
       free(text);
    }
 
    if (is_error && options->on_error == GPU_AV_ON_ERROR_ABORT) {
-      gpu_av_log("stopping at the first error, as MESA_GPU_AV_ON_ERROR=abort asks");
-      abort();
+      gpu_av_process_ask_to_abort();
+      gpu_av_process_note_work(&session->member);
    }
 }
 
@@ -221,7 +241,7 @@ gpu_av_report_print(struct gpu_av_session *session, const struct gpu_av_origin *
       .text = text,
       .command = command,
    };
-   deliver(session, &message);
+   queue_message(session, &message);
 }
 
 /** Adds a string to a set of the session's, and returns whether it is new. */
@@ -251,6 +271,14 @@ gpu_av_report_dropped(struct gpu_av_session *session, uint64_t count, const char
       gpu_av_report_notice(session, "%s did not fit: %s dropped so far; the summary has the total",
                            what, gpu_av_digits(count).text);
    }
+}
+
+void
+gpu_av_report_failed_compile(struct gpu_av_session *session)
+{
+   simple_mtx_lock(&session->lock);
+   session->summary.failed++;
+   simple_mtx_unlock(&session->lock);
 }
 
 void

@@ -32,6 +32,15 @@ struct gpu_av_message {
    const struct gpu_av_object *resource;
 };
 
+enum gpu_av_drain {
+   /** A few times a second while there is work.  It must not wait, or call the application. */
+   GPU_AV_DRAIN_TICK,
+   /** The process is exiting.  It may wait a few seconds for the device. */
+   GPU_AV_DRAIN_EXIT,
+   /** The process has crashed, or is about to end.  It must not wait for the device. */
+   GPU_AV_DRAIN_NOW,
+};
+
 struct gpu_av_session_info {
    /** Must outlive the session, like the strings below. */
    const struct gpu_av_options *options;
@@ -47,21 +56,21 @@ struct gpu_av_session_info {
    bool shaders_can_crash;
 
    /**
-    * Calls the application's callbacks.  No lock of the session's is held.  It is
-    * not called for notices, nor from the drain at exit, when the callbacks' own
-    * state may be gone.
+    * Queues a message for the application's callbacks, which are called later, on one
+    * of its threads and under no lock.  Any thread may get here.  Notices do not.
     */
-   void (*deliver)(void *data, const struct gpu_av_message *message);
+   void (*queue_message)(void *data, const struct gpu_av_message *message);
 
    /**
-    * Reports all that shaders have recorded, finished or not, because the
-    * process is exiting or has crashed.  It must return within a few seconds,
-    * and after a crash it must not wait for shaders.  That call comes at most
-    * once, on a thread of our own, and the application may survive the crash.
+    * Reports what shaders have recorded although the application has not waited for
+    * them.  Any thread may call it.  Returns whether some work is unfinished.
     */
-   void (*drain)(void *data, bool crashed);
+   bool (*drain)(void *data, enum gpu_av_drain why);
 
    void *data;
+
+   /** Tells this session's records from those of others in one log.  The session sets it. */
+   uint64_t run;
 };
 
 /** Writes the start record.  Returns NULL without memory. */
@@ -76,7 +85,16 @@ void gpu_av_session_stop_draining(struct gpu_av_session *session);
 /** Writes the profile and the summary, unless the process's exit has already. */
 void gpu_av_session_destroy(struct gpu_av_session *session);
 
-/** Suppresses, counts, writes and delivers a finding, then acts on MESA_GPU_AV_ON_ERROR. */
+/** Has the drain called until it says that the work is finished.  Call it when shaders start. */
+void gpu_av_session_note_work(struct gpu_av_session *session);
+
+/**
+ * Acts on MESA_GPU_AV_ON_ERROR=abort, if there has been an error.  Call it after the
+ * application's callbacks, and holding no lock.
+ */
+void gpu_av_abort_if_asked(void);
+
+/** Suppresses, counts, writes and queues a finding. */
 void gpu_av_report_finding(struct gpu_av_session *session, const struct gpu_av_finding *finding);
 
 void gpu_av_report_print(struct gpu_av_session *session, const struct gpu_av_origin *origin,
@@ -84,6 +102,9 @@ void gpu_av_report_print(struct gpu_av_session *session, const struct gpu_av_ori
 
 /** Counts findings or prints that did not fit.  The first loss of each "what" gets a warning. */
 void gpu_av_report_dropped(struct gpu_av_session *session, uint64_t count, const char *what);
+
+/** Counts a shader or pipeline that the application could not compile, and so never ran. */
+void gpu_av_report_failed_compile(struct gpu_av_session *session);
 
 /** A warning about the validation itself, such as what it cannot check.  Each text shows once. */
 #define gpu_av_report_notice(session, ...) gpu_av_report_notice_about(session, NULL, __VA_ARGS__)

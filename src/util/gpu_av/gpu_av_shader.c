@@ -45,16 +45,28 @@ gpu_av_shader_id(const struct gpu_av_shader *shader)
 }
 
 static const struct gpu_av_spirv *
-get_debug_info(struct gpu_av_shader *shader)
+parse(struct gpu_av_module *module)
 {
-   struct gpu_av_module *module = shader->module;
-
-   simple_mtx_lock(&shader->registry->lock);
    if (!module->debug_info && module->spirv)
       module->debug_info = gpu_av_spirv_parse(module, module->spirv, module->spirv_size / 4);
-   const struct gpu_av_spirv *debug_info = module->debug_info;
+   return module->debug_info;
+}
+
+static const struct gpu_av_spirv *
+get_debug_info(struct gpu_av_shader *shader)
+{
+   simple_mtx_lock(&shader->registry->lock);
+   const struct gpu_av_spirv *debug_info = parse(shader->module);
    simple_mtx_unlock(&shader->registry->lock);
    return debug_info;
+}
+
+void
+gpu_av_shader_keep_source(struct gpu_av_shader *shader)
+{
+   simple_mtx_lock(&shader->registry->lock);
+   shader->module->keeps_source = true;
+   simple_mtx_unlock(&shader->registry->lock);
 }
 
 const char *const *
@@ -72,11 +84,23 @@ gpu_av_shader_file_text(struct gpu_av_shader *shader, unsigned file, void *mem_c
 }
 
 const char *
+gpu_av_module_main_file(struct gpu_av_module *module)
+{
+   if (!module->main_file && parse(module)) {
+      unsigned count;
+      const char *const *files = gpu_av_spirv_files(module->debug_info, &count);
+      module->main_file = count ? ralloc_strdup(module, files[0]) : NULL;
+   }
+   return module->main_file;
+}
+
+const char *
 gpu_av_shader_main_file(struct gpu_av_shader *shader)
 {
-   unsigned count;
-   const char *const *files = gpu_av_shader_files(shader, &count);
-   return count ? files[0] : NULL;
+   simple_mtx_lock(&shader->registry->lock);
+   const char *file = gpu_av_module_main_file(shader->module);
+   simple_mtx_unlock(&shader->registry->lock);
+   return file;
 }
 
 struct gpu_av_location
@@ -189,7 +213,11 @@ void
 gpu_av_shader_add_time(struct gpu_av_shader *shader, uint64_t cycles, uint64_t invocations,
                        uint64_t draws)
 {
+   const struct gpu_av_options *options = shader->registry->options;
+
    simple_mtx_lock(&shader->registry->lock);
+   shader->module->has_run = true;
+   shader->module->keeps_source |= (options->flags & GPU_AV_LINES) || options->save_dir;
    shader->time.cycles += cycles;
    shader->time.invocations += invocations;
    shader->time.draws += draws;

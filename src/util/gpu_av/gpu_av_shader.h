@@ -14,6 +14,7 @@ extern "C" {
 struct blob;
 struct blob_reader;
 struct gpu_av_session;
+struct gpu_av_site_table;
 
 struct gpu_av_specialization {
    uint32_t id;
@@ -35,19 +36,31 @@ struct gpu_av_shader_id {
 
 /**
  * One module, stage, entry point and specialization.  It belongs to its session
- * and lives as long, since its time is reported at the end.  Every function
- * here may be called from any thread.
+ * and lives as long, since its time is reported at the end.  Its source and its
+ * site tables, which are most of its memory, stay only while it has references.
+ * Every function here may be called from any thread.
  */
 struct gpu_av_shader;
 
 /**
  * Finds the shader or adds it.  The SPIR-V, which may be NULL, is copied once
  * for all of a module's shaders, and only if it has debug information or
- * MESA_GPU_AV_SAVE is set.  Returns NULL without memory.
+ * MESA_GPU_AV_SAVE is set.  Returns a reference, or NULL without memory.
  */
 struct gpu_av_shader *gpu_av_shader_get(struct gpu_av_session *session,
                                         const struct gpu_av_shader_id *id, const void *spirv,
                                         size_t spirv_size);
+
+struct gpu_av_shader *gpu_av_shader_ref(struct gpu_av_shader *shader);
+
+/** Takes NULL, and may be called after the session has ended. */
+void gpu_av_shader_unref(struct gpu_av_shader *shader);
+
+/** Gives a table to its shader, unless that has one with the key.  Returns the one that it has. */
+struct gpu_av_site_table *gpu_av_shader_add_table(struct gpu_av_site_table *table);
+
+/** Returns NULL if it has none with the key. */
+struct gpu_av_site_table *gpu_av_shader_find_table(struct gpu_av_shader *shader, uint64_t key);
 
 /** A hash of the shader's id that is the same in every process. */
 uint64_t gpu_av_shader_key(const struct gpu_av_shader *shader);
@@ -82,7 +95,7 @@ void gpu_av_shader_add_time(struct gpu_av_shader *shader, uint64_t cycles, uint6
 /** Writes all that gpu_av_shader_get() kept, for a shader binary. */
 void gpu_av_shader_serialize(struct gpu_av_shader *shader, struct blob *blob);
 
-/** Returns NULL if the bytes are damaged. */
+/** Returns a reference, or NULL if the bytes are damaged. */
 struct gpu_av_shader *gpu_av_shader_deserialize(struct gpu_av_session *session,
                                                 struct blob_reader *blob);
 

@@ -77,6 +77,9 @@ gpu_av_tally_add(struct gpu_av_tally *tally, const struct gpu_av_report *report)
       return ++known->findings;
    }
 
+   if (key.origin.shader)
+      gpu_av_shader_keep_source(key.origin.shader);
+
    struct site *site = ralloc_memdup(tally, &key, sizeof(key));
    if (site && (site->id = ralloc_strdup(site, key.id)) && _mesa_set_add(tally->sites, site))
       list_addtail(&site->link, &tally->in_order);

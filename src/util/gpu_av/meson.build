@@ -28,6 +28,7 @@ files_libgpu_av = files(
   'gpu_av_frames.c',
   'gpu_av_glob.c',
   'gpu_av_glsl.c',
+  'gpu_av_io.c',
   'gpu_av_json.c',
   'gpu_av_ledger.c',
   'gpu_av_line_index.c',
@@ -52,6 +53,7 @@ files_libgpu_av = files(
   'gpu_av_tally.c',
   'gpu_av_text.c',
   'gpu_av_trace.c',
+  'gpu_av_watcher.c',
 )
 
 idep_gpu_av = declare_dependency(dependencies : idep_mesautil)

@@ -4,6 +4,7 @@
 import json
 import re
 import sys
+import time
 from fnmatch import fnmatchcase
 from typing import Any
 from urllib.parse import unquote
@@ -95,6 +96,13 @@ class Expect:
                 raise Failure(f"the log has a record without v=1, or with a null: {line}")
             self._records.append(record)
         return [record for record in self._records if kind in (None, record["type"])]
+
+    def await_record(self, kind: str) -> None:
+        """Return once the log has one, while the program does nothing."""
+        while self.executes and f'"type":"{kind}"' not in self._process.read(self._log):
+            if self._process.status is not None:
+                raise Failure(f"the log has no {kind}")
+            time.sleep(0.05)
 
     def position(self, fragment: str) -> Record:
         """Return the file, line and source of the one shader line that contains the fragment."""

@@ -337,9 +337,23 @@ class Gpu(Device):
     def join(self) -> None:
         self.instance.process.send("join")
 
+    def join_in_messenger(self) -> None:
+        """Have the next call of the messenger run the last thread, and wait for it."""
+        self.instance.process.send("in_messenger")
+
+    def signal(self, kind: Literal["event", "timestamp"]) -> int:
+        """Record one, for await_signal()."""
+        return self.create(kind, cb=self._cb())
+
+    def await_signal(self, signal: int) -> None:
+        self.send("await", id=signal)
+
+    def begin_label(self, name: str) -> None:
+        self._record("label", kind="begin", name=name)
+
     @contextmanager
     def label(self, name: str) -> Iterator[None]:
-        self._record("label", kind="begin", name=name)
+        self.begin_label(name)
         yield
         self._record("label", kind="end")
 

@@ -16,7 +16,8 @@ _LARGEST_UPLOAD = 1 << 20  # rings are larger
 _PREFIX = 16  # from the record in struct radv_gpu_av_prefix to its end
 
 # From gpu_av_layout.h
-_RECORD, _RESULTS, _SLOT, _FAULT, _TIMER_ENTRY = "<QQQ8xII", "<QQII", "<II4x", "<QII3II3II", "<QQ"
+_RECORD, _RESULTS, _TIMER_ENTRY = "<QQQ8xII", "<QQII24xI", "<QQ"
+_SLOT, _FAULT_LOG, _FAULT = "<II4x", "<I4x", "<QII3II3II"
 
 _PACKET = re.compile(r"^[0-9a-f]{8} +([A-Z][A-Z0-9_]+)(?:\(.*\))*:", re.MULTILINE)
 _USER_DATA = re.compile(r"(?:SPI_SHADER_USER_DATA_(\w\w)|(COMPUTE)_USER_DATA)_\d+ <- (\w+)")
@@ -152,11 +153,14 @@ class Card:
         """Write what a shader does when a site fails, in invocation (1, 2, 3)."""
         results = self.read(_RESULTS, record.results)
         assert results
-        slots, faults, reserve_mask, _ = results
-        index, key = reserve_mask + 2 + stage, 0x5107
-        stamp = [self._timer(record, stage)[0], row, record.command, 1, 2, 3]
-        self.write(_SLOT, slots + index * struct.calcsize(_SLOT), key, count)
-        self.write(_FAULT, faults + index * struct.calcsize(_FAULT), *stamp, 0, *values, key)
+        slots, log, reserve_mask, _, first_command = results
+        (used,) = self.read(_FAULT_LOG, log) or ()
+        index = reserve_mask + 2 + used
+        stamp = [self._timer(record, stage)[0], row, first_command + record.command, 1, 2, 3]
+        fault = log + struct.calcsize(_FAULT_LOG) + used * struct.calcsize(_FAULT)
+        self.write(_SLOT, slots + index * struct.calcsize(_SLOT), 0x5107, count)
+        self.write(_FAULT, fault, *stamp, 0, *values, index + 1)
+        self.write(_FAULT_LOG, log, used + 1)
 
     def plant_time(self, record: Record, stage: int, ticks: int, invocations: int) -> None:
         self.write("<QQ", self._timer(record, stage)[1], ticks, invocations)

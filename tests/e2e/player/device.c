@@ -37,6 +37,7 @@ static const struct {
    CORE(v10.features, VkPhysicalDeviceFeatures, sparseResidencyBuffer),
    CORE(v10.features, VkPhysicalDeviceFeatures, tessellationShader),
    CORE(v11, VkPhysicalDeviceVulkan11Features, storageBuffer16BitAccess),
+   CORE(v12, VkPhysicalDeviceVulkan12Features, hostQueryReset),
    CORE(v12, VkPhysicalDeviceVulkan12Features, shaderBufferInt64Atomics),
    CORE(v12, VkPhysicalDeviceVulkan12Features, storageBuffer8BitAccess),
    CORE(v13, VkPhysicalDeviceVulkan13Features, robustImageAccess),
@@ -198,6 +199,8 @@ on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageT
    fputc('\n', file);
    fclose(file);
    pthread_mutex_unlock(&lock);
+
+   run_messenger_block();
    return VK_FALSE;
 }
 

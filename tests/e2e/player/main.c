@@ -152,8 +152,8 @@ static const struct verb *
 find_verb(const char *name)
 {
    static const struct verb *const tables[] = {
-      command_verbs,  descriptor_verbs, device_verbs, generated_verbs,
-      pipeline_verbs, present_verbs,    ray_verbs,    resource_verbs,
+      command_verbs, descriptor_verbs, device_verbs,   generated_verbs, pipeline_verbs,
+      present_verbs, ray_verbs,        resource_verbs, signal_verbs,
    };
 
    for (unsigned i = 0; i < ARRAY_SIZE(tables); i++) {
@@ -210,6 +210,18 @@ run_blocks(struct block *blocks, unsigned count)
       pthread_join(blocks[i].thread, NULL);
 }
 
+static struct block messenger_block;
+
+void
+run_messenger_block(void)
+{
+   struct block block = messenger_block;
+   if (block.text) {
+      messenger_block.text = NULL;
+      run_blocks(&block, 1);
+   }
+}
+
 int
 main(void)
 {
@@ -218,7 +230,7 @@ main(void)
    if (reply_fd < 0 || !(replies = fdopen(reply_fd, "w")) || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
       fail("cannot redirect standard output");
 
-   struct block blocks[MAX_THREADS];
+   struct block blocks[MAX_THREADS] = { 0 };
    unsigned block_count = 0;
    FILE *block = NULL;
    char *line = NULL;
@@ -238,6 +250,8 @@ main(void)
       } else if (!strcmp(line, "join\n")) {
          run_blocks(blocks, block_count);
          block_count = 0;
+      } else if (!strcmp(line, "in_messenger\n") && block_count) {
+         messenger_block = blocks[--block_count];
       } else if (!strcmp(line, "sync\n")) {
          reply("\n");
       } else {

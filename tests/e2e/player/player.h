@@ -66,6 +66,7 @@ struct object {
       VkCommandBuffer commands;
       VkDescriptorSet set;
       VkDescriptorSetLayout set_layout;
+      VkEvent event;
       VkFramebuffer framebuffer;
       VkImage image;
       VkImageView image_view;
@@ -119,11 +120,14 @@ struct verb {
 
 /* Each ends with a NULL name. */
 extern const struct verb command_verbs[], descriptor_verbs[], device_verbs[], generated_verbs[],
-   pipeline_verbs[], present_verbs[], ray_verbs[], resource_verbs[];
+   pipeline_verbs[], present_verbs[], ray_verbs[], resource_verbs[], signal_verbs[];
 
 /* main.c */
 /* False on a thread that the driver has started. */
 extern _Thread_local bool is_player_thread;
+
+/* Runs the block that "in_messenger" has set aside, if any, on another thread, and waits for it. */
+void run_messenger_block(void);
 
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void check_result(VkResult result, const char *expression);

@@ -75,6 +75,7 @@ destroy_object(const struct call *c, struct object *o)
       CASE(COMMAND_BUFFER, vkDestroyCommandPool, command_pool);
       CASE(DESCRIPTOR_SET, vkDestroyDescriptorPool, descriptor_pool);
       CASE(DESCRIPTOR_SET_LAYOUT, vkDestroyDescriptorSetLayout, set_layout);
+      CASE(EVENT, vkDestroyEvent, event);
       CASE(FRAMEBUFFER, vkDestroyFramebuffer, framebuffer);
       CASE(IMAGE, vkDestroyImage, image);
       CASE(IMAGE_VIEW, vkDestroyImageView, image_view);

@@ -57,15 +57,28 @@ remove_marker(nir_builder *b, nir_intrinsic_instr *intr, void *data)
    return true;
 }
 
-void
-gl_gpu_av_begin_program(const struct gl_constants *consts, struct gl_program *program,
-                        struct gpu_av_shader *shader, const char *label)
+static void
+release_shader(void *program)
+{
+   gpu_av_shader_unref(((struct gl_gpu_av_program *)program)->shader);
+}
+
+struct gl_gpu_av_program *
+gl_gpu_av_create_program(struct gl_program *program, struct gpu_av_shader *shader)
+{
+   struct gl_gpu_av_program *av = rzalloc(program, struct gl_gpu_av_program);
+   if (av) {
+      av->shader = gpu_av_shader_ref(shader);
+      ralloc_set_destructor(av, release_shader);
+   }
+   return av;
+}
+
+static void
+begin_program(const struct gl_constants *consts, struct gl_program *program,
+              struct gpu_av_shader *shader, const char *label)
 {
    const struct gl_gpu_av_context *context = consts->GpuAv;
-   if (!shader) {
-      gpu_av_report_notice(context->session, "out of memory: a shader is not instrumented");
-      return;
-   }
 
    gpu_av_shader_set_name(shader, label);
    if (!gpu_av_shader_selected(shader, label))
@@ -75,7 +88,7 @@ gl_gpu_av_begin_program(const struct gl_constants *consts, struct gl_program *pr
       return;
    }
 
-   struct gl_gpu_av_program *av = rzalloc(program, struct gl_gpu_av_program);
+   struct gl_gpu_av_program *av = gl_gpu_av_create_program(program, shader);
    struct gpu_av_site_table *table = av ? gpu_av_site_table_create(shader, 0) : NULL;
    if (!table) {
       ralloc_free(av);
@@ -96,6 +109,17 @@ gl_gpu_av_begin_program(const struct gl_constants *consts, struct gl_program *pr
    };
    av->trusts_robustness = consts->RobustAccess && !(context->options->flags & GPU_AV_STRICT);
    program->gpu_av = av;
+}
+
+void
+gl_gpu_av_begin_program(const struct gl_constants *consts, struct gl_program *program,
+                        struct gpu_av_shader *shader, const char *label)
+{
+   if (shader)
+      begin_program(consts, program, shader, label);
+   else
+      gpu_av_report_notice(consts->GpuAv->session, "out of memory: a shader is not instrumented");
+   gpu_av_shader_unref(shader);
 }
 
 void

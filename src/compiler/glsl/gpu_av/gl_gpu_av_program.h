@@ -34,11 +34,13 @@ enum gl_gpu_av_skip {
 
 /** One stage of a program.  It is a ralloc child of its gl_program. */
 struct gl_gpu_av_program {
-   /** The table is a child of this until the stage is linked, and then the share group's. */
+   /** The table is a child of this until the stage is linked, and then the shader's. */
    struct nir_gpu_av_options options;
+   /** With a reference. */
+   struct gpu_av_shader *shader;
    struct nir_gpu_av_stats stats;
 
-   /** The program's label when it was linked, or NULL.  It is the share group's. */
+   /** The program's label when it was linked, or NULL. */
    const char *name;
    enum gl_gpu_av_skip skipped;
    /** Whether it was linked in a robust context, and so tests no range. */
@@ -49,7 +51,14 @@ struct gl_gpu_av_program {
    bool could_test_early;
 };
 
-/** Gives the program its gpu_av, unless the filter or the driver rules the shader out. */
+/** Returns NULL without memory. */
+struct gl_gpu_av_program *gl_gpu_av_create_program(struct gl_program *program,
+                                                   struct gpu_av_shader *shader);
+
+/**
+ * Gives the program its gpu_av, unless the filter or the driver rules the shader out.
+ * It takes the reference to the shader, which may be NULL.
+ */
 void gl_gpu_av_begin_program(const struct gl_constants *consts, struct gl_program *program,
                              struct gpu_av_shader *shader, const char *label);
 
@@ -75,7 +84,7 @@ gl_gpu_av_source_tag(const uint8_t *source_hash)
 
 /**
  * Registers a linked stage's source, and puts in each instruction's spirv_offset
- * what gpu_av_shader_locate() takes.  Returns NULL without memory.
+ * what gpu_av_shader_locate() takes.  Returns a reference, or NULL without memory.
  */
 struct gpu_av_shader *gl_gpu_av_identify(struct gpu_av_session *session,
                                          const struct gl_shader_program *shader_program,

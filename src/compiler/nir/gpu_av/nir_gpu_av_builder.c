@@ -74,6 +74,14 @@ nir_gpu_av_store_words(nir_builder *b, nir_def *address, nir_def **words, unsign
 }
 
 nir_def *
+nir_gpu_av_command(nir_builder *b, nir_def *record)
+{
+   nir_def *results = nir_gpu_av_load_field(b, record, struct gpu_av_record, results);
+   return nir_iadd(b, nir_gpu_av_load_field(b, results, struct gpu_av_results, first_command),
+                   nir_gpu_av_load_field(b, record, struct gpu_av_record, command));
+}
+
+nir_def *
 nir_gpu_av_identity(struct nir_gpu_av_pass *pass)
 {
    nir_builder *b = &pass->b;

@@ -52,14 +52,14 @@ append(struct nir_gpu_av_pass *pass, uint32_t row, nir_def **words, unsigned cou
 
    nir_def *results = nir_gpu_av_load_field(b, pass->record, struct gpu_av_record, results);
    nir_def *capacity = nir_gpu_av_load_field(b, results, struct gpu_av_results, print_capacity);
+   nir_def *used = nir_gpu_av_load_field(b, results, struct gpu_av_results, print_counts);
    nir_def *counter = nir_gpu_av_element(
-      b, nir_gpu_av_load_field(b, results, struct gpu_av_results, print_counters),
+      b, nir_iadd_imm(b, used, offsetof(struct gpu_av_print_counts, sites)),
       nir_iand_imm(b, nir_gpu_av_load_field(b, results, struct gpu_av_results, print_counter_mask),
                    (uint32_t)pass->options->table->key + row),
       sizeof(uint32_t));
    nir_def *earlier_prints = nir_gpu_av_atomic_add(b, counter, nir_imm_int(b, 1));
 
-   nir_def *used = nir_iadd_imm(b, results, offsetof(struct gpu_av_results, print_used));
    nir_def *used_so_far =
       nir_load_global(b, 1, 32, used, .access = ACCESS_COHERENT | ACCESS_VOLATILE);
 
@@ -116,8 +116,7 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
          if (instr->has_debug_info)
             nir_instr_get_debug_info(nir_def_instr(number))->spirv_offset = site.facts.spirv_offset;
 
-         nir_gpu_av_stamp(b, nir_gpu_av_identity(pass), number,
-                          nir_gpu_av_load_field(b, pass->record, struct gpu_av_record, command),
+         nir_gpu_av_stamp(b, nir_gpu_av_identity(pass), number, nir_gpu_av_command(b, pass->record),
                           words + 1);
          append(pass, row, words, 1 + STAMP_WORDS + arg_words);
       }

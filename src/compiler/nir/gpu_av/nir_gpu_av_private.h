@@ -247,6 +247,9 @@ nir_def *nir_gpu_av_atomic_add(nir_builder *b, nir_def *address, nir_def *value)
 /* Stores 32-bit words at an address that is 8-byte aligned. */
 void nir_gpu_av_store_words(nir_builder *b, nir_def *address, nir_def **words, unsigned count);
 
+/* The command's number in a stamp. */
+nir_def *nir_gpu_av_command(nir_builder *b, nir_def *record);
+
 /* What all of an invocation's stamps share: the table's key, in halves, and the invocation's id. */
 nir_def *nir_gpu_av_identity(struct nir_gpu_av_pass *pass);
 

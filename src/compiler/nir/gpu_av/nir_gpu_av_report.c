@@ -111,18 +111,20 @@ find_slot(nir_builder *b, const struct table *table, nir_def *identity, nir_def 
 
 static void
 store_fault(nir_builder *b, const struct nir_gpu_av_report *report, const struct table *table,
-            nir_def *const *words, nir_def *index, nir_def *key)
+            nir_def *const *words, nir_def *index)
 {
    nir_def *fault[FAULT_WORDS];
    unsigned count =
       nir_gpu_av_stamp(b, report->identity, words[NIR_GPU_AV_WORD_ROW], table->command, fault);
    for (unsigned i = NIR_GPU_AV_WORD_DETAIL; i < NIR_GPU_AV_WORD_COUNT; i++)
       fault[count++] = words[i];
-   fault[count++] = key;
+   fault[count++] = nir_iadd_imm(b, index, 1);
    assert(count == FAULT_WORDS);
 
-   nir_def *faults = nir_gpu_av_load_field(b, table->results, struct gpu_av_results, faults);
-   nir_gpu_av_store_words(b, nir_gpu_av_element(b, faults, index, sizeof(struct gpu_av_fault)),
+   nir_def *log = nir_gpu_av_load_field(b, table->results, struct gpu_av_results, faults);
+   nir_def *entry = nir_gpu_av_atomic_add(b, log, nir_imm_int(b, 1));
+   nir_def *faults = nir_iadd_imm(b, log, offsetof(struct gpu_av_fault_log, faults));
+   nir_gpu_av_store_words(b, nir_gpu_av_element(b, faults, entry, sizeof(struct gpu_av_fault)),
                           fault, count);
 }
 
@@ -153,7 +155,7 @@ try_slot(nir_builder *b, const struct nir_gpu_av_report *report, const struct ta
    }
 
    nir_push_if(b, claimed);
-   store_fault(b, report, table, words, index, key);
+   store_fault(b, report, table, words, index);
    nir_pop_if(b, NULL);
    return counted;
 }
@@ -186,7 +188,7 @@ nir_gpu_av_report(nir_builder *b, const struct nir_gpu_av_report *report)
       .slots = nir_gpu_av_load_field(b, results, struct gpu_av_results, slots),
       .reserve_mask = nir_channel(b, masks, 0),
       .slot_mask = nir_channel(b, masks, 1),
-      .command = nir_gpu_av_load_field(b, report->record, struct gpu_av_record, command),
+      .command = nir_gpu_av_command(b, report->record),
    };
    nir_def *zero = nir_imm_int(b, 0);
 

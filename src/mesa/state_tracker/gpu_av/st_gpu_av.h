@@ -50,6 +50,9 @@ void st_gpu_av_destroy_screen(const struct pipe_screen *screen);
 void st_gpu_av_lower_buffers(struct gl_context *ctx, struct gl_shader_program *shader_program,
                              struct gl_program *program);
 
+/** Comes after a shader is compiled or a program linked. */
+void st_gpu_av_note_compile(struct gl_context *ctx, bool succeeded);
+
 /** Times a fixed-function or assembly program. */
 void st_gpu_av_instrument_legacy(struct gl_context *ctx, struct gl_program *program);
 

@@ -36,10 +36,10 @@ heap_alloc(struct gpu_av_allocator *allocator, uint64_t size, struct gpu_av_memo
 {
    struct st_gpu_av_context *av = allocator_owner(allocator);
 
-   st_gpu_av_lock();
+   simple_mtx_lock(&av->heap_lock);
    const uint64_t offset =
       util_vma_heap_alloc(&av->heap, size, MIN2(util_next_power_of_two64(size), 4096));
-   st_gpu_av_unlock();
+   simple_mtx_unlock(&av->heap_lock);
 
    *memory = offset ? (struct gpu_av_memory){ av->map + offset, av->address + offset, size }
                     : (struct gpu_av_memory){ 0 };
@@ -52,14 +52,14 @@ heap_free(struct gpu_av_allocator *allocator, struct gpu_av_memory *memory)
    if (!memory->map)
       return;
 
-   st_gpu_av_lock();
    struct st_gpu_av_context *av = allocator_owner(allocator);
+   simple_mtx_lock(&av->heap_lock);
    util_vma_heap_free(&av->heap, memory->address - av->address, memory->size);
-   st_gpu_av_unlock();
+   simple_mtx_unlock(&av->heap_lock);
    *memory = (struct gpu_av_memory){ 0 };
 }
 
-/* What a shader writes through this record lands in the second half, which nothing reads. */
+/* What a shader writes through this record lands where nothing reads it. */
 static void
 write_null_record(struct st_gpu_av_context *av)
 {
@@ -71,12 +71,11 @@ write_null_record(struct st_gpu_av_context *av)
       .timer_table = av->address + table,
       .driver_data = (uintptr_t)av->driver_data,
    };
-   *(struct gpu_av_results *)(av->map + results) =
-      (struct gpu_av_results){ .slots = sink, .faults = sink + 64 };
+   gpu_av_write_sink(av->map + results, av->address + results);
 
    struct gpu_av_timer_entry *timers = (void *)(av->map + table);
    for (unsigned stage = 0; stage < MESA_SHADER_MESH_STAGES; stage++)
-      timers[stage].shards = sink + 512;
+      timers[stage].shards = sink;
 }
 
 static void
@@ -133,28 +132,27 @@ st_gpu_av_create_memory(struct st_gpu_av_context *av)
 static void
 clear_batch(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch)
 {
+   gpu_av_end_execution(av->base.session, &batch->backlog);
+   util_dynarray_foreach(&batch->shaders, struct gpu_av_shader *, shader)
+      gpu_av_shader_unref(*shader);
    util_dynarray_foreach(&batch->chunks, struct gpu_av_memory, chunk)
       heap_free(&av->allocator, chunk);
    av->ctx->screen->fence_reference(av->ctx->screen, &batch->fence, NULL);
 
    ralloc_free(batch->mem_ctx);
-   *batch = (struct st_gpu_av_batch){ .ledger = batch->ledger };
+   *batch = (struct st_gpu_av_batch){ .ledger = batch->ledger, .backlog = batch->backlog };
 }
 
 static struct st_gpu_av_batch *
 take_batch(struct st_gpu_av_context *av)
 {
-   st_gpu_av_lock();
-   struct st_gpu_av_batch *batch = NULL;
+   struct st_gpu_av_batch *batch;
    if (!list_is_empty(&av->spare)) {
       batch = list_first_entry(&av->spare, struct st_gpu_av_batch, link);
       list_del(&batch->link);
-   }
-   st_gpu_av_unlock();
-
-   if (!batch) {
+   } else {
       batch = rzalloc(av, struct st_gpu_av_batch);
-      if (!batch || !gpu_av_ledger_init(&batch->ledger, &av->allocator)) {
+      if (!batch || !gpu_av_backlog_init(&batch->backlog, &av->allocator)) {
          ralloc_free(batch);
          return NULL;
       }
@@ -168,9 +166,10 @@ take_batch(struct st_gpu_av_context *av)
    util_dynarray_init(&batch->commands, batch->mem_ctx);
    util_dynarray_init(&batch->spans, batch->mem_ctx);
    util_dynarray_init(&batch->timers, batch->mem_ctx);
+   util_dynarray_init(&batch->shaders, batch->mem_ctx);
    batch->first_frame = p_atomic_read(&av->group->frame);
-   gpu_av_ledger_set_timed(&batch->ledger,
-                           gpu_av_frame_is_profiled(av->base.options, batch->first_frame));
+   gpu_av_backlog_set_timed(&batch->backlog,
+                            gpu_av_frame_is_profiled(av->base.options, batch->first_frame));
    return batch;
 }
 
@@ -183,6 +182,25 @@ is_full(const struct st_gpu_av_batch *batch, uint32_t sites)
           util_dynarray_num_elements(&batch->chunks, struct gpu_av_memory) >= BATCH_CHUNKS;
 }
 
+/* No shader reads the ledger until the first command with sites. */
+static void
+join_ledger(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, uint32_t sites)
+{
+   struct gpu_av_ledger *ledger = &batch->ledger;
+   const struct gpu_av_room room = { BATCH_FAULTS, MAX2(sites, BATCH_SITES) };
+
+   st_gpu_av_lock();
+   if (ledger->tables.map && !gpu_av_ledger_has_room(ledger, room))
+      gpu_av_ledger_finish(ledger);
+   if (ledger->tables.map || gpu_av_ledger_init(ledger, &av->allocator, room))
+      gpu_av_backlog_join(&batch->backlog, ledger, BATCH_COMMANDS);
+   else
+      gpu_av_report_dropped(av->base.session, 1, "commands' results");
+   st_gpu_av_unlock();
+
+   batch->sites_left = room.sites;
+}
+
 struct st_gpu_av_batch *
 st_gpu_av_open_batch(struct st_gpu_av_context *av, uint32_t sites, uint32_t new_sites)
 {
@@ -191,19 +209,16 @@ st_gpu_av_open_batch(struct st_gpu_av_context *av, uint32_t sites, uint32_t new_
 
    if (av->open && is_full(av->open, new_sites))
       st_gpu_av_seal(av);
-   if (!av->open)
+   if (!av->open) {
+      st_gpu_av_lock();
       av->open = take_batch(av);
-
-   /* No shader reads the ledger until the first command with sites. */
-   struct st_gpu_av_batch *batch = av->open;
-   if (batch && sites && !batch->commands.size) {
-      batch->sites_left = MAX2(sites, BATCH_SITES);
-      const struct gpu_av_demand demand = { .commands = BATCH_COMMANDS,
-                                            .sites = batch->sites_left,
-                                            .site_commands = BATCH_FAULTS };
-      gpu_av_ledger_reserve(&batch->ledger, &demand);
+      st_gpu_av_unlock();
    }
-   return batch;
+
+   if (av->open && sites && !av->open->backlog.ledger)
+      join_ledger(av, av->open, sites);
+   gpu_av_session_note_work(av->base.session);
+   return av->open;
 }
 
 uint32_t
@@ -244,7 +259,8 @@ retire_oldest(struct st_gpu_av_context *av, struct pipe_context *pipe, uint64_t 
    struct st_gpu_av_batch *batch = list_first_entry(&av->sealed, struct st_gpu_av_batch, link);
    if (done && !list_is_empty(&av->sealed) && batch->fence == fence) {
       list_del(&batch->link);
-      st_gpu_av_report(av, batch, true);
+      st_gpu_av_report_time(av, batch);
+      st_gpu_av_report(av, batch, GPU_AV_DECODE_FINISHED);
       clear_batch(av, batch);
       list_add(&batch->link, &av->spare);
       st_gpu_av_finish_frames(av->group);
@@ -279,6 +295,7 @@ st_gpu_av_seal(struct st_gpu_av_context *av)
    const bool too_many = list_length(&av->sealed) > MAX_SEALED;
    st_gpu_av_unlock();
 
+   gpu_av_session_note_work(av->base.session);
    av->batch_labels = NULL;
    av->span_is_over = true;
 
@@ -302,7 +319,9 @@ st_gpu_av_destroy_batches(struct st_gpu_av_context *av)
    list_splicetail(&av->sealed, &av->spare);
    list_for_each_entry_safe(struct st_gpu_av_batch, batch, &av->spare, link) {
       clear_batch(av, batch);
-      gpu_av_ledger_finish(&batch->ledger);
+      gpu_av_backlog_finish(&batch->backlog, &av->allocator);
+      if (batch->ledger.tables.map)
+         gpu_av_ledger_finish(&batch->ledger);
    }
 
    util_vma_heap_finish(&av->heap);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What outlasts a stage's compilation: in the share group, the disk cache and program binaries. */
+/* What outlasts a stage's compilation: in the session, the disk cache and program binaries. */
 
 #include "util/blob.h"
 #include "util/gpu_av/gpu_av_session.h"
@@ -12,9 +12,8 @@ static const char *const skip_reasons[] = {
 };
 
 void
-st_gpu_av_publish(struct gl_context *ctx, struct gl_gpu_av_program *av, const char *label)
+st_gpu_av_publish(struct gl_gpu_av_program *av, const char *label)
 {
-   struct st_gpu_av_group *group = st_gpu_av_context(ctx)->group;
    struct gpu_av_site_table *table = av->options.table;
 
    if (av->skipped)
@@ -22,17 +21,10 @@ st_gpu_av_publish(struct gl_context *ctx, struct gl_gpu_av_program *av, const ch
    else
       gpu_av_shader_instrumented(table->shader, gpu_av_site_table_checks(table));
 
-   st_gpu_av_lock();
-   av->name = st_gpu_av_intern(group, label);
-   av->options.table = _mesa_hash_table_u64_search(group->tables, table->key);
-   if (av->options.table) {
+   av->name = ralloc_strdup(av, label);
+   av->options.table = gpu_av_shader_add_table(table);
+   if (av->options.table != table)
       ralloc_free(table);
-   } else {
-      av->options.table = table;
-      ralloc_steal(group, table);
-      _mesa_hash_table_u64_insert(group->tables, table->key, table);
-   }
-   st_gpu_av_unlock();
 }
 
 void
@@ -78,7 +70,9 @@ st_gpu_av_deserialize(struct gl_context *ctx, struct blob_reader *blob,
 
    struct gpu_av_shader *shader = gpu_av_shader_deserialize(ctx->Const.GpuAv->session, blob);
    stored.options.table = shader ? gpu_av_site_table_deserialize(shader, blob) : NULL;
-   program->gpu_av = stored.options.table ? ralloc_memdup(program, &stored, sizeof(stored)) : NULL;
+   stored.shader = shader;
+   program->gpu_av = stored.options.table ? gl_gpu_av_create_program(program, shader) : NULL;
+   gpu_av_shader_unref(shader);
    if (!program->gpu_av) {
       ralloc_free(stored.options.table);
       gpu_av_report_notice(ctx->Const.GpuAv->session,
@@ -86,7 +80,8 @@ st_gpu_av_deserialize(struct gl_context *ctx, struct blob_reader *blob,
       return;
    }
 
+   *program->gpu_av = stored;
    gpu_av_shader_set_name(shader, shader_program->Label);
    account(ctx->Const.GpuAv, program->gpu_av);
-   st_gpu_av_publish(ctx, program->gpu_av, shader_program->Label);
+   st_gpu_av_publish(program->gpu_av, shader_program->Label);
 }

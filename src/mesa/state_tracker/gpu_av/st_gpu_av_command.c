@@ -110,7 +110,7 @@ static uint32_t
 write_record(struct st_gpu_av_context *av, const struct st_gpu_av_use *use)
 {
    const struct gpu_av_record record = {
-      .results = av->open->ledger.header.address,
+      .results = av->open->backlog.header.address,
       .timer_table = use->timer_table,
       .driver_data = (uintptr_t)av->driver_data,
       .command = util_dynarray_num_elements(&av->open->commands, struct st_gpu_av_command),
@@ -153,6 +153,12 @@ find_use(struct st_gpu_av_context *av, const struct gpu_av_site_table *table,
    const struct hash_entry *known = _mesa_hash_table_search(av->open->uses, table);
    struct st_gpu_av_use *use = known ? known->data : NULL;
    if (!use) {
+      struct gpu_av_shader **held =
+         util_dynarray_grow(&av->open->shaders, struct gpu_av_shader *, 1);
+      if (!held)
+         return NULL;
+      *held = gpu_av_shader_ref(table->shader);
+
       use = linear_zalloc(av->open->linear, struct st_gpu_av_use);
       if (!use || ((av->base.options->flags & GPU_AV_TIME) && !add_timer(av, table, stage, use)))
          return NULL;
@@ -215,7 +221,7 @@ record_stage(struct st_gpu_av_context *av, const struct gl_program *program,
    _mesa_set_search_or_add(batch->tables, table, &known);
    batch->sites_left -= known ? 0 : MIN2(st_gpu_av_site_count(program->gpu_av), batch->sites_left);
 
-   *kept = (struct st_gpu_av_stage){ table, program->gpu_av->name };
+   *kept = (struct st_gpu_av_stage){ table, linear_strdup(batch->linear, program->gpu_av->name) };
    return write_record(av, use);
 }
 
@@ -309,6 +315,8 @@ begin(struct st_gpu_av_context *av, const struct programs *programs)
 
    struct st_gpu_av_command command = { 0 };
    struct st_gpu_av_stage *stages = NULL;
+
+   mtx_lock(&av->open_lock);
    if (batch)
       command.info = describe_command(av, programs->name);
    if (batch && sites)
@@ -327,6 +335,7 @@ begin(struct st_gpu_av_context *av, const struct programs *programs)
       util_dynarray_append(&batch->commands, command);
       av->may_have_faults = true;
    }
+   mtx_unlock(&av->open_lock);
 }
 
 /* Validating the state binds a current program's blocks, whether or not the command runs it. */

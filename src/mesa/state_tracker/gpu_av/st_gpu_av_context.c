@@ -7,9 +7,9 @@
 #include "pipe/p_screen.h"
 #include "state_tracker/st_cb_bitmap.h"
 #include "state_tracker/st_context.h"
+#include "util/gpu_av/gpu_av_lock.h"
 #include "util/gpu_av/gpu_av_session.h"
 #include "util/os_time.h"
-#include "util/set.h"
 #include "st_gpu_av_private.h"
 
 /* These look at descriptors, pointers or commands that only Vulkan has. */
@@ -19,7 +19,8 @@
     BITFIELD_BIT(GPU_AV_MESH_OUTPUT) | BITFIELD_BIT(GPU_AV_RAY_ARGS) |                             \
     BITFIELD_BIT(GPU_AV_INDIRECT_ARGS) | BITFIELD_BIT(GPU_AV_VERTEX_BOUNDS))
 
-#define DRAIN_WAIT_NS 2000000000
+#define DRAIN_WAIT_NS   2000000000
+#define COMMAND_WAIT_NS 100000000
 
 static mtx_t lock;
 static once_flag lock_once = ONCE_FLAG_INIT;
@@ -44,47 +45,67 @@ st_gpu_av_unlock(void)
    mtx_unlock(&lock);
 }
 
-const char *
-st_gpu_av_intern(struct st_gpu_av_group *group, const char *text)
-{
-   const struct set_entry *entry = text ? _mesa_set_search(group->strings, text) : NULL;
-   if (text && !entry && (text = ralloc_strdup(group, text)))
-      entry = _mesa_set_add(group->strings, text);
-   return entry ? entry->key : NULL;
-}
-
 /* Only the exiting thread's pipe is flushed, as another thread may be in its own, and only on
  * llvmpipe: NVIDIA's driver below zink crashes if it is given new work at exit.
  */
 static void
-drain(void *group, bool crashed)
+wait_at_exit(struct st_gpu_av_context *av)
 {
-   struct timespec deadline;
-   timespec_get(&deadline, TIME_UTC);
-   deadline.tv_sec += DRAIN_WAIT_NS / 1000000000;
-   if (mtx_timedlock(&lock, &deadline) != thrd_success)
-      return;
+   GET_CURRENT_CONTEXT(ctx);
+   if (av->base.driver.native && ctx == av->ctx && !ctx->GLThread.enabled && av->open &&
+       !av->open->fence) {
+      ctx->pipe->flush(ctx->pipe, &av->open->fence, 0);
+      if (av->open->fence)
+         ctx->screen->fence_finish(ctx->screen, NULL, av->open->fence, DRAIN_WAIT_NS);
+   }
+   st_gpu_av_retire(av, NULL, DRAIN_WAIT_NS);
+}
+
+/* Returns whether the batch may still get results. */
+static bool
+drain_batch(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, enum gpu_av_drain why)
+{
+   struct pipe_screen *screen = av->ctx->screen;
+   const bool is_tick = why == GPU_AV_DRAIN_TICK;
+   if (!is_tick)
+      st_gpu_av_report_time(av, batch);
+   if (!batch->backlog.ledger)
+      return false;
+
+   const bool finished = is_tick && batch != av->open &&
+                         (!batch->fence || screen->fence_finish(screen, NULL, batch->fence, 0));
+   st_gpu_av_report(av, batch,
+                    finished  ? GPU_AV_DECODE_FINISHED
+                    : is_tick ? GPU_AV_DECODE_OVERDUE
+                              : GPU_AV_DECODE_SO_FAR);
+   return !finished;
+}
+
+static bool
+drain(void *group, enum gpu_av_drain why)
+{
+   bool has_work = false;
+   if (!gpu_av_lock_within(&lock, DRAIN_WAIT_NS))
+      return true;
 
    list_for_each_entry(struct st_gpu_av_context, av, &contexts, link) {
       if (av->group != group)
          continue;
 
-      GET_CURRENT_CONTEXT(ctx);
-      if (!crashed && av->base.driver.native && ctx == av->ctx && !ctx->GLThread.enabled &&
-          av->open && !av->open->fence) {
-         ctx->pipe->flush(ctx->pipe, &av->open->fence, 0);
-         if (av->open->fence)
-            ctx->screen->fence_finish(ctx->screen, NULL, av->open->fence, DRAIN_WAIT_NS);
-      }
-
-      if (!crashed)
-         st_gpu_av_retire(av, NULL, DRAIN_WAIT_NS);
+      if (why == GPU_AV_DRAIN_EXIT)
+         wait_at_exit(av);
       list_for_each_entry(struct st_gpu_av_batch, batch, &av->sealed, link)
-         st_gpu_av_report(av, batch, false);
-      if (av->open)
-         st_gpu_av_report(av, av->open, false);
+         has_work |= drain_batch(av, batch, why);
+
+      if (av->open && gpu_av_lock_within(&av->open_lock, COMMAND_WAIT_NS)) {
+         has_work |= drain_batch(av, av->open, why);
+         mtx_unlock(&av->open_lock);
+      } else if (av->open) {
+         has_work = true;
+      }
    }
    mtx_unlock(&lock);
+   return has_work;
 }
 
 /* Returns the nanoseconds in a tick of the clock, or 0 if that is not known. */
@@ -133,8 +154,6 @@ create_group(struct pipe_screen *screen, double clock_period)
    group->legacy_options = group->options;
    group->legacy_options.checks = 0;
    group->legacy_options.flags &= ~GPU_AV_LINES;
-   group->tables = _mesa_hash_table_u64_create(group);
-   group->strings = _mesa_set_create(group, _mesa_hash_string, _mesa_key_string_equal);
 
    const struct gpu_av_session_info info = {
       .options = &group->options,
@@ -143,11 +162,11 @@ create_group(struct pipe_screen *screen, double clock_period)
       .clock_unit = clock_period > 0 ? "ns" : "clocks",
       .clock_period = clock_period,
       .shaders_can_crash = !screen->caps.accelerated,
-      .deliver = st_gpu_av_queue_message,
+      .queue_message = st_gpu_av_queue_message,
       .drain = drain,
       .data = group,
    };
-   if (group->tables && group->strings && info.driver)
+   if (info.driver)
       group->session = gpu_av_session_create(&info);
 
    if (!group->session) {
@@ -186,6 +205,8 @@ st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared)
    av->base.session = av->group->session;
    av->base.options = &av->group->options;
    av->span_is_over = true;
+   simple_mtx_init(&av->heap_lock, mtx_plain);
+   mtx_init(&av->open_lock, mtx_timed);
    list_inithead(&av->sealed);
    list_inithead(&av->spare);
 
@@ -228,6 +249,8 @@ st_gpu_av_destroy_context(struct gl_context *ctx)
 
    st_gpu_av_deliver_messages(av);
    st_gpu_av_destroy_batches(av);
+   mtx_destroy(&av->open_lock);
+   simple_mtx_destroy(&av->heap_lock);
    ralloc_free(av);
 
    if (is_last) {
@@ -272,6 +295,13 @@ change_labels(struct st_gpu_av_context *av)
    draw_what_is_held_back(av->ctx);
    av->batch_labels = NULL;
    av->span_is_over |= gpu_av_profile_detail(av->base.options, true) != GPU_AV_BY_SHADER;
+}
+
+void
+st_gpu_av_note_compile(struct gl_context *ctx, bool succeeded)
+{
+   if (!succeeded)
+      gpu_av_report_failed_compile(ctx->Const.GpuAv->session);
 }
 
 void
@@ -344,4 +374,5 @@ st_gpu_av_poll(void)
 
    if (ctx && ctx->Const.GpuAv)
       st_gpu_av_deliver_messages(st_gpu_av_context(ctx));
+   gpu_av_abort_if_asked();
 }

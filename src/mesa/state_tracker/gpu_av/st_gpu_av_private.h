@@ -3,19 +3,19 @@
 #ifndef ST_GPU_AV_PRIVATE_H
 #define ST_GPU_AV_PRIVATE_H
 
-/* 1. One lock, for the whole process, guards every context's batches and hidden memory.
- *    It is recursive, since retiring a batch frees memory.
- * 2. The open batch is its context's own, and commands take the lock only to allocate.
- *    Only the drain at exit reads it from elsewhere.
+/* 1. One lock, for the whole process, guards every context's batches.  It is recursive.
+ * 2. The open batch is its context's own.  A command changes it under the context's
+ *    open_lock alone, which another thread takes, after the first lock, only to read it.
  * 3. A batch is sealed with a fence, and any thread may retire it once that has signalled.
  * 4. Offset 0 holds a record that leads nowhere, for a command that got no memory.
  */
 
 #include "compiler/glsl/gpu_av/gl_gpu_av_program.h"
 #include "main/mtypes.h"
-#include "util/gpu_av/gpu_av_ledger.h"
+#include "util/gpu_av/gpu_av_decode.h"
 #include "util/gpu_av/gpu_av_profiler.h"
 #include "util/list.h"
+#include "util/simple_mtx.h"
 #include "util/vma.h"
 #include "st_gpu_av.h"
 
@@ -32,10 +32,6 @@ struct st_gpu_av_group {
 
    /* The lock guards the rest. */
    unsigned context_count;
-   /** Of struct gpu_av_site_table, by key. */
-   struct hash_table_u64 *tables;
-   /** Labels, each once. */
-   struct set *strings;
    uint32_t frame;
 };
 
@@ -78,7 +74,9 @@ struct st_gpu_av_use {
 struct st_gpu_av_batch {
    struct list_head link;
    struct pipe_fence_handle *fence;
+   /** It has no tables until a command has had sites. */
    struct gpu_av_ledger ledger;
+   struct gpu_av_backlog backlog;
 
    /** Everything below lasts until the batch is retired. */
    void *mem_ctx;
@@ -89,6 +87,8 @@ struct st_gpu_av_batch {
    uint32_t chunk_used;
 
    struct util_dynarray commands, spans, timers;
+   /** Of struct gpu_av_shader *, each with a reference. */
+   struct util_dynarray shaders;
    /** The last span's struct st_gpu_av_use, by table. */
    struct hash_table *uses;
    /** The tables that have sites, and how many more sites the ledger has room for. */
@@ -114,9 +114,11 @@ struct st_gpu_av_context {
    uint64_t address;
    const void *driver_data;
    bool has_no_memory;
+   simple_mtx_t heap_lock;
    struct util_vma_heap heap;
    struct gpu_av_allocator allocator;
 
+   mtx_t open_lock;
    struct st_gpu_av_batch *open;
    /** The sealed ones are in order. */
    struct list_head sealed, spare;
@@ -179,9 +181,6 @@ st_gpu_av_has_sites(const struct gl_gpu_av_program *program)
 void st_gpu_av_lock(void);
 void st_gpu_av_unlock(void);
 
-/** The group's copy of a string.  NULL for NULL, or without memory. */
-const char *st_gpu_av_intern(struct st_gpu_av_group *group, const char *text);
-
 /** Tells the session which frames can get no more time.  The caller locks. */
 void st_gpu_av_finish_frames(struct st_gpu_av_group *group);
 
@@ -209,8 +208,10 @@ void st_gpu_av_destroy_batches(struct st_gpu_av_context *av);
 
 /* st_gpu_av_report.c */
 
-/** idle is as in gpu_av_decode().  The caller locks. */
-void st_gpu_av_report(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, bool idle);
+/* The caller locks for these two. */
+void st_gpu_av_report_time(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch);
+void st_gpu_av_report(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch,
+                      enum gpu_av_decoding decoding);
 
 /** A debug callback is called on its context's thread, and not under our lock. */
 void st_gpu_av_queue_message(void *data, const struct gpu_av_message *message);
@@ -218,8 +219,8 @@ void st_gpu_av_deliver_messages(struct st_gpu_av_context *av);
 
 /* st_gpu_av_cache.c */
 
-/** Counts the stage, and hands its table to the share group: a command may outlive its program. */
-void st_gpu_av_publish(struct gl_context *ctx, struct gl_gpu_av_program *av, const char *label);
+/** Counts the stage, and hands its table to its shader: a command may outlive its program. */
+void st_gpu_av_publish(struct gl_gpu_av_program *av, const char *label);
 
 /* st_gpu_av_blocks.c */
 

@@ -264,7 +264,7 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    nir->has_debug_info = false;
 
    av->options = (struct nir_gpu_av_options){ .table = av->options.table };
-   st_gpu_av_publish(ctx, av, label);
+   st_gpu_av_publish(av, label);
 }
 
 void

@@ -2,9 +2,7 @@
 
 /* Tells the decoder what only OpenGL knows, and the application what was found. */
 
-#include "c11/threads.h"
 #include "main/errors.h"
-#include "util/gpu_av/gpu_av_decode.h"
 #include "st_gpu_av_private.h"
 
 struct decoder {
@@ -15,8 +13,8 @@ struct decoder {
    const struct st_gpu_av_stage *stage;
 };
 
-/* A session belongs to a share group, and a debug callback to one context. */
-static thread_local struct st_gpu_av_context *reporting_context;
+/* A session belongs to a share group, and a debug callback to one context.  Under the lock. */
+static struct st_gpu_av_context *reporting_context;
 
 struct message {
    bool is_error;
@@ -85,8 +83,8 @@ no_message_id(struct gpu_av_decoder *base, void *mem_ctx, uint32_t command, enum
    return NULL;
 }
 
-static void
-report_time(struct gpu_av_session *session, struct st_gpu_av_batch *batch)
+void
+st_gpu_av_report_time(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch)
 {
    const struct st_gpu_av_span *end = util_dynarray_end(&batch->spans);
    const uint32_t total = util_dynarray_num_elements(&batch->timers, struct gpu_av_timer);
@@ -94,7 +92,7 @@ report_time(struct gpu_av_session *session, struct st_gpu_av_batch *batch)
 
    for (const struct st_gpu_av_span *span = batch->spans.data; total && span < end; span++) {
       const uint32_t next = span + 1 < end ? span[1].first_timer : total;
-      gpu_av_report_time(session, &span->info, timers + span->first_timer,
+      gpu_av_report_time(av->base.session, &span->info, timers + span->first_timer,
                          next - span->first_timer);
    }
 
@@ -104,19 +102,16 @@ report_time(struct gpu_av_session *session, struct st_gpu_av_batch *batch)
 }
 
 void
-st_gpu_av_report(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, bool idle)
+st_gpu_av_report(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch,
+                 enum gpu_av_decoding decoding)
 {
-   report_time(av->base.session, batch);
-   if (!batch->commands.size)
-      return;
-
    struct decoder decoder = {
       .base = { av->base.session, find_command, describe_block, no_buffer, no_message_id },
       .batch = batch,
       .is_robust = av->ctx->Const.RobustAccess,
    };
    reporting_context = av;
-   gpu_av_decode(&decoder.base, &batch->ledger, idle);
+   gpu_av_decode(&decoder.base, &batch->backlog, decoding);
    reporting_context = NULL;
 }
 
@@ -147,4 +142,5 @@ st_gpu_av_deliver_messages(struct st_gpu_av_context *av)
       free(message->text);
    }
    util_dynarray_fini(&messages);
+   gpu_av_abort_if_asked();
 }

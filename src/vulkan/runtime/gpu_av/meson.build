@@ -13,6 +13,7 @@ files_libvulkan_gpu_av = files(
   'vk_gpu_av_indirect_pipeline.c',
   'vk_gpu_av_labels.c',
   'vk_gpu_av_layouts.c',
+  'vk_gpu_av_ledgers.c',
   'vk_gpu_av_message_ids.c',
   'vk_gpu_av_messengers.c',
   'vk_gpu_av_objects.c',
@@ -29,6 +30,7 @@ files_libvulkan_gpu_av = files(
   'vk_gpu_av_structures.c',
   'vk_gpu_av_timers.c',
   'vk_gpu_av_vertex_input.c',
+  'vk_gpu_av_waits.c',
   'vk_gpu_av_writes.c',
 )
 

@@ -8,10 +8,10 @@
 
 void
 vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
-                      const struct gpu_av_ledger *ledger)
+                      const struct gpu_av_backlog *backlog)
 {
    *record = (struct gpu_av_record){
-      .results = ledger->header.address,
+      .results = backlog->header.address,
       .timer_table = av->fallback.timer_table,
       .address_table = av->addresses ? gpu_av_address_map_base(av->addresses) : 0,
       .driver_data = (uintptr_t)av->driver->record_data,
@@ -84,7 +84,7 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
    *command = (struct vk_gpu_av_command){ name, shaders, bound->saved_sets, recording->label };
    shaders->draws++;
 
-   vk_gpu_av_record_init(av, record, &recording->ledger);
+   vk_gpu_av_record_init(av, record, &recording->backlog);
    record->command = command - (struct vk_gpu_av_command *)recording->commands.data;
    record->timer_table = shaders->timers.address;
    record->timer_mask = shaders->timers.mask;

@@ -43,7 +43,11 @@ vk_gpu_av_read_stage(struct vk_gpu_av_device *av, struct blob_reader *blob)
 {
    struct gpu_av_shader *shader = gpu_av_shader_deserialize(av->session, blob);
    struct gpu_av_site_table *table = shader ? gpu_av_site_table_deserialize(shader, blob) : NULL;
-   return table ? vk_gpu_av_add_table(av, table) : NULL;
+   if (table)
+      return vk_gpu_av_add_table(av, table);
+
+   gpu_av_shader_unref(shader);
+   return NULL;
 }
 
 void
@@ -95,6 +99,7 @@ vk_gpu_av_read_binary(struct vk_gpu_av_device *av, struct vk_gpu_av_program *pro
          return 0;
       vk_gpu_av_program_add_stage(
          program, &(struct vk_gpu_av_stage){ .shader = table->shader, .table = table });
+      gpu_av_shader_unref(table->shader);
    }
    return header.size;
 }

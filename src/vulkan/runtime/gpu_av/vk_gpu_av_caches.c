@@ -11,7 +11,6 @@
  */
 
 #include "util/blob.h"
-#include "util/hash_table.h"
 #include "vk_gpu_av_programs.h"
 #include "vk_pipeline_cache.h"
 
@@ -55,7 +54,13 @@ load_table(struct vk_gpu_av_device *av, struct vk_pipeline_cache *cache, struct 
 
    const struct gpu_av_site_table *table = vk_gpu_av_read_stage(av, &blob);
    vk_pipeline_cache_object_unref(av->vk, object);
-   return table && table->key == key.table_key ? table : NULL;
+   if (!table)
+      return NULL;
+
+   /* The program keeps the shader, and so the table, if it is the one that was asked for. */
+   const bool is_right = table->key == key.table_key;
+   gpu_av_shader_unref(table->shader);
+   return is_right ? table : NULL;
 }
 
 void
@@ -71,10 +76,7 @@ vk_gpu_av_program_load_tables(struct vk_gpu_av_program *program, VkPipelineCache
          continue;
 
       const struct entry_key key = entry_key(vk_gpu_av_stage_key(av, stage));
-      simple_mtx_lock(&av->lock);
-      stage->table = _mesa_hash_table_u64_search(av->tables, key.table_key);
-      simple_mtx_unlock(&av->lock);
-
+      stage->table = gpu_av_shader_find_table(stage->shader, key.table_key);
       if (!stage->table)
          stage->table = load_table(av, cache, key);
    }

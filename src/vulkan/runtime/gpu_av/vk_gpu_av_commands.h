@@ -64,7 +64,7 @@ vk_gpu_av_bound(struct vk_gpu_av_command_buffer *cmd, VkPipelineBindPoint bind_p
 
 /** A record without sets, in which nothing limits vertices and nothing is timed. */
 void vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
-                           const struct gpu_av_ledger *ledger);
+                           const struct gpu_av_backlog *backlog);
 
 void vk_gpu_av_wrap_command_buffers(struct vk_device_dispatch_table *table);
 void vk_gpu_av_wrap_set_bindings(struct vk_device_dispatch_table *table);

@@ -7,13 +7,12 @@
  * this thread is creating has the same code, stage, entry point and constants.
  */
 
+#include "c11/threads.h"
 #include "compiler/spirv/nir_spirv.h"
-#include "util/hash_table.h"
-#include "util/u_thread.h"
 #include "vk_gpu_av_programs.h"
 #include "vk_physical_device.h"
 
-static __THREAD_INITIAL_EXEC struct {
+static thread_local struct {
    struct vk_gpu_av_program *const *programs;
    uint32_t program_count;
 
@@ -85,15 +84,7 @@ vk_gpu_av_add_table(struct vk_gpu_av_device *av, struct gpu_av_site_table *table
 {
    gpu_av_shader_instrumented(table->shader, gpu_av_site_table_checks(table));
 
-   simple_mtx_lock(&av->lock);
-   struct gpu_av_site_table *kept = _mesa_hash_table_u64_search(av->tables, table->key);
-   if (!kept) {
-      ralloc_steal(av->tables, table);
-      _mesa_hash_table_u64_insert(av->tables, table->key, table);
-      kept = table;
-   }
-   simple_mtx_unlock(&av->lock);
-
+   const struct gpu_av_site_table *kept = gpu_av_shader_add_table(table);
    if (kept != table) {
       compare_lines(av, kept, table);
       ralloc_free(table);
@@ -141,14 +132,16 @@ find_stage(struct vk_gpu_av_device *av, struct vk_gpu_av_source source)
    }
 
    /* Only then is it identified, so that no shader of the driver's enters the session. */
-   const struct gpu_av_shader *shader = NULL;
+   struct gpu_av_shader *shader = NULL;
+   const struct vk_gpu_av_stage *found = NULL;
    foreach_stage(stage) {
       if (!shader && !memcmp(gpu_av_shader_id(stage->shader)->hash, source.hash, sizeof(hash)))
          shader = vk_gpu_av_identify(av, &source);
-      if (stage->shader == shader)
-         return stage;
+      if (!found && stage->shader == shader)
+         found = stage;
    }
-   return NULL;
+   gpu_av_shader_unref(shader);
+   return found;
 }
 
 void

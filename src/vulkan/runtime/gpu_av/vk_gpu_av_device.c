@@ -5,11 +5,11 @@
 #include "vk_gpu_av_device.h"
 
 #include "util/gpu_av/gpu_av_layering.h"
-#include "util/hash_table.h"
 #include "util/ralloc.h"
 #include "vk_gpu_av_commands.h"
 #include "vk_gpu_av_descriptors.h"
 #include "vk_gpu_av_indirect.h"
+#include "vk_gpu_av_ledgers.h"
 #include "vk_gpu_av_programs.h"
 #include "vk_gpu_av_queue.h"
 #include "vk_gpu_av_report.h"
@@ -50,7 +50,7 @@ init_fallback(struct vk_gpu_av_device *av)
    const struct gpu_av_memory *memory = &av->fallback.memory;
    size_t used = 0;
 
-   if (!gpu_av_ledger_init(&av->fallback.ledger, &av->results.allocator) ||
+   if (!gpu_av_backlog_init(&av->fallback.backlog, &av->heap.allocator) ||
        !vk_gpu_av_heap_alloc(&av->heap, 2048, &av->fallback.memory))
       return false;
 
@@ -66,7 +66,7 @@ init_fallback(struct vk_gpu_av_device *av)
 
    struct gpu_av_record *record = take(
       memory, &used, sizeof(*record) + GPU_AV_MAX_SETS * sizeof(uint64_t), &av->fallback.record);
-   vk_gpu_av_record_init(av, record, &av->fallback.ledger);
+   vk_gpu_av_record_init(av, record, &av->fallback.backlog);
    for (unsigned i = 0; i < GPU_AV_MAX_SETS; i++)
       record->sets[i] = av->fallback.unchecked_set;
    return true;
@@ -83,7 +83,7 @@ destroy(struct vk_gpu_av_device *av)
       gpu_av_address_map_destroy(av->addresses);
 
    vk_gpu_av_indirect_finish(av);
-   util_dynarray_fini(&av->print_logs);
+   vk_gpu_av_ledgers_finish(av);
    vk_gpu_av_heap_finish(&av->heap);
    vk_gpu_av_heap_finish(&av->results);
    mtx_destroy(&av->queue_lock);
@@ -102,7 +102,8 @@ wrap_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
    PFN_vkDestroyDevice destroy_device = av->next->DestroyDevice;
 
    gpu_av_session_stop_draining(av->session);
-   vk_gpu_av_drain(av, false);
+   vk_gpu_av_drain(av, GPU_AV_DRAIN_EXIT);
+   vk_gpu_av_deliver(av);
    destroy(av);
    destroy_device(device, allocator);
 }
@@ -137,6 +138,7 @@ wrap(struct vk_gpu_av_device *av)
    vk_gpu_av_wrap_command_buffers(table);
    vk_gpu_av_wrap_actions(table);
    vk_gpu_av_wrap_queues(table);
+   vk_gpu_av_wrap_waits(table);
    vk_gpu_av_wrap_indirect_commands(table);
 
    /* Timing and printing need to know nothing of resources. */
@@ -171,9 +173,7 @@ init(struct vk_gpu_av_device *av)
          return false;
    }
 
-   av->tables = _mesa_hash_table_u64_create(av);
-   if (!av->tables || !init_fallback(av) || !vk_gpu_av_caches_init(av) ||
-       !vk_gpu_av_queues_init(av))
+   if (!init_fallback(av) || !vk_gpu_av_caches_init(av) || !vk_gpu_av_queues_init(av))
       return false;
 
    av->listed_options = *gpu_av_options_get();
@@ -188,7 +188,7 @@ init(struct vk_gpu_av_device *av)
       .clock_unit = av->driver->clock_unit,
       .clock_period = clock_period(av),
       .shaders_can_crash = av->driver->shaders_can_crash,
-      .deliver = vk_gpu_av_deliver,
+      .queue_message = vk_gpu_av_queue_message,
       .drain = vk_gpu_av_drain,
       .data = av,
    });
@@ -217,10 +217,10 @@ vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *d
       vk_gpu_av_heap_init(&av->heap, device, 0);
       vk_gpu_av_heap_init(&av->results, device, VK_GPU_AV_MEMORY_ALLOCATE_UNCACHED_BIT);
       simple_mtx_init(&av->lock, mtx_plain);
-      mtx_init(&av->queue_lock, mtx_plain | mtx_recursive);
+      mtx_init(&av->queue_lock, mtx_timed);
       list_inithead(&av->queues);
       list_inithead(&av->messages);
-      util_dynarray_init(&av->print_logs, NULL);
+      list_inithead(&av->ledgers);
 
       if (init(av)) {
          device->gpu_av = av;

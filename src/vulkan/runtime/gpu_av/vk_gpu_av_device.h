@@ -11,8 +11,8 @@
  *    memory has no state, and whatever involves it goes unchecked.
  * 2. State is reference-counted and outlives its Vulkan object, so that a report
  *    can name what was destroyed.
- * 3. Locks are taken in this order: a queue's, queue_lock, lock, the heap's.  The last
- *    two are not held during the application's callbacks, which may not call Vulkan.
+ * 3. Locks are taken in this order: a queue's, queue_lock, lock, the heap's.  None is
+ *    held during the application's callbacks.
  */
 
 #include "util/gpu_av/gpu_av_address_map.h"
@@ -42,12 +42,10 @@ struct vk_gpu_av_device {
    /** Where in an object's private data its state is. */
    uint32_t private_slot;
 
-   /** Guards names, resources, descriptor sets and the next two. */
+   /** Guards names, resources, descriptor sets and addresses. */
    simple_mtx_t lock;
    /** NULL if the application has no device addresses. */
    struct gpu_av_address_map *addresses;
-   /** Of struct gpu_av_site_table, by key.  They last as long as the device. */
-   struct hash_table_u64 *tables;
 
    /** Where tables are kept for pipelines without a cache.  NULL if the driver always compiles. */
    struct vk_pipeline_cache *cache;
@@ -60,12 +58,10 @@ struct vk_gpu_av_device {
    uint32_t pending;
    /** How many frames have been presented, and how many of those reported. */
    uint32_t frame, frames_finished;
-   bool reporting;
-   /** Whether a queue's own thread may be reporting, and what messengers are yet to be told. */
-   bool hold_messages;
+   struct list_head ledgers;
+   /** What messengers are yet to be told.  The count may be read without the lock. */
    struct list_head messages;
-   /** Of struct gpu_av_memory: empty logs for prints. */
-   struct util_dynarray print_logs;
+   uint32_t message_count;
 
    /** The shader that checks indirect arguments.  Without a pipeline, the check is off. */
    struct {
@@ -77,7 +73,7 @@ struct vk_gpu_av_device {
    /** What shaders are given where there is nothing better. */
    struct {
       struct gpu_av_memory memory;
-      struct gpu_av_ledger ledger;
+      struct gpu_av_backlog backlog;
       uint64_t record, unbound_set, unchecked_set, timer_table, timer;
    } fallback;
 };
@@ -118,6 +114,8 @@ struct vk_gpu_av_object {
       const VkResult result = av->next->create(device, info, allocator, handle);                   \
       if (result == VK_SUCCESS)                                                                    \
          created_##create(av, info, *handle);                                                      \
+      else if (result == VK_ERROR_DEVICE_LOST)                                                     \
+         vk_gpu_av_after_wait(av, result, NULL);                                                   \
       return result;                                                                               \
    }
 
@@ -160,6 +158,19 @@ vk_gpu_av_release(const struct vk_gpu_av_device *av, struct vk_object_base *base
 struct gpu_av_object vk_gpu_av_describe(const struct vk_gpu_av_object *object, void *mem_ctx);
 
 void vk_gpu_av_out_of_memory(struct vk_gpu_av_device *av, VkObjectType type);
+
+/**
+ * Reports on every submission that has finished, or on all if the result is a lost device,
+ * and calls the messengers.  idle is the queue's state if the call has waited for a queue,
+ * av if for the device, or else NULL.  No lock may be held.  Returns the result.
+ */
+VkResult vk_gpu_av_after_wait(struct vk_gpu_av_device *av, VkResult result, const void *idle);
+
+/**
+ * Call it before a descriptor or an address comes to stand for something else, so that a
+ * fault names what was there when it happened.  No lock may be held.
+ */
+void vk_gpu_av_explain_faults(struct vk_gpu_av_device *av);
 
 void vk_gpu_av_wrap_objects(struct vk_device_dispatch_table *table);
 

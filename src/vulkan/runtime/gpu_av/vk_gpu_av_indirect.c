@@ -264,8 +264,8 @@ vk_gpu_av_check_arguments(struct vk_gpu_av_command_buffer *cmd, VkCommandBuffer 
    }
    *hidden = job;
 
-   recording->demand.sites += recording->checks_arguments ? 0 : GPU_AV_INDIRECT_VALUES;
-   recording->demand.site_commands += bounds;
+   recording->room.sites += recording->checks_arguments ? 0 : GPU_AV_INDIRECT_VALUES;
+   recording->room.faults += bounds;
    recording->checks_arguments = true;
 
    const struct vk_gpu_av_dispatch dispatch = {

@@ -18,7 +18,7 @@ struct vk_gpu_av_label {
    uint32_t depth, ended;
 };
 
-/** Open labels, outermost first. */
+/** Open labels, outermost first.  Only the innermost 64 are kept. */
 struct vk_gpu_av_labels {
    const char **names;
    uint32_t count;
@@ -38,7 +38,8 @@ struct vk_gpu_av_labels vk_gpu_av_resolve_labels(void *mem_ctx, struct vk_gpu_av
 struct vk_gpu_av_labels vk_gpu_av_inherit_labels(void *mem_ctx, const struct vk_queue *queue,
                                                  struct vk_gpu_av_labels left_open);
 
-/** Updates what is left open, whose names are a ralloc context, for a recording's last label. */
-void vk_gpu_av_carry_labels(struct vk_gpu_av_labels *left_open, const struct vk_gpu_av_label *last);
+/** Updates what is left open, whose names are a ralloc context, for the end of a recording. */
+void vk_gpu_av_carry_labels(struct vk_gpu_av_labels *left_open,
+                            const struct vk_gpu_av_recording *recording);
 
 #endif

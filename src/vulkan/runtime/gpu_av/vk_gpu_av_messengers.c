@@ -2,14 +2,17 @@
 
 /* Tells the application's messengers what was found.
  *
- * A messenger may only be called inside one of the application's own calls.  What
- * a queue's thread finds is held back until the next one that looks for results.
+ * A messenger may only be called inside one of the application's own calls, so a message
+ * waits for the next one that looks for results.  It is called under no lock, neither ours
+ * nor the runtime's: it may take one of the application's that another thread holds while
+ * it calls Vulkan.
  */
 
-#include "util/gpu_av/gpu_av_process.h"
 #include "vk_debug_utils.h"
 #include "vk_gpu_av_report.h"
 #include "vk_physical_device.h"
+
+#define MESSAGE_TYPE VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT
 
 /* A ralloc context, with copies of all its strings. */
 struct message {
@@ -40,8 +43,31 @@ add_object(struct message *message, const struct gpu_av_object *object)
    }
 }
 
+/* Appends copies of the messengers that want the severity, if the array is not NULL.  None
+ * may be destroyed during another call on the instance.
+ */
+static bool
+find_messengers(struct vk_gpu_av_device *av, VkDebugUtilsMessageSeverityFlagsEXT severity,
+                struct util_dynarray *copies)
+{
+   struct vk_instance *instance = av->vk->physical->instance;
+   bool found = false;
+
+   mtx_lock(&instance->debug_utils.callbacks_mutex);
+   list_for_each_entry(struct vk_debug_utils_messenger, messenger, &instance->debug_utils.callbacks,
+                       link) {
+      if ((messenger->severity & severity) && (messenger->type & MESSAGE_TYPE)) {
+         found = true;
+         if (copies)
+            util_dynarray_append(copies, *messenger);
+      }
+   }
+   mtx_unlock(&instance->debug_utils.callbacks_mutex);
+   return found;
+}
+
 void
-vk_gpu_av_deliver(void *device, const struct gpu_av_message *found)
+vk_gpu_av_queue_message(void *device, const struct gpu_av_message *found)
 {
    static const VkDebugUtilsMessageSeverityFlagBitsEXT severities[] = {
       [GPU_AV_SEVERITY_PRINT] = VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
@@ -51,6 +77,8 @@ vk_gpu_av_deliver(void *device, const struct gpu_av_message *found)
    struct vk_gpu_av_device *av = device;
    const struct gpu_av_command *command = found->command;
    const uint32_t label_count = command ? command->label_count : 0;
+   if (!find_messengers(av, severities[found->severity], NULL))
+      return;
 
    struct message *message =
       ralloc_size(NULL, sizeof(*message) + label_count * sizeof(message->labels[0]));
@@ -81,19 +109,36 @@ vk_gpu_av_deliver(void *device, const struct gpu_av_message *found)
    add_object(message, found->resource);
 
    list_addtail(&message->link, &av->messages);
-   vk_gpu_av_deliver_held(av);
+   p_atomic_inc(&av->message_count);
+}
+
+static struct message *
+take_message(struct vk_gpu_av_device *av)
+{
+   struct message *message = NULL;
+
+   mtx_lock(&av->queue_lock);
+   if (!list_is_empty(&av->messages)) {
+      message = list_first_entry(&av->messages, struct message, link);
+      list_del(&message->link);
+      p_atomic_dec(&av->message_count);
+   }
+   mtx_unlock(&av->queue_lock);
+   return message;
 }
 
 void
-vk_gpu_av_deliver_held(struct vk_gpu_av_device *av)
+vk_gpu_av_deliver(struct vk_gpu_av_device *av)
 {
-   while (!av->hold_messages && !list_is_empty(&av->messages)) {
-      struct message *message = list_first_entry(&av->messages, struct message, link);
-      list_del(&message->link);
+   for (struct message *message;
+        p_atomic_read(&av->message_count) && (message = take_message(av));) {
+      struct util_dynarray messengers;
+      util_dynarray_init(&messengers, message);
+      find_messengers(av, message->severity, &messengers);
 
-      if (!gpu_av_process_exiting())
-         vk_debug_message(av->vk->physical->instance, message->severity,
-                          VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, &message->data);
+      util_dynarray_foreach(&messengers, struct vk_debug_utils_messenger, messenger)
+         messenger->callback(message->severity, MESSAGE_TYPE, &message->data, messenger->data);
       ralloc_free(message);
    }
+   gpu_av_abort_if_asked();
 }

@@ -183,6 +183,8 @@ created(struct vk_gpu_av_program *program, VkPipelineCache cache, VkPipeline pip
         VkPipelineCreateFlags2 flags, VkResult result, VkResult *overall)
 {
    vk_gpu_av_compile_end();
+   if (program && result < 0)
+      gpu_av_report_failed_compile(program->object.device->session);
    vk_gpu_av_program_created(program, vk_gpu_av_base(pipeline));
    if (pipeline)
       vk_gpu_av_program_store_tables(program, cache);

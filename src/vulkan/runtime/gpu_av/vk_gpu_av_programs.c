@@ -4,15 +4,15 @@
 
 #include "vk_gpu_av_programs.h"
 
-#include "util/hash_table.h"
-
 static void
 finish_program(struct vk_gpu_av_object *object)
 {
    struct vk_gpu_av_program *program = (struct vk_gpu_av_program *)object;
 
-   util_dynarray_foreach(&program->stages, struct vk_gpu_av_stage, stage)
+   util_dynarray_foreach(&program->stages, struct vk_gpu_av_stage, stage) {
+      gpu_av_shader_unref(stage->shader);
       free(stage->name);
+   }
    util_dynarray_fini(&program->stages);
 
    for (unsigned i = 0; i < GPU_AV_MAX_SETS; i++)
@@ -80,6 +80,7 @@ vk_gpu_av_program_add_stage(struct vk_gpu_av_program *program, const struct vk_g
    }
 
    *copy = *stage;
+   gpu_av_shader_ref(stage->shader);
    copy->name = stage->name ? strdup(stage->name) : NULL;
 }
 
@@ -108,18 +109,19 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
       vk_gpu_av_out_of_memory(av, program->object.type);
       return;
    }
-   if (!gpu_av_shader_selected(stage.shader, name))
-      return;
 
-   if (name)
-      gpu_av_shader_set_name(stage.shader, name);
-   if (source->stage == MESA_SHADER_VERTEX)
-      program->robust_vertices |= is_robust(robustness->vertex_inputs);
+   if (gpu_av_shader_selected(stage.shader, name)) {
+      if (name)
+         gpu_av_shader_set_name(stage.shader, name);
+      if (source->stage == MESA_SHADER_VERTEX)
+         program->robust_vertices |= is_robust(robustness->vertex_inputs);
 
-   if (program->unsupported)
-      gpu_av_shader_skipped(stage.shader, program->unsupported);
-   else
-      vk_gpu_av_program_add_stage(program, &stage);
+      if (program->unsupported)
+         gpu_av_shader_skipped(stage.shader, program->unsupported);
+      else
+         vk_gpu_av_program_add_stage(program, &stage);
+   }
+   gpu_av_shader_unref(stage.shader);
 }
 
 void
@@ -132,14 +134,12 @@ vk_gpu_av_program_created(struct vk_gpu_av_program *program, struct vk_object_ba
 
    struct vk_gpu_av_device *av = program->object.device;
 
-   simple_mtx_lock(&av->lock);
    util_dynarray_foreach(&program->stages, struct vk_gpu_av_stage, stage) {
       stage->code = NULL;
       stage->table_is_new = !stage->table;
       if (!stage->table)
-         stage->table = _mesa_hash_table_u64_search(av->tables, vk_gpu_av_stage_key(av, stage));
+         stage->table = gpu_av_shader_find_table(stage->shader, vk_gpu_av_stage_key(av, stage));
    }
-   simple_mtx_unlock(&av->lock);
 
    if (program->opaque_descriptors && av->options.checks) {
       gpu_av_report_notice(

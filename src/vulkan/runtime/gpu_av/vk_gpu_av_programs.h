@@ -14,6 +14,7 @@ struct blob;
 struct blob_reader;
 
 struct vk_gpu_av_stage {
+   /** A program has a reference to it. */
    struct gpu_av_shader *shader;
    /** The module's debug name, or NULL. */
    char *name;
@@ -109,7 +110,7 @@ void vk_gpu_av_program_name_shaders(struct vk_gpu_av_program *program);
 /** Writes the shader and the table of a stage that has one. */
 void vk_gpu_av_write_stage(const struct vk_gpu_av_stage *stage, struct blob *blob);
 
-/** Returns NULL if the bytes are damaged. */
+/** Returns NULL if the bytes are damaged.  Otherwise the caller has a reference to its shader. */
 const struct gpu_av_site_table *vk_gpu_av_read_stage(struct vk_gpu_av_device *av,
                                                      struct blob_reader *blob);
 
@@ -145,7 +146,7 @@ bool vk_gpu_av_stage_source(const VkPipelineShaderStageCreateInfo *info,
 
 /* vk_gpu_av_compile.c */
 
-/** Returns NULL without memory. */
+/** Returns a reference, or NULL without memory. */
 struct gpu_av_shader *vk_gpu_av_identify(struct vk_gpu_av_device *av,
                                          const struct vk_gpu_av_source *source);
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Finds out when submissions finish, and has them reported on the application's
- * thread before any call that could tell it so returns.
+/* Finds out when submissions finish, and has them reported before any call that could
+ * tell the application so returns.  A tick only reads: it frees nothing, since that
+ * would call the application's allocator on a thread of ours.
  *
  * Each batch that reaches the driver signals a sync object of ours.  Ours comes
  * first, and drivers signal in order or all at once, so it is never later than
@@ -10,9 +11,11 @@
 
 #include "vk_gpu_av_queue.h"
 
+#include "util/gpu_av/gpu_av_lock.h"
 #include "util/os_time.h"
 #include "vk_command_buffer.h"
 #include "vk_gpu_av_commands.h"
+#include "vk_gpu_av_ledgers.h"
 #include "vk_gpu_av_progress.h"
 #include "vk_gpu_av_report.h"
 #include "vk_physical_device.h"
@@ -49,6 +52,8 @@ struct submission {
    struct vk_gpu_av_recording *recording;
    struct vk_gpu_av_execution execution;
    bool started;
+   /* Whether it is known to have finished, and whether its findings have been reported since. */
+   bool finished, reported;
    /* The last of a batch has one. */
    struct vk_sync *sync;
 };
@@ -75,24 +80,6 @@ get_sync(struct vk_gpu_av_device *av, struct queue *queue)
    return *type && vk_sync_create(av->vk, *type, 0, 0, &sync) == VK_SUCCESS ? sync : NULL;
 }
 
-/* Executions of one recording share a ledger.  If an earlier one has finished, it
- * is reported now, so that its faults are not mixed with the next one's.  That one
- * is still pending, so a later poll delivers the messages.
- */
-static void
-make_way(struct vk_gpu_av_device *av, const struct queue *queue, uint32_t count)
-{
-   for (const struct list_head *link = queue->last_started->next;
-        count-- && link != &queue->submissions; link = link->next) {
-      if (vk_gpu_av_recording_is_running(list_entry(link, struct submission, link)->recording)) {
-         av->hold_messages = true;
-         vk_gpu_av_poll(av);
-         av->hold_messages = false;
-         return;
-      }
-   }
-}
-
 /* Returns the sync object that the batch must signal, or NULL if it has nothing of ours. */
 static struct vk_sync *
 start_batch(struct vk_gpu_av_device *av, struct queue *queue, const struct vk_queue_submit *submit)
@@ -106,14 +93,238 @@ start_batch(struct vk_gpu_av_device *av, struct queue *queue, const struct vk_qu
          continue;
 
       next->started = true;
-      vk_gpu_av_recording_start(next->recording);
+      vk_gpu_av_start_execution(next->recording);
       vk_gpu_av_start_timers(next->recording, &next->execution);
       queue->last_started = &next->link;
       last = next;
    }
+   if (last)
+      gpu_av_session_note_work(av->session);
 
    /* Without one, the batch is reported with a later one, or when the queue is idle. */
    return last ? last->sync = get_sync(av, queue) : NULL;
+}
+
+static void
+remove_submission(struct vk_gpu_av_device *av, struct queue *queue, struct submission *submission)
+{
+   if (queue->last_started == &submission->link)
+      queue->last_started = submission->link.prev;
+   list_del(&submission->link);
+
+   if (submission->sync) {
+      struct vk_sync **entry = vk_sync_reset(av->vk, submission->sync) == VK_SUCCESS
+                                  ? util_dynarray_grow(&queue->syncs, struct vk_sync *, 1)
+                                  : NULL;
+      if (entry)
+         *entry = submission->sync;
+      else
+         vk_sync_destroy(av->vk, submission->sync);
+   }
+
+   if (submission->started)
+      vk_gpu_av_end_execution(submission->recording);
+   vk_gpu_av_unref(submission->recording);
+   ralloc_free(submission);
+   p_atomic_dec(&av->pending);
+}
+
+/* A frame is finished once it has been presented and none of its submissions is left. */
+static void
+finish_frames(struct vk_gpu_av_device *av)
+{
+   uint32_t count = av->frame;
+
+   list_for_each_entry(struct queue, queue, &av->queues, link) {
+      if (!list_is_empty(&queue->submissions)) {
+         const struct submission *oldest =
+            list_first_entry(&queue->submissions, struct submission, link);
+         count = MIN2(count, oldest->execution.frame.value);
+      }
+   }
+
+   if (count > av->frames_finished)
+      gpu_av_frames_finished(av->session, av->frames_finished = count);
+}
+
+/* idle promises that all that has started has finished. */
+static void
+find_finished(struct vk_gpu_av_device *av, struct queue *queue, bool idle)
+{
+   struct list_head *unknown = queue->submissions.next;
+
+   list_for_each_entry(struct submission, submission, &queue->submissions, link) {
+      if (!submission->started)
+         break;
+      if (!submission->finished && !idle && !submission->sync)
+         continue;
+      if (!submission->finished && !idle &&
+          vk_sync_wait(av->vk, submission->sync, 0, VK_SYNC_WAIT_COMPLETE, 0) != VK_SUCCESS)
+         break;
+
+      for (; unknown != submission->link.next; unknown = unknown->next)
+         list_entry(unknown, struct submission, link)->finished = true;
+   }
+}
+
+static void
+report(struct submission *submission, enum gpu_av_decoding decoding)
+{
+   if (!submission->reported && vk_gpu_av_has_results(submission->recording->object.device))
+      vk_gpu_av_report(submission->recording, &submission->execution, decoding);
+   submission->reported |= decoding == GPU_AV_DECODE_FINISHED;
+}
+
+/* idle is as in vk_gpu_av_after_wait(). */
+static void
+retire(struct vk_gpu_av_device *av, const void *idle)
+{
+   list_for_each_entry(struct queue, queue, &av->queues, link) {
+      /* Another thread may have submitted to such a queue since. */
+      const bool shared =
+         driver_queue(queue)->flags & VK_DEVICE_QUEUE_CREATE_INTERNALLY_SYNCHRONIZED_BIT_KHR;
+      find_finished(av, queue, !shared && (idle == av || idle == queue));
+
+      list_for_each_entry_safe(struct submission, submission, &queue->submissions, link) {
+         if (!submission->finished)
+            break;
+
+         vk_gpu_av_progress_update(&queue->progress, submission->recording);
+         vk_gpu_av_take_time(submission->recording, &submission->execution);
+         report(submission, GPU_AV_DECODE_FINISHED);
+         remove_submission(av, queue, submission);
+      }
+   }
+   finish_frames(av);
+}
+
+/* Leaves every submission where it is.  Returns whether any is running. */
+static bool
+look_in(struct vk_gpu_av_device *av, enum gpu_av_decoding unfinished)
+{
+   const bool only_explains = unfinished == GPU_AV_DECODE_EXPLAIN;
+   bool any = false;
+
+   list_for_each_entry(struct queue, queue, &av->queues, link) {
+      if (!only_explains)
+         find_finished(av, queue, false);
+
+      list_for_each_entry(struct submission, submission, &queue->submissions, link) {
+         if (!submission->started)
+            break;
+
+         any |= !submission->finished;
+         report(submission,
+                submission->finished && !only_explains ? GPU_AV_DECODE_FINISHED : unfinished);
+      }
+   }
+   return any;
+}
+
+static void
+report_loss(struct vk_gpu_av_device *av)
+{
+   look_in(av, GPU_AV_DECODE_SO_FAR);
+
+   list_for_each_entry(struct queue, queue, &av->queues, link) {
+      list_for_each_entry(struct submission, submission, &queue->submissions, link) {
+         if (submission->started)
+            vk_gpu_av_progress_update(&queue->progress, submission->recording);
+      }
+      vk_gpu_av_progress_report(&queue->progress);
+   }
+}
+
+static void
+poll_queues(struct vk_gpu_av_device *av, VkResult result, const void *idle)
+{
+   if (!p_atomic_read(&av->pending) && result != VK_ERROR_DEVICE_LOST)
+      return;
+
+   mtx_lock(&av->queue_lock);
+   retire(av, result == VK_SUCCESS ? idle : NULL);
+   if (result == VK_ERROR_DEVICE_LOST)
+      report_loss(av);
+   mtx_unlock(&av->queue_lock);
+}
+
+VkResult
+vk_gpu_av_after_wait(struct vk_gpu_av_device *av, VkResult result, const void *idle)
+{
+   poll_queues(av, result, idle);
+   vk_gpu_av_deliver(av);
+   return result;
+}
+
+void
+vk_gpu_av_report_so_far(struct vk_gpu_av_device *av)
+{
+   if (!p_atomic_read(&av->pending))
+      return;
+
+   mtx_lock(&av->queue_lock);
+   if (vk_gpu_av_has_results(av))
+      look_in(av, GPU_AV_DECODE_SO_FAR);
+   mtx_unlock(&av->queue_lock);
+}
+
+void
+vk_gpu_av_explain_faults(struct vk_gpu_av_device *av)
+{
+   if (likely(!p_atomic_read(&av->pending) || !vk_gpu_av_has_unexplained_faults(av)))
+      return;
+
+   mtx_lock(&av->queue_lock);
+   vk_gpu_av_read_ledgers(av);
+   look_in(av, GPU_AV_DECODE_EXPLAIN);
+   mtx_unlock(&av->queue_lock);
+}
+
+bool
+vk_gpu_av_drain(void *data, enum gpu_av_drain why)
+{
+   struct vk_gpu_av_device *av = data;
+   const int64_t deadline = os_time_get_absolute_timeout(PATIENCE_NS);
+
+   if (!p_atomic_read(&av->pending))
+      return false;
+   if (!gpu_av_lock_within(&av->queue_lock, PATIENCE_NS))
+      return true;
+
+   while (why == GPU_AV_DRAIN_EXIT) {
+      retire(av, NULL);
+      if (!p_atomic_read(&av->pending) || os_time_get_nano() >= deadline)
+         break;
+
+      mtx_unlock(&av->queue_lock);
+      os_time_sleep(NAP_US);
+      if (!gpu_av_lock_within(&av->queue_lock, PATIENCE_NS))
+         return true;
+   }
+
+   const bool unfinished =
+      look_in(av, why == GPU_AV_DRAIN_TICK ? GPU_AV_DECODE_OVERDUE : GPU_AV_DECODE_SO_FAR);
+   mtx_unlock(&av->queue_lock);
+
+   if (why == GPU_AV_DRAIN_EXIT && p_atomic_read(&av->pending))
+      gpu_av_report_notice(
+         av->session, "some submissions have not finished: their later faults are not reported");
+   return unfinished;
+}
+
+/* Executions of one recording share their slots.  If an earlier one has finished, it is
+ * retired now, so that its faults are not mixed with the next one's.
+ */
+static void
+make_way(struct vk_gpu_av_device *av, const struct queue *queue, uint32_t count)
+{
+   for (const struct list_head *link = queue->last_started->next;
+        count-- && link != &queue->submissions; link = link->next) {
+      if (vk_gpu_av_is_running(list_entry(link, struct submission, link)->recording)) {
+         retire(av, NULL);
+         return;
+      }
+   }
 }
 
 /* Takes the place of the driver's function, and may run on the queue's own thread. */
@@ -143,188 +354,11 @@ submit_batch(struct vk_queue *vk_queue, struct vk_queue_submit *submit)
    return result;
 }
 
-static void
-remove_submission(struct vk_gpu_av_device *av, struct queue *queue, struct submission *submission)
-{
-   if (queue->last_started == &submission->link)
-      queue->last_started = submission->link.prev;
-   list_del(&submission->link);
-
-   if (submission->sync) {
-      struct vk_sync **entry = vk_sync_reset(av->vk, submission->sync) == VK_SUCCESS
-                                  ? util_dynarray_grow(&queue->syncs, struct vk_sync *, 1)
-                                  : NULL;
-      if (entry)
-         *entry = submission->sync;
-      else
-         vk_sync_destroy(av->vk, submission->sync);
-   }
-
-   vk_gpu_av_unref(submission->recording);
-   ralloc_free(submission);
-   p_atomic_dec(&av->pending);
-}
-
-/* A frame is finished once it has been presented and none of its submissions is left. */
-static void
-finish_frames(struct vk_gpu_av_device *av)
-{
-   uint32_t count = av->frame;
-
-   list_for_each_entry(struct queue, queue, &av->queues, link) {
-      if (!list_is_empty(&queue->submissions)) {
-         const struct submission *oldest =
-            list_first_entry(&queue->submissions, struct submission, link);
-         count = MIN2(count, oldest->execution.frame.value);
-      }
-   }
-
-   if (count > av->frames_finished)
-      gpu_av_frames_finished(av->session, av->frames_finished = count);
-}
-
-/* idle promises that all that has started has finished. */
-static void
-retire(struct vk_gpu_av_device *av, struct queue *queue, bool idle)
-{
-   unsigned seen = 0, finished = 0;
-
-   list_for_each_entry(struct submission, submission, &queue->submissions, link) {
-      if (!submission->started)
-         break;
-
-      seen++;
-      if (!idle && !submission->sync)
-         continue;
-      if (!idle &&
-          vk_sync_wait(av->vk, submission->sync, 0, VK_SYNC_WAIT_COMPLETE, 0) != VK_SUCCESS)
-         break;
-      finished = seen;
-   }
-
-   while (finished--) {
-      struct submission *submission =
-         list_first_entry(&queue->submissions, struct submission, link);
-      vk_gpu_av_progress_update(&queue->progress, submission->recording);
-      vk_gpu_av_take_time(submission->recording, &submission->execution);
-      vk_gpu_av_report(submission->recording, &submission->execution, true);
-      remove_submission(av, queue, submission);
-   }
-   finish_frames(av);
-}
-
-/* A callback may exit, and so come back here with the lock held and a report half written. */
-static bool
-enter(struct vk_gpu_av_device *av, uint64_t patience_ns)
-{
-   const uint64_t deadline = os_time_get_absolute_timeout(patience_ns);
-
-   if (patience_ns == OS_TIMEOUT_INFINITE) {
-      mtx_lock(&av->queue_lock);
-   } else {
-      while (mtx_trylock(&av->queue_lock) != thrd_success) {
-         if (os_time_get_nano() > deadline)
-            return false;
-         os_time_sleep(NAP_US);
-      }
-   }
-
-   if (av->reporting) {
-      mtx_unlock(&av->queue_lock);
-      return false;
-   }
-   av->reporting = true;
-   vk_gpu_av_deliver_held(av);
-   return true;
-}
-
-static void
-leave(struct vk_gpu_av_device *av)
-{
-   av->reporting = false;
-   mtx_unlock(&av->queue_lock);
-}
-
-/* idle is the queue that has been waited for, or the device if all have, or NULL.
- * Returns false if there is nothing to do, or the lock cannot be had.
- */
-static bool
-poll_queues(struct vk_gpu_av_device *av, const void *idle, uint64_t patience_ns)
-{
-   if (!p_atomic_read(&av->pending) || !enter(av, patience_ns))
-      return false;
-
-   list_for_each_entry(struct queue, queue, &av->queues, link) {
-      /* Another thread may have submitted to such a queue since. */
-      const bool shared =
-         driver_queue(queue)->flags & VK_DEVICE_QUEUE_CREATE_INTERNALLY_SYNCHRONIZED_BIT_KHR;
-      retire(av, queue, !shared && (idle == av || idle == queue));
-   }
-   leave(av);
-   return true;
-}
-
-void
-vk_gpu_av_poll(struct vk_gpu_av_device *av)
-{
-   poll_queues(av, NULL, OS_TIMEOUT_INFINITE);
-}
-
-/* Reports what unfinished submissions have written so far. */
-static void
-report_unfinished(struct vk_gpu_av_device *av, bool lost)
-{
-   if (!enter(av, PATIENCE_NS))
-      return;
-
-   list_for_each_entry(struct queue, queue, &av->queues, link) {
-      list_for_each_entry(struct submission, submission, &queue->submissions, link) {
-         if (submission->started) {
-            vk_gpu_av_progress_update(&queue->progress, submission->recording);
-            vk_gpu_av_report(submission->recording, &submission->execution, false);
-         }
-      }
-      if (lost)
-         vk_gpu_av_progress_report(&queue->progress);
-   }
-   leave(av);
-}
-
-void
-vk_gpu_av_drain(void *data, bool crashed)
-{
-   struct vk_gpu_av_device *av = data;
-   const uint64_t deadline = os_time_get_absolute_timeout(PATIENCE_NS);
-
-   while (!crashed && p_atomic_read(&av->pending) && os_time_get_nano() < deadline) {
-      if (!poll_queues(av, NULL, PATIENCE_NS))
-         return;
-      if (p_atomic_read(&av->pending))
-         os_time_sleep(NAP_US);
-   }
-
-   if (p_atomic_read(&av->pending)) {
-      report_unfinished(av, false);
-      if (!crashed)
-         gpu_av_report_notice(
-            av->session, "some submissions have not finished: their later faults are not reported");
-   }
-}
-
-static VkResult
-after_wait(struct vk_gpu_av_device *av, VkResult result, const void *idle)
-{
-   poll_queues(av, result == VK_SUCCESS ? idle : NULL, OS_TIMEOUT_INFINITE);
-   if (result == VK_ERROR_DEVICE_LOST)
-      report_unfinished(av, true);
-   return result;
-}
-
 static struct queue *
 begin_submit(struct vk_gpu_av_device *av, VkQueue handle)
 {
    struct queue *queue = vk_gpu_av_get(av, handle);
-   vk_gpu_av_poll(av);
+   vk_gpu_av_after_wait(av, VK_SUCCESS, NULL);
    simple_mtx_lock(&queue->submit_lock);
    queue->added = 0;
    return queue;
@@ -360,7 +394,7 @@ add_submission(struct vk_gpu_av_device *av, struct queue *queue, VkCommandBuffer
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
    }
 
-   vk_gpu_av_carry_labels(&queue->labels, recording->label);
+   vk_gpu_av_carry_labels(&queue->labels, recording);
 }
 
 /* What a failed call did not hand to the driver would hold up all that follows.
@@ -370,7 +404,7 @@ static VkResult
 end_submit(struct vk_gpu_av_device *av, struct queue *queue, VkResult result)
 {
    if (result != VK_SUCCESS) {
-      after_wait(av, result, NULL);
+      poll_queues(av, result, NULL);
 
       mtx_lock(&av->queue_lock);
       uint32_t count = result == VK_ERROR_DEVICE_LOST ? UINT32_MAX : queue->added;
@@ -381,6 +415,7 @@ end_submit(struct vk_gpu_av_device *av, struct queue *queue, VkResult result)
    }
 
    simple_mtx_unlock(&queue->submit_lock);
+   vk_gpu_av_deliver(av);
    return result;
 }
 
@@ -420,50 +455,7 @@ wrap_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
    finish_frames(av);
    mtx_unlock(&av->queue_lock);
 
-   return after_wait(av, av->next->QueuePresentKHR(queue, info), NULL);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_QueueWaitIdle(VkQueue queue)
-{
-   VK_GPU_AV_FROM(queue);
-   return after_wait(av, av->next->QueueWaitIdle(queue), vk_gpu_av_get(av, queue));
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_DeviceWaitIdle(VkDevice device)
-{
-   VK_GPU_AV_FROM(device);
-   return after_wait(av, av->next->DeviceWaitIdle(device), av);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
-                   uint64_t timeout)
-{
-   VK_GPU_AV_FROM(device);
-   return after_wait(av, av->next->WaitForFences(device, count, fences, all, timeout), NULL);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_GetFenceStatus(VkDevice device, VkFence fence)
-{
-   VK_GPU_AV_FROM(device);
-   return after_wait(av, av->next->GetFenceStatus(device, fence), NULL);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout)
-{
-   VK_GPU_AV_FROM(device);
-   return after_wait(av, av->next->WaitSemaphores(device, info, timeout), NULL);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *value)
-{
-   VK_GPU_AV_FROM(device);
-   return after_wait(av, av->next->GetSemaphoreCounterValue(device, semaphore, value), NULL);
+   return vk_gpu_av_after_wait(av, av->next->QueuePresentKHR(queue, info), NULL);
 }
 
 void
@@ -472,12 +464,6 @@ vk_gpu_av_wrap_queues(struct vk_device_dispatch_table *table)
    VK_GPU_AV_WRAP(QueueSubmit);
    VK_GPU_AV_WRAP(QueueSubmit2);
    VK_GPU_AV_WRAP(QueuePresentKHR);
-   VK_GPU_AV_WRAP(QueueWaitIdle);
-   VK_GPU_AV_WRAP(DeviceWaitIdle);
-   VK_GPU_AV_WRAP(WaitForFences);
-   VK_GPU_AV_WRAP(GetFenceStatus);
-   VK_GPU_AV_WRAP(WaitSemaphores);
-   VK_GPU_AV_WRAP(GetSemaphoreCounterValue);
 }
 
 bool

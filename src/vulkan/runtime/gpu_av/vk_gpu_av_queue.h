@@ -9,12 +9,16 @@
 bool vk_gpu_av_queues_init(struct vk_gpu_av_device *av);
 void vk_gpu_av_queues_finish(struct vk_gpu_av_device *av);
 
-/** Reports on every submission that has finished.  Never waits for the device. */
-void vk_gpu_av_poll(struct vk_gpu_av_device *av);
+/** Reports what every submission has found, finished or not.  No lock may be held. */
+void vk_gpu_av_report_so_far(struct vk_gpu_av_device *av);
 
 /** The session's drain callback.  data is the struct vk_gpu_av_device. */
-void vk_gpu_av_drain(void *data, bool crashed);
+bool vk_gpu_av_drain(void *data, enum gpu_av_drain why);
 
 void vk_gpu_av_wrap_queues(struct vk_device_dispatch_table *table);
+
+/* vk_gpu_av_waits.c */
+
+void vk_gpu_av_wrap_waits(struct vk_device_dispatch_table *table);
 
 #endif

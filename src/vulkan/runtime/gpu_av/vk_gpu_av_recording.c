@@ -24,7 +24,7 @@ finish_recording(struct vk_gpu_av_object *object)
    struct vk_gpu_av_recording *recording = (struct vk_gpu_av_recording *)object;
 
    release_contents(recording);
-   gpu_av_ledger_finish(&recording->ledger);
+   gpu_av_backlog_finish(&recording->backlog, &object->device->heap.allocator);
    vk_gpu_av_unref(recording->command_buffer);
 }
 
@@ -35,7 +35,7 @@ init_contents(struct vk_gpu_av_recording *recording)
    void *mem_ctx = ralloc_context(NULL);
 
    recording->mem_ctx = mem_ctx;
-   recording->demand = (struct gpu_av_demand){ 0 };
+   recording->room = (struct gpu_av_room){ 0 };
    recording->checks_arguments = false;
    recording->copied_arguments = 0;
    recording->prints = false;
@@ -72,7 +72,7 @@ vk_gpu_av_recording_begin(struct vk_gpu_av_object *command_buffer,
          return NULL;
 
       recording->command_buffer = vk_gpu_av_ref(command_buffer);
-      ready = gpu_av_ledger_init(&recording->ledger, &av->results.allocator);
+      ready = gpu_av_backlog_init(&recording->backlog, &av->heap.allocator);
    }
 
    if (ready && init_contents(recording))
@@ -134,7 +134,7 @@ add_table(struct vk_gpu_av_recording *recording, const struct gpu_av_site_table 
    if (_mesa_hash_table_search(recording->tables, table))
       return true;
 
-   recording->demand.sites += gpu_av_site_table_checks(table);
+   recording->room.sites += gpu_av_site_table_checks(table);
    recording->prints |= table->print_count > 0;
 
    struct vk_gpu_av_timer_slot *slot =
@@ -197,60 +197,19 @@ vk_gpu_av_recording_shaders(struct vk_gpu_av_recording *recording,
 void
 vk_gpu_av_recording_end(struct vk_gpu_av_recording *recording)
 {
+   uint64_t commands = 0, most = 0;
+
    hash_table_foreach(recording->shaders, entry) {
       struct vk_gpu_av_shaders *shaders = entry->data;
 
-      recording->demand.site_commands += shaders->sites * shaders->draws;
+      commands += shaders->sites ? shaders->draws : 0;
+      most += shaders->sites * shaders->draws;
       vk_gpu_av_count_draws(recording, shaders);
 
       for (uint32_t i = 0; i < shaders->program_count; i++)
          vk_gpu_av_program_name_shaders(shaders->programs[i]);
    }
 
-   recording->demand.commands =
-      util_dynarray_num_elements(&recording->commands, struct vk_gpu_av_command);
-   if (!gpu_av_ledger_reserve(&recording->ledger, &recording->demand))
-      vk_gpu_av_out_of_memory(recording->object.device, VK_OBJECT_TYPE_COMMAND_BUFFER);
-}
-
-/* A log for prints is large, so a recording has one only while it runs. */
-void
-vk_gpu_av_recording_start(struct vk_gpu_av_recording *recording)
-{
-   struct vk_gpu_av_device *av = recording->object.device;
-
-   if (!recording->running && recording->begun.map)
-      *(uint32_t *)recording->begun.map = 0;
-
-   if (!recording->running++ && recording->prints) {
-      if (av->print_logs.size)
-         gpu_av_ledger_swap_prints(&recording->ledger,
-                                   util_dynarray_pop(&av->print_logs, struct gpu_av_memory));
-      else if (!gpu_av_ledger_reserve(&recording->ledger,
-                                      &(struct gpu_av_demand){ .prints = true }))
-         vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
-   }
-
-   util_dynarray_foreach(&recording->calls, struct vk_gpu_av_call, call)
-      vk_gpu_av_recording_start(call->recording);
-}
-
-bool
-vk_gpu_av_recording_is_running(const struct vk_gpu_av_recording *recording)
-{
-   util_dynarray_foreach(&recording->calls, struct vk_gpu_av_call, call) {
-      if (vk_gpu_av_recording_is_running(call->recording))
-         return true;
-   }
-   return recording->running;
-}
-
-void
-vk_gpu_av_recording_rest(struct vk_gpu_av_recording *recording)
-{
-   struct util_dynarray *logs = &recording->object.device->print_logs;
-   struct gpu_av_memory *log =
-      recording->ledger.prints.map ? util_dynarray_grow(logs, struct gpu_av_memory, 1) : NULL;
-   if (log)
-      *log = gpu_av_ledger_swap_prints(&recording->ledger, (struct gpu_av_memory){ 0 });
+   /* Room for every site in every command would be mostly wasted. */
+   recording->room.faults += MIN2(most, commands + recording->room.sites);
 }

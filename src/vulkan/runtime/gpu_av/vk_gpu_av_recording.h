@@ -57,8 +57,9 @@ struct vk_gpu_av_recording {
    /** For its handle and name. */
    struct vk_gpu_av_object *command_buffer;
 
-   struct gpu_av_ledger ledger;
-   struct gpu_av_demand demand;
+   struct gpu_av_backlog backlog;
+   /** What it asks of a ledger. */
+   struct gpu_av_room room;
    bool prints;
    /** How many executions have begun and are not yet reported.  Under the queue lock. */
    uint32_t running;
@@ -115,16 +116,5 @@ VkBuffer vk_gpu_av_recording_last_buffer(const struct vk_gpu_av_recording *recor
 struct vk_gpu_av_shaders *
 vk_gpu_av_recording_shaders(struct vk_gpu_av_recording *recording,
                             struct vk_gpu_av_program *const programs[MESA_SHADER_MESH_STAGES]);
-
-/* The queue lock must be held for the next three. */
-
-/** Counts one more execution as running, with the secondaries that it calls. */
-void vk_gpu_av_recording_start(struct vk_gpu_av_recording *recording);
-
-/** Whether it, or a secondary that it calls, is running. */
-bool vk_gpu_av_recording_is_running(const struct vk_gpu_av_recording *recording);
-
-/** Gives back what it needs only while it runs, once all has been reported. */
-void vk_gpu_av_recording_rest(struct vk_gpu_av_recording *recording);
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "vk_gpu_av_report.h"
 
-#include "util/gpu_av/gpu_av_decode.h"
-
 struct decoder {
    struct gpu_av_decoder base;
    struct vk_gpu_av_device *av;
@@ -160,7 +158,7 @@ message_id(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, enum gpu_
 
 void
 vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_execution *execution,
-                 bool finished)
+                 enum gpu_av_decoding decoding)
 {
    struct vk_gpu_av_device *av = recording->object.device;
    struct decoder decoder = {
@@ -170,17 +168,13 @@ vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_e
       .execution = execution,
    };
 
-   if (finished)
-      recording->running--;
-   gpu_av_decode(&decoder.base, &recording->ledger, !recording->running);
-   if (!recording->running)
-      vk_gpu_av_recording_rest(recording);
+   gpu_av_decode(&decoder.base, &recording->backlog, decoding);
 
    util_dynarray_foreach(&recording->calls, struct vk_gpu_av_call, call) {
       const struct vk_gpu_av_execution inner = {
          vk_gpu_av_resolve_labels(NULL, execution->labels, call->label), execution->frame
       };
-      vk_gpu_av_report(call->recording, &inner, finished);
+      vk_gpu_av_report(call->recording, &inner, decoding);
       ralloc_free((void *)inner.labels.names);
    }
 }

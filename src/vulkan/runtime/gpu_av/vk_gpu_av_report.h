@@ -3,6 +3,7 @@
 #ifndef VK_GPU_AV_REPORT_H
 #define VK_GPU_AV_REPORT_H
 
+#include "util/gpu_av/gpu_av_decode.h"
 #include "vk_gpu_av_recording.h"
 
 /** The circumstances in which a recording was executed. */
@@ -11,13 +12,9 @@ struct vk_gpu_av_execution {
    struct gpu_av_number frame;
 };
 
-/**
- * Reports what is new in a recording and the secondaries that it calls.  If the
- * execution has finished, this also stops counting it as running.
- * The queue lock must be held.
- */
+/** Decodes a recording and the secondaries that it calls.  The queue lock must be held. */
 void vk_gpu_av_report(struct vk_gpu_av_recording *recording,
-                      const struct vk_gpu_av_execution *execution, bool finished);
+                      const struct vk_gpu_av_execution *execution, enum gpu_av_decoding decoding);
 
 /** Strings are copied to mem_ctx.  A program of NULL stands for the command's first. */
 struct gpu_av_command vk_gpu_av_describe_command(const struct vk_gpu_av_recording *recording,
@@ -26,13 +23,13 @@ struct gpu_av_command vk_gpu_av_describe_command(const struct vk_gpu_av_recordin
                                                  const struct vk_gpu_av_program *program,
                                                  void *mem_ctx);
 
-/* vk_gpu_av_messengers.c.  The queue lock must be held for these two. */
+/* vk_gpu_av_messengers.c */
 
-/** The session's deliver callback, for a struct vk_gpu_av_device. */
-void vk_gpu_av_deliver(void *device, const struct gpu_av_message *found);
+/** The session's callback, for a struct vk_gpu_av_device.  The queue lock must be held. */
+void vk_gpu_av_queue_message(void *device, const struct gpu_av_message *found);
 
-/** Delivers the messages that were held back, unless av->hold_messages is still set. */
-void vk_gpu_av_deliver_held(struct vk_gpu_av_device *av);
+/** Calls the messengers, and then aborts if that is asked for.  No lock may be held. */
+void vk_gpu_av_deliver(struct vk_gpu_av_device *av);
 
 /* vk_gpu_av_message_ids.c */
 

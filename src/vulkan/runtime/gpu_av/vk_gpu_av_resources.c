@@ -144,6 +144,7 @@ untrack(struct vk_gpu_av_device *av, struct vk_object_base *base)
    if (!resource)
       return;
 
+   vk_gpu_av_explain_faults(av);
    simple_mtx_lock(&av->lock);
    mark_dead(av, resource);
    simple_mtx_unlock(&av->lock);
@@ -161,6 +162,7 @@ add_address(struct vk_gpu_av_device *av, VkBuffer handle)
    /* Without state the range can never be removed, which hides faults but invents none. */
    struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, handle);
 
+   vk_gpu_av_explain_faults(av);
    simple_mtx_lock(&av->lock);
    struct gpu_av_address_range *range =
       gpu_av_address_map_add(av->addresses, buffer->device_address, buffer->size, resource);

@@ -3,7 +3,6 @@
 /* Descriptor sets and their pools, from allocation to release. */
 
 #include "vk_gpu_av_descriptors.h"
-#include "vk_gpu_av_queue.h"
 #include "vk_util.h"
 
 /* A pool has state only so that it can free its sets. */
@@ -84,8 +83,7 @@ free_set(struct vk_gpu_av_device *av, struct vk_gpu_av_set *set)
    list_del(&set->pool_link);
 
    if (p_atomic_read(&set->object.references) > 1) {
-      /* What has finished must be reported while the shadow still explains it. */
-      vk_gpu_av_poll(av);
+      vk_gpu_av_explain_faults(av);
 
       simple_mtx_lock(&av->lock);
       vk_gpu_av_set_clear(set);
@@ -172,6 +170,7 @@ wrap_UpdateDescriptorSets(VkDevice device, uint32_t write_count, const VkWriteDe
 {
    VK_GPU_AV_FROM(device);
    av->next->UpdateDescriptorSets(device, write_count, writes, copy_count, copies);
+   vk_gpu_av_explain_faults(av);
 
    simple_mtx_lock(&av->lock);
    for (uint32_t i = 0; i < write_count; i++) {
@@ -196,6 +195,7 @@ wrap_UpdateDescriptorSetWithTemplate(VkDevice device, VkDescriptorSet handle,
 
    struct vk_gpu_av_set *set = vk_gpu_av_get(av, handle);
    if (set) {
+      vk_gpu_av_explain_faults(av);
       simple_mtx_lock(&av->lock);
       vk_gpu_av_set_write_template(set, vk_gpu_av_get(av, template), data);
       simple_mtx_unlock(&av->lock);

@@ -104,6 +104,8 @@ wrap_CreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoE
       end = infos[i].flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT ? linked_end : i + 1;
       result = create_together(av, end - i, &infos[i], allocator, &shaders[i]);
    }
+   if (result < 0)
+      gpu_av_report_failed_compile(av->session);
    return result;
 }
 

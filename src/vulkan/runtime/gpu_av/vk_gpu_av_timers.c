@@ -165,7 +165,7 @@ vk_gpu_av_start_timers(struct vk_gpu_av_recording *recording,
 {
    recording->timers.profiled += is_profiled(recording, execution);
    if (recording->object.device->options.frame_count)
-      gpu_av_ledger_set_timed(&recording->ledger, recording->timers.profiled);
+      gpu_av_backlog_set_timed(&recording->backlog, recording->timers.profiled);
 
    util_dynarray_foreach(&recording->calls, struct vk_gpu_av_call, call)
       vk_gpu_av_start_timers(call->recording, execution);
