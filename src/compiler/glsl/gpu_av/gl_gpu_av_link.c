@@ -7,6 +7,7 @@
 #include "main/shader_types.h"
 #include "util/gpu_av/gpu_av_session.h"
 #include "util/gpu_av/gpu_av_sites.h"
+#include "util/os_time.h"
 #include "gl_gpu_av_program.h"
 
 /* The linker rewrites derefs before it marks, so for now the marker has the vector's value. */
@@ -220,6 +221,10 @@ gl_gpu_av_salt_program_key(const struct gl_constants *consts,
    gl_gpu_av_salt(consts, salt);
    _mesa_blake3_format(text, salt);
    ralloc_asprintf_append(key, "gpu-av: %s\n", text);
+
+   /* A cached program has no NIR to dump, so this key matches none. */
+   if (consts->GpuAv->options->flags & GPU_AV_DUMP)
+      ralloc_asprintf_append(key, "dump: %" PRId64 "\n", os_time_get_nano());
 
    /* The filter sees all labels, and a shader object's is its file's name. */
    if (consts->GpuAv->options->filter && shader_program->Label)

@@ -76,6 +76,16 @@ vk_gpu_av_write_binary(const struct vk_gpu_av_program *program, struct blob *blo
    blob_overwrite_bytes(blob, 0, &header, sizeof(header));
 }
 
+static void
+say_not_compiled(struct gpu_av_shader *shader)
+{
+   char *name = gpu_av_shader_describe(shader, NULL);
+   gpu_av_log(
+      "%s comes from the application's binary, so \"dump\" and \"stats\" have nothing to show",
+      name ? name : "a shader");
+   ralloc_free(name);
+}
+
 size_t
 vk_gpu_av_read_binary(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program,
                       const void *data, size_t size)
@@ -97,6 +107,8 @@ vk_gpu_av_read_binary(struct vk_gpu_av_device *av, struct vk_gpu_av_program *pro
       const struct gpu_av_site_table *table = vk_gpu_av_read_stage(av, &blob);
       if (!table)
          return 0;
+      if (av->options.flags & (GPU_AV_DUMP | GPU_AV_STATS))
+         say_not_compiled(table->shader);
       vk_gpu_av_program_add_stage(
          program, &(struct vk_gpu_av_stage){ .shader = table->shader, .table = table });
       gpu_av_shader_unref(table->shader);

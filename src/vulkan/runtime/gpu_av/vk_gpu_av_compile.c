@@ -169,7 +169,8 @@ vk_gpu_av_must_compile(void)
       return true;
 
    foreach_stage(stage) {
-      if (!stage->table)
+      /* These words print while a shader is compiled. */
+      if (!stage->table || (gpu_av_options_get()->flags & (GPU_AV_DUMP | GPU_AV_STATS)))
          return true;
    }
    return false;
