@@ -47,13 +47,12 @@ write_marker(struct vk_command_buffer *command_buffer, uint64_t address, uint32_
 /* The entry point, and not flush bits, since it also holds back the queue that runs task shaders.
  */
 static void
-barrier(VkCommandBuffer handle, VkPipelineStageFlags2 src_stage, VkAccessFlags2 src_access,
-        VkPipelineStageFlags2 dst_stage, VkAccessFlags2 dst_access)
+barrier(VkCommandBuffer handle, VkPipelineStageFlags2 src_stage, VkPipelineStageFlags2 dst_stage,
+        VkAccessFlags2 dst_access)
 {
    const VkMemoryBarrier2 memory = {
       .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
       .srcStageMask = src_stage,
-      .srcAccessMask = src_access,
       .dstStageMask = dst_stage,
       .dstAccessMask = dst_access,
    };
@@ -83,11 +82,17 @@ switch_statistics(struct radv_cmd_buffer *cmd_buffer, enum radv_cmd_flush_bits s
 {
    struct radv_device *device = radv_cmd_buffer_device(cmd_buffer);
 
-   radv_emit_cache_flush(cmd_buffer);
    radv_cs_emit_cache_flush(device->ws, cmd_buffer->cs,
                             radv_device_physical(device)->info.gfx_level,
                             &cmd_buffer->gfx9_fence_idx, cmd_buffer->gfx9_fence_va, start_or_stop,
                             &cmd_buffer->state.sqtt_flush_bits, cmd_buffer->gfx9_eop_bug_va);
+}
+
+static bool
+reads_arguments_past_l2(const struct radv_cmd_buffer *cmd_buffer)
+{
+   const struct radeon_info *info = &radv_device_physical(radv_cmd_buffer_device(cmd_buffer))->info;
+   return info->gfx_level <= GFX8 || info->cp_sdma_ge_use_system_memory_scope;
 }
 
 static void
@@ -96,8 +101,8 @@ dispatch_between_barriers(struct radv_cmd_buffer *cmd_buffer, const struct vk_gp
    VkCommandBuffer handle = radv_cmd_buffer_to_handle(cmd_buffer);
 
    /* The application has waited for the arguments, but not invalidated the shaders' caches. */
-   barrier(handle, VK_PIPELINE_STAGE_2_NONE, VK_ACCESS_2_NONE,
-           VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, VK_ACCESS_2_SHADER_READ_BIT);
+   barrier(handle, VK_PIPELINE_STAGE_2_NONE, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+           VK_ACCESS_2_SHADER_READ_BIT);
 
    if (!info->conditional)
       radv_suspend_conditional_rendering(cmd_buffer);
@@ -110,8 +115,11 @@ dispatch_between_barriers(struct radv_cmd_buffer *cmd_buffer, const struct vk_gp
    if (!info->conditional)
       radv_resume_conditional_rendering(cmd_buffer);
 
-   barrier(handle, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, VK_ACCESS_2_SHADER_WRITE_BIT,
-           VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT, VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT);
+   /* A source access would invalidate L2, though most command processors read through it. */
+   if (reads_arguments_past_l2(cmd_buffer))
+      cmd_buffer->state.flush_bits |= RADV_CMD_FLAG_WB_L2;
+   barrier(handle, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT,
+           VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT);
 }
 
 static void
@@ -328,15 +336,4 @@ radv_gpu_av_bound_inline_block(nir_builder *b, nir_def *descriptor)
    const unsigned size_word = 2;
    return nir_vector_insert_imm(b, descriptor, nir_imm_int(b, MAX_INLINE_UNIFORM_BLOCK_SIZE),
                                 size_word);
-}
-
-void
-radv_gpu_av_end_command_buffer(struct radv_cmd_buffer *cmd_buffer)
-{
-   /* The application makes no barrier for writes that it does not know of. */
-   if (cmd_buffer->vk.base.device->gpu_av &&
-       cmd_buffer->vk.level == VK_COMMAND_BUFFER_LEVEL_PRIMARY) {
-      cmd_buffer->state.flush_bits |=
-         RADV_CMD_FLAG_CS_PARTIAL_FLUSH | RADV_CMD_FLAG_PS_PARTIAL_FLUSH | RADV_CMD_FLAG_WB_L2;
-   }
 }

@@ -53,7 +53,4 @@ void radv_gpu_av_resource(struct nir_builder *b, nir_def **set, nir_def **offset
 /** Limits an inline uniform block's descriptor, so that a blocked offset is out of its range. */
 nir_def *radv_gpu_av_bound_inline_block(struct nir_builder *b, nir_def *descriptor);
 
-/** Call before the command buffer's last cache flush. */
-void radv_gpu_av_end_command_buffer(struct radv_cmd_buffer *cmd_buffer);
-
 #endif
