@@ -39,3 +39,13 @@ class Bench(unittest.TestCase):
                 "| **compile time, geometric mean** |  | 1.50 | 2.00 |  |",
             ],
         )
+
+    def test_counted_instructions_take_the_place_of_time_and_memory(self):
+        row = [samples(9, instructions=[n * 10**6]) for n in (2, 3, 8)]
+        self.assertEqual(
+            table.render(MODES, {WORKLOADS[0]: row}).splitlines()[::2],
+            [
+                "| workload | off, million instructions | ours | theirs |",
+                f"| {WORKLOADS[0].text} | 2.0 | 1.50 | 4.00 |",
+            ],
+        )

@@ -72,8 +72,12 @@ def run(layout: Layout, variant: Variant, driver: drivers.Driver, args: argparse
     if driver.vulkan == drivers.LAVAPIPE_WITHOUT_GL.vulkan:
         driver = drivers.LAVAPIPE_WITHOUT_GL
     chosen = [by_name[name] for name in args.workloads] or [
-        workload for workload in WORKLOADS if workload.compiles or not driver.chip
+        workload
+        for workload in WORKLOADS
+        if not driver.chip or workload.compiles != driver.emulated
     ]
+    if driver.emulated and any(workload.compiles for workload in chosen):
+        raise Error(f"the executor counts instructions; radv-shim:{driver.chip} times compiling")
 
     inherited = drivers.switched_off(launch.user_environment()).items()
     env = {name: value for name, value in inherited if not name.startswith(_LAYER_VARIABLES)}
@@ -96,12 +100,16 @@ def run(layout: Layout, variant: Variant, driver: drivers.Driver, args: argparse
             layout.checkout / "bench/shaders", Path(directory), build.environment(layout)
         )
         program = layout.build(variant.name) / _PROGRAM
-        runner = Runner(program, Path(directory), env, executes=not driver.chip)
+        runner = Runner(program, Path(directory), env, executes=driver.executes)
         for workload in chosen:
             say(f"measuring {workload.name}")
-            device, rows[workload] = runner.measure(workload, modes, args.rounds or workload.rounds)
+            rounds = args.rounds or (1 if driver.emulated else workload.rounds)
+            device, rows[workload] = runner.measure(workload, modes, rounds)
 
-    print(f"{device}: median ratios of CPU time to that with the feature off\n")
+    if driver.emulated:
+        print(f"{device}, on the executor: waves' instructions, as ratios to the feature off\n")
+    else:
+        print(f"{device}: median ratios of CPU time to that with the feature off\n")
     print(table.render(modes, rows))
 
     failed = False

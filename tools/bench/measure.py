@@ -52,6 +52,11 @@ class Samples:
     errors: int = 0
     peak_bytes: int = 0
     problem: str = ""  # why it does not count
+    instructions: list[int] = field(default_factory=list)  # on the executor
+
+    @property
+    def costs(self) -> list[int]:
+        return self.instructions or self.nanoseconds
 
     def wants_more(self) -> bool:
         return not self.problem and sum(self.nanoseconds) < _MOST_NANOSECONDS
@@ -60,8 +65,8 @@ class Samples:
 class _Child:
     """A process of the program in bench/, which runs a pass when asked."""
 
-    def __init__(self, child: "subprocess.Popen[str]", stderr: Path):
-        self._child, self._stderr = child, stderr
+    def __init__(self, child: "subprocess.Popen[str]", stderr: Path, counter: Path):
+        self._child, self._stderr, self._counter = child, stderr, counter
         self.samples = Samples()
         self.device = self._read(r".+")
 
@@ -75,8 +80,13 @@ class _Child:
         self.samples.problem = f"it ended with status {self._child.wait()}: {last}"
         return ""
 
+    def _instructions(self) -> int:
+        """How many the executor has run so far.  No other driver writes the file."""
+        return int(self._counter.read_text() or 0)
+
     def run_pass(self, timed: bool) -> None:
         assert self._child.stdin
+        before = self._instructions()
         with contextlib.suppress(BrokenPipeError):  # reading tells of it
             print(file=self._child.stdin, flush=True)
         if line := self._read(r"\d+ \d+ \d+"):
@@ -84,6 +94,8 @@ class _Child:
             self.samples.checksums.append(checksum)
             if timed:
                 self.samples.nanoseconds.append(nanoseconds)
+                if executed := self._instructions() - before:
+                    self.samples.instructions.append(executed)
             status = Path(f"/proc/{self._child.pid}/status").read_text()
             self.samples.peak_bytes = 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
 
@@ -97,11 +109,14 @@ class Runner:
 
     @contextlib.contextmanager
     def start(self, mode: Mode, *arguments: str) -> Iterator[_Child]:
-        with tempfile.NamedTemporaryFile(dir=self.directory) as stderr:
+        with (
+            tempfile.NamedTemporaryFile(dir=self.directory) as stderr,
+            tempfile.NamedTemporaryFile(dir=self.directory) as counter,
+        ):
             child = subprocess.Popen(
                 [self.program, *arguments],
                 cwd=self.directory,
-                env=self.env | mode.variables,
+                env=self.env | mode.variables | {"AMDGPU_EMU_COUNT": counter.name},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
@@ -109,7 +124,7 @@ class Runner:
                 errors="replace",
             )
             try:
-                yield _Child(child, Path(stderr.name))
+                yield _Child(child, Path(stderr.name), Path(counter.name))
             finally:
                 child.kill()
                 child.communicate()

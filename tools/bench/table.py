@@ -9,7 +9,7 @@ from .measure import Mode, Samples, Workload
 def _ratio(samples: Samples, off: Samples) -> float | None:
     if samples.problem:
         return None
-    pairs = zip(samples.nanoseconds, off.nanoseconds, strict=False)
+    pairs = zip(samples.costs, off.costs, strict=False)
     return statistics.median(time / base for time, base in pairs)
 
 
@@ -20,16 +20,21 @@ def _cell(ratio: float | None) -> str:
 def render(modes: list[Mode], rows: dict[Workload, list[Samples]]) -> str:
     """Return Markdown.  The first mode is "off", and only the second has its memory shown."""
     names = [mode.name for mode in modes[1:]]
-    lines = [["workload", "off, ms", *names, f"peak memory with {names[0]}"]]
+    counted = any(off.instructions for off, *_ in rows.values())
+    unit = "million instructions" if counted else "ms"
+    lines = [["workload", f"off, {unit}", *names, f"peak memory with {names[0]}"]]
     lines.append(["---"] * len(lines[0]))
 
-    for title, compiles in ("run time", False), ("compile time", True):
+    for title, compiles in (
+        ("instructions" if counted else "run time", False),
+        ("compile time", True),
+    ):
         group = []
         for workload, (off, *others) in rows.items():
             if workload.compiles == compiles:
                 group.append([_ratio(samples, off) for samples in others])
                 memory = None if others[0].problem else others[0].peak_bytes / off.peak_bytes
-                time = f"{statistics.median(off.nanoseconds) / 1e6:,.1f}"
+                time = f"{statistics.median(off.costs) / 1e6:,.1f}"
                 lines.append([workload.text, time, *map(_cell, [*group[-1], memory])])
         if group:
             means = [
@@ -37,4 +42,6 @@ def render(modes: list[Mode], rows: dict[Workload, list[Samples]]) -> str:
                 for column in zip(*group, strict=True)
             ]
             lines.append([f"**{title}, geometric mean**", "", *map(_cell, means), ""])
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+    # The executor's memory says nothing of a card's.
+    return "\n".join(f"| {' | '.join(line[:-1] if counted else line)} |" for line in lines)
