@@ -7,6 +7,7 @@ import re
 import shlex
 import subprocess
 from collections import Counter
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from . import apt, build, drivers, launch, packages, sources
@@ -17,28 +18,74 @@ from .variants import PLAIN, Variant
 _SANITIZER_SLOWDOWN = 5
 _E2E_PROGRAMS = ("tests/e2e/e2e-player", drivers.DEMO)
 _PCI_IDS = ("vendor", "device", "revision")
+_SKIPS = "tests/skips.txt"
+_COMPILE_ONLY = "compile-only"
+
+
+def _skips(result: str, output: str) -> list[tuple[str, str]]:
+    """Return the name and reason of each case that did not run, or is known to fail."""
+    pattern = r"^(?:ok\b[ \d-]*(.*?) *# *skip|not ok\b[ \d-]*(.*?) *# *todo) *(.*)"
+    found = re.findall(pattern, output, flags=re.MULTILINE | re.IGNORECASE)
+    skips = [(skipped or failing, reason) for skipped, failing, reason in found]
+    return skips or [("", "")] * (result in ("SKIP", "EXPECTEDFAIL"))
 
 
 def count_cases(result: str, output: str) -> Counter[str]:
     """Count one Meson test: its TAP cases, or itself if it has none."""
     counts: Counter[str] = Counter()
     for failed, rest in re.findall(r"^(not )?ok\b(.*)", output, flags=re.MULTILINE):
-        if re.search(r"#\s*todo" if failed else r"#\s*skip", rest, flags=re.IGNORECASE):
-            counts["skipped"] += 1
-        else:
+        if not re.search(r"# *todo" if failed else r"# *skip", rest, flags=re.IGNORECASE):
             counts["failed" if failed else "passed"] += 1
+    for _, reason in _skips(result, output):
+        counts[_COMPILE_ONLY if reason.startswith(_COMPILE_ONLY) else "skipped"] += 1
 
     if result not in ("OK", "SKIP", "EXPECTEDFAIL"):
         # A crash, a time-out or a short plan is a failure although no case says so.
         counts["failed"] = max(counts["failed"], 1)
     elif not counts:
-        counts["passed" if result == "OK" else "skipped"] = 1
+        counts["passed"] = 1
     return counts
 
 
+def new_skips(pinned: str, test: str, result: str, output: str) -> list[str]:
+    """Return the skips that no pinned line allows, each as the line that would."""
+    lines = [line.split(maxsplit=2) for line in pinned.splitlines() if not line.startswith("#")]
+    allowed = [(tests.split(","), " ".join(rest)) for tests, *rest in filter(None, lines)]
+    skips = [f"{case} {reason}".strip() for case, reason in _skips(result, output)]
+    return [
+        f"{test} {skip}"
+        for skip in skips
+        if not any(
+            fnmatchcase(test, name) and fnmatchcase(skip, pattern)
+            for names, pattern in allowed
+            for name in names
+        )
+    ]
+
+
 def summary(counts: Counter[str]) -> str:
-    skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
-    return f"{counts['passed']} passed, {counts['failed']} failed{skipped}"
+    rest = "".join(f", {counts[key]} {key}" for key in (_COMPILE_ONLY, "skipped") if counts[key])
+    return f"{counts['passed']} passed, {counts['failed']} failed{rest}"
+
+
+def _judge(layout: Layout, driver: drivers.Driver, test: dict[str, str]) -> Counter[str]:
+    """Count an entry of Meson's log, and show what is wrong with it."""
+    name, output = re.split("[ :]", test["name"])[-1], test.get("stdout") or ""
+    counts = count_cases(test["result"], output)
+    if counts["failed"]:  # Meson shows a TAP test's stderr, but not its diagnostics
+        lines = [line for line in output.splitlines() if not line.startswith("ok")]
+        print(f"\n{test['name']}:{bullets(lines)}")
+
+    # What a real card lacks is not for us to pin.
+    if driver != drivers.RADV:
+        file = layout.checkout / _SKIPS
+        name += f"-{driver.chip}" if driver.chip else ""
+        if skips := new_skips(
+            file.read_text() if file.exists() else "", name, test["result"], output
+        ):
+            print(f"\nSkips that {_SKIPS} does not list, and so count as failures:{bullets(skips)}")
+            counts["failed"] += len(skips)
+    return counts
 
 
 def run_built(
@@ -54,7 +101,7 @@ def run_built(
     env["GPU_AV_PLAIN_ICD"] = str(layout.build(PLAIN.name) / drivers.LAVAPIPE_WITHOUT_GL.icd)
     env["GPU_AV_RADV_ICD"] = str(directory / drivers.RADV.icd)
     env["GPU_AV_PLAIN_RADV_ICD"] = str(layout.build(PLAIN.name) / drivers.RADV.icd)
-    (env["GPU_AV_SHIM"],) = drivers.RADV_SHIM.preloads(directory)
+    env["GPU_AV_EXECUTOR"], env["GPU_AV_SHIM"] = drivers.RADV_EMU.preloads(directory)
 
     # A log of our own, since others may be testing in this directory.
     log = f"testlog-{os.getpid()}"
@@ -72,12 +119,7 @@ def run_built(
     for file in sorted((directory / "meson-logs").glob(f"{log}[.-]*")):
         if file.suffix == ".json":
             for test in map(json.loads, file.read_text().splitlines()):
-                output = test.get("stdout") or ""
-                cases = count_cases(test["result"], output)
-                if cases["failed"]:  # Meson shows a TAP test's stderr, but not its diagnostics
-                    lines = [line for line in output.splitlines() if not line.startswith("ok")]
-                    print(f"\n{test['name']}:{bullets(lines)}")
-                counts += cases
+                counts += _judge(layout, driver, test)
         if file.suffix != ".txt":  # Meson has told the user about that one
             file.unlink()
     if not counts:

@@ -32,18 +32,14 @@ test(
   timeout : 1800,
 )
 
-# lavapipe reports and reads the address table in C.  These run again with the code that GPUs get.
+# lavapipe reports and reads the address table in C.  This has it run the code that GPUs get.
 test(
   'e2e-portable',
   find_program('python3'),
-  args : [
-    '-B', files('run.py'), '--build', meson.project_build_root(),
-    'address/', 'buffer/load', 'buffer/loop-header', 'descriptor/index-', 'load/many-faults',
-    'stage/helper-invocations', 'stage/leaving-', 'stage/many-sites',
-  ],
+  args : ['-B', files('run.py'), '--build', meson.project_build_root()],
   env : {'LVP_GPU_AV_PORTABLE' : '1'},
   protocol : 'tap',
   suite : 'e2e-portable',
   is_parallel : false,
-  timeout : 900,
+  timeout : 1800,
 )

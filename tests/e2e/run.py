@@ -9,6 +9,7 @@ import tempfile
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +28,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--jobs", type=int, default=2, help="how many tests run at once")
     add("--timeout", type=float, default=600, help="seconds that a process may take")
     add("--keep", action="store_true", help="keep the files of tests that pass, too")
-    add("--record-only", action="store_true", help="for a driver that executes nothing")
-    add("--shim", metavar="CHIP", help="run on RADV and the no-op shim, as ./gpu-av test sets up")
+    add("--chip", help="run on RADV and the executor, as ./gpu-av test sets up")
     add("--cases", type=Path, default=_CASES, help="the directory of tests")
     add(
         "--except",
@@ -54,26 +54,40 @@ def _explain(path: Path, error: Exception) -> list[str]:
     return [f"{path}:{frame.lineno}" for frame in frames] + str(error).splitlines()
 
 
-def _run(path: Path, settings: Settings, keep: bool) -> tuple[bool, str]:
-    """Return whether the test passed, and what follows its number in TAP."""
+def _play(path: Path, case: Case) -> None:
+    # Where nothing executes, a test's own assertions go the way of its expectations.
+    code = compile(path.read_text(), path, "exec", optimize=0 if case.settings.executes else 1)
+    module: dict[str, Any] = {}
+    exec(code, module)
+    module["test"](case)
+    case.conclude()
+
+
+def _run(path: Path, settings: Settings, keep: bool, lacking: str = "") -> tuple[bool, str]:
+    """Return whether the test passed, and what follows its number in TAP.
+
+    A test that the executor cannot run, for what it is lacking, is only compiled and recorded.
+    """
     directory = settings.run_directory / _name(path)
     directory.mkdir(parents=True)
     case, start = Case(settings, directory), time.monotonic()
     try:
-        # Where nothing executes, a test's own assertions go the way of its expectations.
-        code = compile(path.read_text(), path, "exec", optimize=0 if settings.executes else 1)
-        module: dict[str, Any] = {}
-        exec(code, module)
-        module["test"](case)
-        case.conclude()
-        text = f"{_name(path)} ({time.monotonic() - start:.1f} s)"
+        _play(path, case)
+        note = (
+            f"# SKIP compile-only: {lacking}" if lacking else f"({time.monotonic() - start:.1f} s)"
+        )
+        text = f"{_name(path)} {note}"
     except Skip as reason:
         case.abandon()
         text = f"{_name(path)} # SKIP {reason}"
     except Exception as error:
-        stderr = [f"stderr: {line}" for line in case.abandon()]
-        lines = [_name(path), *_explain(path, error), *stderr, f"files: {directory}"]
-        return False, "\n# ".join(lines).encode(errors="replace").decode()
+        stderr = case.abandon()
+        if lacking := shim.not_modelled(case):
+            shutil.rmtree(directory)
+            idle = shim.without_executor(settings.environment)
+            return _run(path, replace(settings, environment=idle, executes=False), keep, lacking)
+        lines = [_name(path), *_explain(path, error), *(f"stderr: {line}" for line in stderr)]
+        return False, "\n# ".join([*lines, f"files: {directory}"]).encode(errors="replace").decode()
 
     if keep:
         return True, f"{text}\n# files: {directory}"
@@ -101,9 +115,8 @@ def main() -> int:
         demo=demo if demo.exists() else None,
         shader_cache=ours / "spirv",
         run_directory=root,
-        environment=shim.select(environment(), args.shim) if args.shim else environment(),
+        environment=shim.select(environment(), args.chip) if args.chip else environment(),
         timeout=args.timeout,
-        executes=not args.record_only,
     )
 
     print(f"1..{len(paths)}", flush=True)

@@ -28,6 +28,7 @@ class Driver:
         self._gpu = self._case.start(words=self._words, env={"MESA_SHADER_CACHE_DISABLE": "1"})
         self._arena = self._gpu.buffer("arena", [bytes(ast.ARENA_SIZE)], size=4)
         self._base = self._arena.address()
+        self._granule = self._gpu.range_granule
         self._programs = self._seen = 0
 
     def stop(self) -> list[str]:
@@ -74,7 +75,7 @@ class Driver:
             self._start()
         self._programs += 1
 
-        prediction = model.predict(program, self._base)
+        prediction = model.predict(program, self._base, self._granule)
         source, lines = glsl.write(program)
         shader = Shader(f"generated.{program.shape.stage}", source)
         spirv = shader.compile(self._settings.shader_cache)

@@ -1,10 +1,18 @@
 # SPDX-License-Identifier: MIT
 
-test(
-  'generated',
-  find_program('python3'),
-  args : ['-B', files('run.py'), '--build', meson.project_build_root()],
-  protocol : 'tap',
-  suite : 'generated',
-  timeout : 900,
-)
+foreach name, arguments : {
+  'generated' : [],
+  'generated-portable' : ['--first', '60'],
+  'generated-navi21' : ['--first', '120', '--chip', 'navi21'],
+  'generated-navi31' : ['--first', '180', '--chip', 'navi31'],
+}
+  test(
+    name,
+    find_program('python3'),
+    args : ['-B', files('run.py'), '--build', meson.project_build_root(), arguments],
+    env : name.endswith('portable') ? {'LVP_GPU_AV_PORTABLE' : '1'} : {},
+    protocol : 'tap',
+    suite : 'generated',
+    timeout : 900,
+  )
+endforeach

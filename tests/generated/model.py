@@ -9,8 +9,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import glsl
 import language as ast
-from datatypes import INT, UINT, UINT64, Int, Pointer
+from datatypes import INT, UINT, UINT64, Int, Pointer, round_up
 
 # Mesa's optimizer runs out of memory on a hash that unrolls to 1,400 steps, feature on or off.
 _MAX_STEPS = 1000
@@ -89,7 +90,12 @@ class _Command:
     base: int
     number: int
     prediction: Prediction
+    granule: int
     sharing: _Sharing = field(default_factory=_Sharing)
+    push_indices: dict[ast.Place, list[tuple[int, int]]] = field(default_factory=dict)
+
+    def usable(self, buffer: ast.Buffer) -> int:
+        return round_up(buffer.size, self.granule)
 
 
 class _Invocation:
@@ -154,13 +160,15 @@ class _Invocation:
                 faults["descriptor-index"] = [
                     {"index": element, "limit": len(root.buffers), **where}
                 ]
-            elif negative or offset + size > root.buffers[element].size:
+            elif negative or offset + size > self.command.usable(root.buffers[element]):
                 fields = {"offset": INT.wrap(offset), "limit": root.buffers[element].size}
                 faults["buffer-bounds"] = [{**fields, "size": size, **where}]
             else:
                 offset += root.buffers[element].start
         else:
             data = self.storage[root]
+            if root.space == "push" and self.program.shape.invocations > 1:
+                self.keep_uniform(place, indices)
             if outside:
                 faults["array-bounds"] = outside
 
@@ -176,6 +184,11 @@ class _Invocation:
                 data, range(offset, offset + size), self.number, accesses[-1]
             )
         return data, offset
+
+    def keep_uniform(self, place: ast.Place, indices: list[tuple[int, int]]) -> None:
+        """Vulkan wants push constants' indices dynamically uniform.  This asks a little more."""
+        if self.command.push_indices.setdefault(place, indices) != indices:
+            raise Undefined("an index of push constants differs between invocations")
 
     def is_in_heap(self, offset: int, size: int) -> bool:
         def is_in(buffers: Any) -> bool:
@@ -223,7 +236,8 @@ class _Invocation:
             case ast.Load():
                 return self.load(it.place)[0]
             case ast.Length(memory):
-                room = memory.buffers[0].size - self.layout.offsets(memory.type)["items"]
+                room = self.command.usable(memory.buffers[0])
+                room -= self.layout.offsets(memory.type)["items"]
                 if room < 0:
                     raise Undefined("the length of an array that starts outside its range")
                 return room // self.layout.stride(memory.type.members["items"])
@@ -320,15 +334,16 @@ class _Invocation:
         return self.pixel
 
 
-def predict(program: ast.Program, base: int) -> Prediction:
-    """base is the arena's address."""
+def predict(program: ast.Program, base: int, granule: int) -> Prediction:
+    """base is the arena's address.  A shader that asks for a length has its ranges rounded up."""
+    granule = granule if ".length()" in glsl.write(program)[0] else 1
     prediction, shape = Prediction(program.arena.at(base)), program.shape
 
     def fresh(*spaces: str) -> dict[ast.Memory, bytearray]:
         return {x: bytearray(x.initial) for x in program.memories if x.space in spaces}
 
     for number, constants in enumerate(program.commands):
-        command = _Command(program, base, number, prediction)
+        command = _Command(program, base, number, prediction, granule)
         push = dict.fromkeys(fresh("push"), constants.at(base))
         groups = [fresh("shared") for _ in range(shape.height)]
         pixels = []

@@ -19,6 +19,7 @@ Statements = list[ast.Statement]
 
 _MAX_DEPTH = 3
 _SOME_ADDRESS = 0x7F0000000000
+_GRANULES = (1, 4)  # of lavapipe's ranges, and RADV's
 
 
 class _Function(Accesses):
@@ -373,7 +374,8 @@ def generate(seed: int) -> ast.Program:
     while True:
         program = _attempt(rng)
         try:
-            model.predict(program, _SOME_ADDRESS)
+            for granule in _GRANULES:
+                model.predict(program, _SOME_ADDRESS, granule)
         except model.Undefined:
             continue
         if len(program.arena.content) <= ast.ARENA_SIZE:

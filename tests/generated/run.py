@@ -13,7 +13,7 @@ import glsl
 import language as ast
 import model
 from driver import Driver
-from harness import Failure
+from harness import Failure, shim
 from harness.case import Settings
 from harness.environment import environment, hide_preload
 from patterns import generate
@@ -31,6 +31,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--first", type=int, default=0, help="the first seed")
     add("--count", type=int, default=60, help="how many seeds")
     add("--words", default="1", help="MESA_GPU_AV")
+    add("--chip", help="run on RADV and the executor, as ./gpu-av test sets up")
     add("--shrink", type=int, default=200, metavar="N", help="runs to spend on the first failure")
     add("--show", action="store_true", help="print every shader")
     return parser.parse_args()
@@ -93,9 +94,8 @@ def main() -> int:
             demo=None,
             shader_cache=Path(directory),
             run_directory=Path(directory),
-            environment=environment(),
+            environment=shim.select(environment(), args.chip) if args.chip else environment(),
             timeout=_PROCESS_TIMEOUT,
-            executes=True,
         )
         driver = Driver(settings, args.words)
         try:

@@ -1,16 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Preloaded in front of the no-op amdgpu shim, so that a test can play the GPU.
+/* Preloaded in front of the no-op amdgpu shim, so that a test can read the GPU's memory.
  *
  * It maps each buffer that gets a GPU address, and appends to the file "memory":
  *
  *    GPU-ADDRESS SIZE HOST-ADDRESS
- *
- * While the file "lost" exists, submissions fail as they do after a GPU reset.
  */
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,8 +35,7 @@ note_mapping(int fd, const struct drm_amdgpu_gem_va *va)
 
    /* The buffer may end inside its last page, and the shim maps nothing beyond its end. */
    const size_t length = va->map_size - sysconf(_SC_PAGESIZE) + 1;
-   void *host =
-      mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)where.out.addr_ptr);
+   void *host = mmap(NULL, length, PROT_READ, MAP_SHARED, fd, (off_t)where.out.addr_ptr);
    if (host == MAP_FAILED)
       return;
 
@@ -61,10 +57,6 @@ ioctl(int fd, unsigned long request, ...)
    const long command =
       _IOC_TYPE(request) == DRM_IOCTL_BASE ? (long)_IOC_NR(request) - DRM_COMMAND_BASE : -1;
 
-   if (command == DRM_AMDGPU_CS && !access("lost", F_OK)) {
-      errno = ECANCELED;
-      return -1;
-   }
    if (command == DRM_AMDGPU_GEM_VA)
       note_mapping(fd, argument);
    return pass_on(fd, request, argument);

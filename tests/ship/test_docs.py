@@ -265,7 +265,7 @@ class Examples(unittest.TestCase):
 class Variables(unittest.TestCase):
     def test_each_variable_that_is_read_has_a_row(self) -> None:
         code = "".join(file.read_text() for file in (PROJECT / "src").rglob("*.c"))
-        read = set(re.findall(r'\("(MESA_GPU_AV_\w+)"[,)]', code))
+        read = set(re.findall(r'"(MESA_GPU_AV_\w+)"[,)]', code))
         rows = {re.match(r"`(\w+)", row.term)[1] for row in reference.variables(PROJECT / "docs")}
         self.assertIn("MESA_GPU_AV_LOG", read)
         self.assertEqual(read - rows, set())

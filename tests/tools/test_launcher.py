@@ -39,11 +39,13 @@ TOP_BUILD = """
 project('mesa-gpu-av', 'c')
 subproject('mesa')
 subdir('examples/demo')
+subdir('tests/executor')
 foreach name : ['good', 'bad']
   test(name, find_program('tests' / name), protocol : 'tap', suite : name)
 endforeach
 alias_target('gpu-av-tests', demo)
 """
+EXECUTOR_BUILD = "custom_target(output : 'libamdgpu_emu.so', command : ['touch', '@OUTPUT@'])"
 DEMO = '#include <stdio.h>\n#include <stdlib.h>\nint main(void) { puts(getenv("MESA_GPU_AV")); }'
 
 
@@ -81,6 +83,7 @@ class LauncherTestCase(TestCase):
         write(checkout / "meson.build", TOP_BUILD)
         write(checkout / "examples/demo/meson.build", "demo = executable('demo', 'demo.c')")
         write(checkout / "examples/demo/demo.c", DEMO)
+        write(checkout / "tests/executor/meson.build", EXECUTOR_BUILD)
         self.ours = write(checkout / "src/gpu_av/ours.c", OURS)
         self.call = write(self.root / "call.py", CALL)
         script(

@@ -5,7 +5,7 @@ import unittest
 
 from fixtures import TestCase, write
 
-from tools.testing import amd_gpus, count_cases, summary
+from tools.testing import amd_gpus, count_cases, new_skips, summary
 
 
 class Count(unittest.TestCase):
@@ -22,12 +22,40 @@ class Count(unittest.TestCase):
         output = "ok 1 # SKIP no display\nnot ok 2 # TODO\nok 3\n"
         self.check("OK", output, "1 passed, 0 failed, 2 skipped")
 
+    def test_compile_only_runs_are_counted_apart(self):
+        output = "ok 1 - a # SKIP compile-only: draws\nok 2 - b # SKIP no display\nok 3 - c\n"
+        self.check("OK", output, "1 passed, 0 failed, 1 compile-only, 1 skipped")
+
     def test_crash_after_good_cases_is_a_failure(self):
         self.check("ERROR", "1..3\nok 1\n", "1 passed, 1 failed")
 
     def test_program_without_tap_is_one_case(self):
         self.check("OK", "", "1 passed, 0 failed")
         self.check("TIMEOUT", "", "0 passed, 1 failed")
+
+
+class Pinned(unittest.TestCase):
+    PINNED = "# e2e * *\n\ne2e-old,e2e-older  *  the device lacks rays\ne2e*  a/b  no display\n"
+
+    def new(self, test, line, result="OK"):
+        return new_skips(self.PINNED, test, result, f"ok 1 - passes (0.1 s)\n{line}\n")
+
+    def test_a_listed_skip_is_allowed(self):
+        self.assertEqual(self.new("e2e-older", "ok 2 - c/d # SKIP the device lacks rays"), [])
+        self.assertEqual(self.new("e2e", "ok 2 - a/b # SKIP no display"), [])
+
+    def test_another_test_case_or_reason_is_new(self):
+        for test, case, reason in [
+            ("e2e", "c/d", "the device lacks rays"),
+            ("e2e", "a/c", "no display"),
+            ("e2e", "a/b", "compile-only: draws"),
+        ]:
+            line = f"ok 2 - {case} # SKIP {reason}"
+            self.assertEqual(self.new(test, line), [f"{test} {case} {reason}"])
+
+    def test_a_known_failure_or_a_skipped_program_is_new(self):
+        self.assertEqual(self.new("e2e", "not ok 2 - a/b # TODO later"), ["e2e a/b later"])
+        self.assertEqual(len(new_skips(self.PINNED, "unit", "SKIP", "")), 1)
 
 
 class Cards(TestCase):

@@ -103,6 +103,10 @@ class Case:
     def processes(self) -> list[Process]:
         return [process for process, _ in self._runs]
 
+    @property
+    def expectations(self) -> list[Expect]:
+        return [expect for _, expect in self._runs]
+
     def file(self, name: str, text: str) -> str:
         """Write a file that the test's processes share, and return its path."""
         (self.directory / name).write_bytes(text.encode())

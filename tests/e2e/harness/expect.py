@@ -22,6 +22,7 @@ PRESENT = ...
 _FINDINGS = ("error", "warning", "printf")
 _COUNTERS = ("errors", "warnings", "suppressed", "dropped", "shaders", "sites", "skipped")
 _SHOWN = 8
+_EXECUTOR = "^amdgpu-emu: "
 
 
 def between(least: int, most: int) -> range:
@@ -81,6 +82,7 @@ class Expect:
         self._records: list[Record] = []
         self._expected: set[int] = set()
         self._summary_is_due = on
+        self._executor_messages = 0
 
     def records(self, kind: str | None = None) -> list[Record]:
         """Return the log's records, without expecting them."""
@@ -174,6 +176,11 @@ class Expect:
             raise Failure(f"expected {n} lines with /{pattern}/ on stderr, and found {len(found)}")
         return found
 
+    def executor(self, pattern: str) -> None:
+        """Expect one message of the executor.  Any other fails the test."""
+        self.stderr(_EXECUTOR + pattern)
+        self._executor_messages += 1
+
     def message(self, severity: str, n: int | range = 1, **fields: Any) -> list[Record]:
         """Expect calls of the messenger.  They have an id, text, thread, objects and labels."""
         messages = []
@@ -188,6 +195,7 @@ class Expect:
 
     def nothing_else(self) -> None:
         """Expect that the process, which has ended, found only what was expected."""
+        self.stderr(_EXECUTOR, n=self._executor_messages)
         if not self._on:
             self.no_log()
         unexpected = [

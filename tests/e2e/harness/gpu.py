@@ -77,6 +77,7 @@ class Gpu(Device):
         if missing := self.ask("device", names=len(wanted) + len(without), **kind, **lists):
             raise Skip(f"the device lacks {missing}")
         self.alive = True
+        self._masks: Sequence[int] | None = ()
         self._now = _Recording("main commands")
         self._target: Target | None = None
 
@@ -314,10 +315,13 @@ class Gpu(Device):
         self._record_binds()
 
     @contextmanager
-    def secondary(self, name: str, in_pass: bool = False) -> Iterator[int]:
-        """Record the block into a secondary command buffer, for execute()."""
+    def secondary(
+        self, name: str, in_pass: bool = False, statistics: Sequence[str] = ()
+    ) -> Iterator[int]:
+        """Record the block into a secondary command buffer, for execute() in such a query."""
+        mask = sum(_STATISTICS[item] for item in statistics)
         with self._apart(_Recording(name, in_pass=in_pass)):
-            yield self._cb(secondary=True, in_pass=in_pass, simultaneous=True)
+            yield self._cb(secondary=True, in_pass=in_pass, simultaneous=True, statistics=mask)
             self.finish()
 
     def execute(self, secondary: int) -> None:
@@ -347,6 +351,25 @@ class Gpu(Device):
 
     def await_signal(self, signal: int) -> None:
         self.send("await", id=signal)
+
+    def gate(self) -> int:
+        """Record a wait for the host's open_gate()."""
+        return self.create("gate", cb=self._cb())
+
+    def open_gate(self, gate: int) -> None:
+        self.send("open_gate", id=gate)
+
+    def barrier(self, masks: Sequence[int] | None = ()) -> None:
+        """Record a full barrier, or one with these masks of harness.barriers.  None is none."""
+        if masks is not None:
+            self._record("barrier", masks=masks)
+
+    @contextmanager
+    def barriers(self, masks: Sequence[int] | None) -> Iterator[None]:
+        """Follow the block's dispatches and passes with this barrier, and not a full one."""
+        outer, self._masks = self._masks, masks
+        yield
+        self._masks = outer
 
     def begin_label(self, name: str) -> None:
         self._record("label", kind="begin", name=name)
@@ -403,7 +426,7 @@ class Gpu(Device):
     def _launch(self, verb: str, push: Data, **arguments: Argument) -> None:
         self.push(push)
         self._record(verb, **arguments)
-        self._record("barrier")
+        self.barrier(self._masks)
 
     # Draws
 
@@ -432,7 +455,7 @@ class Gpu(Device):
         yield
         self._now.in_pass = False
         self._record("end_pass", **arguments)
-        self._record("barrier")
+        self.barrier(self._masks)
 
     def vertices(self, buffer: Buffer, binding: int = 0, offset: int = 0, size: int = 0) -> None:
         self._record("bind_vertices", buffer=buffer.id, binding=binding, offset=offset, size=size)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""RADV on the no-op amdgpu shim, where a test reads the command stream and plays the GPU."""
+"""RADV without a card: on the executor, or on the no-op shim with its command stream in view."""
 
 import os
 import re
@@ -8,16 +8,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from .case import Case
-from .errors import Failure
+from .environment import environment as runners_environment
 from .gpu import Gpu
 
 _VA_MASK = (1 << 48) - 1
 _LARGEST_UPLOAD = 1 << 20  # rings are larger
 _PREFIX = 16  # from the record in struct radv_gpu_av_prefix to its end
 
-# From gpu_av_layout.h
-_RECORD, _RESULTS, _TIMER_ENTRY = "<QQQ8xII", "<QQII24xI", "<QQ"
-_SLOT, _FAULT_LOG, _FAULT = "<II4x", "<I4x", "<QII3II3II"
+_RECORD = "<QQQ8xII"  # from gpu_av_layout.h
+
+_EXECUTOR = "libamdgpu_emu.so"
+_NOT_MODELLED = 71  # the executor's exit status
 
 _PACKET = re.compile(r"^[0-9a-f]{8} +([A-Z][A-Z0-9_]+)(?:\(.*\))*:", re.MULTILINE)
 _USER_DATA = re.compile(r"(?:SPI_SHADER_USER_DATA_(\w\w)|(COMPUTE)_USER_DATA)_\d+ <- (\w+)")
@@ -25,9 +26,9 @@ _LAUNCHES = ("DRAW_", "DISPATCH_")
 
 
 def select(environment: dict[str, str], chip: str) -> dict[str, str]:
-    """Return the environment with RADV posing as the chip, and ACO's validators on."""
+    """Return the environment with RADV on the executor, and ACO's validators on."""
     icd = environment["GPU_AV_RADV_ICD"]
-    preloads = [environment.get("LD_PRELOAD"), environment["GPU_AV_SHIM"]]
+    preloads = [environment.get(name) for name in ("LD_PRELOAD", "GPU_AV_EXECUTOR", "GPU_AV_SHIM")]
     return environment | {
         "VK_DRIVER_FILES": icd,
         "VK_ICD_FILENAMES": icd,
@@ -37,11 +38,33 @@ def select(environment: dict[str, str], chip: str) -> dict[str, str]:
     }
 
 
+def deselect() -> dict[str, str]:
+    """Return the variables that give a process the runner's own driver back."""
+    return {
+        name: runners_environment().get(name, "")
+        for name in ("LD_PRELOAD", "VK_DRIVER_FILES", "VK_ICD_FILENAMES")
+    }
+
+
+def without_executor(environment: dict[str, str], *instead: str) -> dict[str, str]:
+    preloads: list[str] = []
+    for library in environment["LD_PRELOAD"].split(":"):
+        preloads += instead if library.endswith(_EXECUTOR) else [library]
+    return environment | {"LD_PRELOAD": ":".join(preloads)}
+
+
+def not_modelled(case: Case) -> str:
+    """Return what the executor ended one of the processes for lack of, if it did."""
+    for process in case.processes:
+        found = re.search("^amdgpu-emu: unsupported: (.*)", process.read("stderr"), re.MULTILINE)
+        if found and process.status == _NOT_MODELLED:
+            return found[1]
+    return ""
+
+
 @dataclass(frozen=True)
 class Record:
     address: int
-    results: int
-    timer_table: int
     command: int
     descriptors: int  # where the dynamic descriptors are
 
@@ -52,7 +75,7 @@ class Launch:
 
     packet: str
     records: dict[str, Record]
-    marker: tuple[int, int] | None  # the address and value of the last word written before it
+    before: list[str]  # the packets since the last launch
 
     @property
     def record(self) -> Record:
@@ -61,13 +84,12 @@ class Launch:
 
 
 class Card:
-    """Starts a process whose submissions and GPU memory can be seen."""
+    """Starts a process whose submissions and GPU memory can be seen.  Nothing executes."""
 
     def __init__(self, case: Case, *features: str, env: dict[str, str] | None = None, **more: Any):
         base = case.settings.environment
-        shim = base["GPU_AV_SHIM"]
         spied = {
-            "LD_PRELOAD": base["LD_PRELOAD"].replace(shim, f"{base['GPU_AV_SPY']}:{shim}"),
+            "LD_PRELOAD": without_executor(base, base["GPU_AV_SPY"])["LD_PRELOAD"],
             "RADV_DEBUG": "dumpibs",
             "AMD_COLOR": "0",
         }
@@ -94,13 +116,6 @@ class Card:
         with open(f"/proc/{self._process.pid}/mem", "rb", buffering=0) as memory:
             return struct.unpack(layout, os.pread(memory.fileno(), size, host))
 
-    def write(self, layout: str, address: int, *values: int) -> None:
-        self._process.sync()
-        if (host := self._host(address, struct.calcsize(layout))) is None:
-            raise Failure(f"the GPU has no memory at {address:#x}")
-        with open(f"/proc/{self._process.pid}/mem", "r+b", buffering=0) as memory:
-            os.pwrite(memory.fileno(), struct.pack(layout, *values), host)
-
     def low_memory(self) -> list[bytes]:
         """Return the buffers that 32-bit pointers reach, which hold code and uploaded data."""
         with open(f"/proc/{self._process.pid}/mem", "rb", buffering=0) as memory:
@@ -116,7 +131,7 @@ class Card:
         fields = prefix and self.read(_RECORD, prefix[0])
         if not prefix or not fields or not all(self.read("<Q", item) for item in fields[:2]):
             return None
-        return Record(prefix[0], fields[0], fields[1], fields[3], self._window + user_data)
+        return Record(prefix[0], fields[3], self._window + user_data)
 
     def launches(self, cb: int) -> list[Launch]:
         """Submit a command buffer, and return its launches, queue by queue."""
@@ -128,52 +143,13 @@ class Card:
 
         launches: list[Launch] = []
         records: dict[str, Record] = {}
-        marker = None
+        packets: list[str] = []
         for packet, text in zip(parts[::2], parts[1::2], strict=True):
             for graphics, compute, value in _USER_DATA.findall(text):
                 if record := self._follow(int(value, 0)):
                     records[graphics or compute] = record
-            if packet == "WRITE_DATA":
-                words = [int(word, 16) for word in re.findall(r"^([0-9a-f]{8})\b", text, re.M)]
-                marker = words[2] << 32 | words[1], words[3]
+            packets.append(packet + text)
             if packet.startswith(_LAUNCHES):
-                launches.append(Launch(packet, records, marker))
-                records, marker = {}, None
+                launches.append(Launch(packet, records, packets[:-1]))
+                records, packets = {}, []
         return launches
-
-    def _timer(self, record: Record, stage: int) -> tuple[int, ...]:
-        entry = self.read(_TIMER_ENTRY, record.timer_table + stage * struct.calcsize(_TIMER_ENTRY))
-        if not entry or not entry[0]:
-            raise Failure(f"the record has no site table for stage {stage}")
-        return entry
-
-    def plant_fault(
-        self, record: Record, stage: int, values: list[int], row: int = 0, count: int = 1
-    ) -> None:
-        """Write what a shader does when a site fails, in invocation (1, 2, 3)."""
-        results = self.read(_RESULTS, record.results)
-        assert results
-        slots, log, reserve_mask, _, first_command = results
-        (used,) = self.read(_FAULT_LOG, log) or ()
-        index = reserve_mask + 2 + used
-        stamp = [self._timer(record, stage)[0], row, first_command + record.command, 1, 2, 3]
-        fault = log + struct.calcsize(_FAULT_LOG) + used * struct.calcsize(_FAULT)
-        self.write(_SLOT, slots + index * struct.calcsize(_SLOT), 0x5107, count)
-        self.write(_FAULT, fault, *stamp, 0, *values, index + 1)
-        self.write(_FAULT_LOG, log, used + 1)
-
-    def plant_time(self, record: Record, stage: int, ticks: int, invocations: int) -> None:
-        self.write("<QQ", self._timer(record, stage)[1], ticks, invocations)
-
-    def plant_lines(self, record: Record, stage: int, counters: list[int]) -> None:
-        """Write the first of the line counters, which follow a timer's shards."""
-        self.write(f"<{len(counters)}Q", self._timer(record, stage)[1] + 8 * 64, *counters)
-
-    def lose(self) -> None:
-        """Make every later submission fail."""
-        self._process.sync()
-        (self._process.directory / "lost").touch()
-
-
-# mesa_shader_stage
-VERTEX, FRAGMENT, COMPUTE = 0, 4, 5

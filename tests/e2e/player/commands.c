@@ -20,6 +20,24 @@ full_barrier(const struct call *c)
                         &barrier, 0, NULL, 0, NULL);
 }
 
+/* "masks" has the source's stages and accesses, then the destination's. */
+static void
+barrier(const struct call *c)
+{
+   const struct list masks = arg_list(c, "masks");
+   if (!masks.count) {
+      full_barrier(c);
+      return;
+   }
+
+   const VkMemoryBarrier memory = {
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+      .srcAccessMask = masks.at[1],
+      .dstAccessMask = masks.at[3],
+   };
+   vkCmdPipelineBarrier(c->cb, masks.at[0], masks.at[2], 0, 1, &memory, 0, NULL, 0, NULL);
+}
+
 /* Each has a pool of its own, so that any thread may record it. */
 static void
 create_command_buffer(const struct call *c)
@@ -67,6 +85,7 @@ begin(const struct call *c)
          &(VkCommandBufferInheritanceInfo){
             .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
             .pNext = arg(c, "in_pass") ? &rendering : NULL,
+            .pipelineStatistics = arg(c, "statistics"),
          },
    };
    CHECK(vkBeginCommandBuffer(c->cb, &info));
@@ -448,7 +467,7 @@ end_query(const struct call *c)
 const struct verb command_verbs[] = {
    { "push", push },
    { "dispatch", dispatch },
-   { "barrier", full_barrier },
+   { "barrier", barrier },
    { "command_buffer", create_command_buffer },
    { "reset_pool", reset_pool },
    { "begin", begin },

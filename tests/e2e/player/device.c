@@ -31,6 +31,7 @@ static const struct {
    { #name, offsetof(struct features, structure) + offsetof(type, name) }
    CORE(v10.features, VkPhysicalDeviceFeatures, drawIndirectFirstInstance),
    CORE(v10.features, VkPhysicalDeviceFeatures, geometryShader),
+   CORE(v10.features, VkPhysicalDeviceFeatures, inheritedQueries),
    CORE(v10.features, VkPhysicalDeviceFeatures, robustBufferAccess),
    CORE(v10.features, VkPhysicalDeviceFeatures, shaderFloat64),
    CORE(v10.features, VkPhysicalDeviceFeatures, sparseBinding),

@@ -6,13 +6,32 @@
 
 #include "player.h"
 
-static void
-set_event(const struct call *c)
+static VkEvent
+create_event(const struct call *c)
 {
    struct object *o = new_object(c, VK_OBJECT_TYPE_EVENT);
    CHECK(vkCreateEvent(c->dev, &(VkEventCreateInfo){ .sType = VK_STRUCTURE_TYPE_EVENT_CREATE_INFO },
                        NULL, &o->event));
-   vkCmdSetEvent(c->cb, o->event, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+   return o->event;
+}
+
+static void
+set_event(const struct call *c)
+{
+   vkCmdSetEvent(c->cb, create_event(c), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+}
+
+static void
+record_gate(const struct call *c)
+{
+   vkCmdWaitEvents(c->cb, 1, &(VkEvent){ create_event(c) }, VK_PIPELINE_STAGE_HOST_BIT,
+                   VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, NULL, 0, NULL, 0, NULL);
+}
+
+static void
+open_gate(const struct call *c)
+{
+   CHECK(vkSetEvent(c->dev, arg_object(c, "id")->event));
 }
 
 static void
@@ -43,8 +62,6 @@ await(const struct call *c)
 }
 
 const struct verb signal_verbs[] = {
-   { "event", set_event },
-   { "timestamp", write_timestamp },
-   { "await", await },
-   { NULL, NULL },
+   { "event", set_event },  { "timestamp", write_timestamp }, { "await", await },
+   { "gate", record_gate }, { "open_gate", open_gate },       { NULL, NULL },
 };

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Command buffers that find and print nothing take little more memory than with the feature off."""
 
-import os
+import re
 
 from harness import Case, Shader
 
@@ -39,5 +39,6 @@ def test(case: Case) -> None:
         gpu.submit(wait="queue")
         grown.append(gpu.instance.process.resident_bytes() - before)
 
-    if "san" not in os.environ.get("LD_PRELOAD", ""):
+    # Sanitizers and the executor keep several copies of each page.
+    if not re.search("san|amdgpu_emu", case.settings.environment.get("LD_PRELOAD", "")):
         assert grown[1] - grown[0] < BUFFERS * 32 * 1024, grown

@@ -3,8 +3,7 @@
 
 from typing import Any
 
-from harness import Case
-from harness.shim import COMPUTE, Card
+from harness import Case, Gpu
 from harness.stock import POKE
 
 NO_COMPILING, CAPTURE_DATA = 0x100, 0x80000000
@@ -12,35 +11,34 @@ NO_DISK = {"MESA_SHADER_CACHE_DISABLE": "true"}
 FEATURES = ("shaderModuleIdentifier", "pipelineBinaries", "shaderObject")
 
 
-def check(card: Card, compiles: bool, **options: Any) -> Any:
-    gpu = card.gpu
+def check(gpu: Gpu, **options: Any) -> Any:
     pipeline = gpu.use(POKE, bindings=[gpu.buffer("data", [0])], **options)
-    gpu.dispatch()
-    cb = gpu.finish()
-    card.plant_fault(card.launches(cb)[0].record, COMPUTE, [8, 0, 4])
-    gpu.submit(cb)
+    gpu.dispatch(push=[2])
+    gpu.submit()
     gpu.expect.error("buffer-bounds", at="= 5", offset=8, resource={"name": "data"})
-    gpu.expect.stderr("sites found", n=int(compiles))
     return pipeline
 
 
 def test(case: Case) -> None:
-    def start(env: dict[str, str] | None = None) -> Card:
-        return Card(case, *FEATURES, words="1,stats", env=env)
+    def start(env: dict[str, str] | None = None, words: str = "1") -> Gpu:
+        return case.start(*FEATURES, words=words, env=env)
 
     saved = case.directory / "pipeline-cache"
-    card = start()
-    cache = card.gpu.cache()
-    check(card, compiles=True, cache=cache)
+    gpu = start()
+    cache = gpu.cache()
+    check(gpu, cache=cache)
     cache.save(saved)
-    card.gpu.exit()
+    gpu.exit()
 
-    check(start(), compiles=False, flags=NO_COMPILING)
-    card = start(NO_DISK)
-    check(card, compiles=False, flags=NO_COMPILING, cache=card.gpu.cache(saved), identifier=True)
+    check(start(), flags=NO_COMPILING)
+    gpu = start(NO_DISK)
+    check(gpu, flags=NO_COMPILING, cache=gpu.cache(saved), identifier=True)
 
     for form, flags in ("pipeline", CAPTURE_DATA), ("objects", 0):
-        binaries, card = case.directory / form, start(NO_DISK)
-        check(card, compiles=True, form=form, flags=flags).save_binaries(binaries)
-        card.gpu.exit()
-        check(start(NO_DISK), compiles=False, form=form, binaries=binaries)
+        binaries, gpu = case.directory / form, start(NO_DISK)
+        check(gpu, form=form, flags=flags).save_binaries(binaries)
+        gpu.exit()
+        gpu = start(NO_DISK, "1,stats")
+        check(gpu, form=form, binaries=binaries)
+        gpu.expect.stderr("sites found", n=0)
+        gpu.expect.stderr("comes from the application's binary")

@@ -29,7 +29,7 @@ EVENTS = {
     "s": r"v_sin_",
     "c": r"v_cos_",
     "t": r"image_sample",
-    "w": r"vmcnt\(0\)|s_wait_samplecnt 0",
+    "w": r"vmcnt\(0\)|s_wait_samplecnt imm:0",
 }
 
 

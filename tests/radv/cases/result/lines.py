@@ -1,24 +1,19 @@
 # SPDX-License-Identifier: MIT
-"""Line counters are decoded in the clock's unit, also for a shader that comes from the cache."""
+"""A shader that comes from the cache has the same profile of its lines."""
 
-from harness import Case
-from harness.shim import COMPUTE, Card
-from harness.stock import POKE
+from harness import Case, at_least
+from harness.stock import SPIN
+
+NO_COMPILING = 0x100
 
 
 def test(case: Case) -> None:
-    for _ in "compiled", "cached":
-        card = Card(case, words="lines")
-        gpu = card.gpu
-        gpu.use(POKE, bindings=[gpu.buffer("data", [0])])
-        gpu.dispatch()
-        cb = gpu.finish()
-
-        # Invocations, the clock's cost, and the only line.
-        card.plant_lines(card.launches(cb)[0].record, COMPUTE, [64, 100, 800])
-        gpu.submit(cb)
+    for flags in 0, NO_COMPILING:
+        gpu = case.start(words="lines")
+        gpu.use(SPIN, bindings=[gpu.buffer("results", [0] * 16)], flags=flags)
+        gpu.dispatch(push=[10])
+        gpu.submit()
         gpu.exit()
 
-        tick = 10 if card.chip in ("navi21", "navi31") else 1
-        gpu.expect.record("line", at="words[slot]", hits=64, cycles=700 * tick)
-        gpu.expect.time(cycles=700 * tick)
+        (line,) = gpu.expect.record("line", at="the work", hits=160, cycles=at_least(1))
+        case.expect_same("the cycles", line["cycles"])

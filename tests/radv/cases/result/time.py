@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: MIT
 """Each generation reads a clock that does not wrap within a wave, and the record names its unit."""
 
-from harness import Case, at_least
-from harness.shim import COMPUTE, Card
-from harness.stock import POKE
+from harness import Case, at_least, between
+from harness.stock import SPIN
+
+TURNS = 1000
 
 # The instruction that reads the clock, the unit, and the length of a tick in it.
 CLOCKS = {
@@ -16,15 +17,13 @@ CLOCKS = {
 
 
 def test(case: Case) -> None:
-    card = Card(case, words="time", env={"RADV_DEBUG": "dumpibs,cs,asm"})
-    gpu = card.gpu
-    instruction, unit, tick = CLOCKS[card.chip]
-    gpu.use(POKE, bindings=[gpu.buffer("data", [0])])
-    gpu.dispatch()
-    cb = gpu.finish()
-
-    card.plant_time(card.launches(cb)[0].record, COMPUTE, ticks=3 << 32, invocations=64)
-    gpu.submit(cb)
+    instruction, unit, tick = CLOCKS[case.settings.environment["AMDGPU_GPU_ID"]]
+    gpu = case.start(words="time", env={"RADV_DEBUG": "cs,asm"})
+    gpu.use(SPIN, bindings=[gpu.buffer("results", [0] * 16)])
+    gpu.dispatch(push=[TURNS])
+    gpu.submit()
     gpu.exit()
+
+    # The executor's clock ticks once for each instruction, and a turn has fewer than 40.
     gpu.expect.stderr(instruction, n=at_least(2))
-    gpu.expect.time(stage="compute", cycles=tick * (3 << 32), unit=unit, invocations=64, draws=2)
+    gpu.expect.time(cycles=between(4 * TURNS * tick, 40 * TURNS * tick), unit=unit, invocations=16)
