@@ -92,8 +92,19 @@ class Diff(ReportTest):
         self.gate(self.frames(2, 1000), self.frames(10, 1000), 0)
         self.assertIn("the runs have 2 and 10 frames", self.stdout)
         failures = self.gate(self.frames(10, 1000), self.frames(2, 5000, invocations=50), 1)
-        self.assertIn("all shaders: +400.0%, from 1.00 us to 5.00 us a frame", failures)
         self.assertIn("median frame: +400.0%", failures)
+        failures = self.gate(self.frames(2, 1000), self.frames(4, 5000, invocations=50), 1)
+        self.assertIn("all shaders: +400.0%, from 2.00 us to 20.0 us in 2 and 4 frames", failures)
+
+    def test_start_up_is_not_spread_over_fewer_frames(self):
+        def run(frames, work=100):
+            each = counts(frames * work, invocations=frames * work, shader="bb")
+            return [*[frame(stages={"compute": work})] * frames, counts(10**6), each]
+
+        for old, new in (run(10), run(7)), (run(7), run(10)):
+            self.gate(old, new, 0, threshold="1")
+            self.assertNotRegex(self.stdout, r"(more|less) +[-+]")
+        self.gate(run(10), run(2, work=500), 1, threshold="1")
 
     def test_fewer_and_costlier_invocations_in_the_same_frames_are_a_gain(self):
         self.gate(self.frames(3, 1000), self.frames(3, 500, invocations=1), 0)

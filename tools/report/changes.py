@@ -22,6 +22,9 @@ class Figure(NamedTuple):
     new: float | None = None
     per: str = ""
     compares: bool = True
+    # The new run's frames for each of the old one's.  Work at start-up does not grow with them
+    # and the rest does, so only a change that holds either way counts.
+    length: float = 1
 
     @property
     def percent(self) -> float | None:
@@ -29,7 +32,8 @@ class Figure(NamedTuple):
             return None
         if not self.old:
             return math.inf if self.new else 0
-        return (self.new - self.old) * 100 / self.old
+        either = [(self.new - old) * 100 / old for old in (self.old, self.old * self.length)]
+        return sorted([0, *either])[1]
 
 
 def signed(percent: float) -> str:
@@ -106,7 +110,7 @@ class Comparison:
         if not self._has_frames:
             return "a run without frames was cut short, so totals are not compared"
         old, new = self._frames
-        return f"the runs have {old:,} and {new:,} frames, so only a frame's total is compared"
+        return f"the runs have {old:,} and {new:,} frames, which hides small changes in totals"
 
     def _noise(self, measure: Measure, old: Cost) -> float:
         if not measure.is_time:
@@ -114,6 +118,12 @@ class Comparison:
         if not old.cycles:
             return math.inf
         return max(_NOISE_PERCENT, 100 * _NOISE_SHARE * self._totals[0].cycles / old.cycles)
+
+    def _total(self, old: float | None, new: float | None) -> Figure:
+        if self._same_length or not self._has_frames:
+            return Figure(old, new, "in all", self._same_length)
+        before, after = self._frames
+        return Figure(old, new, f"in {before:,} and {after:,} frames", length=after / before)
 
     def _shader_change(self, old: list[Shader], new: list[Shader], measure: Measure) -> Change:
         before, after = (summed(shader.cost for shader in group) for group in (old, new))
@@ -125,17 +135,13 @@ class Comparison:
             # For the same frames, fewer invocations that cost more may well be a gain.
             compares=not (self._has_frames and self._same_length),
         )
-        total = Figure(*values, "in all", self._same_length)
+        total = self._total(*values)
         return Change(_subject(old, new), measure, each, total, self._noise(measure, before))
 
     def _whole_change(self, measure: Measure) -> Change:
-        old, new = map(measure.of, self._totals)
-        each = Figure()
-        if self._has_frames:
-            each = Figure(old / self._frames[0], new / self._frames[1], "a frame")
-        total = Figure(old, new, "in all", self._same_length)
+        total = self._total(*map(measure.of, self._totals))
         noise = self._noise(measure, self._totals[0])
-        return Change("all shaders", measure, each, total, noise, is_summary=True)
+        return Change("all shaders", measure, Figure(), total, noise, is_summary=True)
 
     def _median_frame(self) -> Change:
         medians = (profile.frames.shader_time.percentile(50) for profile in (self._old, self._new))
@@ -152,8 +158,9 @@ class Comparison:
         pairs.sort(key=lambda pair: -max(sum(first.of(s.cost) for s in side) for side in pair))
 
         changes = [self._whole_change(measure) for measure in self._measures]
-        if self._has_frames and not self.by_counts:
+        # Frames have no counts, and only their time shows that fewer of them did more work each.
+        if self._has_frames and not (self.by_counts and self._same_length):
             changes.append(self._median_frame())
         changes += [self._shader_change(*pair, m) for pair in pairs for m in self._measures]
         # Instructions stand for a shader, and its other counts show where they changed.
-        return [change for change in changes if change.measure == first or change.percent]
+        return [c for c in changes if c.measure in (first, self._new.time) or c.percent]

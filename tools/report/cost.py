@@ -3,7 +3,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import cast
 
 from .reader import COUNTS, Record
 from .words import duration
@@ -39,8 +38,8 @@ class Cost:
 
 
 def slots_in(record: Record) -> float:
-    lanes = record.get("lanes", 0)
-    return record.get("instructions", 0) / max(lanes, 1e-6) if lanes else 0.0
+    lanes = float(record.get("lanes", 0))
+    return int(record.get("instructions", 0)) / max(lanes, 1e-6) if lanes else 0
 
 
 def cost_in(record: Record) -> Cost:
@@ -74,7 +73,8 @@ class Measure:
         return self.name == "time"
 
     def of(self, cost: Cost) -> float:
-        return cast(float, getattr(cost, "cycles" if self.is_time else self.name))
+        value: float = getattr(cost, "cycles" if self.is_time else self.name)
+        return value
 
     def text(self, value: float) -> str:
         if self.is_time:

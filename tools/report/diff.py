@@ -33,10 +33,10 @@ class Diff:
 
     @property
     def cost_tally(self) -> str:
-        by_time = all(change.measure.is_time for change in self.changes)
         verdicts = [change.verdict for change in self.changes]
-        words = ("slower", "faster") if by_time else ("more", "less")
-        return ", ".join(f"{verdicts.count(word):,} {word}" for word in words)
+        words = ["slower", "faster"] * any(change.measure.is_time for change in self.changes)
+        words += ["more", "less"] * any(not change.measure.is_time for change in self.changes)
+        return ", ".join(f"{verdicts.count(word):,} {word}" for word in words) or self.tally
 
     def failures(self) -> list[str]:
         if self.threshold is None:
