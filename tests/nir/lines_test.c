@@ -1,40 +1,37 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "util/gpu_av/gpu_av_session.h"
+#include "compiler/nir/gpu_av/nir_gpu_av_lines.h"
 #include "shader_fixture.h"
 
-/* One block with one stretch of SPIR-V, for a table that has used some counters already. */
-static void
-compile_after(uint32_t used_counters)
+/* Plans one block with one stretch of SPIR-V, for a table that has some counters already. */
+static unsigned
+runs_after(uint32_t lane_counters)
 {
    begin(MESA_SHADER_COMPUTE);
    user = (struct gpu_av_options){ .flags = GPU_AV_TIME | GPU_AV_LINES };
-   driver.clock_scope = SCOPE_SUBGROUP;
-   driver.clock_bits = 32;
-
-   struct gpu_av_session *session = gpu_av_session_create(&(struct gpu_av_session_info){
-      .options = &user, .api = "vulkan", .driver = "test", .clock_unit = "ns" });
-   options.table->shader = gpu_av_shader_get(
-      session, &(struct gpu_av_shader_id){ .stage = MESA_SHADER_COMPUTE }, NULL, 0);
-
-   const struct gpu_av_line_site earlier = { .counter = used_counters - 1 };
-   util_dynarray_append(&options.table->lines, earlier);
+   options.table->lane_counters = lane_counters;
    store(buffer_word(imm(0)), input(0));
-   compile();
+   nir_foreach_instr(instr, nir_start_block(b->impl))
+      nir_gpu_av_set_call(instr, 0);
+
+   struct nir_gpu_av_pass pass = { .options = &options, .stats = &stats, .mem_ctx = b->shader };
+   nir_gpu_av_pass_init(&pass, b->impl);
+   struct nir_gpu_av_plan plan = { nir_gpu_av_create_places(&pass, false),
+                                   .runs = nir_gpu_av_new_array(&pass) };
+   nir_gpu_av_plan_runs(&pass, &plan);
+   return util_dynarray_num_elements(&plan.runs, struct nir_gpu_av_run);
 }
 
 TEST(the_last_counter_can_be_used)
 {
-   compile_after(GPU_AV_MAX_LINE_COUNTERS - 3);
+   CHECK_EQ(runs_after(GPU_AV_MAX_LINE_COUNTERS - 2), 1);
    CHECK(!stats.too_many_lines);
-   CHECK_EQ(gpu_av_site_table_line_counters(options.table), GPU_AV_MAX_LINE_COUNTERS);
-   CHECK_EQ(count_intrinsics(nir_intrinsic_shader_clock), 3);
+   CHECK_EQ(options.table->clock_counters, 2);
 }
 
 TEST(a_shader_that_needs_one_more_is_timed_as_a_whole)
 {
-   compile_after(GPU_AV_MAX_LINE_COUNTERS - 2);
+   CHECK_EQ(runs_after(GPU_AV_MAX_LINE_COUNTERS - 1), 0);
    CHECK(stats.too_many_lines);
-   CHECK_EQ(gpu_av_site_table_line_counters(options.table), GPU_AV_MAX_LINE_COUNTERS - 2);
-   CHECK_EQ(count_intrinsics(nir_intrinsic_shader_clock), 2);
+   CHECK(!options.table->clock_counters && !options.table->lines.size);
 }

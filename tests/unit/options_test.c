@@ -67,6 +67,8 @@ TEST(words_apply_from_left_to_right)
 TEST(lines_and_a_trace_need_time)
 {
    expect_words("Lines", 0, GPU_AV_TIME | GPU_AV_LINES);
+   expect_words("counts,heat", 0, GPU_AV_TIME | GPU_AV_COUNTS | GPU_AV_HEAT);
+   expect_words("counts,heat,printf,-time", 0, GPU_AV_PRINTF);
    expect_words("1,lines,-lines", default_checks(), ONE);
    expect_words("checks,lines,-time", default_checks(), GPU_AV_STRICT);
    CHECK_EQ(parse_options("MESA_GPU_AV=checks", "MESA_GPU_AV_TRACE=t")->flags,

@@ -14,8 +14,12 @@ make_timer(struct gpu_av_shader *shader, const struct gpu_av_line_site *lines, u
 {
    struct gpu_av_site_table *table = gpu_av_site_table_create(shader, 1);
    ralloc_steal(fixture.memory, table);
-   for (unsigned i = 0; i < count; i++)
+   for (unsigned i = 0; i < count; i++) {
+      uint32_t *counters =
+         lines[i].kind == GPU_AV_LINE_TIME ? &table->clock_counters : &table->lane_counters;
+      *counters = MAX2(*counters, lines[i].counter + 1 + (lines[i].kind == GPU_AV_LINE_WORK));
       util_dynarray_append(&table->lines, lines[i]);
+   }
 
    struct gpu_av_timer timer;
    gpu_av_timer_init(&timer, table, ralloc_size(table, gpu_av_timer_size(table)));
@@ -26,12 +30,16 @@ make_timer(struct gpu_av_shader *shader, const struct gpu_av_line_site *lines, u
 #define count_lines(timer, ...)                                                                    \
    add_counters(timer, (uint64_t[]){ __VA_ARGS__ }, ARRAY_SIZE(((uint64_t[]){ __VA_ARGS__ })))
 
+/** The counters of lanes, which go to the last bank, and then the clock's. */
 static void
 add_counters(struct gpu_av_timer *timer, const uint64_t *amounts, unsigned count)
 {
-   CHECK_EQ(timer->shards[0].line_counters, count);
+   const uint32_t lanes = timer->table->lane_counters, bank = gpu_av_bank_words(lanes);
+   uint64_t *end = (uint64_t *)(timer->shards + GPU_AV_TIMER_SHARDS) + GPU_AV_TIMER_SHARDS * bank;
+
+   CHECK_EQ(lanes + timer->table->clock_counters, count);
    for (unsigned i = 0; i < count; i++)
-      ((uint64_t *)(timer->shards + GPU_AV_TIMER_SHARDS))[i] += amounts[i];
+      *(i < lanes ? end - bank + GPU_AV_BANK_HEADER + i : end + i - lanes) += amounts[i];
    gpu_av_report_time(fixture.session, &(struct gpu_av_command){ 0 }, timer, 1);
 }
 
@@ -59,21 +67,24 @@ TEST(the_clock_is_subtracted_once_for_each_reading)
    create_session();
 
    const struct gpu_av_line_site lines[] = {
-      { OFFSET_OF_LINE(1), .run = 0, .counter = 2, .readings = 1, .hits = 1 },
-      { OFFSET_OF_LINE(2), .run = 0, .counter = 3, .readings = 3, .hits = 2 },
-      { OFFSET_OF_LINE(3), .run = 4, .counter = 6, .readings = 1, .hits = 1 },
+      { GPU_AV_LINE_HIT, OFFSET_OF_LINE(1), .counter = 0 },
+      { GPU_AV_LINE_HIT, OFFSET_OF_LINE(2), .counter = 1 },
+      { GPU_AV_LINE_HIT, OFFSET_OF_LINE(3), .counter = 2 },
+      { GPU_AV_LINE_TIME, OFFSET_OF_LINE(1), .counter = 1, .detail = 0, .readings = 1 },
+      { GPU_AV_LINE_TIME, OFFSET_OF_LINE(2), .counter = 2, .detail = 0, .readings = 3 },
+      { GPU_AV_LINE_TIME, OFFSET_OF_LINE(3), .counter = 4, .detail = 3, .readings = 1 },
    };
-   struct gpu_av_timer timer = make_timer(add_shader(0, MESA_SHADER_COMPUTE, "a.comp"), lines, 3);
+   struct gpu_av_timer timer = make_timer(add_shader(0, MESA_SHADER_COMPUTE, "a.comp"), lines, 6);
 
    /* The first line is 4 below the clock's cost, and then 6 above. */
-   count_lines(&timer, 8, 30, 26, 190, 0, 0, 0);
-   count_lines(&timer, 5, 30, 36, 110, 0, 0, 0);
+   count_lines(&timer, 8, 16, 0, 30, 26, 190, 0, 0);
+   count_lines(&timer, 5, 10, 0, 30, 36, 110, 0, 0);
    end();
 
    const char *log = take("log");
    CHECK_CONTAINS(log, "\"cycles\":1220,\"unit\":\"ns\"");
    CHECK_CONTAINS(log, "\"sources\":{\"a.comp\":\"void main() {\\n   data[n] = 7;\\n}\\n\"}}\n");
-   CHECK_CONTAINS(log, "{\"v\":1,\"type\":\"line\",\"api\":\"vulkan\",\"stage\":\"compute\","
+   CHECK_CONTAINS(log, "\",\"api\":\"vulkan\",\"stage\":\"compute\","
                        "\"shader\":\"" HASH "\",\"entry\":\"main\",\"file\":\"a.comp\",\"line\":2,"
                        "\"source\":\"   data[n] = 7;\",\"cycles\":1200,\"uncertainty\":600,"
                        "\"unit\":\"ns\",\"hits\":26}\n");
@@ -90,8 +101,11 @@ TEST(a_line_is_one_record_however_it_was_compiled_and_a_source_is_written_once)
    start("MESA_GPU_AV=lines");
    for (unsigned i = 0; i < 3; i++) {
       const mesa_shader_stage stage = i < 2 ? MESA_SHADER_VERTEX : MESA_SHADER_FRAGMENT;
-      const struct gpu_av_line_site line = { OFFSET_OF_LINE(2) - 4 * i, 0, 2, 1, 1 };
-      struct gpu_av_timer timer = make_timer(add_shader(0, stage, "a.glsl"), &line, 1);
+      const struct gpu_av_line_site lines[] = {
+         { GPU_AV_LINE_HIT, OFFSET_OF_LINE(2) - 4 * i },
+         { GPU_AV_LINE_TIME, OFFSET_OF_LINE(2) - 4 * i, .counter = 1, .readings = 1 },
+      };
+      struct gpu_av_timer timer = make_timer(add_shader(0, stage, "a.glsl"), lines, 2);
       count_lines(&timer, 1, 10, i < 2 ? 15 : 5);
    }
    end();

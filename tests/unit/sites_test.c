@@ -18,7 +18,7 @@ static const struct gpu_av_site sites[] = {
    { { .kind = GPU_AV_SITE_PRINT }, "%v3f %v2lu %u", args, ARRAY_SIZE(args) },
 };
 
-static const struct gpu_av_line_site line = { 400, 7, 9, 2, 1 };
+static const struct gpu_av_line_site line = { GPU_AV_LINE_WORK, 400, 0, 7, .work = { 9, 2, 1 } };
 
 static struct gpu_av_site_table *
 make_table(void)
@@ -27,6 +27,8 @@ make_table(void)
    for (unsigned i = 0; i < ARRAY_SIZE(sites); i++)
       CHECK_EQ(gpu_av_site_table_add(table, &sites[i]), i);
    table->vertex_inputs = 0x81;
+   table->lane_counters = 10;
+   table->clock_counters = 20;
    util_dynarray_append(&table->lines, line);
    return table;
 }
@@ -57,6 +59,7 @@ check_table(const struct gpu_av_site_table *table)
    CHECK_EQ(table->key, 0x1122334455667788);
    CHECK_EQ(table->sets, 1 << 3 | 1 << 5);
    CHECK_EQ(table->vertex_inputs, 0x81);
+   CHECK(table->lane_counters == 10 && table->clock_counters == 20);
    CHECK(table->lines.size == sizeof(line) && !memcmp(table->lines.data, &line, sizeof(line)));
    CHECK_EQ(gpu_av_site_table_checks(table), ARRAY_SIZE(sites) - 1);
    CHECK(!gpu_av_site_table_get(table, ARRAY_SIZE(sites)));
@@ -135,11 +138,17 @@ TEST(a_print_whose_argument_has_no_real_shape_is_refused)
 TEST(a_line_whose_counters_could_be_outside_the_timer_is_refused)
 {
    const struct gpu_av_line_site next[] = {
-      { .run = 10, .counter = 12 },
-      { .run = 10, .counter = 11 },
-      { .run = UINT32_MAX, .counter = 12 },
-      { .run = 0, .counter = 2 },
-      { .run = 10, .counter = GPU_AV_MAX_LINE_COUNTERS },
+      { GPU_AV_LINE_HIT, .counter = 9 },
+      { GPU_AV_LINE_WORK, .counter = 8 },
+      { GPU_AV_LINE_TIME, .counter = 19, .detail = 19 },
+
+      { GPU_AV_LINE_HIT, .counter = 10 },
+      { GPU_AV_LINE_WORK, .counter = 9 },
+      { GPU_AV_LINE_WORK, .counter = UINT32_MAX },
+      { GPU_AV_LINE_TIME, .counter = 20 },
+      { GPU_AV_LINE_TIME, .detail = 20 },
+      { GPU_AV_LINE_CALL, .call = 1 },
+      { GPU_AV_LINE_KIND_COUNT },
    };
 
    for (unsigned i = 0; i < ARRAY_SIZE(next); i++) {
@@ -147,7 +156,7 @@ TEST(a_line_whose_counters_could_be_outside_the_timer_is_refused)
       util_dynarray_append(&table->lines, next[i]);
       struct blob blob = serialize(table);
       table = deserialize(&blob, blob.size);
-      CHECK_EQ(table != NULL, i == 0);
+      CHECK_EQ(table != NULL, i < 3);
       ralloc_free(table);
       blob_finish(&blob);
    }

@@ -68,6 +68,8 @@ struct gpu_av_command {
    const char *const *labels;
    uint32_t label_count;
    struct gpu_av_number frame;
+   /** The name of a draw's render pass.  Only the profile has it. */
+   const char *pass;
 };
 
 /** The place in a shader at which something happened. */

@@ -7,6 +7,7 @@
 #include "util/os_time.h"
 #include "util/ralloc.h"
 #include "gpu_av_files.h"
+#include "gpu_av_names.h"
 #include "gpu_av_output.h"
 #include "gpu_av_profiler.h"
 
@@ -17,9 +18,15 @@ gpu_av_frames_init(struct gpu_av_frames *frames, const struct gpu_av_session_inf
       .info = info,
       .last_end_ns = os_time_get_nano(),
       .trace = info->options->trace_path ? gpu_av_trace_create(info) : NULL,
+      .mem_ctx = ralloc_context(NULL),
    };
    simple_mtx_init(&frames->lock, mtx_plain);
    list_inithead(&frames->open);
+
+   if (info->options->log_path)
+      frames->passes = gpu_av_passes_create(frames->mem_ctx);
+   else if (info->options->flags & GPU_AV_HEAT)
+      gpu_av_warn("heat writes its pictures to the log: set MESA_GPU_AV_LOG");
 }
 
 /** Returns NULL if nothing would be written of it, or without memory. */
@@ -85,10 +92,7 @@ gpu_av_frames_add(struct gpu_av_frames *frames, const struct gpu_av_command *com
    if (!command->label_count)
       return;
 
-   char *path = ralloc_strdup(NULL, command->labels[0]);
-   for (uint32_t i = 1; path && i < command->label_count; i++)
-      ralloc_asprintf_append(&path, " > %s", command->labels[i]);
-
+   char *path = gpu_av_label_path(NULL, command->labels, command->label_count);
    struct gpu_av_label_time *label = path ? get_label(frame, path) : NULL;
    if (label)
       label->cycles += cycles;
@@ -145,6 +149,7 @@ gpu_av_frames_finish(struct gpu_av_frames *frames)
 
    simple_mtx_lock(&frames->lock);
    write_frames(frames, UINT32_MAX);
+   gpu_av_passes_write(frames->passes, (struct gpu_av_record_form){ frames->info });
    gpu_av_trace_destroy(frames->trace);
    frames->trace = NULL;
 
@@ -161,5 +166,6 @@ gpu_av_frames_destroy(struct gpu_av_frames *frames)
    list_for_each_entry_safe(struct gpu_av_frame, frame, &frames->open, link)
       ralloc_free(frame);
    ralloc_free(frames->trace);
+   ralloc_free(frames->mem_ctx);
    simple_mtx_destroy(&frames->lock);
 }

@@ -5,6 +5,8 @@
 
 /* A session's frames, from their first time or their end until they are written. */
 
+#include "gpu_av_heat.h"
+#include "gpu_av_passes.h"
 #include "gpu_av_registry.h"
 #include "gpu_av_session.h"
 #include "gpu_av_trace.h"
@@ -47,11 +49,19 @@ struct gpu_av_frames {
    int64_t last_end_ns;
    /** NULL without MESA_GPU_AV_TRACE. */
    struct gpu_av_trace *trace;
+   /** NULL without a log. */
+   struct gpu_av_passes *passes;
+   struct gpu_av_heat_usage heat;
+   /** Whether some time is in no progress record yet.  Only the watcher uses the other. */
+   bool has_news;
+   int64_t progress_due_ns;
+   /** Owns the passes and the pictures. */
+   void *mem_ctx;
 };
 
 void gpu_av_frames_init(struct gpu_av_frames *frames, const struct gpu_av_session_info *info);
 
-/** Writes every frame that has ended, and ends the timeline. */
+/** Writes every frame that has ended and the passes, and ends the timeline. */
 void gpu_av_frames_finish(struct gpu_av_frames *frames);
 
 void gpu_av_frames_destroy(struct gpu_av_frames *frames);

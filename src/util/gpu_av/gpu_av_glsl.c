@@ -60,6 +60,16 @@ gpu_av_glsl_add_file(struct util_dynarray *module, const char *name, const char 
 }
 
 uint32_t
+gpu_av_glsl_add_function(struct util_dynarray *module, const char *name)
+{
+   const uint32_t id = module->size;
+   const uint32_t function[] = { 0, id, 0, 0 };
+   return append(module, SpvOpName, &id, 1, name, strnlen(name, MAX_STRING))
+             ? append(module, SpvOpFunction, function, 4, NULL, 0)
+             : 0;
+}
+
+uint32_t
 gpu_av_glsl_add_position(struct util_dynarray *module, uint32_t file, uint32_t line)
 {
    const uint32_t operands[] = { file, line, 0 };

@@ -20,6 +20,9 @@ uint32_t gpu_av_glsl_begin(struct util_dynarray *module);
 /** Add the main file first.  text may be NULL.  Returns the file's id. */
 uint32_t gpu_av_glsl_add_file(struct util_dynarray *module, const char *name, const char *text);
 
+/** The positions that follow are in this function. */
+uint32_t gpu_av_glsl_add_function(struct util_dynarray *module, const char *name);
+
 /** Returns an offset at which gpu_av_spirv_locate() finds that line. */
 uint32_t gpu_av_glsl_add_position(struct util_dynarray *module, uint32_t file, uint32_t line);
 

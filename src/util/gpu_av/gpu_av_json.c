@@ -117,6 +117,13 @@ gpu_av_json_bool(struct gpu_av_json *json, const char *key, bool value)
 }
 
 void
+gpu_av_json_share(struct gpu_av_json *json, const char *key, uint64_t part, uint64_t whole)
+{
+   const unsigned millionths = part < whole ? (unsigned)(1e6 * part / whole + 0.5) : 1000000;
+   fprintf(start_value(json, key), "%u.%06u", millionths / 1000000, millionths % 1000000);
+}
+
+void
 gpu_av_json_open(struct gpu_av_json *json, const char *key, char bracket)
 {
    fputc(bracket, start_value(json, key));

@@ -31,6 +31,9 @@ void gpu_av_json_int(struct gpu_av_json *json, const char *key, int64_t value);
 void gpu_av_json_hex(struct gpu_av_json *json, const char *key, uint64_t value);
 void gpu_av_json_bool(struct gpu_av_json *json, const char *key, bool value);
 
+/** A number from 0 to 1, with six decimals in any locale. */
+void gpu_av_json_share(struct gpu_av_json *json, const char *key, uint64_t part, uint64_t whole);
+
 /** Start and end an object or an array. */
 void gpu_av_json_open(struct gpu_av_json *json, const char *key, char bracket);
 void gpu_av_json_close(struct gpu_av_json *json, char bracket);

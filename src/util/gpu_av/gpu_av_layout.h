@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 /** Part of every cache's identity: raise it with any change to this file or to the passes. */
-#define GPU_AV_LAYOUT_VERSION 5
+#define GPU_AV_LAYOUT_VERSION 6
 
 /** The instance-rate vertex buffers that share one divisor. */
 struct gpu_av_instance_limit {
@@ -222,13 +222,15 @@ struct gpu_av_print_counts {
  * its table is probed linearly from the key's low bits; it has an entry with the
  * key 0, where a search ends.
  *
- * With "lines", a uint64_t counter follows the shards for each of these:
+ * With "lines" or "counts", uint64_t words follow the shards:
  *
- *    [ invocations | clock | line | line | ... ] [ invocations | clock | line ] ...
+ *    a bank for each shard:    [ lock | lanes | lanes | ... ]
+ *    with "lines", each run:   [ clock | line | line | ... ]
  *
- * Each bracket is a run: instructions that are executed together or not at all.
- * The shader's table says which line a counter is for, and the shards then count
- * only invocations.
+ * A counter of lanes is the sum of its words in all banks.  Only a CPU driver takes the
+ * lock, in place of atomics.  A run is instructions that are executed together or not
+ * at all.  Its clock has the ticks between two readings with nothing between them, and
+ * the shards then count only invocations.  The shader's table says what each word is for.
  */
 
 #define GPU_AV_TIMER_SHARDS 8
@@ -245,15 +247,38 @@ struct gpu_av_timer_shard {
    uint64_t cycles, invocations;
    /** In the first shard, how many line counters there is room for. */
    uint32_t line_counters;
-   uint32_t unused[11];
+   uint32_t unused;
+   /** In the first shard, the struct gpu_av_heat_map that a fragment shader adds to, or 0. */
+   uint64_t heat_map;
+   uint64_t padding[4];
 };
 
-enum gpu_av_run_counter {
-   GPU_AV_RUN_INVOCATIONS,
-   /** The ticks between two readings of the clock that have nothing between them. */
-   GPU_AV_RUN_CLOCK,
-   GPU_AV_RUN_LINES,
+#define GPU_AV_FIRST_BANK  (GPU_AV_TIMER_SHARDS * sizeof(struct gpu_av_timer_shard))
+#define GPU_AV_BANK_HEADER 1
+
+/** A bank fills whole cache lines. */
+static inline uint32_t
+gpu_av_bank_words(uint32_t lane_counters)
+{
+   return lane_counters ? (GPU_AV_BANK_HEADER + lane_counters + 7) / 8 * 8 : 0;
+}
+
+/**
+ * The pixels of one render pass.  A cell is a square of 1 << shift on a side, and has
+ *
+ *    [ ticks, with GPU_AV_HEAT_FRACTION_BITS | invocations, in GPU_AV_HEAT_COUNT_BITS ]
+ */
+struct gpu_av_heat_map {
+   uint32_t x, y, width, height;
+   uint32_t shift, columns;
+   /** Whether the driver's row 0 is the last here.  Shaders see what the API says instead. */
+   uint32_t bottom_up;
+   uint32_t unused;
+   uint64_t cells[];
 };
+
+#define GPU_AV_HEAT_COUNT_BITS    24
+#define GPU_AV_HEAT_FRACTION_BITS 4
 
 #define GPU_AV_MAX_LINE_COUNTERS 65536
 

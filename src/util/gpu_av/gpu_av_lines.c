@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Turns the line counters that gpu_av_layout.h describes into time.
+/* Sums the counters that gpu_av_layout.h describes, and turns the sums into lines.
  *
  * Each measurement includes one reading of the clock, whose cost the shader has
  * measured beside it.  What is left may be negative for a short line.  It stays so
@@ -10,7 +10,6 @@
 #include "gpu_av_lines.h"
 
 #include "util/ralloc.h"
-#include "gpu_av_layout.h"
 
 /**
  * A reading also keeps a line from overlapping with its neighbours, or hides some of
@@ -19,25 +18,65 @@
  */
 #define UNCERTAIN_SHARE (1.0 / 3)
 
-struct gpu_av_line_time {
-   uint32_t spirv_offset;
-   double measured, clock;
-   uint64_t hits;
+/** The sums of all timers of one table, which it outlives.  Only they and period change. */
+struct account {
+   struct gpu_av_line_site *rows;
+   uint32_t row_count, lane_counters, counters;
+   double period;
+   /** The counters of lanes and then the clock's, and the same as they were last returned. */
+   uint64_t *sums, *returned;
 };
 
-/** The registry's lock must be held.  Returns NULL without memory. */
-static struct gpu_av_line_time *
-get_line(struct gpu_av_shader *shader, uint32_t spirv_offset)
+uint64_t
+gpu_av_line_uncertainty(const struct gpu_av_line *line)
 {
+   return (uint64_t)(line->clock * UNCERTAIN_SHARE + 0.5);
+}
+
+/** The registry's lock must be held.  Returns NULL without memory. */
+static struct account *
+get_account(const struct gpu_av_site_table *table)
+{
+   struct gpu_av_shader *shader = table->shader;
    if (!shader->lines && !(shader->lines = _mesa_hash_table_u64_create(shader)))
       return NULL;
 
-   struct gpu_av_line_time *line = _mesa_hash_table_u64_search(shader->lines, spirv_offset);
-   if (!line && (line = rzalloc(shader, struct gpu_av_line_time))) {
-      line->spirv_offset = spirv_offset;
-      _mesa_hash_table_u64_insert(shader->lines, spirv_offset, line);
+   /* A table that is compiled again may have other counters under the same key. */
+   const uint64_t key =
+      table->key ^ ((uint64_t)table->lane_counters << 40 | (uint64_t)table->clock_counters << 20);
+   struct account *account = _mesa_hash_table_u64_search(shader->lines, key);
+   if (account || !(account = ralloc(shader, struct account)))
+      return account;
+
+   const uint32_t counters = table->lane_counters + table->clock_counters;
+   *account = (struct account){
+      .rows = ralloc_memdup(account, table->lines.data, table->lines.size),
+      .row_count = util_dynarray_num_elements(&table->lines, struct gpu_av_line_site),
+      .lane_counters = table->lane_counters,
+      .counters = counters,
+      .sums = rzalloc_array(account, uint64_t, counters),
+      .returned = rzalloc_array(account, uint64_t, counters),
+   };
+   if (!account->rows || !account->sums || !account->returned) {
+      ralloc_free(account);
+      return NULL;
    }
-   return line;
+
+   _mesa_hash_table_u64_insert(shader->lines, key, account);
+   shader->module->keeps_source = true;
+   return account;
+}
+
+void
+gpu_av_declare_lines(const struct gpu_av_site_table *table)
+{
+   struct gpu_av_registry *registry = table->shader->registry;
+   if (!table->lines.size || !(registry->options->flags & GPU_AV_COUNTS))
+      return;
+
+   simple_mtx_lock(&registry->lock);
+   get_account(table);
+   simple_mtx_unlock(&registry->lock);
 }
 
 /** Reads the counter once, since another execution may be adding to it. */
@@ -46,7 +85,8 @@ take(uint64_t *counters, uint32_t count, uint32_t index)
 {
    const uint64_t value = ((volatile uint64_t *)counters)[index];
    const uint64_t added = value - counters[count + index];
-   counters[count + index] = value;
+   if (added)
+      counters[count + index] = value;
    return added;
 }
 
@@ -54,88 +94,286 @@ uint64_t
 gpu_av_take_lines(const struct gpu_av_site_table *table, uint64_t *counters, double period)
 {
    const uint32_t count = gpu_av_site_table_line_counters(table);
-   struct gpu_av_shader *shader = table->shader;
-   uint64_t invocations = 0, clock = 0;
-   uint32_t run = UINT32_MAX;
+   const uint32_t bank_words = gpu_av_bank_words(table->lane_counters);
+   struct gpu_av_registry *registry = table->shader->registry;
    double sum = 0;
 
-   simple_mtx_lock(&shader->registry->lock);
-   util_dynarray_foreach(&table->lines, struct gpu_av_line_site, site) {
-      if (site->run != run) {
-         run = site->run;
-         invocations = take(counters, count, run + GPU_AV_RUN_INVOCATIONS);
-         clock = take(counters, count, run + GPU_AV_RUN_CLOCK);
-      }
-
-      const uint64_t ticks = take(counters, count, site->counter);
-      struct gpu_av_line_time *line =
-         invocations || ticks || clock ? get_line(shader, site->spirv_offset) : NULL;
-      if (line) {
-         const double measured = period * (double)ticks;
-         const double cost = period * (double)clock * site->readings;
-         line->measured += measured;
-         line->clock += cost;
-         line->hits += invocations * site->hits;
-         sum += measured - cost;
-      }
+   simple_mtx_lock(&registry->lock);
+   struct account *account = get_account(table);
+   if (!account) {
+      simple_mtx_unlock(&registry->lock);
+      return 0;
    }
-   simple_mtx_unlock(&shader->registry->lock);
+   account->period = period;
+
+   for (uint32_t bank = 0; bank < GPU_AV_TIMER_SHARDS; bank++) {
+      for (uint32_t i = 0; i < table->lane_counters; i++)
+         account->sums[i] += take(counters, count, bank * bank_words + GPU_AV_BANK_HEADER + i);
+   }
+
+   uint64_t *sums = account->sums + table->lane_counters, clock = 0;
+   const uint32_t first = GPU_AV_TIMER_SHARDS * bank_words;
+   uint32_t run = UINT32_MAX;
+
+   for (uint32_t i = 0; table->clock_counters && i < account->row_count; i++) {
+      const struct gpu_av_line_site *row = &account->rows[i];
+      if (row->kind != GPU_AV_LINE_TIME)
+         continue;
+
+      if (row->detail != run) {
+         run = row->detail;
+         clock = take(counters, count, first + run);
+         sums[run] += clock;
+      }
+      const uint64_t ticks = take(counters, count, first + row->counter);
+      sums[row->counter] += ticks;
+      sum += period * ((double)ticks - (double)clock * row->readings);
+   }
+   simple_mtx_unlock(&registry->lock);
 
    return sum > 0 ? (uint64_t)(sum + 0.5) : 0;
 }
 
-static void
-add_line(struct gpu_av_shader *shader, const struct gpu_av_line_time *time,
-         struct util_dynarray *lines)
-{
-   struct gpu_av_line *line = util_dynarray_grow(lines, struct gpu_av_line, 1);
-   if (!line)
-      return;
+struct line_key {
+   const struct gpu_av_line *caller;
+   const char *file, *function;
+   /** The offset only counts without a line. */
+   uint32_t line, spirv_offset;
+};
 
-   *line = (struct gpu_av_line){
-      .shader = shader,
-      .spirv_offset = time->spirv_offset,
-      .location = gpu_av_shader_locate(shader, time->spirv_offset),
-      .cycles = (uint64_t)(MAX2(time->measured - time->clock, 0) + 0.5),
-      .uncertainty = (uint64_t)(time->clock * UNCERTAIN_SHARE + 0.5),
-      .hits = time->hits,
-   };
+DERIVE_HASH_TABLE(line_key)
+
+struct builder {
+   struct gpu_av_shader *shader;
+   struct gpu_av_breakdown *breakdown;
+   /** Of struct gpu_av_line by struct line_key, and of struct gpu_av_branch by offset. */
+   struct hash_table *lines, *stacks;
+   struct hash_table_u64 *branches;
+   bool has_calls, out_of_memory;
+   /** Takes what has no place of its own. */
+   struct gpu_av_line nowhere;
+};
+
+static struct gpu_av_line *
+get_line(struct builder *b, bool in_stack, const struct gpu_av_line *caller, uint32_t spirv_offset,
+         const struct gpu_av_location *location)
+{
+   struct hash_table *table = in_stack ? b->stacks : b->lines;
+   const struct line_key key = { caller, location->file, in_stack ? location->function : NULL,
+                                 location->line, location->line ? 0 : spirv_offset };
+   const struct hash_entry *entry = _mesa_hash_table_search(table, &key);
+   if (entry)
+      return entry->data;
+
+   struct gpu_av_line *line = ralloc(b->breakdown, struct gpu_av_line);
+   const struct line_key *copy = ralloc_memdup(table, &key, sizeof(key));
+   struct util_dynarray *list = in_stack ? &b->breakdown->stacks : &b->breakdown->lines;
+   struct gpu_av_line **slot = line && copy && _mesa_hash_table_insert(table, copy, line)
+                                  ? util_dynarray_grow(list, struct gpu_av_line *, 1)
+                                  : NULL;
+   if (!slot) {
+      b->out_of_memory = true;
+      return &b->nowhere;
+   }
+
+   *line = (struct gpu_av_line){ b->shader, spirv_offset, *location, caller };
    line->location.column = 0;
+   return *slot = line;
 }
 
-void
-gpu_av_shader_lines(struct gpu_av_shader *shader, struct util_dynarray *lines)
+/** The module's own compiler may have inlined some of the calls. */
+static struct gpu_av_line *
+get_stack(struct builder *b, const struct gpu_av_line *caller, uint32_t spirv_offset,
+          const struct gpu_av_location *location)
 {
-   struct util_dynarray times = UTIL_DYNARRAY_INIT;
+   if (location->inlined_at)
+      caller = get_stack(b, caller, spirv_offset, location->inlined_at);
+   b->has_calls |= caller != NULL;
+   return get_line(b, true, caller, spirv_offset, location);
+}
 
-   /* A copy, since locating takes the lock. */
-   simple_mtx_lock(&shader->registry->lock);
-   if (shader->lines) {
-      hash_table_u64_foreach(shader->lines, entry)
-         util_dynarray_append(&times, *(struct gpu_av_line_time *)entry.data);
+static void
+add_arm(struct builder *b, const struct gpu_av_line_site *row,
+        const struct gpu_av_location *location, uint64_t taken)
+{
+   struct gpu_av_branch *branch = _mesa_hash_table_u64_search(b->branches, row->spirv_offset);
+   if (!branch) {
+      branch = ralloc(b->breakdown, struct gpu_av_branch);
+      struct gpu_av_branch **slot =
+         branch ? util_dynarray_grow(&b->breakdown->branches, struct gpu_av_branch *, 1) : NULL;
+      b->out_of_memory |= !slot;
+      if (!slot)
+         return;
+
+      *branch = (struct gpu_av_branch){ row->spirv_offset, *location };
+      util_dynarray_init(&branch->arms, branch);
+      _mesa_hash_table_u64_insert(b->branches, row->spirv_offset, *slot = branch);
    }
+
+   util_dynarray_foreach(&branch->arms, struct gpu_av_arm, arm) {
+      if (arm->number == row->detail) {
+         arm->taken += taken;
+         return;
+      }
+   }
+
+   struct gpu_av_arm *arm = util_dynarray_grow(&branch->arms, struct gpu_av_arm, 1);
+   b->out_of_memory |= !arm;
+   if (arm)
+      *arm = (struct gpu_av_arm){ row->detail, taken };
+}
+
+static void
+add_row(struct gpu_av_line *line, const struct account *account, const struct gpu_av_line_site *row)
+{
+   const uint64_t *sums = account->sums;
+
+   if (row->kind == GPU_AV_LINE_HIT) {
+      line->hits += sums[row->counter];
+      line->has_hits = true;
+      line->has_code |= row->detail != 0;
+   } else if (row->kind == GPU_AV_LINE_WORK) {
+      for (unsigned i = 0; i < GPU_AV_COUNT_KINDS; i++)
+         line->work.counts[i] += sums[row->counter] * row->work[i];
+      line->work.lanes += sums[row->counter + 1] * row->work[GPU_AV_INSTRUCTIONS];
+      line->has_code = true;
+   } else {
+      sums += account->lane_counters;
+      line->measured += account->period * (double)sums[row->counter];
+      line->clock += account->period * (double)sums[row->detail] * row->readings;
+      line->has_code = true;
+   }
+}
+
+static void
+add_account(struct builder *b, const struct account *account)
+{
+   const struct gpu_av_line **calls = calloc(account->row_count + 1, sizeof(struct gpu_av_line *));
+   uint32_t call_count = 0;
+   b->out_of_memory |= !calls;
+
+   for (uint32_t i = 0; calls && i < account->row_count; i++) {
+      const struct gpu_av_line_site *row = &account->rows[i];
+      const struct gpu_av_location location = gpu_av_shader_locate(b->shader, row->spirv_offset);
+      const uint32_t offset = row->spirv_offset;
+
+      if (row->kind == GPU_AV_LINE_CALL) {
+         calls[++call_count] = get_stack(b, calls[row->call], offset, &location);
+      } else if (row->kind == GPU_AV_LINE_ARM) {
+         add_arm(b, row, &location, account->sums[row->counter]);
+      } else if (offset) {
+         add_row(get_line(b, false, NULL, offset, &location), account, row);
+         add_row(get_stack(b, calls[row->call], offset, &location), account, row);
+      } else {
+         add_row(&b->nowhere, account, row);
+      }
+   }
+   free((void *)calls);
+}
+
+static int
+compare_arms(const void *a, const void *b)
+{
+   const struct gpu_av_arm *x = a, *y = b;
+   return (x->number > y->number) - (x->number < y->number);
+}
+
+static int
+compare_branch_lines(const struct gpu_av_branch *x, const struct gpu_av_branch *y)
+{
+   const int order =
+      strcmp(x->location.file ? x->location.file : "", y->location.file ? y->location.file : "");
+   return order ? order
+                : (x->location.line > y->location.line) - (x->location.line < y->location.line);
+}
+
+static int
+compare_branches(const void *a, const void *b)
+{
+   const struct gpu_av_branch *x = *(struct gpu_av_branch *const *)a;
+   const struct gpu_av_branch *y = *(struct gpu_av_branch *const *)b;
+   const int order = compare_branch_lines(x, y);
+   return order ? order : (x->spirv_offset > y->spirv_offset) - (x->spirv_offset < y->spirv_offset);
+}
+
+static void
+number_branches(struct util_dynarray *branches)
+{
+   if (!branches->size)
+      return;
+   qsort(branches->data, util_dynarray_num_elements(branches, struct gpu_av_branch *),
+         sizeof(struct gpu_av_branch *), compare_branches);
+
+   const struct gpu_av_branch *before = NULL;
+   util_dynarray_foreach(branches, struct gpu_av_branch *, each) {
+      struct gpu_av_branch *branch = *each;
+      branch->index = before && !compare_branch_lines(before, branch) ? before->index + 1 : 0;
+      qsort(branch->arms.data, util_dynarray_num_elements(&branch->arms, struct gpu_av_arm),
+            sizeof(struct gpu_av_arm), compare_arms);
+      before = branch;
+   }
+}
+
+/** Copies, since locating takes the lock.  Returns false without memory. */
+static bool
+copy_accounts(struct builder *b, bool only_new, struct util_dynarray *copies)
+{
+   hash_table_u64_foreach(b->shader->lines, entry) {
+      struct account *account = entry.data;
+      uint64_t *sums = ralloc_array(copies->mem_ctx, uint64_t, account->counters);
+      struct account *copy = sums ? util_dynarray_grow(copies, struct account, 1) : NULL;
+      if (!copy)
+         return false;
+
+      *copy = *account;
+      copy->sums = sums;
+      for (uint32_t i = 0; i < account->counters; i++) {
+         sums[i] = account->sums[i] - (only_new ? account->returned[i] : 0);
+         if (only_new)
+            account->returned[i] = account->sums[i];
+      }
+   }
+   return true;
+}
+
+struct gpu_av_breakdown *
+gpu_av_break_down(void *mem_ctx, struct gpu_av_shader *shader, bool only_new)
+{
+   struct gpu_av_breakdown *breakdown = rzalloc(mem_ctx, struct gpu_av_breakdown);
+   void *scratch = breakdown ? ralloc_context(breakdown) : NULL;
+   struct builder b = { .shader = shader, .breakdown = breakdown };
+   struct util_dynarray accounts;
+   util_dynarray_init(&accounts, scratch);
+
+   simple_mtx_lock(&shader->registry->lock);
+   const bool any = scratch && shader->lines && copy_accounts(&b, only_new, &accounts);
    simple_mtx_unlock(&shader->registry->lock);
 
-   /* Each compilation of the shader may have named a line by another of its instructions. */
-   struct hash_table_u64 *merged = times.size ? _mesa_hash_table_u64_create(NULL) : NULL;
-   if (merged) {
-      util_dynarray_foreach(&times, struct gpu_av_line_time, time) {
-         const uint64_t key = gpu_av_shader_line_key(shader, time->spirv_offset);
-         struct gpu_av_line_time *first = key ? _mesa_hash_table_u64_search(merged, key) : NULL;
-         if (first) {
-            first->measured += time->measured;
-            first->clock += time->clock;
-            first->hits += time->hits;
-         } else {
-            _mesa_hash_table_u64_insert(merged, key ? key : (uint64_t)time->spirv_offset << 32,
-                                        time);
-         }
-      }
-
-      hash_table_u64_foreach(merged, entry)
-         add_line(shader, entry.data, lines);
+   if (any) {
+      util_dynarray_init(&breakdown->lines, breakdown);
+      util_dynarray_init(&breakdown->stacks, breakdown);
+      util_dynarray_init(&breakdown->branches, breakdown);
+      b.lines = line_key_table_create(scratch);
+      b.stacks = line_key_table_create(scratch);
+      b.branches = _mesa_hash_table_u64_create(scratch);
+   }
+   b.out_of_memory = !b.lines || !b.stacks || !b.branches;
+   util_dynarray_foreach(&accounts, struct account, account) {
+      if (!b.out_of_memory)
+         add_account(&b, account);
+   }
+   if (b.out_of_memory) {
+      ralloc_free(breakdown);
+      return NULL;
    }
 
-   ralloc_free(merged);
-   util_dynarray_fini(&times);
+   breakdown->work = b.nowhere.work;
+   util_dynarray_foreach(&breakdown->lines, struct gpu_av_line *, line)
+      gpu_av_work_add(&breakdown->work, &(*line)->work);
+   if (!b.has_calls)
+      util_dynarray_clear(&breakdown->stacks);
+   number_branches(&breakdown->branches);
+
+   ralloc_free(scratch);
+   return breakdown;
 }

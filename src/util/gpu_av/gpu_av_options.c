@@ -38,6 +38,8 @@ static const struct word words[] = {
    { "checks", DEFAULT_CHECKS,                 GPU_AV_STRICT, "every default check, and strict" },
    { "time",   0, GPU_AV_TIME,   "time for each stage and shader (also MESA_SHADER_TIME=1)" },
    { "lines",  0, GPU_AV_LINES,  "time, and time and hits for each source line" },
+   { "counts", 0, GPU_AV_COUNTS, "time, and exact counts of work for each shader and line" },
+   { "heat",   0, GPU_AV_HEAT,   "time, and in the log each pixel's cost and overdraw" },
    { "printf", 0, GPU_AV_PRINTF, "debugPrintfEXT output" },
    { "fast",   0, GPU_AV_FAST,   "report a bad access, but do not block it" },
    { "strict", 0, GPU_AV_STRICT, "warn of accesses that only a robustness feature makes legal" },
@@ -64,7 +66,7 @@ static const char variables_help[] =
    "  MESA_GPU_AV_MAX_SITES=N     instrument at most N sites in each shader\n"
    "  MESA_GPU_AV_MAX_REPORTS=N   records and callbacks for each site (1000; 0 for all)\n"
    "  MESA_GPU_AV_LOOP_BUDGET=N   the iterations that hang allows a loop (1000000)\n"
-   "  MESA_GPU_AV_SAVE=DIR        write each shader that has a finding there\n"
+   "  MESA_GPU_AV_SAVE=DIR        write each shader that has a finding or is timed there\n"
    "  MESA_GPU_AV_ON_ERROR=WHAT   continue, abort, or exit:N for the program's final status\n";
 /* clang-format on */
 
@@ -142,9 +144,8 @@ apply_word(struct gpu_av_options *options, struct gpu_av_span name, bool remove)
          checks |= BITFIELD_BIT(i);
    }
 
-   /* Lines need time. */
-   if (word.flags & (remove ? GPU_AV_TIME : GPU_AV_LINES))
-      word.flags |= GPU_AV_TIME | GPU_AV_LINES;
+   if (word.flags & (remove ? GPU_AV_TIME : GPU_AV_NEED_TIME))
+      word.flags |= remove ? GPU_AV_NEED_TIME : GPU_AV_TIME;
 
    options->checks = remove ? options->checks & ~checks : options->checks | checks;
    options->flags = remove ? options->flags & ~word.flags : options->flags | word.flags;

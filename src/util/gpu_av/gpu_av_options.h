@@ -19,10 +19,14 @@ enum gpu_av_flag {
    GPU_AV_STATS = BITFIELD_BIT(4),
    GPU_AV_DUMP = BITFIELD_BIT(5),
    GPU_AV_HELP = BITFIELD_BIT(6),
-   /** Never without GPU_AV_TIME. */
-   GPU_AV_LINES = BITFIELD_BIT(7),
    GPU_AV_NOFMA = BITFIELD_BIT(8),
    GPU_AV_WERROR = BITFIELD_BIT(9),
+
+   /** These are never without GPU_AV_TIME. */
+   GPU_AV_LINES = BITFIELD_BIT(7),
+   GPU_AV_COUNTS = BITFIELD_BIT(10),
+   GPU_AV_HEAT = BITFIELD_BIT(11),
+   GPU_AV_NEED_TIME = GPU_AV_LINES | GPU_AV_COUNTS | GPU_AV_HEAT,
 };
 
 enum gpu_av_on_error {
@@ -69,6 +73,13 @@ static inline bool
 gpu_av_check_enabled(const struct gpu_av_options *options, enum gpu_av_check check)
 {
    return options->checks & BITFIELD_BIT(check);
+}
+
+/** Whether shaders count how often their lines run. */
+static inline bool
+gpu_av_counts_lines(const struct gpu_av_options *options)
+{
+   return options->flags & (GPU_AV_LINES | GPU_AV_COUNTS);
 }
 
 static inline bool

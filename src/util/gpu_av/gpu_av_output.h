@@ -11,7 +11,6 @@
 
 struct gpu_av_frame;
 struct gpu_av_json;
-struct gpu_av_line;
 
 /** A finding, with what the session has worked out about it. */
 struct gpu_av_report {
@@ -62,10 +61,6 @@ void gpu_av_write_notice_record(const struct gpu_av_session_info *info,
                                 struct gpu_av_shader *shader, const char *message);
 void gpu_av_write_print_record(const struct gpu_av_origin *origin,
                                const struct gpu_av_location *location, const char *text);
-void gpu_av_write_time_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
-                              const struct gpu_av_time *time, bool with_sources);
-void gpu_av_write_line_record(const struct gpu_av_session_info *info,
-                              const struct gpu_av_line *line);
 void gpu_av_write_frame_record(const struct gpu_av_session_info *info,
                                const struct gpu_av_frame *frame);
 void gpu_av_write_summary_record(const struct gpu_av_summary *summary);

@@ -140,9 +140,16 @@ handle_tick(void)
          p_atomic_set(&member->has_work, true);
          has_work = true;
       }
+      has_work |= !member->finished && member->tick(member);
    }
    mtx_unlock(&lock);
    return has_work || gpu_av_process_aborting();
+}
+
+bool
+gpu_av_process_wake(void)
+{
+   return gpu_av_watcher_wake(handle_tick);
 }
 
 bool
@@ -150,7 +157,7 @@ gpu_av_process_note_work(struct gpu_av_process_member *member)
 {
    if (!p_atomic_read(&member->has_work))
       p_atomic_set(&member->has_work, true);
-   return gpu_av_watcher_wake(handle_tick);
+   return gpu_av_process_wake();
 }
 
 /* From here on a driver may be gone, so its memory is read only if it gets more work. */

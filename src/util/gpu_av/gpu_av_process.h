@@ -15,6 +15,8 @@ struct gpu_av_process_member {
    const struct gpu_av_session_info *info;
    /** Writes the profile and the summary.  It is called once. */
    void (*finish)(struct gpu_av_process_member *member, bool aborted);
+   /** Follows each tick's drain.  Returns whether it needs another tick. */
+   bool (*tick)(struct gpu_av_process_member *member);
 
    /* The rest starts as zeros, and is private. */
    struct list_head link;
@@ -43,6 +45,9 @@ void gpu_av_process_leave(struct gpu_av_process_member *member);
 
 /** See gpu_av_session_note_work().  Returns false if no thread can be made to watch it. */
 bool gpu_av_process_note_work(struct gpu_av_process_member *member);
+
+/** Asks for a tick.  Returns false if no thread can be made for it. */
+bool gpu_av_process_wake(void);
 
 /** Makes the next gpu_av_abort_if_asked() abort. */
 void gpu_av_process_ask_to_abort(void);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The profile: time by stage, by shader and by line, the costliest first. */
+/* The profile: time and work by stage, by shader and by line, the costliest first. */
 
 #include "util/set.h"
 #include "util/u_dynarray.h"
@@ -15,19 +15,21 @@
 /** The most bytes of a line's text to show. */
 #define SOURCE_WIDTH 60
 
-#define ROW_FORMAT "\n  %6s  %10s  %15s  %10s  "
+#define ROW_FORMAT  "\n  %6s  %10s  %15s  %10s  "
+#define WORK_FORMAT "\n  %6s  %15s  %13s  %13s  %13s  %13s  %6s  "
 
 struct row {
    /** NULL in a stage's row. */
    struct gpu_av_shader *shader;
    mesa_shader_stage stage;
    struct gpu_av_time time;
+   struct gpu_av_work work;
 };
 
 struct table {
    FILE *out;
    bool in_ns;
-   uint64_t total_cycles;
+   uint64_t total_cycles, total_instructions;
 };
 
 struct cell {
@@ -46,14 +48,40 @@ compare_rows(const void *a, const void *b)
 }
 
 static int
-compare_lines(const void *a, const void *b)
+compare_amounts(uint64_t x, uint64_t y)
+{
+   return (x < y) - (x > y);
+}
+
+static int
+compare_work(const struct gpu_av_work *x, const struct gpu_av_work *y)
+{
+   return compare_amounts(x->counts[GPU_AV_INSTRUCTIONS], y->counts[GPU_AV_INSTRUCTIONS]);
+}
+
+static int
+compare_rows_by_work(const void *a, const void *b)
+{
+   const struct row *x = a, *y = b;
+   const int order = compare_work(&x->work, &y->work);
+   return order ? order : compare_amounts(y->shader->key, x->shader->key);
+}
+
+static int
+compare_lines_by_work(const void *a, const void *b)
 {
    const struct gpu_av_line *x = a, *y = b;
-   if (x->cycles != y->cycles)
-      return x->cycles < y->cycles ? 1 : -1;
-   if (x->shader != y->shader)
-      return x->shader->key > y->shader->key ? 1 : -1;
-   return (x->spirv_offset > y->spirv_offset) - (x->spirv_offset < y->spirv_offset);
+   int order = compare_work(&x->work, &y->work);
+   if (!order)
+      order = compare_amounts(y->shader->key, x->shader->key);
+   return order ? order : compare_amounts(y->spirv_offset, x->spirv_offset);
+}
+
+static int
+compare_lines(const void *a, const void *b)
+{
+   const int order = compare_amounts(gpu_av_line_cycles(a), gpu_av_line_cycles(b));
+   return order ? order : compare_lines_by_work(a, b);
 }
 
 static void
@@ -88,18 +116,18 @@ put_heading(const struct table *table, const char *subject)
 }
 
 static struct cell
-format_share(const struct table *table, uint64_t cycles)
+format_share(uint64_t part, uint64_t whole)
 {
    struct cell share = { "-" };
-   if (table->total_cycles)
-      snprintf(share.text, sizeof(share.text), "%.1f%%", 100.0 * cycles / table->total_cycles);
+   if (whole)
+      snprintf(share.text, sizeof(share.text), "%.1f%%", 100.0 * part / whole);
    return share;
 }
 
 static void
 put_numbers(const struct table *table, const struct gpu_av_time *time)
 {
-   struct cell share = format_share(table, time->cycles), each = { "-" };
+   struct cell share = format_share(time->cycles, table->total_cycles), each = { "-" };
    if (time->invocations)
       each = format_cycles(table, (double)time->cycles / time->invocations);
 
@@ -149,10 +177,6 @@ put_shaders(const struct table *table, const struct row *rows, size_t count)
 static void
 put_line(const struct table *table, const struct gpu_av_line *line)
 {
-   fprintf(table->out, ROW_FORMAT, format_share(table, line->cycles).text,
-           format_cycles(table, line->cycles).text, gpu_av_digits(line->hits).text,
-           format_cycles(table, line->uncertainty).text);
-
    const struct gpu_av_origin origin = { .shader = line->shader,
                                          .spirv_offset = line->spirv_offset };
    gpu_av_put_position(table->out, &origin, &line->location);
@@ -171,17 +195,77 @@ put_line(const struct table *table, const struct gpu_av_line *line)
 }
 
 static void
-put_lines(const struct table *table, const struct gpu_av_line *lines, size_t count)
+put_lines(const struct table *table, struct gpu_av_line *lines, size_t count)
 {
+   qsort(lines, count, sizeof(*lines), compare_lines);
+
    fprintf(table->out, "\n" ROW_FORMAT "%s", "share", "total", "hits", "+/-", "line");
-   for (size_t i = 0; i < MIN2(count, LINE_ROWS); i++)
-      put_line(table, &lines[i]);
+   for (const struct gpu_av_line *line = lines; line < lines + MIN2(count, LINE_ROWS); line++) {
+      const uint64_t cycles = gpu_av_line_cycles(line);
+      fprintf(table->out, ROW_FORMAT, format_share(cycles, table->total_cycles).text,
+              format_cycles(table, cycles).text, gpu_av_digits(line->hits).text,
+              format_cycles(table, gpu_av_line_uncertainty(line)).text);
+      put_line(table, line);
+   }
 }
 
 static void
-show_table(const struct gpu_av_session_info *info, const struct row *rows, size_t count,
+put_work_heading(const struct table *table, const char *subject)
+{
+   fprintf(table->out, "\n" WORK_FORMAT "%s", "share", "instructions", "samples", "loads", "stores",
+           "atomics", "lanes", subject);
+}
+
+static void
+put_work(const struct table *table, const struct gpu_av_work *work)
+{
+   const uint64_t *counts = work->counts, instructions = counts[GPU_AV_INSTRUCTIONS];
+   fprintf(table->out, WORK_FORMAT, format_share(instructions, table->total_instructions).text,
+           gpu_av_digits(instructions).text, gpu_av_digits(counts[GPU_AV_SAMPLES]).text,
+           gpu_av_digits(counts[GPU_AV_LOADS]).text, gpu_av_digits(counts[GPU_AV_STORES]).text,
+           gpu_av_digits(counts[GPU_AV_ATOMICS]).text,
+           format_share(instructions, work->lanes).text);
+}
+
+static void
+put_work_of_shaders(const struct table *table, struct row *rows, size_t count)
+{
+   const size_t shown = count <= SHADER_ROWS ? count : SHADER_ROWS - 1;
+   struct gpu_av_work tail = { 0 };
+   qsort(rows, count, sizeof(*rows), compare_rows_by_work);
+
+   put_work_heading(table, "shader");
+   for (size_t i = 0; i < shown; i++) {
+      put_work(table, &rows[i].work);
+      gpu_av_put_shader(table->out, rows[i].shader, NULL);
+   }
+
+   for (size_t i = shown; i < count; i++)
+      gpu_av_work_add(&tail, &rows[i].work);
+   if (shown < count) {
+      put_work(table, &tail);
+      gpu_av_put_count(table->out, count - shown, "other shader");
+   }
+}
+
+static void
+put_work_of_lines(const struct table *table, struct gpu_av_line *lines, size_t count)
+{
+   qsort(lines, count, sizeof(*lines), compare_lines_by_work);
+
+   put_work_heading(table, "line");
+   for (size_t i = 0; i < MIN2(count, LINE_ROWS) && lines[i].work.lanes; i++) {
+      put_work(table, &lines[i].work);
+      put_line(table, &lines[i]);
+   }
+}
+
+static void
+show_table(const struct gpu_av_session_info *info, struct row *rows, size_t count,
            const struct util_dynarray *lines)
 {
+   const size_t line_count = util_dynarray_num_elements(lines, struct gpu_av_line);
+   const uint32_t flags = info->options->flags;
    struct gpu_av_text text;
    struct table table = {
       .out = gpu_av_text_begin(&text),
@@ -190,8 +274,10 @@ show_table(const struct gpu_av_session_info *info, const struct row *rows, size_
    if (!table.out)
       return;
 
-   for (size_t i = 0; i < count; i++)
+   for (size_t i = 0; i < count; i++) {
       table.total_cycles += rows[i].time.cycles;
+      table.total_instructions += rows[i].work.counts[GPU_AV_INSTRUCTIONS];
+   }
 
    fprintf(table.out, "shader time on %s%s%s", info->driver, table.in_ns ? "" : ", in clocks",
            info->options->checks ? ", checks included (MESA_GPU_AV=time leaves them out)" : "");
@@ -204,37 +290,46 @@ show_table(const struct gpu_av_session_info *info, const struct row *rows, size_
    put_stages(&table, rows, count);
    fputc('\n', table.out);
    put_shaders(&table, rows, count);
-   if (lines->size)
-      put_lines(&table, lines->data, util_dynarray_num_elements(lines, struct gpu_av_line));
+   if (line_count && (flags & GPU_AV_LINES))
+      put_lines(&table, lines->data, line_count);
+   if (flags & GPU_AV_COUNTS)
+      put_work_of_shaders(&table, rows, count);
+   if (line_count && (flags & GPU_AV_COUNTS))
+      put_work_of_lines(&table, lines->data, line_count);
    fputs("\n\n", table.out);
    gpu_av_text_log(&text);
 }
 
-/** Writes the records, and appends each struct gpu_av_line. */
+/** Writes the records, fills in the rows' work, and appends each struct gpu_av_line that ran. */
 static void
-write_records(const struct gpu_av_session_info *info, const struct row *rows, size_t count,
+write_records(const struct gpu_av_session_info *info, struct row *rows, size_t count,
               struct util_dynarray *lines)
 {
    struct set *modules = _mesa_pointer_set_create(NULL);
 
-   for (const struct row *row = rows; row < rows + count; row++) {
-      const unsigned size_before = lines->size;
-      gpu_av_shader_lines(row->shader, lines);
-
+   for (struct row *row = rows; row < rows + count; row++) {
+      struct gpu_av_breakdown *breakdown = gpu_av_break_down(NULL, row->shader, false);
       bool has_sources = false;
-      if (lines->size > size_before && modules)
+      if (breakdown && modules)
          _mesa_set_search_or_add(modules, row->shader->module, &has_sources);
-      gpu_av_write_time_record(info, row->shader, &row->time,
-                               lines->size > size_before && !has_sources);
+
+      gpu_av_write_shader_records((struct gpu_av_record_form){ info }, row->shader, &row->time,
+                                  breakdown,
+                                  GPU_AV_WITH_UNRUN | (has_sources ? 0 : GPU_AV_WITH_SOURCES));
+      if (!breakdown)
+         continue;
+
+      row->work = breakdown->work;
+      util_dynarray_foreach(&breakdown->lines, struct gpu_av_line *, line) {
+         struct gpu_av_line *copy = (*line)->has_code && gpu_av_line_ran(*line)
+                                       ? util_dynarray_grow(lines, struct gpu_av_line, 1)
+                                       : NULL;
+         if (copy)
+            *copy = **line;
+      }
+      ralloc_free(breakdown);
    }
    ralloc_free(modules);
-
-   if (lines->size) {
-      qsort(lines->data, util_dynarray_num_elements(lines, struct gpu_av_line),
-            sizeof(struct gpu_av_line), compare_lines);
-   }
-   util_dynarray_foreach(lines, struct gpu_av_line, line)
-      gpu_av_write_line_record(info, line);
 }
 
 void
@@ -248,24 +343,32 @@ gpu_av_report_profile(const struct gpu_av_session_info *info, struct gpu_av_regi
    util_dynarray_init(&copy, NULL);
    simple_mtx_lock(&registry->lock);
    list_for_each_entry(struct gpu_av_shader, shader, &registry->shaders, link) {
-      struct row *row = shader->time.draws ? util_dynarray_grow(&copy, struct row, 1) : NULL;
+      struct row *row =
+         shader->time.draws || shader->lines ? util_dynarray_grow(&copy, struct row, 1) : NULL;
       if (row)
          *row = (struct row){ shader, shader->id.stage, shader->time };
    }
    simple_mtx_unlock(&registry->lock);
 
    struct row *rows = util_dynarray_begin(&copy);
-   size_t count = util_dynarray_num_elements(&copy, struct row);
-   if (count) {
+   const size_t count = util_dynarray_num_elements(&copy, struct row);
+   struct util_dynarray lines = UTIL_DYNARRAY_INIT;
+   if (count)
       qsort(rows, count, sizeof(*rows), compare_rows);
+   write_records(info, rows, count, &lines);
 
-      struct util_dynarray lines = UTIL_DYNARRAY_INIT;
-      write_records(info, rows, count, &lines);
-
-      const locale_t locale = gpu_av_use_c_locale();
-      show_table(info, rows, count, &lines);
-      uselocale(locale);
-      util_dynarray_fini(&lines);
+   /* The others are there only for the lines that they did not run. */
+   size_t drawn = 0;
+   for (size_t i = 0; i < count; i++) {
+      if (rows[i].time.draws)
+         rows[drawn++] = rows[i];
    }
+
+   if (drawn) {
+      const locale_t locale = gpu_av_use_c_locale();
+      show_table(info, rows, drawn, &lines);
+      uselocale(locale);
+   }
+   util_dynarray_fini(&lines);
    util_dynarray_fini(&copy);
 }

@@ -1,20 +1,24 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Reads timers, and hands their time to the shader, the frame and the timeline. */
+/* Reads timers, and hands their time to the shader, the frame, the pass and the timeline. */
 
 #include "gpu_av_profiler.h"
 
 #include "gpu_av_frames.h"
 #include "gpu_av_lines.h"
+#include "gpu_av_names.h"
+#include "gpu_av_process.h"
 
 #define SHARDS_SIZE (GPU_AV_TIMER_SHARDS * sizeof(struct gpu_av_timer_shard))
 
 enum gpu_av_detail
-gpu_av_profile_detail(const struct gpu_av_options *options, bool presents)
+gpu_av_profile_detail(const struct gpu_av_options *options)
 {
+   if (!(options->flags & GPU_AV_TIME))
+      return GPU_AV_BY_PIPELINE;
    if (options->trace_path)
       return GPU_AV_BY_COMMAND;
-   return options->log_path && presents ? GPU_AV_BY_LABEL : GPU_AV_BY_SHADER;
+   return options->log_path ? GPU_AV_BY_PASS : GPU_AV_BY_PIPELINE;
 }
 
 /* After the line counters comes the host's copy of them, as it last read them. */
@@ -63,15 +67,30 @@ gpu_av_report_time(struct gpu_av_session *session, const struct gpu_av_command *
    if (!count || !gpu_av_frame_is_profiled(info->options, command->frame.value))
       return;
 
-   simple_mtx_lock(&frames->lock);
-   gpu_av_trace_begin_command(frames->trace, command);
-
-   for (struct gpu_av_timer *timer = timers; timer < timers + count; timer++) {
-      const uint64_t cycles = take_time(timer, info->clock_period ? info->clock_period : 1);
-      gpu_av_frames_add(frames, command, timer->table->shader->id.stage, cycles);
-      gpu_av_trace_add_stage(frames->trace, timer->table->shader, cycles);
+   for (uint32_t i = 0; i < count; i++) {
+      gpu_av_shader_ran_in(timers[i].table->shader, command);
+      gpu_av_shader_save(timers[i].table->shader);
    }
 
-   gpu_av_trace_end_command(frames->trace, command);
+   simple_mtx_lock(&frames->lock);
+   struct gpu_av_pass_row *row = gpu_av_passes_add_draws(frames->passes, command, timers, count);
+   gpu_av_trace_begin_command(frames->trace, command, timers, count);
+
+   for (struct gpu_av_timer *timer = timers; timer < timers + count; timer++) {
+      struct gpu_av_shader *shader = timer->table->shader;
+      const uint64_t cycles = take_time(timer, info->clock_period ? info->clock_period : 1);
+      gpu_av_frames_add(frames, command, shader->id.stage, cycles);
+      gpu_av_pass_row_add_time(row, shader->id.stage, cycles);
+      gpu_av_trace_add_stage(frames->trace, shader, cycles);
+      if (timer->heat)
+         gpu_av_heat_add_command(timer->heat, command);
+   }
+
+   gpu_av_trace_end_command(frames->trace);
+   const bool wakes = frames->passes && !frames->has_news;
+   frames->has_news |= wakes;
    simple_mtx_unlock(&frames->lock);
+
+   if (wakes)
+      gpu_av_process_wake();
 }

@@ -3,12 +3,12 @@
 #ifndef GPU_AV_PROFILER_H
 #define GPU_AV_PROFILER_H
 
-/* What an API's front end does so that time is reported by shader, line, frame
- * and label, and on the timeline.
+/* What an API's front end does so that time is reported by shader, line, frame,
+ * label, pass and command, and on the timeline.
  *
- *    recording:   give each shader a timer, and new ones as often as
- *                 gpu_av_profile_detail() asks
- *    submitting:  gpu_av_ledger_set_timed(ledger, gpu_av_frame_is_profiled(...))
+ *    recording:   give the shaders that run together a timer each, and new ones as
+ *                 often as gpu_av_profile_detail() asks
+ *    submitting:  gpu_av_backlog_set_timed(backlog, gpu_av_frame_is_profiled(...))
  *    finished:    gpu_av_report_time(), in the order of the commands, and before
  *                 their faults are decoded
  *    presenting:  gpu_av_end_frame(), and gpu_av_frames_finished() once all of the
@@ -25,18 +25,20 @@
 extern "C" {
 #endif
 
-/** Which commands may share a shader's timer. */
+/** Which of the commands that run the same shaders may share timers. */
 enum gpu_av_detail {
    /** All in one frame. */
-   GPU_AV_BY_SHADER,
-   /** Those under the same labels. */
-   GPU_AV_BY_LABEL,
+   GPU_AV_BY_PIPELINE,
+   /** Those with the same name, labels and render pass. */
+   GPU_AV_BY_PASS,
    /** None. */
    GPU_AV_BY_COMMAND,
 };
 
-/** The least that the outputs need.  presents says whether there can be frames. */
-enum gpu_av_detail gpu_av_profile_detail(const struct gpu_av_options *options, bool presents);
+/** The least that the outputs need. */
+enum gpu_av_detail gpu_av_profile_detail(const struct gpu_av_options *options);
+
+struct gpu_av_heat;
 
 /** The host's end of what a struct gpu_av_timer_entry points to. */
 struct gpu_av_timer {
@@ -46,6 +48,8 @@ struct gpu_av_timer {
    uint64_t draws;
    /** The shards only ever grow: this much of them has been reported. */
    uint64_t cycles_read, invocations_read;
+   /** The picture that the shader adds to, or NULL. */
+   struct gpu_av_heat *heat;
 };
 
 /** The bytes of hidden memory that a timer needs for a shader that has been expanded. */
@@ -58,8 +62,7 @@ void gpu_av_timer_init(struct gpu_av_timer *timer, const struct gpu_av_site_tabl
 /**
  * Takes what is new in the timers of a command that has run, or of several that
  * share them.  A command without a frame is in frame 0, and one in a frame that is
- * not profiled is ignored.  Only the labels and the frame matter below
- * GPU_AV_BY_COMMAND.  The caller keeps other readers of the timers out.
+ * not profiled is ignored.  The caller keeps other readers of the timers out.
  */
 void gpu_av_report_time(struct gpu_av_session *session, const struct gpu_av_command *command,
                         struct gpu_av_timer *timers, uint32_t count);

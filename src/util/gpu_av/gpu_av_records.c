@@ -6,7 +6,6 @@
 #include "util/ralloc.h"
 #include "gpu_av_frames.h"
 #include "gpu_av_json.h"
-#include "gpu_av_lines.h"
 #include "gpu_av_output.h"
 
 static void
@@ -236,67 +235,6 @@ gpu_av_write_print_record(const struct gpu_av_origin *origin,
    add_unless_zero(&json, "line", location->line);
    add_invocation(&json, origin);
    gpu_av_json_string(&json, "text", text);
-   gpu_av_json_end(&json);
-}
-
-static void
-add_sources(struct gpu_av_json *json, struct gpu_av_shader *shader)
-{
-   unsigned count, added = 0;
-   const char *const *files = gpu_av_shader_files(shader, &count);
-
-   for (unsigned i = 0; i < count; i++) {
-      char *text = gpu_av_shader_file_text(shader, i, NULL);
-      if (text && !added++)
-         gpu_av_json_open(json, "sources", '{');
-      gpu_av_json_string(json, files[i], text);
-      ralloc_free(text);
-   }
-   if (added)
-      gpu_av_json_close(json, '}');
-}
-
-void
-gpu_av_write_time_record(const struct gpu_av_session_info *info, struct gpu_av_shader *shader,
-                         const struct gpu_av_time *time, bool with_sources)
-{
-   struct gpu_av_json json;
-   if (!gpu_av_json_begin(&json, "time"))
-      return;
-
-   gpu_av_json_string(&json, "api", info->api);
-   gpu_av_add_shader_fields(&json, shader, NULL);
-   gpu_av_json_uint(&json, "cycles", time->cycles);
-   gpu_av_json_string(&json, "unit", info->clock_unit);
-   gpu_av_json_uint(&json, "invocations", time->invocations);
-   gpu_av_json_uint(&json, "draws", time->draws);
-   gpu_av_json_bool(&json, "with_checks", info->options->checks != 0);
-   add_name(&json, "file", gpu_av_shader_main_file(shader));
-   if (with_sources)
-      add_sources(&json, shader);
-   gpu_av_json_end(&json);
-}
-
-void
-gpu_av_write_line_record(const struct gpu_av_session_info *info, const struct gpu_av_line *line)
-{
-   struct gpu_av_json json;
-   if (!gpu_av_json_begin(&json, "line"))
-      return;
-
-   gpu_av_json_string(&json, "api", info->api);
-   gpu_av_add_shader_fields(&json, line->shader, NULL);
-   if (line->location.line) {
-      add_name(&json, "file", line->location.file);
-      gpu_av_json_uint(&json, "line", line->location.line);
-      gpu_av_json_string(&json, "source", line->location.source);
-   } else {
-      gpu_av_json_uint(&json, "spirv_offset", line->spirv_offset);
-   }
-   gpu_av_json_uint(&json, "cycles", line->cycles);
-   gpu_av_json_uint(&json, "uncertainty", line->uncertainty);
-   gpu_av_json_string(&json, "unit", info->clock_unit);
-   gpu_av_json_uint(&json, "hits", line->hits);
    gpu_av_json_end(&json);
 }
 

@@ -12,7 +12,7 @@
 #include "util/ralloc.h"
 #include "util/u_atomic.h"
 #include "gpu_av_glsl.h"
-#include "gpu_av_sites.h"
+#include "gpu_av_lines.h"
 
 struct gpu_av_registry *
 gpu_av_registry_create(const struct gpu_av_options *options)
@@ -133,6 +133,8 @@ gpu_av_shader_add_table(struct gpu_av_site_table *table)
       ralloc_steal(shader, kept = table);
    }
    simple_mtx_unlock(&shader->registry->lock);
+
+   gpu_av_declare_lines(kept);
    return kept;
 }
 

@@ -62,10 +62,14 @@ struct gpu_av_shader {
    /** Of struct gpu_av_site_table *, while it has references. */
    struct util_dynarray tables;
    const char *name;
+   /** Those that it first ran under, joined.  May be NULL. */
+   const char *labels;
    bool instrumented, skipped, filtered_out;
    uint32_t site_count;
-   struct gpu_av_time time;
-   /** Of struct gpu_av_line_time, by SPIR-V offset.  May be NULL. */
+   /** In all, and as far as progress records have told. */
+   struct gpu_av_time time, time_told;
+   bool has_progress;
+   /** The sums of each table's line counters.  May be NULL. */
    struct hash_table_u64 *lines;
 };
 

@@ -14,6 +14,7 @@
 #include <inttypes.h>
 
 #include "util/ralloc.h"
+#include "gpu_av_names.h"
 #include "gpu_av_output.h"
 #include "gpu_av_span.h"
 
@@ -30,9 +31,7 @@ gpu_av_put_shader(FILE *out, struct gpu_av_shader *shader, const char *name)
    fprintf(out, "%s shader %s", gpu_av_stage_name(id->stage), shader->module->hash_text);
 
    if (!gpu_av_named(name))
-      name = gpu_av_shader_name(shader);
-   if (!name && (name = gpu_av_shader_main_file(shader)))
-      name = gpu_av_base_name(name);
+      name = gpu_av_shader_best_name(shader);
    if (gpu_av_named(name)) {
       fputs(" (", out);
       gpu_av_put(out, name);

@@ -62,6 +62,12 @@ finish(struct gpu_av_process_member *member, bool aborted)
    simple_mtx_unlock(&session->lock);
 }
 
+static bool
+tick(struct gpu_av_process_member *member)
+{
+   return gpu_av_write_progress(container_of(member, struct gpu_av_session, member));
+}
+
 struct gpu_av_session *
 gpu_av_session_create(const struct gpu_av_session_info *info)
 {
@@ -91,6 +97,7 @@ gpu_av_session_create(const struct gpu_av_session_info *info)
 
    session->member.info = &session->info;
    session->member.finish = finish;
+   session->member.tick = tick;
    gpu_av_process_join(&session->member);
    return session;
 }

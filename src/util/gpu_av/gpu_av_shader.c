@@ -111,14 +111,6 @@ gpu_av_shader_locate(struct gpu_av_shader *shader, uint32_t spirv_offset)
                      : (struct gpu_av_location){ 0 };
 }
 
-uint64_t
-gpu_av_shader_line_key(struct gpu_av_shader *shader, uint32_t spirv_offset)
-{
-   const struct gpu_av_location location = gpu_av_shader_locate(shader, spirv_offset);
-   const uint64_t file = location.file ? _mesa_hash_string(location.file) : 0;
-   return location.line ? file << 32 | location.line : 0;
-}
-
 bool
 gpu_av_shader_id_matches(const struct gpu_av_shader *shader, const char *glob)
 {
@@ -217,7 +209,7 @@ gpu_av_shader_add_time(struct gpu_av_shader *shader, uint64_t cycles, uint64_t i
 
    simple_mtx_lock(&shader->registry->lock);
    shader->module->has_run = true;
-   shader->module->keeps_source |= (options->flags & GPU_AV_LINES) || options->save_dir;
+   shader->module->keeps_source |= gpu_av_counts_lines(options) || options->save_dir;
    shader->time.cycles += cycles;
    shader->time.invocations += invocations;
    shader->time.draws += draws;

@@ -80,9 +80,6 @@ char *gpu_av_shader_describe(struct gpu_av_shader *shader, void *mem_ctx);
 /** Where the instruction at that byte offset of the SPIR-V came from. */
 struct gpu_av_location gpu_av_shader_locate(struct gpu_av_shader *shader, uint32_t spirv_offset);
 
-/** The same for all instructions of one source line, or 0 if the line is unknown. */
-uint64_t gpu_av_shader_line_key(struct gpu_av_shader *shader, uint32_t spirv_offset);
-
 /** Counts the shader and its sites in the summary, once however often it is compiled. */
 void gpu_av_shader_instrumented(struct gpu_av_shader *shader, uint32_t site_count);
 

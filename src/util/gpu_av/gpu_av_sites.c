@@ -4,7 +4,6 @@
 
 #include "util/blob.h"
 #include "util/ralloc.h"
-#include "gpu_av_layout.h"
 
 struct gpu_av_site_table *
 gpu_av_site_table_create(struct gpu_av_shader *shader, uint64_t key)
@@ -72,20 +71,41 @@ gpu_av_site_table_serialize(const struct gpu_av_site_table *table, struct blob *
       blob_write_bytes(blob, site->args, site->arg_count * sizeof(*site->args));
    }
 
+   blob_write_uint32(blob, table->lane_counters);
+   blob_write_uint32(blob, table->clock_counters);
    blob_write_uint32(blob, util_dynarray_num_elements(&table->lines, struct gpu_av_line_site));
    blob_write_bytes(blob, table->lines.data, table->lines.size);
 }
 
 static bool
+counters_exist(const struct gpu_av_site_table *table, const struct gpu_av_line_site *line)
+{
+   switch (line->kind) {
+   case GPU_AV_LINE_CALL:
+      return true;
+   case GPU_AV_LINE_TIME:
+      return MAX2(line->counter, line->detail) < table->clock_counters;
+   default:
+      return line->kind < GPU_AV_LINE_KIND_COUNT &&
+             (uint64_t)line->counter + (line->kind == GPU_AV_LINE_WORK) < table->lane_counters;
+   }
+}
+
+static bool
 read_lines(struct gpu_av_site_table *table, struct blob_reader *blob)
 {
+   table->lane_counters = blob_read_uint32(blob);
+   table->clock_counters = blob_read_uint32(blob);
+   if ((uint64_t)table->lane_counters + table->clock_counters > GPU_AV_MAX_LINE_COUNTERS)
+      return false;
+
+   uint32_t calls = 0;
    for (uint32_t left = blob_read_uint32(blob); left; left--) {
       struct gpu_av_line_site line = { 0 };
       blob_copy_bytes(blob, &line, sizeof(line));
-      if (blob->overrun || line.counter >= GPU_AV_MAX_LINE_COUNTERS ||
-          line.counter < gpu_av_site_table_line_counters(table) ||
-          line.counter < (uint64_t)line.run + GPU_AV_RUN_LINES)
+      if (blob->overrun || !counters_exist(table, &line) || line.call > calls)
          return false;
+      calls += line.kind == GPU_AV_LINE_CALL;
 
       struct gpu_av_line_site *row = util_dynarray_grow(&table->lines, struct gpu_av_line_site, 1);
       if (!row)

@@ -9,6 +9,7 @@
 
 #include "util/u_dynarray.h"
 #include "gpu_av_finding.h"
+#include "gpu_av_layout.h"
 #include "gpu_av_printf.h"
 #include "gpu_av_rules.h"
 
@@ -93,14 +94,41 @@ struct gpu_av_site {
    uint32_t arg_count;
 };
 
-/** One source line in one run of instructions.  gpu_av_layout.h describes the counters. */
+enum gpu_av_count {
+   GPU_AV_INSTRUCTIONS,
+   GPU_AV_SAMPLES,
+   GPU_AV_LOADS,
+   GPU_AV_STORES,
+   GPU_AV_ATOMICS,
+   GPU_AV_COUNT_KINDS,
+};
+
+/** Each kind says what the counter and the detail are.  gpu_av_layout.h describes counters. */
+enum gpu_av_line_kind {
+   /** An inlined call.  These come first, and are numbered from 1. */
+   GPU_AV_LINE_CALL,
+   /** The line's hits; whether it is so slight that it needs no instruction. */
+   GPU_AV_LINE_HIT,
+   /** How often a branch took an arm; a number by which its arms are sorted. */
+   GPU_AV_LINE_ARM,
+   /** The invocations that did the work, followed by their subgroups' lanes. */
+   GPU_AV_LINE_WORK,
+   /** Among the clock's counters, the line's ticks; its run's own counter. */
+   GPU_AV_LINE_TIME,
+   GPU_AV_LINE_KIND_COUNT,
+};
+
+/** What one counter means for one source line. */
 struct gpu_av_line_site {
+   /** enum gpu_av_line_kind */
+   uint32_t kind;
    /** Of one of the line's instructions. */
    uint32_t spirv_offset;
-   /** The run's first counter, and the line's own. */
-   uint32_t run, counter;
-   /** How often in one pass through the run the line is measured, and is executed. */
-   uint32_t readings, hits;
+   /** The call that the line is in, or 0 in the entry point. */
+   uint32_t call;
+   uint32_t counter, detail;
+   /** In one pass through its code: how often it is measured, or what it executes. */
+   uint32_t readings, work[GPU_AV_COUNT_KINDS];
 };
 
 /**
@@ -125,8 +153,9 @@ struct gpu_av_site_table {
     */
    bool asks_length;
 
-   /** struct gpu_av_line_site, in the order of their counters. */
+   /** struct gpu_av_line_site */
    struct util_dynarray lines;
+   uint32_t lane_counters, clock_counters;
 };
 
 struct gpu_av_site_table *gpu_av_site_table_create(struct gpu_av_shader *shader, uint64_t key);
@@ -155,12 +184,11 @@ gpu_av_site_table_get(const struct gpu_av_site_table *table, uint32_t row)
              : NULL;
 }
 
+/** How many 64-bit words follow the shards of the table's timers. */
 static inline uint32_t
 gpu_av_site_table_line_counters(const struct gpu_av_site_table *table)
 {
-   return table->lines.size
-             ? util_dynarray_top_ptr(&table->lines, struct gpu_av_line_site)->counter + 1
-             : 0;
+   return GPU_AV_TIMER_SHARDS * gpu_av_bank_words(table->lane_counters) + table->clock_counters;
 }
 
 /** How many words a print's arguments take. */

@@ -22,6 +22,10 @@
 
 #define DEBUG_OP(name) NonSemanticShaderDebugInfo100Debug##name
 #define NOT_DEBUG_OP   UINT32_MAX
+#define OPENCL_SET     "OpenCL.DebugInfo.100"
+
+/* Bounds the work for a module whose scopes or calls form a cycle. */
+#define MAX_NESTING 64
 
 /* Lasts until the next span's offset. */
 struct span {
@@ -54,6 +58,8 @@ struct parser {
    struct hash_table_u64 *definitions;
    struct hash_table_u64 *files_by_id;
    struct hash_table_u64 *used_texts;
+   /* Each OpName by its target, and by their own ids what names and calls have come to. */
+   struct hash_table_u64 *names, *function_names, *calls;
    struct hash_table *files_by_key;
    struct gpu_av_line_index *lines;
    bool out_of_memory;
@@ -108,7 +114,7 @@ imports_debug_info(const uint32_t *w)
    static const char prefix[] = "NonSemantic.Shader.DebugInfo.";
    const char *name = string_operand(w, 2);
 
-   return name && (!strncmp(name, prefix, strlen(prefix)) || !strcmp(name, "OpenCL.DebugInfo.100"));
+   return name && (!strncmp(name, prefix, strlen(prefix)) || !strcmp(name, OPENCL_SET));
 }
 
 static bool
@@ -173,8 +179,11 @@ read_definitions(struct parser *p)
 
       if (opcode(w) == SpvOpString || (opcode(w) == SpvOpExtInstImport && imports_debug_info(w)))
          _mesa_hash_table_u64_insert(p->definitions, operand(w, 1), (void *)w);
+      else if (opcode(w) == SpvOpName)
+         _mesa_hash_table_u64_insert(p->names, operand(w, 1), (void *)w);
       else if (opcode(w) == SpvOpConstant || op == DEBUG_OP(Source) ||
-               op == DEBUG_OP(CompilationUnit))
+               op == DEBUG_OP(CompilationUnit) || op == DEBUG_OP(Function) ||
+               op == DEBUG_OP(LexicalBlock) || op == DEBUG_OP(InlinedAt))
          _mesa_hash_table_u64_insert(p->definitions, operand(w, 2), (void *)w);
    }
 }
@@ -329,36 +338,124 @@ read_texts(struct parser *p, const struct file *main_file, bool of_main)
    }
 }
 
+static void
+set_line(struct parser *p, struct gpu_av_location *location, uint32_t file_id, uint32_t line)
+{
+   const struct file *file = get_file(p, file_id);
+   location->line = line;
+   if (file) {
+      location->file = file->name;
+      location->source = line ? gpu_av_line_index_find(p->lines, file->key, line) : NULL;
+   }
+}
+
+static uint32_t
+file_of_source(const struct parser *p, uint32_t id)
+{
+   return operand(debug_definition(p, id, DEBUG_OP(Source)), EXT_OPERANDS);
+}
+
+/* name may be NULL.  glslang appends the parameters' types to it. */
+static const char *
+function_name(struct parser *p, uint32_t id, const char *name)
+{
+   char *copy = name ? _mesa_hash_table_u64_search(p->function_names, id) : NULL;
+   if (copy || !name || !*name || *name == '(')
+      return copy;
+
+   copy = ralloc_strndup(p->spirv, name, strcspn(name, "("));
+   if (copy)
+      _mesa_hash_table_u64_insert(p->function_names, id, copy);
+   else
+      p->out_of_memory = true;
+   return copy;
+}
+
+/* The name of the DebugFunction that a scope is, or is in, or NULL. */
+static const char *
+function_of_scope(struct parser *p, uint32_t id)
+{
+   for (unsigned depth = 0; depth < MAX_NESTING; depth++) {
+      const uint32_t *block = debug_definition(p, id, DEBUG_OP(LexicalBlock));
+      if (!block)
+         break;
+      id = operand(block, EXT_OPERANDS + 3);
+   }
+
+   const uint32_t name = operand(debug_definition(p, id, DEBUG_OP(Function)), EXT_OPERANDS);
+   return function_name(p, id, string_operand(definition(p, name, SpvOpString), 2));
+}
+
+/* Where a DebugInlinedAt says that the call was, or NULL. */
+static const struct gpu_av_location *
+get_call(struct parser *p, uint32_t id, unsigned depth)
+{
+   const uint32_t *w = debug_definition(p, id, DEBUG_OP(InlinedAt));
+   struct gpu_av_location *call = w ? _mesa_hash_table_u64_search(p->calls, id) : NULL;
+   if (call || !w || depth == MAX_NESTING)
+      return call;
+
+   const struct gpu_av_location *outer = get_call(p, operand(w, EXT_OPERANDS + 2), depth + 1);
+   unsigned callers = 0;
+   for (const struct gpu_av_location *each = outer; each; each = each->inlined_at)
+      callers++;
+
+   call = rzalloc(p->spirv, struct gpu_av_location);
+   if (!call) {
+      p->out_of_memory = true;
+      return NULL;
+   }
+
+   /* OpenCL's set has literals where the other has constants. */
+   const char *set = string_operand(definition(p, operand(w, 3), SpvOpExtInstImport), 2);
+   const uint32_t line = operand(w, EXT_OPERANDS), scope = operand(w, EXT_OPERANDS + 1);
+   const uint32_t *block = debug_definition(p, scope, DEBUG_OP(LexicalBlock));
+   const uint32_t source =
+      block ? operand(block, EXT_OPERANDS)
+            : operand(debug_definition(p, scope, DEBUG_OP(Function)), EXT_OPERANDS + 2);
+
+   set_line(p, call, file_of_source(p, source), strcmp(set, OPENCL_SET) ? constant(p, line) : line);
+   call->function = function_of_scope(p, scope);
+   call->inlined_at = callers < MAX_NESTING ? outer : NULL;
+   _mesa_hash_table_u64_insert(p->calls, id, call);
+   return call;
+}
+
+/* What is in force at an instruction.  Each may be NULL. */
+struct context {
+   /* An OpLine or a DebugLine, a DebugScope, and an OpFunction. */
+   const uint32_t *line, *scope, *function;
+};
+
 static struct gpu_av_location
-resolve(struct parser *p, const uint32_t *w)
+resolve(struct parser *p, struct context context)
 {
    struct gpu_av_location location = { 0 };
-   const struct file *file = NULL;
+   const uint32_t *w = context.line;
 
    if (w && opcode(w) == SpvOpLine) {
-      file = get_file(p, operand(w, 1));
-      location.line = operand(w, 2);
+      set_line(p, &location, operand(w, 1), operand(w, 2));
       location.column = operand(w, 3);
    } else if (w) {
-      const uint32_t *source = debug_definition(p, operand(w, EXT_OPERANDS), DEBUG_OP(Source));
-      file = get_file(p, operand(source, EXT_OPERANDS));
-      location.line = constant(p, operand(w, EXT_OPERANDS + 1));
+      set_line(p, &location, file_of_source(p, operand(w, EXT_OPERANDS)),
+               constant(p, operand(w, EXT_OPERANDS + 1)));
       location.column = constant(p, operand(w, EXT_OPERANDS + 3));
    }
 
-   if (file) {
-      location.file = file->name;
-      location.source =
-         location.line ? gpu_av_line_index_find(p->lines, file->key, location.line) : NULL;
+   location.inlined_at = get_call(p, operand(context.scope, EXT_OPERANDS + 1), 0);
+   location.function = function_of_scope(p, operand(context.scope, EXT_OPERANDS));
+   if (!location.function && context.function) {
+      const uint32_t id = operand(context.function, 2);
+      location.function =
+         function_name(p, id, string_operand(_mesa_hash_table_u64_search(p->names, id), 2));
    }
    return location;
 }
 
-/* From start on, instructions come from where line, an OpLine, a DebugLine or NULL, says. */
 static void
-add_span(struct parser *p, const uint32_t *start, const uint32_t *line)
+add_span(struct parser *p, const uint32_t *start, struct context context)
 {
-   const struct gpu_av_location location = resolve(p, line);
+   const struct gpu_av_location location = resolve(p, context);
    struct span *span = util_dynarray_grow(&p->spirv->spans, struct span, 1);
 
    if (span)
@@ -390,12 +487,13 @@ ends_line_scope(SpvOp op)
 }
 
 /* An OpLine and a DebugLine each last until the next of their kind, their kind's
- * NoLine or the block's end.  Where both apply, the later one is taken.
+ * NoLine or the block's end, as a DebugScope does.  Where both apply, the later one is taken.
  */
 static void
 read_lines(struct parser *p)
 {
-   const uint32_t *core = NULL, *debug = NULL, *current = NULL, *next = NULL;
+   const uint32_t *core = NULL, *debug = NULL, *next = NULL;
+   struct context context = { 0 }, current = { 0 };
 
    for (const uint32_t *w = p->words + HEADER_WORDS; fits(w, p->end); w += length(w)) {
       const uint32_t op = debug_op(p, w);
@@ -408,19 +506,23 @@ read_lines(struct parser *p)
          core = NULL;
       else if (op == DEBUG_OP(NoLine))
          debug = NULL;
+      else if (op == DEBUG_OP(Scope) || op == DEBUG_OP(NoScope))
+         context.scope = op == DEBUG_OP(Scope) ? w : NULL;
+      else if (opcode(w) == SpvOpFunction)
+         context.function = w;
 
-      const uint32_t *line = !debug || (core && core > debug) ? core : debug;
-      if (line != current)
-         add_span(p, w, line);
-      current = line;
+      context.line = !debug || (core && core > debug) ? core : debug;
+      if (memcmp(&context, &current, sizeof(context)) != 0)
+         add_span(p, w, context);
+      current = context;
       next = w + length(w);
 
       if (ends_line_scope(opcode(w)))
-         core = debug = NULL;
+         core = debug = context.scope = NULL;
    }
 
-   if (current)
-      add_span(p, next, NULL);
+   if (p->spirv->spans.size)
+      add_span(p, next, (struct context){ 0 });
 }
 
 static bool
@@ -431,7 +533,11 @@ parse(struct parser *p)
    p->used_texts = _mesa_hash_table_u64_create(p);
    p->files_by_key = _mesa_pointer_hash_table_create(p);
    p->lines = p->spirv->lines = gpu_av_line_index_create(p->spirv);
-   if (!p->definitions || !p->files_by_id || !p->used_texts || !p->files_by_key || !p->lines)
+   p->names = _mesa_hash_table_u64_create(p);
+   p->function_names = _mesa_hash_table_u64_create(p);
+   p->calls = _mesa_hash_table_u64_create(p);
+   if (!p->definitions || !p->files_by_id || !p->used_texts || !p->files_by_key || !p->lines ||
+       !p->names || !p->function_names || !p->calls)
       return false;
 
    read_definitions(p);
@@ -455,7 +561,7 @@ gpu_av_spirv_parse(void *mem_ctx, const uint32_t *words, size_t word_count)
    util_dynarray_init(&spirv->spans, spirv);
    util_dynarray_init(&spirv->files, spirv);
    util_dynarray_init(&spirv->keys, spirv);
-   if (!gpu_av_spirv_has_debug_info(words, word_count))
+   if (!is_module(words, word_count))
       return spirv;
 
    struct parser *p = ralloc(spirv, struct parser);

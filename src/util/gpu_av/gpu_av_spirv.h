@@ -22,11 +22,14 @@ struct gpu_av_location {
    uint32_t line, column;
    /** The line's text, without its line end. */
    const char *source;
+   const char *function;
+   /** If the module's own compiler has inlined the function, where it was called. */
+   const struct gpu_av_location *inlined_at;
 };
 
 struct gpu_av_spirv;
 
-/** Whether gpu_av_spirv_parse() could find anything.  Allocates nothing. */
+/** Whether gpu_av_spirv_parse() could find more than functions' names.  Allocates nothing. */
 bool gpu_av_spirv_has_debug_info(const uint32_t *words, size_t word_count);
 
 /** Returns a ralloc child of mem_ctx that does not refer to words, or NULL without memory. */

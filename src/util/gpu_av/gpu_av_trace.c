@@ -4,8 +4,9 @@
  *
  *    | frame 7                          |
  *    | label          | label           |
- *    | draw   | draw  | dispatch        |
- *    | vs | fs| vs |fs| cs              |
+ *    | render pass    | dispatch        |
+ *    | draw   | draw  | cs              |
+ *    | vs | fs| vs |fs|
  *
  * Its axis is shader time, with the stages laid end to end.  The host's time
  * would not do: shader time is a sum over subgroups that run side by side, and
@@ -24,6 +25,7 @@
 #include "util/u_dynarray.h"
 #include "gpu_av_files.h"
 #include "gpu_av_json.h"
+#include "gpu_av_names.h"
 #include "gpu_av_output.h"
 
 /** How many commands' places are remembered, for the findings that follow. */
@@ -33,15 +35,21 @@ struct place {
    uint64_t command, time;
 };
 
+struct slice {
+   const char *category;
+   const char *name;
+};
+
 struct gpu_av_trace {
    const struct gpu_av_session_info *info;
    uint32_t track;
    bool named;
    uint64_t now;
 
-   /** What is open: a frame, and a char * for each label. */
+   /** What is open: a frame, and in it a struct slice for each label and for the pass. */
    struct gpu_av_number frame;
-   struct util_dynarray labels;
+   struct util_dynarray slices;
+   char *command;
 
    /** The events that are about to be written.  out is NULL if they will not be. */
    struct gpu_av_json json;
@@ -60,7 +68,7 @@ gpu_av_trace_create(const struct gpu_av_session_info *info)
       trace->info = info;
       trace->process = getpid();
       trace->track = p_atomic_inc_return(&tracks);
-      util_dynarray_init(&trace->labels, trace);
+      util_dynarray_init(&trace->slices, trace);
    }
    return trace;
 }
@@ -134,18 +142,18 @@ write_events(struct gpu_av_trace *trace)
 }
 
 static uint32_t
-open_labels(const struct gpu_av_trace *trace)
+open_slices(const struct gpu_av_trace *trace)
 {
-   return util_dynarray_num_elements(&trace->labels, char *);
+   return util_dynarray_num_elements(&trace->slices, struct slice);
 }
 
 static void
-end_labels(struct gpu_av_trace *trace, uint32_t kept)
+end_slices(struct gpu_av_trace *trace, uint32_t kept)
 {
-   while (open_labels(trace) > kept) {
-      char *name = util_dynarray_pop(&trace->labels, char *);
-      add_edge(trace, 'E', "label", name);
-      ralloc_free(name);
+   while (open_slices(trace) > kept) {
+      const struct slice slice = util_dynarray_pop(&trace->slices, struct slice);
+      add_edge(trace, 'E', slice.category, slice.name);
+      ralloc_free((char *)slice.name);
    }
 }
 
@@ -155,29 +163,47 @@ enter_frame(struct gpu_av_trace *trace, struct gpu_av_number frame)
    if (frame.set == trace->frame.set && frame.value == trace->frame.value)
       return;
 
-   end_labels(trace, 0);
+   end_slices(trace, 0);
    add_frame_edge(trace, 'E');
    trace->frame = frame;
    add_frame_edge(trace, 'B');
 }
 
-static void
-enter_labels(struct gpu_av_trace *trace, const struct gpu_av_command *command)
+/** Labels may begin and end within a pass, so the pass goes inside them all. */
+static struct slice
+slice_around(const struct gpu_av_command *command, uint32_t depth)
 {
-   uint32_t kept = 0;
-   while (kept < MIN2(open_labels(trace), command->label_count) &&
-          !strcmp(*util_dynarray_element(&trace->labels, char *, kept), command->labels[kept]))
-      kept++;
-   end_labels(trace, kept);
+   return depth < command->label_count ? (struct slice){ "label", command->labels[depth] }
+                                       : (struct slice){ "pass", command->pass };
+}
 
-   for (uint32_t i = kept; i < command->label_count; i++) {
-      char *name = ralloc_strdup(trace, command->labels[i]);
-      char **slot = name ? util_dynarray_grow(&trace->labels, char *, 1) : NULL;
+static bool
+same_slice(struct slice a, struct slice b)
+{
+   return !strcmp(a.category, b.category) && !strcmp(a.name, b.name);
+}
+
+static void
+enter_slices(struct gpu_av_trace *trace, const struct gpu_av_command *command)
+{
+   const uint32_t count = command->label_count + (command->pass != NULL);
+   const struct slice *open = util_dynarray_begin(&trace->slices);
+
+   uint32_t kept = 0;
+   while (kept < MIN2(open_slices(trace), count) &&
+          same_slice(open[kept], slice_around(command, kept)))
+      kept++;
+   end_slices(trace, kept);
+
+   for (uint32_t i = kept; i < count; i++) {
+      struct slice slice = slice_around(command, i);
+      slice.name = ralloc_strdup(trace, slice.name);
+      struct slice *slot = slice.name ? util_dynarray_grow(&trace->slices, struct slice, 1) : NULL;
       if (!slot)
          return;
 
-      *slot = name;
-      add_edge(trace, 'B', "label", name);
+      *slot = slice;
+      add_edge(trace, 'B', slice.category, slice.name);
    }
 }
 
@@ -185,7 +211,7 @@ void
 gpu_av_trace_destroy(struct gpu_av_trace *trace)
 {
    if (begin_events(trace)) {
-      end_labels(trace, 0);
+      end_slices(trace, 0);
       enter_frame(trace, (struct gpu_av_number){ 0 });
       write_events(trace);
    }
@@ -201,7 +227,8 @@ command_key(const struct gpu_av_command *command)
 }
 
 void
-gpu_av_trace_begin_command(struct gpu_av_trace *trace, const struct gpu_av_command *command)
+gpu_av_trace_begin_command(struct gpu_av_trace *trace, const struct gpu_av_command *command,
+                           const struct gpu_av_timer *timers, uint32_t count)
 {
    if (!begin_events(trace))
       return;
@@ -210,8 +237,13 @@ gpu_av_trace_begin_command(struct gpu_av_trace *trace, const struct gpu_av_comma
    trace->places[key % PLACES] = (struct place){ key, trace->now };
 
    enter_frame(trace, command->frame);
-   enter_labels(trace, command);
-   gpu_av_add_command_fields(open_event(trace, 'B', trace->now, "command", command->name), command);
+   enter_slices(trace, command);
+
+   trace->command = gpu_av_pipeline_name(trace, command, timers, count);
+   if (trace->command && command->name)
+      ralloc_asprintf_append(&trace->command, " (%s)", command->name);
+   gpu_av_add_command_fields(open_event(trace, 'B', trace->now, "command", trace->command),
+                             command);
    close_event(trace);
 }
 
@@ -221,22 +253,26 @@ gpu_av_trace_add_stage(struct gpu_av_trace *trace, struct gpu_av_shader *shader,
    if (!trace || !trace->json.out)
       return;
 
-   const char *stage = gpu_av_stage_name(shader->id.stage);
-   struct gpu_av_json *json = open_event(trace, 'B', trace->now, "stage", stage);
+   const char *known_as = gpu_av_shader_best_name(shader);
+   char *name = ralloc_asprintf(NULL, "%s (%s)", known_as ? known_as : shader->module->hash_text,
+                                gpu_av_stage_name(shader->id.stage));
+   struct gpu_av_json *json = open_event(trace, 'B', trace->now, "stage", name);
    gpu_av_add_shader_fields(json, shader, NULL);
    gpu_av_json_string(json, "file", gpu_av_shader_main_file(shader));
    close_event(trace);
 
    /* Readers disagree on where a slice without a length belongs. */
    trace->now += MAX2(cycles, 1);
-   add_edge(trace, 'E', "stage", stage);
+   add_edge(trace, 'E', "stage", name);
+   ralloc_free(name);
 }
 
 void
-gpu_av_trace_end_command(struct gpu_av_trace *trace, const struct gpu_av_command *command)
+gpu_av_trace_end_command(struct gpu_av_trace *trace)
 {
    if (trace && trace->json.out) {
-      add_edge(trace, 'E', "command", command->name);
+      add_edge(trace, 'E', "command", trace->command);
+      ralloc_free(trace->command);
       write_events(trace);
    }
 }

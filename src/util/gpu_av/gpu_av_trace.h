@@ -10,6 +10,7 @@
 #include "gpu_av_session.h"
 
 struct gpu_av_report;
+struct gpu_av_timer;
 struct gpu_av_trace;
 
 /** Returns a ralloc context, or NULL without memory. */
@@ -19,10 +20,11 @@ struct gpu_av_trace *gpu_av_trace_create(const struct gpu_av_session_info *info)
 void gpu_av_trace_destroy(struct gpu_av_trace *trace);
 
 /** Between the first and the last come only the command's stages. */
-void gpu_av_trace_begin_command(struct gpu_av_trace *trace, const struct gpu_av_command *command);
+void gpu_av_trace_begin_command(struct gpu_av_trace *trace, const struct gpu_av_command *command,
+                                const struct gpu_av_timer *timers, uint32_t count);
 void gpu_av_trace_add_stage(struct gpu_av_trace *trace, struct gpu_av_shader *shader,
                             uint64_t cycles);
-void gpu_av_trace_end_command(struct gpu_av_trace *trace, const struct gpu_av_command *command);
+void gpu_av_trace_end_command(struct gpu_av_trace *trace);
 
 void gpu_av_trace_end_frame(struct gpu_av_trace *trace, uint32_t frame, uint64_t wall_ns);
 

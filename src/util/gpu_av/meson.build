@@ -28,17 +28,22 @@ files_libgpu_av = files(
   'gpu_av_frames.c',
   'gpu_av_glob.c',
   'gpu_av_glsl.c',
+  'gpu_av_heat.c',
   'gpu_av_io.c',
   'gpu_av_json.c',
   'gpu_av_ledger.c',
   'gpu_av_line_index.c',
+  'gpu_av_line_records.c',
   'gpu_av_lines.c',
   'gpu_av_log.c',
+  'gpu_av_names.c',
   'gpu_av_options.c',
+  'gpu_av_passes.c',
   'gpu_av_printf.c',
   'gpu_av_process.c',
   'gpu_av_profile.c',
   'gpu_av_profiler.c',
+  'gpu_av_progress.c',
   'gpu_av_range_tree.c',
   'gpu_av_records.c',
   'gpu_av_registry.c',
@@ -59,12 +64,13 @@ files_libgpu_av = files(
 idep_gpu_av = declare_dependency(dependencies : idep_mesautil)
 
 if with_gpu_av
+  assert(dep_zlib.found(), 'gpu-av needs zlib')
   _libgpu_av = static_library(
     'gpu_av',
     files_libgpu_av,
     include_directories : inc_gpu_av,
     c_args : gpu_av_c_args,
-    dependencies : [idep_mesautil, dep_dl],
+    dependencies : [idep_mesautil, dep_dl, dep_zlib],
     gnu_symbol_visibility : 'hidden',
     build_by_default : false,
   )

@@ -21,6 +21,7 @@ DrawKind = Literal["plain", "indexed", "mesh"]
 
 _FIRST_PLANE = 0x10
 _SPARSE_RESIDENCY = 0x3
+_SUSPENDING = 0x2
 _PREPROCESS_BUFFER = {"size": 65536, "usage": 0x80000000}
 _STATISTICS = {"vertices": 0x1, "primitives": 0x2, "fragments": 0x80, "invocations": 0x400}
 
@@ -298,14 +299,14 @@ class Gpu(Device):
             self.release(submitted)
 
     @contextmanager
-    def frame(self) -> Iterator[None]:
+    def frame(self, **boundary: bool) -> Iterator[None]:
         """Present after the block, without waiting for its work.  Needs the feature swapchain."""
         if not self.expect.executes:
             raise Skip("nothing can be presented")
         with self._aside() as cb:
             self.send("acquire", cb=cb)
         yield
-        self.send("present")
+        self.send("present", **boundary)
 
     def record_again(self, cb: int, reset_pool: bool = False) -> None:
         if reset_pool:
@@ -444,18 +445,19 @@ class Gpu(Device):
         }
 
     @contextmanager
-    def one_pass(self, secondaries: bool = False) -> Iterator[None]:
+    def one_pass(self, secondaries: bool = False, flags: int = 0) -> Iterator[None]:
         """Put the block's draws in one render pass.  Otherwise each has its own."""
         if self._now.in_pass:
             yield
             return
         arguments = self._pass_arguments(self._current_target())
-        self._record("begin_pass", secondaries=secondaries, **arguments)
+        self._record("begin_pass", secondaries=secondaries, flags=flags, **arguments)
         self._now.in_pass = True
         yield
         self._now.in_pass = False
         self._record("end_pass", **arguments)
-        self.barrier(self._masks)
+        if not flags & _SUSPENDING:
+            self.barrier(self._masks)
 
     def vertices(self, buffer: Buffer, binding: int = 0, offset: int = 0, size: int = 0) -> None:
         self._record("bind_vertices", buffer=buffer.id, binding=binding, offset=offset, size=size)

@@ -312,6 +312,8 @@ static void
 begin_pass(const struct call *c)
 {
    const VkRect2D area = { .extent = { arg(c, "side"), arg(c, "side") } };
+   const VkRenderingFlags contents =
+      arg(c, "secondaries") ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0;
 
    if (arg(c, "render_pass")) {
       const VkRenderPassBeginInfo info = {
@@ -334,7 +336,7 @@ begin_pass(const struct call *c)
    }
    const VkRenderingInfo info = {
       .sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
-      .flags = arg(c, "secondaries") ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0,
+      .flags = contents | arg(c, "flags"),
       .renderArea = area,
       .layerCount = 1,
       .colorAttachmentCount = 1,

@@ -67,6 +67,8 @@ static const struct extension_feature {
            DEVICE_GENERATED_COMMANDS_FEATURES_EXT, DeviceGeneratedCommandsFeaturesEXT),
    FEATURE(internallySynchronizedQueues, KHR_internally_synchronized_queues,
            INTERNALLY_SYNCHRONIZED_QUEUES_FEATURES_KHR, InternallySynchronizedQueuesFeaturesKHR),
+   FEATURE(frameBoundary, EXT_frame_boundary, FRAME_BOUNDARY_FEATURES_EXT,
+           FrameBoundaryFeaturesEXT),
    FEATURE(graphicsPipelineLibrary, EXT_graphics_pipeline_library,
            GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, GraphicsPipelineLibraryFeaturesEXT),
    FEATURE(maintenance5, KHR_maintenance5, MAINTENANCE_5_FEATURES_KHR, Maintenance5FeaturesKHR),

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Presents to a headless surface, so that a test has frames. */
+/* Presents to a headless surface and marks frames' ends, so that a test has frames. */
 
 #include "player.h"
 
@@ -125,11 +125,58 @@ create_swapchain_image(const struct call *c)
    CHECK(vkBindImageMemory2(c->dev, 1, &bind));
 }
 
+static VkFrameBoundaryEXT
+boundary(const struct call *c)
+{
+   return (VkFrameBoundaryEXT){
+      .sType = VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT,
+      .flags = arg(c, "ends") ? VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT : 0,
+   };
+}
+
+/* Submits the command buffer twice in one call, the first time with a boundary. */
+static void
+submit_around_boundary(const struct call *c)
+{
+   const VkFrameBoundaryEXT mark = boundary(c);
+   const VkCommandBufferSubmitInfo commands = {
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+      .commandBuffer = c->cb,
+   };
+   VkSubmitInfo old[2];
+   VkSubmitInfo2 new[2];
+
+   for (unsigned i = 0; i < 2; i++) {
+      old[i] = (VkSubmitInfo){ VK_STRUCTURE_TYPE_SUBMIT_INFO, i ? NULL : &mark,
+                               .commandBufferCount = 1, .pCommandBuffers = &c->cb };
+      new[i] = (VkSubmitInfo2){ VK_STRUCTURE_TYPE_SUBMIT_INFO_2, i ? NULL : &mark,
+                                .commandBufferInfoCount = 1, .pCommandBufferInfos = &commands };
+   }
+   CHECK(arg(c, "second_version") ? vkQueueSubmit2(c->device->queue, 2, new, VK_NULL_HANDLE)
+                                  : vkQueueSubmit(c->device->queue, 2, old, VK_NULL_HANDLE));
+   CHECK(vkQueueWaitIdle(c->device->queue));
+}
+
+/* A submission or a sparse binding that has nothing but a boundary. */
+static void
+mark_boundary(const struct call *c)
+{
+   const VkFrameBoundaryEXT mark = boundary(c);
+   const VkBindSparseInfo bind = { .sType = VK_STRUCTURE_TYPE_BIND_SPARSE_INFO, .pNext = &mark };
+   const VkSubmitInfo submit = { .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .pNext = &mark };
+
+   CHECK(arg(c, "sparse") ? vkQueueBindSparse(c->device->queue, 1, &bind, VK_NULL_HANDLE)
+                          : vkQueueSubmit(c->device->queue, 1, &submit, VK_NULL_HANDLE));
+   CHECK(vkQueueWaitIdle(c->device->queue));
+}
+
 static void
 present(const struct call *c)
 {
+   const VkFrameBoundaryEXT mark = boundary(c);
    const VkPresentInfoKHR info = {
       .sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+      .pNext = arg(c, "marked") ? &mark : NULL,
       .swapchainCount = 1,
       .pSwapchains = &c->device->swapchain,
       .pImageIndices = &c->device->acquired,
@@ -142,6 +189,8 @@ present(const struct call *c)
 const struct verb present_verbs[] = {
    { "acquire", acquire },
    { "present", present },
+   { "boundary", mark_boundary },
+   { "submit_around_boundary", submit_around_boundary },
    { "swapchain_image", create_swapchain_image },
    { "destroy_swapchain", destroy_swapchain },
    { NULL, NULL },

@@ -57,7 +57,7 @@ name_object(const struct call *c, const struct object *object)
       .objectHandle = object->handle,
       .pObjectName = arg_string(c, "name"),
    };
-   if (*info.pObjectName)
+   if (*info.pObjectName || !strcmp(c->verb, "name"))
       CHECK(PROC(c, vkSetDebugUtilsObjectNameEXT)(c->dev, &info));
 }
 

@@ -30,6 +30,9 @@ struct gl_shader_program;
 #define gl_gpu_av_on(consts)   (HAVE_GPU_AV && unlikely((consts)->GpuAv != NULL))
 #define gl_gpu_av_has(program) (HAVE_GPU_AV && unlikely((program)->gpu_av != NULL))
 
+/** Whether the front end leaves the signs of nir_gpu_av_probes.h. */
+#define gl_gpu_av_wants_signs() (HAVE_GPU_AV && unlikely(gpu_av_counts_lines(gpu_av_options_get())))
+
 /** Needs inlined functions and lowered copies. */
 void gl_gpu_av_mark(const struct gl_constants *consts, struct gl_shader_program *shader_program,
                     struct gl_program *program);

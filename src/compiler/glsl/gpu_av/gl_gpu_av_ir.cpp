@@ -3,7 +3,6 @@
 #include "gl_gpu_av_ir.h"
 
 #include "compiler/nir/nir_builder.h"
-#include "ast.h"
 #include "ir.h"
 #include "ir_builder.h"
 
@@ -104,69 +103,12 @@ gl_gpu_av_note_component_store(ir_exec_list *instructions, const ir_dereference_
    instructions->push_tail(ir_builder::assign(unused, insertion));
 }
 
-/* The builder copies the position of the instruction before its cursor. */
-void
-gl_gpu_av_set_position(nir_builder *b, const ir_rvalue *value)
-{
-   if (!value->origin || !value->origin->location.first_line)
-      return;
-
-   nir_instr_debug_info *info = nir_instr_get_debug_info(&nir_nop(b)->instr);
-   const char *path = value->origin->location.path;
-
-   /* Nested expressions may start at one place, but then they end at different ones. */
-   const auto &place = value->origin->location;
-   info->line = place.first_line;
-   info->column = 1 + place.first_column + (place.last_column << 12) + (place.last_line << 24);
-   if (!path || !info->filename || strcmp(path, info->filename) != 0)
-      info->filename = ralloc_strdup(b->shader, path);
-}
-
 void
 gl_gpu_av_begin_expression(nir_builder *b, const ir_expression *expression, nir_def **operands)
 {
-   /* A built-in function or a "+=" has no place of its own.  It is a new site on the same line. */
-   bool takes_argument = false;
-   for (unsigned i = 0; i < expression->num_operands; i++)
-      takes_argument |= expression->operands[i]->origin != NULL;
-
-   if (expression->origin)
-      gl_gpu_av_set_position(b, expression);
-   else if (takes_argument)
-      nir_instr_get_debug_info(&nir_nop(b)->instr)->column += 1u << 28;
-
    if (expression->operation == ir_binop_vector_extract) {
       gl_gpu_av_note_component(b, operands[0], operands[1], false);
    } else if (expression->operation == ir_triop_vector_insert) {
       gl_gpu_av_note_component(b, operands[0], operands[2], true);
-   }
-}
-
-void
-gl_gpu_av_end_shader(nir_shader *shader, const uint8_t *source_hash)
-{
-   nir_foreach_function_impl(impl, shader) {
-      const nir_instr_debug_info *last = NULL;
-
-      nir_foreach_block(block, impl) {
-         nir_foreach_instr(instr, block) {
-            nir_instr_debug_info *info = nir_instr_get_debug_info(instr);
-            if (!info->line && last) {
-               info->line = last->line;
-               info->column = last->column;
-               info->filename = last->filename;
-            }
-            info->spirv_offset = source_hash ? gl_gpu_av_source_tag(source_hash) : 0;
-            last = info;
-         }
-      }
-
-      nir_foreach_block(block, impl) {
-         nir_foreach_instr_safe(instr, block) {
-            if (instr->type == nir_instr_type_intrinsic &&
-                nir_instr_as_intrinsic(instr)->intrinsic == nir_intrinsic_nop)
-               nir_instr_remove(instr);
-         }
-      }
    }
 }

@@ -32,7 +32,8 @@ gl_gpu_av_guard_component(nir_builder *b, nir_def *value, nir_def *vector, nir_d
 static bool
 name_vector(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   if (intr->intrinsic != nir_intrinsic_gpu_av_marker || nir_src_as_deref(intr->src[0]))
+   if (intr->intrinsic != nir_intrinsic_gpu_av_marker || nir_src_as_deref(intr->src[0]) ||
+       nir_intrinsic_base(intr) < NIR_GPU_AV_COMPONENT_STORE)
       return false;
 
    nir_intrinsic_instr *load = nir_src_as_intrinsic(intr->src[0]);
@@ -124,6 +125,13 @@ gl_gpu_av_begin_program(const struct gl_constants *consts, struct gl_program *pr
 }
 
 void
+gl_gpu_av_unmark(nir_shader *nir)
+{
+   NIR_PASS(_, nir, nir_shader_intrinsics_pass, remove_marker, nir_metadata_control_flow, NULL);
+   nir->has_debug_info = false;
+}
+
+void
 gl_gpu_av_mark(const struct gl_constants *consts, struct gl_shader_program *shader_program,
                struct gl_program *program)
 {
@@ -136,8 +144,7 @@ gl_gpu_av_mark(const struct gl_constants *consts, struct gl_shader_program *shad
    }
 
    if (!program->gpu_av) {
-      NIR_PASS(_, nir, nir_shader_intrinsics_pass, remove_marker, nir_metadata_control_flow, NULL);
-      nir->has_debug_info = false;
+      gl_gpu_av_unmark(nir);
       return;
    }
 

@@ -62,6 +62,9 @@ struct gl_gpu_av_program *gl_gpu_av_create_program(struct gl_program *program,
 void gl_gpu_av_begin_program(const struct gl_constants *consts, struct gl_program *program,
                              struct gpu_av_shader *shader, const char *label);
 
+/** Removes what the front end has left in a shader that is not to be instrumented. */
+void gl_gpu_av_unmark(nir_shader *nir);
+
 /** The part of a uniform or storage block that an access, a marker or a guard is about, or NULL. */
 nir_deref_instr *gl_gpu_av_accessed_block(const nir_intrinsic_instr *intr);
 

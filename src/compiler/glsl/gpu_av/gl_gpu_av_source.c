@@ -6,6 +6,7 @@
  * of positions comes from the shader objects, which linking has not touched.
  */
 
+#include "compiler/nir/gpu_av/nir_gpu_av_probes.h"
 #include "main/glspirv.h"
 #include "main/shader_types.h"
 #include "util/gpu_av/gpu_av_glsl.h"
@@ -20,6 +21,7 @@ struct position {
 
    /* These are no part of the order. */
    uint32_t file, offset;
+   const char *function;
 };
 
 static struct position
@@ -66,12 +68,15 @@ static void
 collect_positions(const struct gl_shader *object, uint32_t file, struct util_dynarray *positions)
 {
    nir_foreach_function_impl(impl, object->nir) {
+      /* The linker has main() call the function that initializes global variables. */
+      const bool is_global = impl->function->is_tmp_globals_wrapper;
       struct position last = { 0 };
 
       nir_foreach_block(block, impl) {
          nir_foreach_instr(instr, block) {
             struct position position = position_of(instr);
             position.file = file;
+            position.function = is_global ? "main" : impl->function->name;
             if (position.line && compare_positions(&position, &last))
                util_dynarray_append(positions, position);
             last = position;
@@ -126,6 +131,10 @@ add_positions(struct util_dynarray *module, struct util_dynarray *positions)
                             : gpu_av_glsl_add_file(module, position.path, NULL);
       }
 
+      if ((!kept || strcmp(all[kept - 1].function, position.function) != 0) &&
+          !gpu_av_glsl_add_function(module, position.function))
+         return false;
+
       /* The preprocessor squeezes blanks, so a column only tells sites apart. */
       position.offset = gpu_av_glsl_add_position(module, position.file, position.line);
       if (!position.offset)
@@ -177,12 +186,16 @@ number_instrs(nir_shader *nir, const struct util_dynarray *positions)
             count ? bsearch(&key, positions->data, count, sizeof(key), compare_positions) : NULL;
          last = found ? found : last;
          instr->index = last ? last->offset : 0;
+         instr->pass_flags = found != NULL;
       }
    }
 
    nir_foreach_block(block, impl) {
-      nir_foreach_instr(instr, block)
-         nir_instr_get_debug_info(instr)->spirv_offset = instr->index;
+      nir_foreach_instr(instr, block) {
+         nir_instr_debug_info *info = nir_instr_get_debug_info(instr);
+         info->spirv_offset = instr->index;
+         info->column = instr->pass_flags ? 1 : NIR_GPU_AV_BORROWED_POSITION;
+      }
    }
    nir_progress(true, impl, nir_metadata_control_flow);
 }

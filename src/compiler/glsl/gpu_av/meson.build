@@ -3,6 +3,7 @@
 files_libglsl_gpu_av = files(
   'gl_gpu_av_ir.cpp',
   'gl_gpu_av_link.c',
+  'gl_gpu_av_positions.cpp',
   'gl_gpu_av_source.c',
 )
 

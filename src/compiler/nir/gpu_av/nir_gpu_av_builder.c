@@ -3,6 +3,7 @@
 /* Small pieces of NIR that several passes build. */
 
 #include "nir_gpu_av_private.h"
+#include "nir_gpu_av_probes.h"
 
 void
 nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
@@ -25,8 +26,10 @@ void
 nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs)
 {
    nir_foreach_block(block, impl) {
-      nir_foreach_instr(instr, block)
-         util_dynarray_append(instrs, instr);
+      nir_foreach_instr(instr, block) {
+         if (!nir_gpu_av_is_probe(instr))
+            util_dynarray_append(instrs, instr);
+      }
    }
 }
 

@@ -41,6 +41,13 @@ as_exit(nir_instr *instr, struct nir_gpu_av_exit *exit)
    }
 }
 
+bool
+nir_gpu_av_is_exit(nir_instr *instr)
+{
+   struct nir_gpu_av_exit exit;
+   return as_exit(instr, &exit);
+}
+
 void
 nir_gpu_av_find_exits(nir_function_impl *impl, struct util_dynarray *exits)
 {

@@ -5,6 +5,7 @@
  */
 
 #include "util/bitset.h"
+#include "nir_gpu_av_heat.h"
 #include "nir_gpu_av_lines.h"
 
 static void
@@ -265,16 +266,21 @@ leave_to_driver(struct nir_gpu_av_pass *pass, const struct util_dynarray *checks
 
 static void
 add_timing(struct nir_gpu_av_pass *pass, const struct util_dynarray *exits,
-           const struct util_dynarray *runs)
+           const struct nir_gpu_av_plan *plan)
 {
    nir_function_impl *impl = pass->b.impl;
    nir_function_impl *untimed =
       pass->options->user->frame_count ? nir_function_impl_clone(pass->b.shader, impl) : NULL;
 
-   if (runs->size)
-      nir_gpu_av_time_lines(pass, exits, runs);
+   struct nir_gpu_av_heat heat;
+   nir_gpu_av_measure_heat(pass, exits, &heat);
+
+   if (plan->runs.size)
+      nir_gpu_av_time_lines(pass, exits, &plan->runs);
    else
       nir_gpu_av_time(pass, exits);
+   nir_gpu_av_add_counts(pass, exits, &plan->counts);
+   nir_gpu_av_add_heat(pass, exits, &heat);
 
    if (untimed)
       nir_gpu_av_add_untimed_copy(impl, untimed);
@@ -329,6 +335,9 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
 
    struct util_dynarray checks = nir_gpu_av_new_array(&pass), exits = nir_gpu_av_new_array(&pass);
 
+   struct nir_gpu_av_plan plan;
+   nir_gpu_av_plan_counts(&pass, entrypoint, &plan);
+
    if (options->user->checks)
       nir_shader_alu_pass(shader, hide_factor, nir_metadata_control_flow, NULL);
 
@@ -336,16 +345,14 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
    test_and_block(&pass, entrypoint, &checks);
    count_sites(&pass, &checks);
 
-   struct util_dynarray runs = nir_gpu_av_new_array(&pass);
    nir_gpu_av_find_exits(entrypoint, &exits);
-   if (options->user->flags & GPU_AV_LINES)
-      nir_gpu_av_plan_runs(&pass, &exits, &runs);
+   nir_gpu_av_plan_runs(&pass, &plan);
    if (options->driver->native)
       leave_to_driver(&pass, &checks);
    else
       nir_gpu_av_record_checks(&pass, &checks, &exits);
    if (options->user->flags & GPU_AV_TIME)
-      add_timing(&pass, &exits, &runs);
+      add_timing(&pass, &exits, &plan);
    nir_gpu_av_remove_exits(&exits);
 
    nir_progress(true, entrypoint, nir_metadata_none);

@@ -9,11 +9,13 @@
  */
 
 #include "nir_control_flow.h"
-#include "nir_gpu_av_private.h"
+#include "nir_gpu_av_lines.h"
 
 void
 nir_gpu_av_add_untimed_copy(nir_function_impl *impl, nir_function_impl *copy)
 {
+   nir_gpu_av_drop_counts(copy);
+
    nir_cf_list timed, untimed;
    nir_cf_list_extract(&timed, &impl->body);
    nir_cf_list_extract(&untimed, &copy->body);

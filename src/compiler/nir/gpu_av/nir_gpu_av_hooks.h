@@ -80,6 +80,9 @@ enum nir_gpu_av_late_guard {
    NIR_GPU_AV_FIND_ROOM = NIR_GPU_AV_GUARD_LATE + 32,
    /** guard(element, unfit) is NIR_GPU_AV_NULL_ELEMENT where unfit. */
    NIR_GPU_AV_NULL_IF,
+   /** guard(a, c) is a && c, or a && !c, for nir_gpu_av_probes.h. */
+   NIR_GPU_AV_AND = NIR_GPU_AV_GUARD_LATE + 64,
+   NIR_GPU_AV_AND_NOT,
 };
 
 #define NIR_GPU_AV_NULL_ELEMENT UINT32_MAX
@@ -99,7 +102,7 @@ nir_gpu_av_fold_guard(const nir_intrinsic_instr *guard)
    if (nir_intrinsic_range(guard) & NIR_GPU_AV_GUARD_LATE) {
       const bool never = guard->src[1].ssa->bit_size == 1 && nir_src_is_const(guard->src[1]) &&
                          !nir_src_as_bool(guard->src[1]);
-      return never ? guard->src[0].ssa : NULL;
+      return never && nir_intrinsic_range(guard) != NIR_GPU_AV_AND ? guard->src[0].ssa : NULL;
    }
 
    if (nir_src_is_const(guard->src[1]))

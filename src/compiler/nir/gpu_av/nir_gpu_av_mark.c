@@ -264,6 +264,8 @@ nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *options,
    if (options->phase != NIR_GPU_AV_AFTER_LINKING)
       nir_gpu_av_dump(shader, options, "before");
 
+   nir_gpu_av_mark_lines(&pass, shader);
+
    /* Stores in a fragment shader make depth tests late, and hidden fragments run. */
    shader->info.writes_are_hidden =
       shader->info.stage == MESA_SHADER_FRAGMENT && !pass.writes_memory;

@@ -226,7 +226,8 @@ void nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
 /* An empty array that lasts as long as the pass. */
 struct util_dynarray nir_gpu_av_new_array(const struct nir_gpu_av_pass *pass);
 
-/* Appends each nir_instr *, so that a pass can add control flow as it goes through them. */
+/* Appends each nir_instr * but the probes, so that a pass can add control flow as it goes through
+ * them. */
 void nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs);
 
 /* The innermost loop around the node, or NULL. */
@@ -473,6 +474,8 @@ struct nir_gpu_av_exit {
    bool resumes;
 };
 
+bool nir_gpu_av_is_exit(nir_instr *instr);
+
 /* Appends each struct nir_gpu_av_exit, the function's end included. */
 void nir_gpu_av_find_exits(nir_function_impl *impl, struct util_dynarray *exits);
 
@@ -524,6 +527,19 @@ bool nir_gpu_av_lets_others_run(const struct nir_gpu_av_pass *pass, nir_instr *i
 
 /* The address of the shader's timer. */
 nir_def *nir_gpu_av_find_shards(struct nir_gpu_av_pass *pass);
+
+/* nir_gpu_av_probes.c */
+
+/* Reads and removes the front end's signs.  It comes before any other marking. */
+void nir_gpu_av_mark_lines(struct nir_gpu_av_pass *pass, nir_shader *shader);
+
+/* nir_gpu_av_prune.c */
+
+/* Removes each probe that alone keeps a load or a loop in use. */
+bool nir_gpu_av_prune_probes(nir_function_impl *impl);
+
+/* Sets the pass_flags of what the shader would need without its markers, and clears the rest. */
+void nir_gpu_av_flag_live(nir_function_impl *impl);
 
 /* nir_gpu_av_frames.c */
 

@@ -12,6 +12,7 @@
 
 #include "util/set.h"
 #include "nir_gpu_av_private.h"
+#include "nir_gpu_av_probes.h"
 
 enum flag {
    LIVE = 1 << 0,
@@ -34,7 +35,8 @@ as_marker(nir_instr *instr)
 static nir_intrinsic_instr *
 as_guard(nir_instr *instr)
 {
-   return nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_guard);
+   return nir_gpu_av_is_probe(instr) ? NULL
+                                     : nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_guard);
 }
 
 static void
@@ -203,25 +205,58 @@ remove_if_stale(nir_builder *b, nir_intrinsic_instr *intr, void *p)
    return false;
 }
 
+static bool
+remove_probe_if_stale(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   const struct pruner *p = data;
+   if (!nir_gpu_av_is_probe(&intr->instr) || !as_marker(&intr->instr))
+      return false;
+
+   const nir_cf_node *loop = innermost_loop(intr->instr.block);
+   if (!loop || _mesa_set_search(p->live, loop))
+      return remove_if_stale(b, intr, data);
+
+   nir_instr_remove(&intr->instr);
+   return true;
+}
+
+/* Without a callback, it only leaves the flags. */
+static bool
+prune(nir_function_impl *impl, nir_intrinsic_pass_cb remove)
+{
+   void *mem_ctx = ralloc_context(NULL);
+   struct pruner p = { _mesa_pointer_set_create(mem_ctx), _mesa_pointer_set_create(mem_ctx) };
+   util_dynarray_init(&p.pending, mem_ctx);
+
+   bool progress = false;
+   if (find_live(&p, impl) && remove) {
+      while (spread_staleness(&p, impl))
+         continue;
+      progress = nir_function_intrinsics_pass(impl, remove, nir_metadata_control_flow, &p);
+   } else {
+      nir_no_progress(impl);
+   }
+   ralloc_free(mem_ctx);
+   return progress;
+}
+
 bool
 nir_gpu_av_prune(nir_shader *shader)
 {
    bool progress = false;
-
-   nir_foreach_function_impl(impl, shader) {
-      void *mem_ctx = ralloc_context(NULL);
-      struct pruner p = { _mesa_pointer_set_create(mem_ctx), _mesa_pointer_set_create(mem_ctx) };
-      util_dynarray_init(&p.pending, mem_ctx);
-
-      if (find_live(&p, impl)) {
-         while (spread_staleness(&p, impl))
-            continue;
-         progress |=
-            nir_function_intrinsics_pass(impl, remove_if_stale, nir_metadata_control_flow, &p);
-      } else {
-         nir_no_progress(impl);
-      }
-      ralloc_free(mem_ctx);
-   }
+   nir_foreach_function_impl(impl, shader)
+      progress |= prune(impl, remove_if_stale);
    return progress;
+}
+
+bool
+nir_gpu_av_prune_probes(nir_function_impl *impl)
+{
+   return prune(impl, remove_probe_if_stale);
+}
+
+void
+nir_gpu_av_flag_live(nir_function_impl *impl)
+{
+   prune(impl, NULL);
 }

@@ -120,13 +120,19 @@ neighbourhood(struct nir_gpu_av_pass *pass)
    return nir_iadd(b, x, nir_imul_imm(b, y, 3));
 }
 
+nir_def *
+nir_gpu_av_shard_index(struct nir_gpu_av_pass *pass)
+{
+   nir_builder *b = &pass->b;
+   nir_def *thread = pass->options->driver->native ? nir_load_core_id(b) : neighbourhood(pass);
+   return nir_iand_imm(b, thread, GPU_AV_TIMER_SHARDS - 1);
+}
+
 static nir_def *
 find_shard(struct nir_gpu_av_pass *pass)
 {
    nir_builder *b = &pass->b;
-   nir_def *thread = pass->options->driver->native ? nir_load_core_id(b) : neighbourhood(pass);
-   nir_def *shard = nir_iand_imm(b, thread, GPU_AV_TIMER_SHARDS - 1);
-
+   nir_def *shard = nir_gpu_av_shard_index(pass);
    nir_def *shards = nir_gpu_av_find_shards(pass);
    return nir_gpu_av_element(b, shards, shard, sizeof(struct gpu_av_timer_shard));
 }

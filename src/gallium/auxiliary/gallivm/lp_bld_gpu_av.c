@@ -385,11 +385,27 @@ report_deferred(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av)
    end_rare_if(&failed);
 }
 
+static void
+add_counts(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av)
+{
+   LLVMValueRef shards = load(gallivm, av->timer, 0, int_type(gallivm, 64));
+   struct lp_build_if_state counted;
+
+   lp_build_if(&counted, gallivm, is_not_zero(gallivm, shards));
+   LLVMValueRef arguments[] = { pointer_to(gallivm, shards, 0, int_type(gallivm, 8)), av->counters,
+                                lp_build_const_int32(gallivm, (int)av->counter_count) };
+   call(gallivm, av, offsetof(struct lp_gpu_av_functions, add_counts),
+        LLVMVoidTypeInContext(gallivm->context), arguments, ARRAY_SIZE(arguments));
+   lp_build_endif(&counted);
+}
+
 void
 lp_build_gpu_av_end(struct gallivm_state *gallivm, struct lp_build_gpu_av *av)
 {
    if (av->deferred.size)
       report_deferred(gallivm, av);
+   if (av->counters)
+      add_counts(gallivm, av);
 
    util_dynarray_fini(&av->deferred);
    _mesa_hash_table_u64_destroy(av->places);
@@ -476,6 +492,50 @@ lp_build_gpu_av_add(struct gallivm_state *gallivm, LLVMValueRef mask, LLVMValueR
    LLVMBuildCondBr(builder, is_not_zero(gallivm, rest), body, after);
    LLVMPositionBuilderAtEnd(builder, after);
    lp_build_endif(&any);
+}
+
+void
+lp_build_gpu_av_begin_counts(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                             LLVMValueRef shards, unsigned counters)
+{
+   /* The copy of the shader that is not timed never gets here, and leaves it at 0. */
+   av->timer = lp_build_alloca_undef(gallivm, int_type(gallivm, 64), "timer");
+   LLVMBasicBlockRef block = LLVMGetInsertBlock(gallivm->builder);
+   LLVMPositionBuilder(gallivm->builder, LLVMGetInstructionParent(av->timer),
+                       LLVMGetNextInstruction(av->timer));
+   store(gallivm, av->timer, 0, lp_build_const_int64(gallivm, 0));
+   LLVMPositionBuilderAtEnd(gallivm->builder, block);
+   store(gallivm, av->timer, 0, shards);
+
+   av->counter_count = counters;
+   const int size = (int)(counters * sizeof(uint64_t));
+   av->counters = on_stack(gallivm, size);
+   LLVMBuildMemSet(gallivm->builder, av->counters, LLVMConstNull(int_type(gallivm, 8)),
+                   lp_build_const_int32(gallivm, size), sizeof(uint64_t));
+}
+
+void
+lp_build_gpu_av_count(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av,
+                      LLVMValueRef mask, LLVMValueRef condition, unsigned counter, unsigned amount)
+{
+   LLVMBuilderRef builder = gallivm->builder;
+   LLVMTypeRef type = int_type(gallivm, 64);
+
+   LLVMValueRef lanes =
+      is_vector(condition)
+         ? lp_build_gpu_av_ballot(gallivm, mask, condition)
+         : LLVMBuildSelect(builder, condition, to_bits(gallivm, is_not_zero(gallivm, mask)),
+                           lp_build_const_int32(gallivm, 0), "");
+   LLVMValueRef times =
+      amount ? lp_build_intrinsic_unary(builder, "llvm.ctpop.i32", LLVMTypeOf(lanes), lanes)
+             : is_not_zero(gallivm, lanes);
+   LLVMValueRef each =
+      LLVMConstInt(type, amount ? amount : LLVMGetVectorSize(LLVMTypeOf(mask)), false);
+   LLVMValueRef added = LLVMBuildMul(builder, LLVMBuildZExt(builder, times, type, ""), each, "");
+
+   const int offset = (int)(counter * sizeof(uint64_t));
+   store(gallivm, av->counters, offset,
+         LLVMBuildAdd(builder, load(gallivm, av->counters, offset, type), added, ""));
 }
 
 LLVMValueRef

@@ -35,6 +35,10 @@ struct lp_build_gpu_av {
    uint32_t word_count;
    /** Where each value is among the words. */
    struct hash_table_u64 *places;
+
+   /** The subgroup's own counters of lanes, and where the address of their timer is kept. */
+   LLVMValueRef counters, timer;
+   unsigned counter_count;
 };
 
 /** Of a fragment shader, given its first coefficient. */
@@ -76,6 +80,14 @@ LLVMValueRef lp_build_gpu_av_clock(struct gallivm_state *gallivm, const struct l
 /** Keeps LLVM from putting off a value's computation beyond the next call. */
 void lp_build_gpu_av_pin(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
                          LLVMValueRef value);
+
+/** The next two compile NIR_GPU_AV_BEGIN_COUNTS and its probes. */
+void lp_build_gpu_av_begin_counts(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                                  LLVMValueRef shards, unsigned counters);
+
+void lp_build_gpu_av_count(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av,
+                           LLVMValueRef mask, LLVMValueRef condition, unsigned counter,
+                           unsigned amount);
 
 /** The next two are for the timer, and have no loop over all lanes. */
 LLVMValueRef lp_build_gpu_av_ballot(struct gallivm_state *gallivm, LLVMValueRef mask,

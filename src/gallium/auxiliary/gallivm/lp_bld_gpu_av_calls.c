@@ -5,7 +5,9 @@
 #include "gpu_av/nir_gpu_av.h"
 #include "util/bitscan.h"
 #include "util/gpu_av/gpu_av_native.h"
+#include "util/u_atomic.h"
 #include "util/u_math.h"
+#include "util/u_thread.h"
 #include "lp_bld_gpu_av.h"
 
 /* A subgroup with 256-bit vectors, which llvmpipe uses wherever there is AVX. */
@@ -160,7 +162,50 @@ find_outside(const struct lp_gpu_av_query *query, uint32_t lanes, const char *ta
    return 0;
 }
 
+/* One lock costs less than an atomic for each counter.  A thread keeps to the last bank that
+ * it found free, so threads spread over them.
+ */
+static void
+add_to_bank(struct gpu_av_timer_shard *shards, uint32_t bank_words, const uint64_t *counts,
+            uint32_t length)
+{
+   static __THREAD_INITIAL_EXEC unsigned own_bank;
+   uint64_t *banks = (uint64_t *)(shards + GPU_AV_TIMER_SHARDS), *bank;
+
+   for (unsigned tries = 1;; tries++) {
+      bank = banks + (size_t)own_bank * bank_words;
+      if (!p_atomic_cmpxchg(bank, 0, 1))
+         break;
+
+      own_bank = (own_bank + 1) % GPU_AV_TIMER_SHARDS;
+      if (tries % GPU_AV_TIMER_SHARDS == 0)
+         thrd_yield();
+   }
+
+   for (uint32_t i = 0; i < length; i++) {
+      if (counts[i])
+         bank[GPU_AV_BANK_HEADER + i] += counts[i];
+   }
+   p_atomic_set(bank, 0);
+}
+
+static void
+add_counts(struct gpu_av_timer_shard *shards, const uint64_t *counts, uint32_t length)
+{
+   if (shards->line_counters >= GPU_AV_TIMER_SHARDS * gpu_av_bank_words(length))
+      add_to_bank(shards, gpu_av_bank_words(length), counts, length);
+}
+
+/* Only the first bank can be found without the table. */
+void
+lp_gpu_av_count_entries(struct gpu_av_timer_shard *shards, uint64_t invocations)
+{
+   if (shards->line_counters)
+      add_to_bank(shards, 0, (const uint64_t[]){ invocations, invocations }, 2);
+}
+
 const struct lp_gpu_av_functions lp_gpu_av_functions = {
+   .add_counts = add_counts,
    .report = report,
    .report_deferred = report_deferred,
    .find_outside = find_outside,

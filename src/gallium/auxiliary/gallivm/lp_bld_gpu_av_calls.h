@@ -64,6 +64,8 @@ struct lp_gpu_av_functions {
    /** Returns the lanes whose bytes no one buffer holds. */
    uint32_t (*find_outside)(const struct lp_gpu_av_query *query, uint32_t lanes, const char *table);
 
+   void (*add_counts)(struct gpu_av_timer_shard *shards, const uint64_t *counts, uint32_t length);
+
    uint32_t (*read_clock)(void);
    uint32_t (*read_fenced_clock)(void);
 };

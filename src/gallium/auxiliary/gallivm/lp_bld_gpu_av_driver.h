@@ -27,6 +27,11 @@ double lp_gpu_av_clock_period(mesa_scope scope);
 /** The quick clock, for C. */
 uint32_t lp_gpu_av_read_clock(void);
 
+struct gpu_av_timer_shard;
+
+/** Counts invocations that ran a shader without branches in C, as if in full subgroups. */
+void lp_gpu_av_count_entries(struct gpu_av_timer_shard *shards, uint64_t invocations);
+
 /** Enclose work that a shader sets off but that is the driver's own, such as compiling. */
 void lp_gpu_av_pause_clock(void);
 void lp_gpu_av_resume_clock(void);

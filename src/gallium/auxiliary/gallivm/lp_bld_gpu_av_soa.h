@@ -3,7 +3,7 @@
 /* A part of lp_bld_nir_soa.c: takes the intrinsics of validation to lp_bld_gpu_av.h. */
 
 #include "gpu_av/nir_gpu_av.h"
-#include "gpu_av/nir_gpu_av_hooks.h"
+#include "gpu_av/nir_gpu_av_probes.h"
 
 /* A component as it was before it was put in a vector, so that a uniform one is a scalar. */
 static LLVMValueRef
@@ -62,6 +62,13 @@ visit_gpu_av_marker(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *i
    if (nir_intrinsic_base(instr) == NIR_GPU_AV_INVOCATION) {
       gpu_av_record(bld);
       lp_build_gpu_av_begin(bld->base.gallivm, &bld->gpu_av, words, second);
+   } else if (nir_intrinsic_base(instr) == NIR_GPU_AV_BEGIN_COUNTS) {
+      lp_build_gpu_av_begin_counts(bld->base.gallivm, &bld->gpu_av, words[0],
+                                   nir_src_as_uint(instr->src[1]));
+   } else if (nir_gpu_av_is_probe(&instr->instr)) {
+      lp_build_gpu_av_count(bld->base.gallivm, &bld->gpu_av, mask_vec(bld), words[0],
+                            NIR_GPU_AV_FIRST_PROBE - nir_intrinsic_base(instr),
+                            nir_src_as_uint(instr->src[1]));
    } else {
       if (bld->gpu_av.block != instr->instr.block)
          lp_build_gpu_av_set_mask(bld->base.gallivm, &bld->gpu_av, mask_vec(bld));

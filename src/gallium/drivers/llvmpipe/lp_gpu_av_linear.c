@@ -3,6 +3,7 @@
 #include "lp_gpu_av_linear.h"
 
 #include "gallivm/lp_bld_gpu_av_driver.h"
+#include "gpu_av/nir_gpu_av_probes.h"
 #include "util/gpu_av/gpu_av_layout.h"
 #include "util/u_atomic.h"
 #include "lp_rast.h"
@@ -13,7 +14,10 @@
 static bool
 remove_timer(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   if (intr->intrinsic != nir_intrinsic_global_atomic || !nir_def_is_unused(&intr->def))
+   const bool counts = intr->intrinsic == nir_intrinsic_gpu_av_marker &&
+                       nir_intrinsic_base(intr) <= NIR_GPU_AV_BEGIN_COUNTS;
+   if (!counts &&
+       (intr->intrinsic != nir_intrinsic_global_atomic || !nir_def_is_unused(&intr->def)))
       return false;
 
    nir_instr_remove(&intr->instr);
@@ -64,6 +68,27 @@ pointer(uint64_t address)
    return (void *)(uintptr_t)address;
 }
 
+/* Each pixel of the rectangle gets the same share.  Tiles, and so threads, share no pixel, but
+ * they may share a cell.
+ */
+static void
+add_heat(struct gpu_av_heat_map *map, uint32_t left, uint32_t top, uint32_t width, uint32_t height,
+         uint32_t ticks)
+{
+   const uint64_t share = ((uint64_t)ticks << GPU_AV_HEAT_FRACTION_BITS) / MAX2(width * height, 1);
+
+   for (uint32_t i = 0; i < height; i++) {
+      const uint32_t y = map->bottom_up ? map->height - 1 - (top + i) : top + i - map->y;
+      for (uint32_t j = 0; j < width; j++) {
+         const uint32_t x = left + j - map->x;
+         if (x < map->width && y < map->height) {
+            p_atomic_add(&map->cells[(y >> map->shift) * map->columns + (x >> map->shift)],
+                         share << GPU_AV_HEAT_COUNT_BITS | 1);
+         }
+      }
+   }
+}
+
 static bool
 run_timed(const struct lp_rast_state *state, uint32_t x, uint32_t y, uint32_t width,
           uint32_t height, const float (*a0)[4], const float (*dadx)[4], const float (*dady)[4],
@@ -86,6 +111,9 @@ run_timed(const struct lp_rast_state *state, uint32_t x, uint32_t y, uint32_t wi
    if (!results->untimed) {
       p_atomic_add(&shard->cycles, ticks);
       p_atomic_add(&shard->invocations, (uint64_t)width * height);
+      lp_gpu_av_count_entries(shard, (uint64_t)width * height);
+      if (shard->heat_map)
+         add_heat(pointer(shard->heat_map), x, y, width, height, ticks);
    }
    return true;
 }

@@ -25,6 +25,12 @@
 /* Beyond these, the oldest is waited for. */
 #define MAX_SEALED 8
 
+static uint32_t
+memory_size(const struct st_gpu_av_context *av)
+{
+   return MEMORY_SIZE + st_gpu_av_heat_room(av, MEMORY_SIZE);
+}
+
 static struct st_gpu_av_context *
 allocator_owner(struct gpu_av_allocator *allocator)
 {
@@ -85,7 +91,7 @@ map_buffer(struct st_gpu_av_context *av)
    const struct pipe_resource template = {
       .target = PIPE_BUFFER,
       .format = PIPE_FORMAT_R8_UNORM,
-      .width0 = MEMORY_SIZE,
+      .width0 = memory_size(av),
       .height0 = 1,
       .depth0 = 1,
       .array_size = 1,
@@ -107,7 +113,7 @@ bool
 st_gpu_av_create_memory(struct st_gpu_av_context *av)
 {
    if (av->base.driver.native) {
-      av->map = align_malloc(MEMORY_SIZE, RESERVED_SIZE);
+      av->map = align_malloc(memory_size(av), RESERVED_SIZE);
       av->address = (uintptr_t)av->map;
    } else {
       map_buffer(av);
@@ -123,7 +129,7 @@ st_gpu_av_create_memory(struct st_gpu_av_context *av)
    }
 
    write_null_record(av);
-   util_vma_heap_init(&av->heap, RESERVED_SIZE, MEMORY_SIZE - RESERVED_SIZE);
+   util_vma_heap_init(&av->heap, RESERVED_SIZE, memory_size(av) - RESERVED_SIZE);
    av->heap.alloc_high = false;
    av->allocator = (struct gpu_av_allocator){ heap_alloc, heap_free };
    return true;

@@ -15,8 +15,25 @@
 /* The programs that a command runs. */
 struct programs {
    const char *name;
+   bool draws;
    unsigned count;
    const struct gl_program *list[MESA_SHADER_MESH_STAGES];
+};
+
+/* What a span's commands need of it.  The arrays follow their list of programs. */
+struct st_gpu_av_use {
+   /* Another with the same last table. */
+   struct st_gpu_av_use *next;
+   /* The command's and the pipeline's, or NULL where they do not matter.  They are only compared.
+    */
+   const char *name, *label;
+   /* NULL for a program that reports nothing. */
+   const struct gpu_av_site_table *tables[MESA_SHADER_MESH_STAGES];
+
+   uint32_t first_timer, timer_count;
+   uint64_t timer_tables[MESA_SHADER_MESH_STAGES];
+   /* Of the record for commands in which it has no sites, or 0 without memory. */
+   uint32_t offsets[MESA_SHADER_MESH_STAGES];
 };
 
 static void
@@ -89,29 +106,12 @@ copy_labels(struct st_gpu_av_context *av)
    return av->batch_labels;
 }
 
-static void
-begin_span(struct st_gpu_av_context *av, const struct gpu_av_command *info)
-{
-   struct st_gpu_av_batch *batch = av->open;
-   const struct st_gpu_av_span span = { *info, util_dynarray_num_elements(&batch->timers,
-                                                                          struct gpu_av_timer) };
-   util_dynarray_append(&batch->spans, span);
-   batch->descriptions++;
-
-   _mesa_hash_table_clear(batch->uses, NULL);
-   for (unsigned stage = 0; stage < MESA_SHADER_MESH_STAGES; stage++)
-      av->stages[stage].use = NULL;
-
-   av->span_frame = info->frame.value;
-   av->span_is_over = gpu_av_profile_detail(av->base.options, true) == GPU_AV_BY_COMMAND;
-}
-
 static uint32_t
-write_record(struct st_gpu_av_context *av, const struct st_gpu_av_use *use)
+write_record(struct st_gpu_av_context *av, uint64_t timer_table)
 {
    const struct gpu_av_record record = {
       .results = av->open->backlog.header.address,
-      .timer_table = use->timer_table,
+      .timer_table = timer_table,
       .driver_data = (uintptr_t)av->driver_data,
       .command = util_dynarray_num_elements(&av->open->commands, struct st_gpu_av_command),
    };
@@ -121,55 +121,129 @@ write_record(struct st_gpu_av_context *av, const struct st_gpu_av_use *use)
    return offset;
 }
 
-/* A shader reads only its own stage's entry, so the table starts that far before it. */
-static bool
-add_timer(struct st_gpu_av_context *av, const struct gpu_av_site_table *table,
-          mesa_shader_stage stage, struct st_gpu_av_use *use)
+/* Returns its table's address, or 0 without memory.  A shader reads only its own stage's entry,
+ * so the table starts that far before it.
+ */
+static uint64_t
+add_timer(struct st_gpu_av_context *av, const struct gpu_av_site_table *table)
 {
+   const mesa_shader_stage stage = gpu_av_shader_id(table->shader)->stage;
    const uint32_t shards = st_gpu_av_allocate(av, gpu_av_timer_size(table), 64);
    const uint32_t entry = st_gpu_av_allocate(av, sizeof(struct gpu_av_timer_entry), 8);
-   use->timer = util_dynarray_num_elements(&av->open->timers, struct gpu_av_timer);
 
    struct gpu_av_timer *timer =
       shards && entry ? util_dynarray_grow(&av->open->timers, struct gpu_av_timer, 1) : NULL;
    if (!timer)
-      return false;
+      return 0;
 
    gpu_av_timer_init(timer, table, av->map + shards);
+   if (stage == MESA_SHADER_FRAGMENT)
+      gpu_av_timer_set_heat(timer, av->pass.heat);
+
    *(struct gpu_av_timer_entry *)(av->map + entry) =
       (struct gpu_av_timer_entry){ table->key, av->address + shards };
-   use->timer_table = av->address + entry - stage * sizeof(struct gpu_av_timer_entry);
-   return true;
+   return av->address + entry - stage * sizeof(struct gpu_av_timer_entry);
+}
+
+static void
+add_to_span(struct st_gpu_av_context *av, struct st_gpu_av_use *use, unsigned index)
+{
+   struct gpu_av_shader **held = util_dynarray_grow(&av->open->shaders, struct gpu_av_shader *, 1);
+   if (!held)
+      return;
+   *held = gpu_av_shader_ref(use->tables[index]->shader);
+
+   if (av->base.options->flags & GPU_AV_TIME) {
+      use->timer_tables[index] = add_timer(av, use->tables[index]);
+      if (!use->timer_tables[index])
+         return;
+      use->timer_count++;
+   }
+   use->offsets[index] = write_record(av, use->timer_tables[index]);
+}
+
+/* A program may be given its label after it has been linked. */
+static const char *
+pipeline_label(const struct gl_context *ctx)
+{
+   if (ctx->_Shader != &ctx->Shader)
+      return ctx->_Shader->Label;
+   return ctx->Shader.ActiveProgram ? ctx->Shader.ActiveProgram->Label : NULL;
 }
 
 /* Returns NULL without memory. */
 static struct st_gpu_av_use *
-find_use(struct st_gpu_av_context *av, const struct gpu_av_site_table *table,
-         mesa_shader_stage stage)
+begin_span(struct st_gpu_av_context *av, const struct st_gpu_av_use *wanted,
+           const struct programs *programs, const struct gpu_av_command *info)
 {
-   if (av->stages[stage].use && av->stages[stage].table == table)
-      return av->stages[stage].use;
+   struct st_gpu_av_batch *batch = av->open;
+   struct st_gpu_av_use *use = linear_alloc(batch->linear, struct st_gpu_av_use);
+   struct st_gpu_av_span *span =
+      use ? util_dynarray_grow(&batch->spans, struct st_gpu_av_span, 1) : NULL;
+   if (!span)
+      return NULL;
 
-   const struct hash_entry *known = _mesa_hash_table_search(av->open->uses, table);
-   struct st_gpu_av_use *use = known ? known->data : NULL;
-   if (!use) {
-      struct gpu_av_shader **held =
-         util_dynarray_grow(&av->open->shaders, struct gpu_av_shader *, 1);
-      if (!held)
-         return NULL;
-      *held = gpu_av_shader_ref(table->shader);
+   *use = *wanted;
+   use->first_timer = util_dynarray_num_elements(&batch->timers, struct gpu_av_timer);
+   *span = (struct st_gpu_av_span){ *info, use->first_timer };
+   span->info.pipeline.name = linear_strdup(batch->linear, pipeline_label(av->ctx));
+   span->info.pass = programs->draws ? linear_strdup(batch->linear, av->pass.name) : NULL;
+   batch->descriptions++;
 
-      use = linear_zalloc(av->open->linear, struct st_gpu_av_use);
-      if (!use || ((av->base.options->flags & GPU_AV_TIME) && !add_timer(av, table, stage, use)))
-         return NULL;
+   for (unsigned i = 0; i < programs->count; i++) {
+      if (use->tables[i])
+         add_to_span(av, use, i);
+   }
+   return use;
+}
 
-      use->offset = write_record(av, use);
-      _mesa_hash_table_insert(av->open->uses, table, use);
+static bool
+same_span(const struct st_gpu_av_use *a, const struct st_gpu_av_use *b)
+{
+   return a->name == b->name && a->label == b->label &&
+          !memcmp(a->tables, b->tables, sizeof(a->tables));
+}
+
+/* Returns NULL if no program reports anything, or without memory. */
+static struct st_gpu_av_use *
+find_span(struct st_gpu_av_context *av, const struct programs *programs,
+          const struct gpu_av_command *info)
+{
+   const enum gpu_av_detail detail = gpu_av_profile_detail(av->base.options);
+   struct st_gpu_av_use wanted = { 0 };
+   const struct gpu_av_site_table *last = NULL;
+   if (detail != GPU_AV_BY_PIPELINE) {
+      wanted.name = info->name;
+      wanted.label = pipeline_label(av->ctx);
    }
 
-   av->stages[stage].table = table;
-   av->stages[stage].use = use;
-   return use;
+   for (unsigned i = 0; i < programs->count; i++) {
+      const struct gl_gpu_av_program *program = programs->list[i]->gpu_av;
+      if (program && !program->skipped)
+         last = wanted.tables[i] = program->options.table;
+   }
+   if (!last)
+      return NULL;
+
+   if (av->span_is_over || av->span_frame != info->frame.value) {
+      _mesa_hash_table_clear(av->open->uses, NULL);
+      av->span_frame = info->frame.value;
+      av->span_is_over = detail == GPU_AV_BY_COMMAND;
+   } else if (av->use && same_span(av->use, &wanted)) {
+      return av->use;
+   }
+
+   const struct hash_entry *known = _mesa_hash_table_search(av->open->uses, last);
+   wanted.next = known ? known->data : NULL;
+   for (av->use = wanted.next; av->use; av->use = av->use->next) {
+      if (same_span(av->use, &wanted))
+         return av->use;
+   }
+
+   av->use = begin_span(av, &wanted, programs, info);
+   if (av->use)
+      _mesa_hash_table_insert(av->open->uses, last, av->use);
+   return av->use;
 }
 
 /* It is not called writable: atomics need no order, and a driver would put barriers between draws.
@@ -204,25 +278,19 @@ count_sites(const struct st_gpu_av_context *av, const struct programs *programs,
 /* Fills in *kept if the stage can have faults.  Returns its record's offset. */
 static uint32_t
 record_stage(struct st_gpu_av_context *av, const struct gl_program *program,
-             struct st_gpu_av_stage *kept)
+             const struct st_gpu_av_use *use, unsigned index, struct st_gpu_av_stage *kept)
 {
    struct st_gpu_av_batch *batch = av->open;
-   const struct gpu_av_site_table *table = program->gpu_av->options.table;
-   struct st_gpu_av_use *use = find_use(av, table, program->info.stage);
-   if (!use)
-      return 0;
-
-   if (av->base.options->flags & GPU_AV_TIME)
-      util_dynarray_element(&batch->timers, struct gpu_av_timer, use->timer)->draws++;
-   if (!kept)
-      return use->offset;
+   const struct gpu_av_site_table *table = use->tables[index];
+   if (!kept || !use->offsets[index])
+      return use->offsets[index];
 
    bool known = false;
    _mesa_set_search_or_add(batch->tables, table, &known);
    batch->sites_left -= known ? 0 : MIN2(st_gpu_av_site_count(program->gpu_av), batch->sites_left);
 
    *kept = (struct st_gpu_av_stage){ table, linear_strdup(batch->linear, program->gpu_av->name) };
-   return write_record(av, use);
+   return write_record(av, use->timer_tables[index]);
 }
 
 /* Returns whether the stage's constants have changed. */
@@ -253,7 +321,7 @@ pass_record(struct st_gpu_av_context *av, const struct gl_program *program, uint
 
 static void
 set_up_stage(struct st_gpu_av_context *av, const struct gl_program *program,
-             struct st_gpu_av_stage *kept)
+             const struct st_gpu_av_use *use, unsigned index, struct st_gpu_av_stage *kept)
 {
    const mesa_shader_stage stage = program->info.stage;
    bool changed = false;
@@ -265,7 +333,7 @@ set_up_stage(struct st_gpu_av_context *av, const struct gl_program *program,
    }
 
    if (!program->gpu_av->skipped) {
-      const uint32_t offset = av->open ? record_stage(av, program, kept) : 0;
+      const uint32_t offset = use ? record_stage(av, program, use, index, kept) : 0;
       if (!offset)
          gpu_av_report_dropped(av->base.session, 1, "commands' results");
       changed = pass_record(av, program, offset);
@@ -287,28 +355,25 @@ set_up_stage(struct st_gpu_av_context *av, const struct gl_program *program,
       ST_SET_STATES(av->ctx->NewDriverState, av->ctx->DriverFlags.NewShaderConstants[stage]);
 }
 
-/* Timers serve one frame, and one set of labels. */
 static struct gpu_av_command
 describe_command(struct st_gpu_av_context *av, const char *name)
 {
-   const uint32_t frame = p_atomic_read(&av->group->frame);
    const char *const *labels = copy_labels(av);
-   const struct gpu_av_command info = {
+   return (struct gpu_av_command){
       .name = name,
       .index = gpu_av_number(av->commands_in_frame++),
       .labels = labels,
       .label_count = labels ? av->label_count : 0,
-      .frame = gpu_av_number(frame),
+      .frame = gpu_av_number(p_atomic_read(&av->group->frame)),
    };
-
-   if (av->span_is_over || av->span_frame != frame)
-      begin_span(av, &info);
-   return info;
 }
 
 static void
 begin(struct st_gpu_av_context *av, const struct programs *programs)
 {
+   if (programs->draws)
+      st_gpu_av_enter_pass(av);
+
    const uint32_t sites = count_sites(av, programs, false);
    const uint32_t new_sites = sites ? count_sites(av, programs, true) : 0;
    struct st_gpu_av_batch *batch = st_gpu_av_open_batch(av, sites, new_sites);
@@ -322,11 +387,15 @@ begin(struct st_gpu_av_context *av, const struct programs *programs)
    if (batch && sites)
       stages = linear_zalloc_array(batch->linear, struct st_gpu_av_stage, programs->count);
 
+   const struct st_gpu_av_use *use = batch ? find_span(av, programs, &command.info) : NULL;
+   for (uint32_t i = 0; use && i < use->timer_count; i++)
+      util_dynarray_element(&batch->timers, struct gpu_av_timer, use->first_timer + i)->draws++;
+
    for (unsigned i = 0; i < programs->count; i++) {
       const struct gl_program *program = programs->list[i];
       if (program->gpu_av) {
          const bool keeps = stages && st_gpu_av_has_sites(program->gpu_av);
-         set_up_stage(av, program, keeps ? &stages[command.stage_count++] : NULL);
+         set_up_stage(av, program, use, i, keeps ? &stages[command.stage_count++] : NULL);
       }
    }
 
@@ -366,10 +435,9 @@ st_gpu_av_prepare_graphics(struct gl_context *ctx)
 void
 st_gpu_av_begin_draw(struct gl_context *ctx)
 {
-   struct programs programs = { .name = "glDraw*" };
+   struct programs programs = { st_gpu_av_draw_name(st_gpu_av_context(ctx)), true };
 
    if (ctx->MeshProgram._Current) {
-      programs.name = "glDrawMeshTasksEXT";
       add_program(&programs, ctx->TaskProgram._Current);
       add_program(&programs, ctx->MeshProgram._Current);
    } else {
@@ -385,9 +453,10 @@ st_gpu_av_begin_draw(struct gl_context *ctx)
 }
 
 static void
-begin_one_stage(struct gl_context *ctx, const char *name, const struct gl_program *program)
+begin_one_stage(struct gl_context *ctx, const char *name, bool draws,
+                const struct gl_program *program)
 {
-   struct programs programs = { .name = name };
+   struct programs programs = { name, draws };
    add_program(&programs, program);
    begin(st_gpu_av_context(ctx), &programs);
 }
@@ -395,15 +464,17 @@ begin_one_stage(struct gl_context *ctx, const char *name, const struct gl_progra
 void
 st_gpu_av_begin_dispatch(struct gl_context *ctx)
 {
-   give_up_slot(st_gpu_av_context(ctx), MESA_SHADER_COMPUTE);
-   begin_one_stage(ctx, "glDispatchCompute", ctx->ComputeProgram._Current);
+   struct st_gpu_av_context *av = st_gpu_av_context(ctx);
+   give_up_slot(av, MESA_SHADER_COMPUTE);
+   begin_one_stage(ctx, av->entry_point ? av->entry_point : "glDispatchCompute", false,
+                   ctx->ComputeProgram._Current);
 }
 
 void
 st_gpu_av_begin_pixels(struct gl_context *ctx, const char *name)
 {
    st_gpu_av_prepare_graphics(ctx);
-   begin_one_stage(ctx, name, ctx->FragmentProgram._Current);
+   begin_one_stage(ctx, name, true, ctx->FragmentProgram._Current);
 }
 
 void
@@ -417,7 +488,7 @@ st_gpu_av_hold_bitmap(struct gl_context *ctx)
 void
 st_gpu_av_begin_bitmap(struct gl_context *ctx, const struct gl_program *program)
 {
-   begin_one_stage(ctx, "glBitmap", program);
+   begin_one_stage(ctx, "glBitmap", true, program);
 }
 
 void

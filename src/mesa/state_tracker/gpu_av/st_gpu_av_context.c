@@ -67,13 +67,16 @@ drain_batch(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, enum gp
 {
    struct pipe_screen *screen = av->ctx->screen;
    const bool is_tick = why == GPU_AV_DRAIN_TICK;
-   if (!is_tick)
-      st_gpu_av_report_time(av, batch);
-   if (!batch->backlog.ledger)
-      return false;
-
    const bool finished = is_tick && batch != av->open &&
                          (!batch->fence || screen->fence_finish(screen, NULL, batch->fence, 0));
+
+   /* A batch may stay open for long, but the timeline needs each command's time in one piece. */
+   if (finished || !is_tick || !av->base.options->trace_path)
+      st_gpu_av_report_time(av, batch);
+   batch->has_told_time |= finished;
+   if (!batch->backlog.ledger)
+      return !finished;
+
    st_gpu_av_report(av, batch,
                     finished  ? GPU_AV_DECODE_FINISHED
                     : is_tick ? GPU_AV_DECODE_OVERDUE
@@ -103,6 +106,9 @@ drain(void *group, enum gpu_av_drain why)
       } else if (av->open) {
          has_work = true;
       }
+
+      if (why != GPU_AV_DRAIN_TICK && av->pass.heat)
+         gpu_av_heat_write(av->pass.heat);
    }
    mtx_unlock(&lock);
    return has_work;
@@ -149,7 +155,7 @@ create_group(struct pipe_screen *screen, double clock_period)
 
    const bool lacks_clock = (group->options.flags & GPU_AV_TIME) && !screen->caps.shader_clock;
    if (lacks_clock)
-      group->options.flags &= ~(GPU_AV_TIME | GPU_AV_LINES);
+      group->options.flags &= ~(GPU_AV_TIME | GPU_AV_NEED_TIME);
 
    group->legacy_options = group->options;
    group->legacy_options.checks = 0;
@@ -216,6 +222,7 @@ st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared)
    st_gpu_av_unlock();
 
    ctx->Const.GpuAv = &av->base;
+   st_gpu_av_wrap_entry_points(av);
 
    /* A shader that follows pointers must never be without a record. */
    if (!av->base.driver.native)
@@ -239,7 +246,9 @@ st_gpu_av_destroy_context(struct gl_context *ctx)
    struct st_gpu_av_context *av = st_gpu_av_context(ctx);
    struct st_gpu_av_group *group = av->group;
 
+   st_gpu_av_end_pass(av);
    wait_for_all(av);
+   st_gpu_av_unwrap_entry_points(av);
    ctx->Const.GpuAv = NULL;
 
    st_gpu_av_lock();
@@ -294,7 +303,7 @@ change_labels(struct st_gpu_av_context *av)
 {
    draw_what_is_held_back(av->ctx);
    av->batch_labels = NULL;
-   av->span_is_over |= gpu_av_profile_detail(av->base.options, true) != GPU_AV_BY_SHADER;
+   av->span_is_over |= gpu_av_profile_detail(av->base.options) != GPU_AV_BY_PIPELINE;
 }
 
 void
@@ -344,6 +353,7 @@ st_gpu_av_flush(struct gl_context *ctx, bool ends_frame)
    if (!ends_frame)
       return;
 
+   st_gpu_av_end_pass(av);
    av->commands_in_frame = 0;
    st_gpu_av_lock();
    gpu_av_end_frame(av->base.session, av->group->frame);

@@ -18,6 +18,7 @@
 #include "util/simple_mtx.h"
 #include "util/vma.h"
 #include "st_gpu_av.h"
+#include "st_gpu_av_passes.h"
 
 /** A stage's constants: its record's address, then each uniform and storage block's size. */
 #define ST_GPU_AV_FIRST_SIZE 2
@@ -63,17 +64,11 @@ struct st_gpu_av_span {
    uint32_t first_timer;
 };
 
-/** A shader's place in a span. */
-struct st_gpu_av_use {
-   uint32_t timer;
-   uint64_t timer_table;
-   /** Of the record for commands in which it has no sites. */
-   uint32_t offset;
-};
-
 struct st_gpu_av_batch {
    struct list_head link;
    struct pipe_fence_handle *fence;
+   /** Whether a tick has seen it finish, and has reported its time. */
+   bool has_told_time;
    /** It has no tables until a command has had sites. */
    struct gpu_av_ledger ledger;
    struct gpu_av_backlog backlog;
@@ -89,7 +84,7 @@ struct st_gpu_av_batch {
    struct util_dynarray commands, spans, timers;
    /** Of struct gpu_av_shader *, each with a reference. */
    struct util_dynarray shaders;
-   /** The last span's struct st_gpu_av_use, by table. */
+   /** The spans that more commands may join, by their last shader's table. */
    struct hash_table *uses;
    /** The tables that have sites, and how many more sites the ledger has room for. */
    struct set *tables;
@@ -131,9 +126,6 @@ struct st_gpu_av_context {
    uint32_t bound_stages;
    bool late_tests;
    struct {
-      /** The last program's table and its use in the span, or NULL. */
-      const struct gpu_av_site_table *table;
-      struct st_gpu_av_use *use;
       uint32_t constants[ST_GPU_AV_MAX_CONSTANTS];
    } stages[MESA_SHADER_MESH_STAGES];
 
@@ -141,8 +133,15 @@ struct st_gpu_av_context {
    char *labels[MAX_DEBUG_GROUP_STACK_DEPTH];
    uint32_t label_count;
    const char *const *batch_labels;
+   /** Whether the next command may join no span, and the one that the last command joined. */
    bool span_is_over;
+   struct st_gpu_av_use *use;
    uint32_t span_frame, commands_in_frame;
+
+   struct st_gpu_av_pass pass;
+   /** The name of the call that is running, or NULL, and the functions that wrappers call. */
+   const char *entry_point;
+   struct st_gpu_av_entry_points *next;
 };
 
 static inline struct st_gpu_av_context *
@@ -205,6 +204,14 @@ void st_gpu_av_seal(struct st_gpu_av_context *av);
 void st_gpu_av_retire(struct st_gpu_av_context *av, struct pipe_context *pipe, uint64_t timeout);
 
 void st_gpu_av_destroy_batches(struct st_gpu_av_context *av);
+
+/* st_gpu_av_entry_points.c */
+
+void st_gpu_av_wrap_entry_points(struct st_gpu_av_context *av);
+void st_gpu_av_unwrap_entry_points(struct st_gpu_av_context *av);
+
+/** What the application called for the draw that is beginning. */
+const char *st_gpu_av_draw_name(const struct st_gpu_av_context *av);
 
 /* st_gpu_av_report.c */
 

@@ -123,6 +123,8 @@ lower_subgroup(nir_builder *b, nir_intrinsic_instr *intr, void *data)
       nir_def_replace(&intr->def, nir_b2iN(b, intr->src[0].ssa, intr->def.bit_size));
    else if (intr->intrinsic == nir_intrinsic_load_subgroup_invocation)
       nir_def_replace(&intr->def, nir_imm_int(b, 0));
+   else if (intr->intrinsic == nir_intrinsic_load_subgroup_size)
+      nir_def_replace(&intr->def, nir_imm_int(b, 1));
    else
       return false;
    return true;

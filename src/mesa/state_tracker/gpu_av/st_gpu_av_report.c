@@ -89,6 +89,8 @@ st_gpu_av_report_time(struct st_gpu_av_context *av, struct st_gpu_av_batch *batc
    const struct st_gpu_av_span *end = util_dynarray_end(&batch->spans);
    const uint32_t total = util_dynarray_num_elements(&batch->timers, struct gpu_av_timer);
    struct gpu_av_timer *timers = batch->timers.data;
+   if (batch->has_told_time)
+      return;
 
    for (const struct st_gpu_av_span *span = batch->spans.data; total && span < end; span++) {
       const uint32_t next = span + 1 < end ? span[1].first_timer : total;

@@ -2,6 +2,7 @@
 
 /* Gives each draw, dispatch and trace its record. */
 
+#include "util/gpu_av/gpu_av_wrap.h"
 #include "vk_command_buffer.h"
 #include "vk_gpu_av_indirect.h"
 #include "vk_gpu_av_progress.h"
@@ -70,7 +71,7 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
 
    /* A command that goes unchecked still has its number. */
    *command = (struct vk_gpu_av_command){ 0 };
-   if (!save_bindings(recording, bound) || !vk_gpu_av_time_command(recording, bound->shaders))
+   if (!save_bindings(recording, bound) || !vk_gpu_av_time_command(recording, bound->shaders, name))
       return 0;
 
    struct vk_gpu_av_shaders *shaders = bound->shaders;
@@ -147,29 +148,13 @@ vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
 
 #define REGION const VkStridedDeviceAddressRegionKHR *
 
-#define PARAMETERS_1(A)      A p1
-#define PARAMETERS_2(A, ...) A p2, PARAMETERS_1(__VA_ARGS__)
-#define PARAMETERS_3(A, ...) A p3, PARAMETERS_2(__VA_ARGS__)
-#define PARAMETERS_4(A, ...) A p4, PARAMETERS_3(__VA_ARGS__)
-#define PARAMETERS_5(A, ...) A p5, PARAMETERS_4(__VA_ARGS__)
-#define PARAMETERS_6(A, ...) A p6, PARAMETERS_5(__VA_ARGS__)
-#define PARAMETERS_7(A, ...) A p7, PARAMETERS_6(__VA_ARGS__)
-
-#define ARGUMENTS_1 p1
-#define ARGUMENTS_2 p2, ARGUMENTS_1
-#define ARGUMENTS_3 p3, ARGUMENTS_2
-#define ARGUMENTS_4 p4, ARGUMENTS_3
-#define ARGUMENTS_5 p5, ARGUMENTS_4
-#define ARGUMENTS_6 p6, ARGUMENTS_5
-#define ARGUMENTS_7 p7, ARGUMENTS_6
-
 #define DEFINE_WRAPPER(name, bind_point, count, ...)                                               \
    static VKAPI_ATTR void VKAPI_CALL wrap_##name(VkCommandBuffer handle,                           \
-                                                 PARAMETERS_##count(__VA_ARGS__))                  \
+                                                 GPU_AV_PARAMETERS_##count(__VA_ARGS__))           \
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
       prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name, true, NULL);                \
-      av->next->name(handle, ARGUMENTS_##count);                                                   \
+      av->next->name(handle, GPU_AV_ARGUMENTS_##count);                                            \
    }
 ACTIONS(DEFINE_WRAPPER)
 

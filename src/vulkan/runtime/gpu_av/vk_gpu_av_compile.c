@@ -219,6 +219,7 @@ vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t s
    options->debug_info = true;
    options->printf |= (av->options.flags & GPU_AV_PRINTF) != 0;
    options->mark_component_indices = gpu_av_check_enabled(&av->options, GPU_AV_ARRAY_BOUNDS);
+   options->mark_control_flow = gpu_av_counts_lines(&av->options);
 }
 
 bool

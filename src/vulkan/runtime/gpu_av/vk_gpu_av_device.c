@@ -8,6 +8,7 @@
 #include "util/ralloc.h"
 #include "vk_gpu_av_commands.h"
 #include "vk_gpu_av_descriptors.h"
+#include "vk_gpu_av_frames.h"
 #include "vk_gpu_av_indirect.h"
 #include "vk_gpu_av_ledgers.h"
 #include "vk_gpu_av_programs.h"
@@ -140,6 +141,9 @@ wrap(struct vk_gpu_av_device *av)
    vk_gpu_av_wrap_queues(table);
    vk_gpu_av_wrap_waits(table);
    vk_gpu_av_wrap_indirect_commands(table);
+   vk_gpu_av_wrap_frames(table);
+   if (av->time_detail != GPU_AV_BY_PIPELINE)
+      vk_gpu_av_wrap_passes(table);
 
    /* Timing and printing need to know nothing of resources. */
    if (av->options.checks) {
@@ -212,10 +216,11 @@ vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *d
       av->driver = driver;
       av->next = &device->dispatch_table;
       av->options = *options;
-      av->time_detail = gpu_av_profile_detail(options, device->enabled_extensions.KHR_swapchain);
+      av->time_detail = gpu_av_profile_detail(options);
       av->private_slot = p_atomic_inc_return(&device->private_data_next_index);
       vk_gpu_av_heap_init(&av->heap, device, 0);
       vk_gpu_av_heap_init(&av->results, device, VK_GPU_AV_MEMORY_ALLOCATE_UNCACHED_BIT);
+      vk_gpu_av_heat_init(av);
       simple_mtx_init(&av->lock, mtx_plain);
       mtx_init(&av->queue_lock, mtx_timed);
       list_inithead(&av->queues);

@@ -22,6 +22,7 @@
 #include "vk_device.h"
 #include "vk_gpu_av.h"
 #include "vk_gpu_av_heap.h"
+#include "vk_gpu_av_heat.h"
 
 struct vk_gpu_av_device {
    struct vk_device *vk;
@@ -58,6 +59,9 @@ struct vk_gpu_av_device {
    uint32_t pending;
    /** How many frames have been presented, and how many of those reported. */
    uint32_t frame, frames_finished;
+   /** Whether a submission has ended a frame. */
+   bool marks_frames;
+   struct vk_gpu_av_heat heat;
    struct list_head ledgers;
    /** What messengers are yet to be told.  The count may be read without the lock. */
    struct list_head messages;

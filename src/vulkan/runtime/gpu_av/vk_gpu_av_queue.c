@@ -15,6 +15,7 @@
 #include "util/os_time.h"
 #include "vk_command_buffer.h"
 #include "vk_gpu_av_commands.h"
+#include "vk_gpu_av_frames.h"
 #include "vk_gpu_av_ledgers.h"
 #include "vk_gpu_av_progress.h"
 #include "vk_gpu_av_report.h"
@@ -52,7 +53,7 @@ struct submission {
    struct vk_gpu_av_recording *recording;
    struct vk_gpu_av_execution execution;
    bool started;
-   /* Whether it is known to have finished, and whether its findings have been reported since. */
+   /* Whether it is known to have finished, and whether its results have been reported since. */
    bool finished, reported;
    /* The last of a batch has one. */
    struct vk_sync *sync;
@@ -170,6 +171,8 @@ find_finished(struct vk_gpu_av_device *av, struct queue *queue, bool idle)
 static void
 report(struct submission *submission, enum gpu_av_decoding decoding)
 {
+   if (!submission->reported && decoding == GPU_AV_DECODE_FINISHED)
+      vk_gpu_av_take_time(submission->recording, &submission->execution);
    if (!submission->reported && vk_gpu_av_has_results(submission->recording->object.device))
       vk_gpu_av_report(submission->recording, &submission->execution, decoding);
    submission->reported |= decoding == GPU_AV_DECODE_FINISHED;
@@ -190,8 +193,8 @@ retire(struct vk_gpu_av_device *av, const void *idle)
             break;
 
          vk_gpu_av_progress_update(&queue->progress, submission->recording);
-         vk_gpu_av_take_time(submission->recording, &submission->execution);
          report(submission, GPU_AV_DECODE_FINISHED);
+         vk_gpu_av_stop_timers(submission->recording, &submission->execution);
          remove_submission(av, queue, submission);
       }
    }
@@ -384,8 +387,7 @@ add_submission(struct vk_gpu_av_device *av, struct queue *queue, VkCommandBuffer
       vk_queue_unlock(driver_queue(queue));
 
       mtx_lock(&av->queue_lock);
-      submission->execution.frame =
-         (struct gpu_av_number){ av->vk->enabled_extensions.KHR_swapchain, av->frame };
+      submission->execution.frame = vk_gpu_av_current_frame(av);
       list_addtail(&submission->link, &queue->submissions);
       queue->added++;
       p_atomic_inc(&av->pending);
@@ -428,6 +430,7 @@ wrap_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *submits, Vk
    for (uint32_t i = 0; i < count; i++) {
       for (uint32_t j = 0; j < submits[i].commandBufferCount; j++)
          add_submission(av, queue, submits[i].pCommandBuffers[j]);
+      vk_gpu_av_note_boundary(av, submits[i].pNext);
    }
    return end_submit(av, queue, av->next->QueueSubmit(handle, count, submits, fence));
 }
@@ -441,20 +444,25 @@ wrap_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *submits, 
    for (uint32_t i = 0; i < count; i++) {
       for (uint32_t j = 0; j < submits[i].commandBufferInfoCount; j++)
          add_submission(av, queue, submits[i].pCommandBufferInfos[j].commandBuffer);
+      vk_gpu_av_note_boundary(av, submits[i].pNext);
    }
    return end_submit(av, queue, av->next->QueueSubmit2(handle, count, submits, fence));
+}
+
+void
+vk_gpu_av_end_frame(struct vk_gpu_av_device *av)
+{
+   mtx_lock(&av->queue_lock);
+   gpu_av_end_frame(av->session, av->frame++);
+   finish_frames(av);
+   mtx_unlock(&av->queue_lock);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
 wrap_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 {
    VK_GPU_AV_FROM(queue);
-
-   mtx_lock(&av->queue_lock);
-   gpu_av_end_frame(av->session, av->frame++);
-   finish_frames(av);
-   mtx_unlock(&av->queue_lock);
-
+   vk_gpu_av_note_present(av, info->pNext);
    return vk_gpu_av_after_wait(av, av->next->QueuePresentKHR(queue, info), NULL);
 }
 

@@ -15,6 +15,9 @@ void vk_gpu_av_report_so_far(struct vk_gpu_av_device *av);
 /** The session's drain callback.  data is the struct vk_gpu_av_device. */
 bool vk_gpu_av_drain(void *data, enum gpu_av_drain why);
 
+/** What is submitted from now on is in the next frame. */
+void vk_gpu_av_end_frame(struct vk_gpu_av_device *av);
+
 void vk_gpu_av_wrap_queues(struct vk_device_dispatch_table *table);
 
 /* vk_gpu_av_waits.c */

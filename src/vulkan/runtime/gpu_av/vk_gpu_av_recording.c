@@ -204,7 +204,6 @@ vk_gpu_av_recording_end(struct vk_gpu_av_recording *recording)
 
       commands += shaders->sites ? shaders->draws : 0;
       most += shaders->sites * shaders->draws;
-      vk_gpu_av_count_draws(recording, shaders);
 
       for (uint32_t i = 0; i < shaders->program_count; i++)
          vk_gpu_av_program_name_shaders(shaders->programs[i]);

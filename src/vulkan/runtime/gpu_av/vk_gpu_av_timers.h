@@ -3,26 +3,41 @@
 #ifndef VK_GPU_AV_TIMERS_H
 #define VK_GPU_AV_TIMERS_H
 
-/* A recording's timers.  Its commands are divided into sections, as finely as the
- * outputs need, and a shader has one timer in each section that uses it.
+/* A recording's timers.  Its commands are sorted into sections, as finely as the
+ * outputs need.  Those of one section run the same shaders, with a timer for each.
  */
 
+#include "util/gpu_av/gpu_av_heat.h"
+#include "util/gpu_av/gpu_av_profiler.h"
 #include "util/u_dynarray.h"
 
+struct vk_device_dispatch_table;
 struct vk_gpu_av_execution;
 struct vk_gpu_av_recording;
+struct vk_gpu_av_section;
 struct vk_gpu_av_shaders;
 
-struct vk_gpu_av_timers {
-   /** Of struct gpu_av_timer, section by section, and of the sections. */
-   struct util_dynarray timers, sections;
-   /** How many executions in profiled frames are running.  Under the queue lock. */
-   uint32_t profiled;
+struct vk_gpu_av_pass {
+   const char *name;
+   struct gpu_av_area area;
+   bool resumes;
 };
 
-/** A shader's latest timer.  Sections count from 1. */
+struct vk_gpu_av_timers {
+   /** Of struct vk_gpu_av_section *, in the order of their first commands. */
+   struct util_dynarray sections;
+   /** Those that more commands may join, or NULL. */
+   struct set *open;
+   /** How many passes have begun. */
+   uint32_t passes;
+
+   /** How many executions are running, and how many in profiled frames.  Under the queue lock. */
+   uint32_t running, profiled;
+};
+
+/** The last section in which a shader was given a timer, counting from 1, and that timer. */
 struct vk_gpu_av_timer_slot {
-   uint32_t section, index;
+   uint32_t section;
    uint64_t address;
 };
 
@@ -32,28 +47,26 @@ struct vk_gpu_av_timer_table {
    uint64_t address;
    uint32_t mask;
 
-   uint32_t section;
-   /** For each of the shaders, its timer's index. */
-   uint32_t *indices;
-   /** How many of the shaders' draws have been added to timers. */
-   uint64_t draws_counted;
+   struct vk_gpu_av_section *section;
 };
 
 void vk_gpu_av_timers_init(struct vk_gpu_av_timers *timers, void *mem_ctx);
 
-/** Makes the shaders' timer table fit the recording's last command.  Returns false without memory.
- */
+/** Copies the pass, which lasts until the next.  Returns false without memory. */
+bool vk_gpu_av_begin_pass(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_pass *pass);
+
+/** Makes the shaders' timer table fit the last command.  Returns false without memory. */
 bool vk_gpu_av_time_command(struct vk_gpu_av_recording *recording,
-                            struct vk_gpu_av_shaders *shaders);
+                            struct vk_gpu_av_shaders *shaders, const char *name);
 
-/** Adds the shaders' draws to their timers.  Call it for each when the recording ends. */
-void vk_gpu_av_count_draws(struct vk_gpu_av_recording *recording,
-                           struct vk_gpu_av_shaders *shaders);
-
-/** Call these when an execution starts and when it has finished, with the queue lock held. */
+/** Call each once for an execution, with the queue lock held.  Only the last frees anything. */
 void vk_gpu_av_start_timers(struct vk_gpu_av_recording *recording,
                             const struct vk_gpu_av_execution *execution);
 void vk_gpu_av_take_time(struct vk_gpu_av_recording *recording,
                          const struct vk_gpu_av_execution *execution);
+void vk_gpu_av_stop_timers(struct vk_gpu_av_recording *recording,
+                           const struct vk_gpu_av_execution *execution);
+
+void vk_gpu_av_wrap_passes(struct vk_device_dispatch_table *table);
 
 #endif

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The timeline nests frames, labels, commands and stages, and is whole when a program is killed."""
+"""The timeline nests frames, labels, passes, commands and stages, and is whole after a kill."""
 
 import json
 
@@ -45,12 +45,12 @@ def test(case: Case) -> None:
             assert stack.pop()["name"] == event["name"]
 
     assert [path for path, _, _ in stages] == [
-        "frame 0/scene/vkCmdDispatch/compute",
-        "frame 0/scene/late/vkCmdDispatch/compute",
-        "frame 0/scene/vkCmdDraw/vertex",
-        "frame 0/scene/vkCmdDraw/fragment",
-        "frame 1/next/vkCmdDraw/vertex",
-        "frame 1/next/vkCmdDraw/fragment",
+        "frame 0/scene/poke.comp (vkCmdDispatch)/poke.comp (compute)",
+        "frame 0/scene/late/poke.comp (vkCmdDispatch)/poke.comp (compute)",
+        "frame 0/scene/color/cover.vert + paint.frag (vkCmdDraw)/cover.vert (vertex)",
+        "frame 0/scene/color/cover.vert + paint.frag (vkCmdDraw)/paint.frag (fragment)",
+        "frame 1/next/color/cover.vert + paint.frag (vkCmdDraw)/cover.vert (vertex)",
+        "frame 1/next/color/cover.vert + paint.frag (vkCmdDraw)/paint.frag (fragment)",
     ]
     (frame,) = gpu.expect.record("frame")
     # A stage is drawn at least 1 long.

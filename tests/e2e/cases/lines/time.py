@@ -26,7 +26,7 @@ def test(case: Case) -> None:
         expect = run(case, Shader(SPIN.name, SPIN.source, debug=debug))
         expect.time(sources=SPIN.files)
         for hot in expect.record("line", at="the work", hits=16 * TURNS, spirv_offset=ABSENT):
-            assert hot == expect.records("line")[0]
+            assert hot == max(expect.records("line"), key=lambda line: line["cycles"])
         expect.stderr(r"% .* 48,000 .* spin\.comp:9  x = sin\(x\) .* the work$")
 
     expect = run(case, Shader(SPIN.name, SPIN.source, debug=""))
