@@ -91,7 +91,7 @@ class Accesses:
         """An index that a compiler could prove to be below the length, or one that looks so."""
         rng = self.rng
         x, last = x or self.number(), length - 1
-        signed, narrow = cast(INT, x), cast(Int(rng.choice([8, 16])), x)
+        signed, narrow = cast(INT, x), cast(self.world.sized(rng.choice([8, 16])), x)
         bits, part = length.bit_length() - 1, rng.randint(0, last)
         mask = (1 << bits) - 1
         top = last + miss
@@ -110,7 +110,7 @@ class Accesses:
             lambda: op("/", op("min", x, 3 * length - 1 + miss), 3),
             lambda: op(">>", op("min", x, 2 * length - 1 + miss), 1),
             lambda: cast(UINT, op("min", narrow, top)),
-            lambda: cast(UINT, op("min", cast(UINT64, x), top)),
+            lambda: cast(UINT, op("min", cast(self.world.sized(64), x), top)),
             lambda: select(op("<=", self.number(), 3), op("min", x, top), Const(UINT, part)),
         ]
         if bits + miss:
@@ -125,7 +125,7 @@ class Accesses:
             lambda: op("min", signed, last),
             lambda: op("min", op("abs", signed), last),
             lambda: op(">>", signed, 31 - max(bits - 1, 0)),
-            lambda: cast(INT, op("min", cast(Int(8, True), x), last)),
+            lambda: cast(INT, op("min", cast(self.world.sized(8, True), x), last)),
             lambda: op("+", op("min", x, last), 1 << rng.randint(28, 31)),
         ]
         return rng.choice(either + only_misses * miss)()

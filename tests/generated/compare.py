@@ -57,3 +57,12 @@ def differences(
             text += [f"  driver: {report}" for report in shown or ["no record"]]
             problems.append("\n".join(text))
     return problems
+
+
+def misplaced(
+    faults: dict[Site, list[Fault]], lines: dict[ast.Statement, int], records: list[Record]
+) -> list[str]:
+    """Each record must name a line that failed in that way.  OpenGL's linker drops dead code."""
+    failed = {(lines[site.statement], site.check, site.access) for site in faults}
+    found = {tuple(x.get(name) for name in ("line", "check", "access")) for x in records}
+    return ["{1}: the {2} on line {0} is no fault".format(*key) for key in found - failed]

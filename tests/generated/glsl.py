@@ -12,6 +12,12 @@ _HEAD = """#version 460
 #extension GL_EXT_scalar_block_layout : require
 #extension GL_EXT_shader_atomic_int64 : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require"""
+_OPENGL_HEAD = "#version 450" + "".join(
+    f"\n#define {sign}32vec{n} {sign}vec{n}" for sign in "iu" for n in (2, 3, 4)
+)
+
+# In OpenGL, the storage buffer that stands in for push constants.
+PUSH_BINDING = 7
 
 # A line's text, and the statement whose expressions it holds.
 _Line = tuple[str, ast.Statement | None]
@@ -73,6 +79,7 @@ class _Writer:
         self.program, self.layout = program, program.layout
         self.is_compute = program.shape.stage == "comp"
         self.in_main = False
+        self.volatile = "volatile " * program.dialect.counts
 
     def initializer(self, kind: Type, data: bytes) -> str:
         if isinstance(kind, Int):
@@ -85,7 +92,9 @@ class _Writer:
             return f"struct {kind.name} {_members(kind)};"
         qualifiers = f"buffer_reference, buffer_reference_align = {kind.align}, {self.layout.name}"
         ahead = f"layout(buffer_reference) buffer {kind.name}; " * ("next" in kind.block.members)
-        return f"{ahead}layout({qualifiers}) buffer {kind.name} {_members(kind.block)};"
+        return (
+            f"{ahead}layout({qualifiers}) {self.volatile}buffer {kind.name} {_members(kind.block)};"
+        )
 
     def memory(self, memory: ast.Memory) -> str:
         kind, name = memory.type, memory.name
@@ -96,6 +105,9 @@ class _Writer:
             return f"{qualifier}{kind.name} {name} = {self.initializer(kind, memory.initial)};"
         where = "push_constant" if memory.space == "push" else f"binding = {memory.binding}"
         word = f"{memory.qualifier} buffer".strip() if memory.space == "storage" else "uniform"
+        if memory.space == "push" and self.program.dialect.opengl:
+            where, word = f"binding = {PUSH_BINDING}", "readonly buffer"
+        word = self.volatile * word.endswith("buffer") + word
         ranges = ", ".join(str(buffer.size) for buffer in memory.buffers)
         block = f"{kind.name} {_members(kind)} {name}{memory.array};"
         note = f" // {ranges} bytes are bound" * bool(ranges)
@@ -171,7 +183,7 @@ class _Writer:
         width = self.program.shape.width
         if self.is_compute:
             return f"""layout(local_size_x = {width}) in;
-layout(binding = 0) buffer Results {{ uint results[]; }};
+layout(binding = 0, std430) {self.volatile}buffer Results {{ uint results[]; }};
 uint id = gl_GlobalInvocationID.x, lane = gl_LocalInvocationID.x, hash = id;"""
         return f"""layout(location = 0) out vec4 color;
 uint lane = uint(gl_FragCoord.x), id = uint(gl_FragCoord.y) * {width}u + lane, hash = id;"""
@@ -183,7 +195,8 @@ uint lane = uint(gl_FragCoord.x), id = uint(gl_FragCoord.y) * {width}u + lane, h
         prologue = self.prologue(_declare_used(functions, self.function(main, [])))
         declarations = [(x.name, [(self.type(x), None)]) for x in program.types]
         declarations += [(x.name, [(self.memory(x), None)]) for x in program.memories]
-        head = [(text, None) for text in f"{_HEAD}\n{self.interface()}".splitlines()]
+        version = _OPENGL_HEAD if program.dialect.opengl else _HEAD
+        head = [(text, None) for text in f"{version}\n{self.interface()}".splitlines()]
         return head + _declare_used(declarations + functions, self.function(main, prologue))
 
 

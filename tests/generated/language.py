@@ -195,7 +195,16 @@ class Shape:
 
 
 @node
+class Dialect:
+    # All buffers are volatile, so that the optimizer merges and moves no access.
+    counts: bool = False
+    # There are only 32-bit integers and single storage buffers, one of which has the constants.
+    opengl: bool = False
+
+
+@node
 class Program:
+    dialect: Dialect
     shape: Shape
     layout: Layout
     types: tuple[Struct | Pointer, ...]

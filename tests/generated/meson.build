@@ -5,6 +5,10 @@ foreach name, arguments : {
   'generated-portable' : ['--first', '60'],
   'generated-navi21' : ['--first', '120', '--chip', 'navi21'],
   'generated-navi31' : ['--first', '180', '--chip', 'navi31'],
+  'generated-counts' : ['--words', '1,counts', '--count', '40'],
+  'generated-opengl' : ['--words', '1,counts', '--count', '40', '--opengl'],
+  'generated-counts-portable' : ['--words', '1,counts', '--count', '20', '--first', '40'],
+  'generated-counts-navi21' : ['--words', '1,counts', '--count', '20', '--first', '60', '--chip', 'navi21'],
 }
   test(
     name,

@@ -5,7 +5,7 @@ It follows docs/checks.md and knows nothing of how the checks are compiled.
 """
 
 import operator
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -62,10 +62,21 @@ class Fault(NamedTuple):
 
 
 @dataclass
+class Work:
+    """What one statement has done, in all invocations and commands."""
+
+    hits: int = 0  # for a loop, how often it tested its condition
+    arms: Counter[int] = field(default_factory=Counter)
+    # Those that reach a buffer, by place and access.  The results have no place.
+    accesses: Counter[tuple[ast.Place | None, str]] = field(default_factory=Counter)
+
+
+@dataclass
 class Prediction:
     arena: bytearray
     pixels: list[list[int]] = field(default_factory=list)
     faults: dict[Site, list[Fault]] = field(default_factory=lambda: defaultdict(list))
+    work: dict[ast.Statement, Work] = field(default_factory=lambda: defaultdict(Work))
 
 
 class _Sharing:
@@ -105,11 +116,20 @@ class _Invocation:
         self.arena = command.prediction.arena
         row, lane = divmod(number, self.program.shape.width)
         self.is_compute = self.program.shape.stage == "comp"
+        self.is_opengl = self.program.dialect.opengl
         self.name = (number, 0) if self.is_compute else (lane, row)
         self.values = {ast.ID: number, ast.LANE: lane, ast.HASH: number}
         self.statement: Any = None
         self.pixel: int | None = None
         self.steps = 0
+
+    @property
+    def work(self) -> Work:
+        return self.command.prediction.work[self.statement]
+
+    def take(self, arm: int) -> int:
+        self.work.arms[arm] += 1
+        return arm
 
     # Memory
 
@@ -140,6 +160,9 @@ class _Invocation:
         negative = any(index < 0 for index, _ in indices)
         outside = [{"index": i, "limit": n} for i, n in indices if n and not 0 <= i < n]
         data, faults = self.arena, {}
+        is_pushed = isinstance(root, ast.Memory) and root.space == "push"
+        if not isinstance(root, ast.Memory) or root.buffers or (is_pushed and self.is_opengl):
+            self.work.accesses.update((place, access) for access in accesses)
 
         if not isinstance(root, ast.Memory):
             address = UINT64.wrap(self.evaluate(root) + offset)
@@ -273,6 +296,7 @@ class _Invocation:
 
     def run(self, it: ast.Statement) -> str | None:
         self.enter(it)
+        self.work.hits += not isinstance(it, ast.Loop)
         match it:
             case ast.Assign():
                 self.values[it.variable] = self.evaluate(it.value)
@@ -287,11 +311,11 @@ class _Invocation:
                 if it.result:
                     self.values[it.result] = old
             case ast.If():
-                return self.run_block(it.then if self.evaluate(it.condition) else it.otherwise)
+                return self.run_block(it.then if self.test(it.condition) else it.otherwise)
             case ast.Loop():
                 return self.run_loop(it)
             case ast.Switch():
-                jump = self.run_block(sum(it.cases[self.evaluate(it.selector) :], ()))
+                jump = self.run_block(sum(it.cases[self.take(self.evaluate(it.selector)) :], ()))
                 return None if jump == "break" else jump
             case ast.Jump():
                 return it.word
@@ -305,17 +329,23 @@ class _Invocation:
                     word = self.command.number * self.program.shape.invocations + self.number
                     where = self.arena, self.program.results.start + 4 * word
                     self.write(UINT, where, [self.pixel])
+                    self.work.accesses[None, "store"] += 1
+                    self.work.accesses[None, "load"] += self.is_opengl
         return None
 
+    def test(self, condition: ast.Expression) -> bool:
+        self.work.hits += isinstance(self.statement, ast.Loop)
+        return self.take(not self.evaluate(condition)) == 0
+
     def run_loop(self, loop: ast.Loop) -> str | None:
-        goes_on = loop.tests_last or self.evaluate(loop.condition)
+        goes_on = loop.tests_last or self.test(loop.condition)
         while goes_on:
             jump = self.run_block(loop.body)
             if jump not in (None, "continue"):
                 return None if jump == "break" else jump
             self.enter(loop)
             self.values[loop.step.variable] = self.evaluate(loop.step.value)
-            goes_on = self.evaluate(loop.condition)
+            goes_on = self.test(loop.condition)
         return None
 
     def call(self, name: str, arguments: list[int]) -> str | None:

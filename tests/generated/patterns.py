@@ -253,7 +253,8 @@ class _Function(Accesses):
     def counted_loop(self) -> Statements:
         """An induction variable as the index."""
         rng, target = self.rng, self.target()
-        kind = rng.choice([UINT, UINT, UINT, INT, INT, Int(8), Int(16, True), UINT64])
+        sized = self.world.sized
+        kind = rng.choice([UINT, UINT, UINT, INT, INT, sized(8), sized(16, True), sized(64)])
         counter = self.declare(kind)
         index = cast(INT if kind.signed else UINT, counter)
         ahead = rng.choice([0, 0, 0, 1]) if target.length > 1 else 0
@@ -359,8 +360,8 @@ class _Function(Accesses):
         return [*self.access(place, target.use), move, *self.access(place, target.use)]
 
 
-def _attempt(rng: Random) -> ast.Program:
-    world = World(rng)
+def _attempt(rng: Random, dialect: ast.Dialect) -> ast.Program:
+    world = World(rng, dialect)
     functions: list[ast.Function] = []
     for _ in range(rng.choice([0, 0, 1, 1, 2])):
         functions.append(_Function(world, list(functions), is_main=False).write(rng.randint(1, 3)))
@@ -369,10 +370,10 @@ def _attempt(rng: Random) -> ast.Program:
     return world.program([*functions, _Function(world, functions, is_main=True).write(budget)])
 
 
-def generate(seed: int) -> ast.Program:
+def generate(seed: int, dialect: ast.Dialect) -> ast.Program:
     rng = Random(seed)
     while True:
-        program = _attempt(rng)
+        program = _attempt(rng, dialect)
         try:
             for granule in _GRANULES:
                 model.predict(program, _SOME_ADDRESS, granule)

@@ -12,7 +12,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
 import glsl
 import language as ast
 import model
-from driver import Driver
+from driver import Driver, OpenGl, Vulkan
 from harness import Failure, shim
 from harness.case import Settings
 from harness.environment import environment, hide_preload
@@ -30,7 +30,8 @@ def _parse_arguments() -> argparse.Namespace:
     add("--build", type=Path, required=True, help="the build directory")
     add("--first", type=int, default=0, help="the first seed")
     add("--count", type=int, default=60, help="how many seeds")
-    add("--words", default="1", help="MESA_GPU_AV")
+    add("--words", default="1", help="MESA_GPU_AV; with counts, they are compared too")
+    add("--opengl", action="store_true", help="run in OpenGL, with what its GLSL has")
     add("--chip", help="run on RADV and the executor, as ./gpu-av test sets up")
     add("--shrink", type=int, default=200, metavar="N", help="runs to spend on the first failure")
     add("--show", action="store_true", help="print every shader")
@@ -59,9 +60,9 @@ def _shrunken(driver: Driver, program: ast.Program, problem: str, tries: int) ->
 def _run(driver: Driver, args: argparse.Namespace) -> int:
     """Return the number of failures."""
     print(f"1..{args.count}", flush=True)
-    failures = 0
+    failures, dialect = 0, ast.Dialect("counts" in args.words.split(","), args.opengl)
     for number, seed in enumerate(range(args.first, args.first + args.count), 1):
-        program = generate(seed)
+        program = generate(seed, dialect)
         try:
             problems = driver.differences(program)
         except Failure as failure:
@@ -78,6 +79,8 @@ def _run(driver: Driver, args: argparse.Namespace) -> int:
         print("\n# ".join([result, *notes]), flush=True)
         failures += bool(problems)
     print(f"# {args.count - failures} of {args.count} shaders match; {driver.records} findings")
+    if dialect.counts:
+        print(f"# lines compared: {dict(driver.counts.equal)}")
     return failures
 
 
@@ -97,7 +100,7 @@ def main() -> int:
             environment=shim.select(environment(), args.chip) if args.chip else environment(),
             timeout=_PROCESS_TIMEOUT,
         )
-        driver = Driver(settings, args.words)
+        driver = (OpenGl if args.opengl else Vulkan)(settings, args.words)
         try:
             return 1 if _run(driver, args) else 0
         finally:

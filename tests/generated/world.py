@@ -28,8 +28,8 @@ class Holding:
 
 
 class World:
-    def __init__(self, rng: Random):
-        self.rng = rng
+    def __init__(self, rng: Random, dialect: ast.Dialect):
+        self.rng, self.dialect = rng, dialect
         # How often a safe pattern gives way to its near miss.
         self.risk = rng.choice([0, 0.1, 0.25, 0.5])
         if rng.random() < 0.7:
@@ -38,7 +38,7 @@ class World:
             side = rng.choice([1, 2, 3, 3])
             self.shape = ast.Shape("frag", side, side)
         self.alone = self.shape.invocations == 1
-        self.layout = Layout(rng.choice(["scalar", "std430"]))
+        self.layout = Layout("std430" if dialect.opengl else rng.choice(["scalar", "std430"]))
         self.types: list[Struct | Pointer] = []
         self.memories: list[ast.Memory] = []
         self.heap: list[ast.Buffer] = []
@@ -48,7 +48,9 @@ class World:
         self.results = self._allocate(bytes(4 * COMMANDS * self.shape.invocations))
 
         makers = [self._variable, self._storage, self._uniform, self._nodes, self._cells]
-        chosen = rng.choices(makers, [6, 6, 2, 3, 1], k=rng.randint(2, 4))
+        pointers = not dialect.opengl
+        weights = [6, 6, 2 * (pointers and not dialect.counts), 3 * pointers, pointers]
+        chosen = rng.choices(makers, weights, k=rng.randint(2, 4))
         self.holdings = [make() for make in chosen]
         self._add_push_constants()
 
@@ -61,8 +63,11 @@ class World:
 
     # Types and values
 
+    def sized(self, bits: int, signed: bool = False) -> Int:
+        return Int(32 if self.dialect.opengl else bits, signed)
+
     def scalar(self) -> Int:
-        return Int(self.rng.choice([8, 16, 32, 32, 32, 32, 64]), self.rng.random() < 0.25)
+        return self.sized(self.rng.choice([8, 16, 32, 32, 32, 32, 64]), self.rng.random() < 0.25)
 
     def length(self) -> int:
         return self.rng.choice([1, 2, 3, 4, 4, 5, 7, 8, 8, self.shape.width])
@@ -129,7 +134,7 @@ class World:
 
     def _block(self, name: str, use: Use, length: int = 0) -> Struct:
         if use == "add":
-            item = self.rng.choice([UINT, UINT, Int(64)])
+            item = self.rng.choice([UINT, UINT, self.sized(64)])
         elif use == "write" and not self.alone:
             item = Array(self._small(2), self.shape.invocations, "id")
         else:
@@ -151,7 +156,7 @@ class World:
         return self._allocate(self.content(whole), max(size, least))
 
     def _bind(self, space: str, block: Struct, count: int, qualifier: str = "") -> ast.Memory:
-        descriptors = self.rng.choice([0, 0, 0, 1, 2, 3, 4])
+        descriptors = 0 if self.dialect.opengl else self.rng.choice([0, 0, 0, 1, 2, 3, 4])
         array = f"[{self.rng.choice([descriptors, ''])}]" if descriptors else ""
         # llvmpipe takes a uniform buffer of less than four bytes for none.
         spare, least = (0, 4) if space == "uniform" else (1, 1)
@@ -215,7 +220,7 @@ class World:
         members = {"command": UINT} | {f"k{n}": UINT for n in range(KNOBS)}
         members |= {name: pointer for name, (pointer, _) in self._roots.items()}
         block = Struct("Push", members | {"items": Array(self._small(4), self.length())})
-        if self.layout.size(block) > _PUSH_SIZE or rng.random() < 0.7:
+        if self.layout.size(block) > _PUSH_SIZE or rng.random() < 0.7 or self.dialect.opengl:
             block = Struct("Push", members)
         self.push = ast.Memory("push", "push", block)
         self.memories.append(self.push)
@@ -238,6 +243,7 @@ class World:
     def program(self, functions: list[ast.Function]) -> ast.Program:
         arena = self._arena + bytes(-len(self._arena) % 4)
         return ast.Program(
+            self.dialect,
             self.shape,
             self.layout,
             tuple(self.types),
