@@ -21,6 +21,8 @@
 
 #define NS_PER_S 1000000000
 #define POLL_NS  1000000
+/* A card runs so many instructions in milliseconds, so no other thread is to see them take long. */
+#define INSTANT 10000000
 
 struct context {
    /* Its handle and its jobs. */
@@ -49,7 +51,7 @@ static atomic_uint lock_waiters;
 static struct handles contexts;
 /* Those that have not ended, in order. */
 static struct list_head jobs = { &jobs, &jobs };
-static uint64_t last_job;
+static uint64_t last_job, running_since;
 static unsigned busy_rings;
 static bool running, has_thread;
 /* The work of the jobs that have ended. */
@@ -80,7 +82,7 @@ nap(void)
 void
 jobs_yield(void)
 {
-   if (lock_waiters)
+   if (lock_waiters && (gpu.async || gpu.clock - running_since > INSTANT))
       nap();
 }
 
@@ -293,6 +295,7 @@ run_jobs(void)
    fegetenv(&applications);
    fesetenv(FE_DFL_ENV);
    running = true;
+   running_since = gpu.clock;
 
    for (struct list_head *link = jobs.next; link != &jobs;)
       link = advance_job(list_entry(link, struct job, link)) ? jobs.next : link->next;

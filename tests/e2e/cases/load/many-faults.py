@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """A million faults in one dispatch make one record, and do not hide a single fault beside them."""
 
-from harness import Case, Shader, between
+from harness import Case, Shader
 
 STORM = Shader(
     "storm.comp",
@@ -25,8 +25,6 @@ def test(case: Case) -> None:
     gpu.dispatch(2**14 + 1)
     gpu.submit()
 
-    # A slow device's first faults are written while it still counts.
-    (storm,) = gpu.expect.error("buffer-bounds", at="items[i] = i", count=between(1, 2**20))
-    assert storm["count"] == 2**20 or storm["unfinished"], storm
+    gpu.expect.error("buffer-bounds", at="items[i] = i", count=2**20)
     gpu.expect.error("buffer-bounds", at="atomicOr", count=1, invocation=[2**20, 0, 0])
     data.expect([*range(64)] + [0] * 64)
