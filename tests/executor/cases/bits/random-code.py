@@ -131,13 +131,25 @@ void main() {
 """
 )
 
+# For polaris10, ACO copies one half of a register to both halves of another while an SGPR is waiting
+# to replace it.  Without our patch it then swaps an SGPR with a VGPR.
+PACKED_HALVES = """
+b(clamp(f(v4), 0., 1.)); max(max(v2, v3), v2); subgroupQuadBroadcast(v5, 1); uint(findMSB(v2));
+v3 < v0 ? v3 : v3; uint(int(v5) >> (v6 & 31)); v10 * v8; v6 % (v7 | 1); subgroupClusteredMax(v2, 8);
+source[v11 & 255]; int(v1) >= int(v6) ? v9 : v6; pack32(unpack16(v15) + unpack16(v15).yx);
+b(ldexp(f(v4), int(v2 & 7))); subgroupClusteredMax(v3, 8);
+subgroupShuffle(v8, gl_SubgroupInvocationID ^ (v7 & 7));
+uint(int64_t(w(v18, v16)) > int64_t(w(v16, v5))); v13 & v1; v3 & v2; uint(bitCount(v3));
+(v3 & v2) | (~v3 & v3); (v19 >> 16) * (v20 & 0xffff); ~v11; v22 << 7 | v22 >> 25;
+int(v17) >= int(v11) ? v5 : v11
+""".split(";")
 
-def statement(rng, i):
+
+def expression(rng, i):
     # v2 to v4 are uniform, and so go to the scalar unit.
     pool = range(2, 5) if rng.random() < 0.3 else range(5 + i)
     names = {letter: f"v{rng.choice(pool)}" for letter in "ABC"}
-    value = re.sub(r"\b[ABC]\b", lambda found: names[found[0]], rng.choice(FORMS).strip())
-    return f"   uint v{5 + i} = {value}; results[t * RESULTS + {i}] = v{5 + i};\n"
+    return re.sub(r"\b[ABC]\b", lambda found: names[found[0]], rng.choice(FORMS))
 
 
 def word(rng):
@@ -156,9 +168,13 @@ def test(case: Case) -> None:
     lavapipe = case.start(words=None, env=shim.deselect())
     executors = [case.start(words=None, env={"RADV_PERFTEST": word}) for word in ("", "cswave32")]
 
-    for seed in range(SEEDS):
+    for seed in range(SEEDS + 1):
         rng = random.Random(seed)
-        lines = [statement(rng, i) for i in range(RESULTS)]
+        values = [expression(rng, i) for i in range(RESULTS)] if seed else PACKED_HALVES
+        lines = [
+            f"   uint v{5 + i} = {value.strip()}; results[t * RESULTS + {i}] = v{5 + i};\n"
+            for i, value in enumerate(values)
+        ]
         shader = Shader("random.comp", "".join([HEAD, *lines, "}\n"]), debug="")
         words = [word(rng) for _ in range(256)]
 
