@@ -82,21 +82,39 @@ scalar_load_into_vcc(uint32_t *raw, unsigned lanes, char *text)
    return size;
 }
 
+/* raw has the descriptor in the first four SGPRs.  A destination may come before it. */
+static size_t
+with_descriptor_in_vcc(const uint32_t *raw, unsigned lanes, char *text)
+{
+   char plain[MOST_TEXT];
+   const size_t size = disassemble(raw, lanes, plain);
+   const char *at = size ? strstr(plain, ", s[0:3]") : NULL;
+   if (!at)
+      return 0;
+   snprintf(text, MOST_TEXT, "%.*s, s[104:107]%s", (int)(at - plain), plain,
+            at + strlen(", s[0:3]"));
+   return size;
+}
+
+static size_t
+scalar_descriptor_in_vcc(uint32_t *raw, unsigned lanes, char *text)
+{
+   if (raw[0] >> 26 != (gpu.gfx >= GFX10 ? 0x3d : 0x30) || BITS(raw[0], 0, 6) != VCC / 4 * 2)
+      return 0;
+
+   raw[0] &= ~BITFIELD_MASK(6);
+   return with_descriptor_in_vcc(raw, lanes, text);
+}
+
 static size_t
 descriptor_in_vcc(uint32_t *raw, unsigned lanes, char *text)
 {
-   char plain[MOST_TEXT];
    const unsigned encoding = gpu.gfx >= GFX12 ? 0x31 : 0x38, field = gpu.gfx >= GFX12 ? 11 : 16;
    if (raw[0] >> 26 != encoding || BITS(raw[1], field, 5) != VCC / 4)
       return 0;
 
    raw[1] &= ~BITFIELD_RANGE(field, 5);
-   const size_t size = ask_llvm(raw, lanes, plain);
-   const char *at = size ? strstr(plain, "s[0:3]") : NULL;
-   if (!at)
-      return 0;
-   snprintf(text, MOST_TEXT, "%.*ss[104:107]%s", (int)(at - plain), plain, at + strlen("s[0:3]"));
-   return size;
+   return with_descriptor_in_vcc(raw, lanes, text);
 }
 
 static size_t
@@ -149,7 +167,7 @@ size_t
 disassemble(const uint32_t raw[MOST_INST_WORDS], unsigned lanes, char text[MOST_TEXT])
 {
    static size_t (*const refused[])(uint32_t *, unsigned, char *) = {
-      addition_with_clamp,      scalar_load_into_vcc, descriptor_in_vcc,
+      addition_with_clamp,      scalar_load_into_vcc, scalar_descriptor_in_vcc, descriptor_in_vcc,
       select_that_sign_extends, swap_of_halves,       comparison_with_dpp,
    };
 
