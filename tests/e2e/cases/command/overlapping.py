@@ -30,5 +30,7 @@ def test(case: Case) -> None:
     gpu.submit(primaries[0], wait="never")
     gpu.submit(primaries[1], wait="queue")
 
-    gpu.expect.error("buffer-bounds", at="items[count++]", offset=8, labels=["overflows"], count=1)
+    # A GPU may have both at once, and the finding then goes to the first.
+    (error,) = gpu.expect.error("buffer-bounds", at="items[count++]", offset=8, count=1)
+    assert error["labels"] == ["overflows"] or not gpu.limits["isCpu"], error
     data.expect([2, 5])
