@@ -188,6 +188,21 @@ store_if(nir_builder *b, nir_def *condition, nir_def *word, nir_def *stamp)
    nir_pop_if(b, NULL);
 }
 
+/* Leaves the word alone if another subgroup has stamped it since it was seen.  A native driver's
+ * subgroups do not run at the same time.
+ */
+static void
+replace_if(const struct detector *d, nir_def *condition, nir_def *word, nir_def *seen, nir_def *own)
+{
+   nir_builder *b = &d->pass->b;
+   nir_push_if(b, condition);
+   if (d->pass->options->driver->native)
+      nir_gpu_av_store_word(b, word, own);
+   else
+      nir_gpu_av_replace_word(b, word, seen, own);
+   nir_pop_if(b, NULL);
+}
+
 static void
 keep_two(const struct detector *d, nir_def *words[2], nir_def *own)
 {
@@ -198,14 +213,22 @@ keep_two(const struct detector *d, nir_def *words[2], nir_def *own)
    /* Most loads of a cell that many invocations load have nothing to add. */
    nir_push_if(b, has_subgroup_barriers(d) ? nir_imm_true(b) : replaceable);
    {
-      store_if(b, nir_inot(b, is_concurrent(d, nir_gpu_av_load_word(b, words[0]), own)), words[0],
-               own);
+      nir_def *seen = nir_gpu_av_load_word(b, words[0]);
+      replace_if(d, nir_inot(b, is_concurrent(d, seen, own)), words[0], seen, own);
 
       /* Of the invocations that stored at once, only one has succeeded. */
       nir_def *first = nir_gpu_av_load_word(b, words[0]);
       if (has_subgroup_barriers(d))
          replaceable = nir_ior(b, replaceable, in_one_subgroup(d, first, second));
-      store_if(b, nir_iand(b, replaceable, is_concurrent(d, first, own)), words[1], own);
+      nir_def *wanted = nir_iand(b, replaceable, is_concurrent(d, first, own));
+
+      /* The first's subgroup gives way to any other, which no subgroup barrier orders with it. */
+      if (has_subgroup_barriers(d) && !d->pass->options->driver->native) {
+         nir_def *gives_way = in_one_subgroup(d, first, own);
+         replace_if(d, nir_iand(b, wanted, gives_way), words[1], second, own);
+         wanted = nir_iand(b, wanted, nir_inot(b, gives_way));
+      }
+      store_if(b, wanted, words[1], own);
    }
    nir_pop_if(b, NULL);
 }

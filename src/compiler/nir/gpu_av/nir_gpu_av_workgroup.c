@@ -70,6 +70,13 @@ nir_gpu_av_update_word(nir_builder *b, nir_def *word, nir_atomic_op op, nir_def 
    return nir_shared_atomic(b, 32, nir_imul_imm(b, word, WORD_SIZE), value, .atomic_op = op);
 }
 
+void
+nir_gpu_av_replace_word(nir_builder *b, nir_def *word, nir_def *expected, nir_def *value)
+{
+   nir_shared_atomic_swap(b, 32, nir_imul_imm(b, word, WORD_SIZE), expected, value,
+                          .atomic_op = nir_atomic_op_cmpxchg);
+}
+
 nir_instr *
 nir_gpu_av_wait_for_workgroup(nir_builder *b)
 {

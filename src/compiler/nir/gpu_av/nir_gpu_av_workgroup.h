@@ -67,6 +67,8 @@ nir_instr *nir_gpu_av_wait_for_workgroup(nir_builder *b);
 nir_def *nir_gpu_av_load_word(nir_builder *b, nir_def *word);
 void nir_gpu_av_store_word(nir_builder *b, nir_def *word, nir_def *value);
 nir_def *nir_gpu_av_update_word(nir_builder *b, nir_def *word, nir_atomic_op op, nir_def *value);
+/** Stores the value only if the word is still as expected. */
+void nir_gpu_av_replace_word(nir_builder *b, nir_def *word, nir_def *expected, nir_def *value);
 
 /* nir_gpu_av_cells.c */
 

@@ -79,7 +79,9 @@ def reads_unwritten(program: list[Access]) -> set[int]:
 
 
 def check(case: Case, shader: Shader, barriers: list[int]) -> None:
-    gpu = case.start(words="shared-race,uninit-shared", env={"MESA_GPU_AV_MAX_REPORTS": "0"})
+    # On the executor, waves then overlap as closely as a card's may.
+    env = {"MESA_GPU_AV_MAX_REPORTS": "0", "AMDGPU_EMU_SLICE": "1"}
+    gpu = case.start(words="shared-race,uninit-shared", env=env)
     dice, subgroup_size = random.Random(len(barriers)), gpu.limits["subgroupSize"]
     all_waits = [dice.choices(barriers, k=STEPS) for _ in range(PROGRAMS)]
     programs = [make_program(dice, waits, subgroup_size) for waits in all_waits]
