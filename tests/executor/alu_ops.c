@@ -96,13 +96,12 @@ half_toward_zero(float x)
 static unsigned
 class_of(uint64_t value, unsigned exponent_bits, unsigned mantissa_bits)
 {
-   const uint64_t exponent = BITS(value, mantissa_bits, exponent_bits),
-                  mantissa = value & BITFIELD64_MASK(mantissa_bits);
-   if (exponent == BITFIELD64_MASK(exponent_bits) && mantissa)
+   const uint64_t most_exponent = (1ull << exponent_bits) - 1,
+                  exponent = value >> mantissa_bits & most_exponent,
+                  mantissa = value & ((1ull << mantissa_bits) - 1);
+   if (exponent == most_exponent && mantissa)
       return mantissa >> (mantissa_bits - 1);
-   const unsigned size = exponent == BITFIELD64_MASK(exponent_bits) ? 3
-                         : exponent                                 ? 2
-                                                                    : mantissa != 0;
+   const unsigned size = exponent == most_exponent ? 3 : exponent ? 2 : mantissa != 0;
    return BITS(value, exponent_bits + mantissa_bits, 1) ? 5 - size : 6 + size;
 }
 

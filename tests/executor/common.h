@@ -43,7 +43,7 @@ to_half(float value)
 static inline int32_t
 sign_extend(uint32_t value, unsigned bits)
 {
-   return (int32_t)(value << (32 - bits)) >> (32 - bits);
+   return (int32_t)(value << (32 - bits) % 32) >> (32 - bits) % 32;
 }
 
 /** The hardware's compare functions have one bit each for less, equal and greater. */

@@ -170,7 +170,9 @@ set_mode(struct wave *w, unsigned low, unsigned size, uint32_t value)
 {
    uint8_t bits;
    memcpy(&bits, &w->mode, sizeof(bits));
-   bits = (bits & ~(BITFIELD64_MASK(size) << low)) | (value & BITFIELD64_MASK(size)) << low;
+   for (unsigned i = 0; i < size; i++)
+      bits =
+         (bits & ~BITFIELD_BIT(low + i)) | (value & BITFIELD_BIT(i) ? BITFIELD_BIT(low + i) : 0);
    memcpy(&w->mode, &bits, sizeof(bits));
 }
 

@@ -33,12 +33,13 @@ ask_llvm(const uint32_t raw[MOST_INST_WORDS], unsigned lanes, char text[MOST_TEX
    static __typeof__(LLVMDisasmInstruction) *instruction;
    LLVMDisasmContextRef *context = &contexts[lanes == 64];
 
+   if (!instruction)
+      instruction = find_in_llvm("LLVMDisasmInstruction");
    if (!*context) {
       ((void (*)(void))find_in_llvm("LLVMInitializeAMDGPUTargetInfo"))();
       ((void (*)(void))find_in_llvm("LLVMInitializeAMDGPUTargetMC"))();
       ((void (*)(void))find_in_llvm("LLVMInitializeAMDGPUDisassembler"))();
       __typeof__(LLVMCreateDisasmCPUFeatures) *create = find_in_llvm("LLVMCreateDisasmCPUFeatures");
-      instruction = find_in_llvm("LLVMDisasmInstruction");
       *context = create("amdgcn-mesa-mesa3d", gpu.processor,
                         lanes == 64 ? "+wavefrontsize64" : "+wavefrontsize32", NULL, 0, NULL, NULL);
    }

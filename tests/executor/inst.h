@@ -47,8 +47,8 @@ struct inst {
    uint8_t op_sel, op_sel_hi, neg_lo, neg_hi, dmask, attribute, channel, list[16];
    char dim[16];
    float omod;
-   /** The lane that each reads, or a negative number. */
-   int8_t dpp_lane[64];
+   /** The lane that each reads, or 255 for none. */
+   uint8_t dpp_lane[64];
    uint64_t dpp_mask;
 
    /* What the name says of arithmetic, in the letters of alu.def. */
