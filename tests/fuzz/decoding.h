@@ -20,7 +20,7 @@ find_command(struct gpu_av_decoder *decoder, void *mem_ctx, uint32_t command, ui
 {
    *info = (struct gpu_av_command_info){ .command = { "vkCmdDraw", gpu_av_number(command) },
                                          .table = table,
-                                         .robust_vertices = command & 1 };
+                                         .vertex_excuse = command & 1 };
    return command < COMMANDS && key == TABLE_KEY;
 }
 

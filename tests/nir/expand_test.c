@@ -120,10 +120,10 @@ TEST(robustness_leaves_the_range_to_the_driver_and_strict_only_reports)
 {
    for (unsigned strict = 0; strict < 2; strict++) {
       begin(MESA_SHADER_COMPUTE);
-      options.robust_storage_buffers = true;
+      options.excuses.storage_buffers = GPU_AV_EXCUSE_BUFFER_ACCESS;
       user.flags = strict ? GPU_AV_STRICT : 0;
       store_and_load();
-      CHECK(gpu_av_site_table_get(options.table, 0)->facts.robust);
+      CHECK(gpu_av_site_table_get(options.table, 0)->facts.excuse);
       CHECK_EQ(run(BOUND_WORDS), 2 * strict);
       check_blocked(false);
    }
@@ -132,7 +132,7 @@ TEST(robustness_leaves_the_range_to_the_driver_and_strict_only_reports)
 TEST(robustness_excuses_no_descriptor_and_no_array)
 {
    begin(MESA_SHADER_COMPUTE);
-   options.robust_storage_buffers = options.robust_uniform_buffers = true;
+   options.excuses.storage_buffers = options.excuses.uniform_buffers = GPU_AV_EXCUSE_BUFFER_ACCESS;
    store(buffer_word(imm(0)), imm(5));
    store(element(local_array(2), input(0)), imm(5));
    compile();

@@ -50,9 +50,11 @@ class Gaps(ReportTest):
         self.assertEqual(counts, ["2", "0", "0", "0"])
 
     def test_what_is_not_checked_is_named_and_does_not_pass(self):
-        text, html, sarif, suite = self.outputs(start(), notice(), summary(shaders=1, unchecked=1))
+        text, html, sarif, suite = self.outputs(
+            start(), notice(), summary(shaders=1, unchecked=["bindless handles"])
+        )
         message = notice()["message"]
-        self.assertIn("1 thing not checked", text)
+        self.assertIn("not checked: bindless handles", text)
         self.assertIn(f"warning: validation: {message}", text)
         self.assertIn(message, html)
         self.assertIn(message, sarif["results"][0]["message"]["text"])

@@ -16,7 +16,7 @@
 static struct gpu_av_site_table *table;
 static struct gpu_av_decoder decoder;
 static uint32_t planted;
-static bool robust_vertices;
+static enum gpu_av_excuse vertex_excuse;
 
 static bool
 find_command(struct gpu_av_decoder *d, void *mem_ctx, uint32_t command, uint64_t key,
@@ -24,7 +24,7 @@ find_command(struct gpu_av_decoder *d, void *mem_ctx, uint32_t command, uint64_t
 {
    *info = (struct gpu_av_command_info){ .command = { "vkCmdDispatch", gpu_av_number(command) },
                                          .table = table,
-                                         .robust_vertices = robust_vertices };
+                                         .vertex_excuse = vertex_excuse };
    return command < COMMANDS && key == KEY;
 }
 
@@ -185,12 +185,12 @@ TEST(what_robustness_allows_is_a_warning)
 {
    set_up();
    struct gpu_av_site_facts robust = buffer_store;
-   robust.robust = true;
+   robust.excuse = GPU_AV_EXCUSE_BUFFER_ACCESS;
    CHECK_STR(field(explain(robust, 0, 16, 0, 16), "type"), "warning");
    CHECK_STR(field(explain(robust, GPU_AV_DESC_IN_ARRAY, 0, 6, 0), "type"), "error");
 
    CHECK_STR(field(explain(any_rule, GPU_AV_RULE_VERTEX_INDEX, 3, 3, 0), "type"), "error");
-   robust_vertices = true;
+   vertex_excuse = GPU_AV_EXCUSE_BUFFER_ACCESS;
    CHECK_STR(field(explain(any_rule, GPU_AV_RULE_VERTEX_INDEX, 3, 3, 0), "type"), "warning");
 }
 
@@ -273,7 +273,7 @@ TEST(the_rows_of_an_instruction_merge_and_an_error_speaks_for_them)
 {
    set_up();
    struct gpu_av_site_facts robust = buffer_store;
-   robust.robust = true;
+   robust.excuse = GPU_AV_EXCUSE_BUFFER_ACCESS;
    fail_at(stamp(add_site(2, robust), 0), 0, 3);
    fail_at(stamp(add_site(2, buffer_store), 0), 0, 4);
 

@@ -88,8 +88,9 @@ TEST(a_finding_as_text_record_and_message)
 TEST(what_does_not_apply_is_left_out)
 {
    start("MESA_GPU_AV=ray-args,array-bounds,strict");
-   CHECK_STR(take("log"), "{\"v\":1,\"type\":\"start\",\"api\":\"vulkan\",\"driver\":\"lavapipe\","
-                          "\"checks\":[\"array-bounds\",\"ray-args\"]}\n");
+   CHECK_CONTAINS(take("log"),
+                  "{\"v\":1,\"type\":\"start\",\"api\":\"vulkan\",\"driver\":\"lavapipe\","
+                  "\"checks\":[\"array-bounds\",\"ray-args\"],\"run\":\"0x");
 
    struct gpu_av_finding finding = {
       .check = GPU_AV_RAY_ARGS, .warning = true, .message = "odd", .count = UINT64_MAX
@@ -153,9 +154,9 @@ TEST(a_site_shows_once_and_is_recorded_up_to_the_limit)
    CHECK_EQ(occurrences(take("text"), "gpu-av: error"), 2);
 
    end();
-   CHECK_STR(take("log"),
-             "{\"v\":1,\"type\":\"summary\",\"errors\":1501,\"warnings\":0,\"suppressed\":0,"
-             "\"dropped\":0,\"shaders\":1,\"sites\":2,\"skipped\":0}\n");
+   CHECK_CONTAINS(take("log"),
+                  "{\"v\":1,\"type\":\"summary\",\"errors\":1501,\"warnings\":0,\"suppressed\":0,"
+                  "\"dropped\":0,\"shaders\":1,\"sites\":2,\"skipped\":0,\"run\":\"0x");
    CHECK_STR(take("text"),
              "gpu-av: findings that were shown once but happened again\n"
              "      1,500 times  buffer-bounds at a.comp:2:9\n"

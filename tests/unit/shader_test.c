@@ -116,7 +116,7 @@ TEST(a_shader_counts_once_however_often_it_is_compiled)
    end();
    CHECK_CONTAINS(
       take("log"),
-      "\"warnings\":1,\"suppressed\":0,\"dropped\":0,\"shaders\":2,\"sites\":4,\"skipped\":1}");
+      "\"warnings\":1,\"suppressed\":0,\"dropped\":0,\"shaders\":2,\"sites\":4,\"skipped\":1,");
 }
 
 static struct gpu_av_shader *

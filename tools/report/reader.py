@@ -130,7 +130,8 @@ _FIELDS: dict[str, dict[str, _Kind]] = {
     "printf": {},
     "summary": {
         **_all(_COUNT, "errors warnings suppressed dropped"),
-        **_all(_COUNT, "shaders skipped filtered failed unchecked"),
+        **_all(_COUNT, "shaders skipped filtered failed"),
+        "unchecked": _TEXTS,
         "aborted": _FLAG,
         "run": _RUN,
     },

@@ -37,6 +37,7 @@ class Sessions:
         self.started = 0
         self.unfinished = 0
         self.totals: Counter[str] = Counter()  # of the summaries' fields
+        self._unchecked: set[str] = set()
         self._open = 0  # in the log that is being read
 
     def add_start(self, record: Record) -> None:
@@ -48,7 +49,9 @@ class Sessions:
         self._open += 1
 
     def add_summary(self, record: Record) -> None:
-        self.totals.update({name: int(record[name]) for name in record.keys() - {"type", "run"}})
+        counts = record.keys() - {"type", "run", "unchecked"}
+        self.totals.update({name: int(record[name]) for name in counts})
+        self._unchecked.update(record.get("unchecked", ()))
         self._open = max(self._open - 1, 0)
 
     def end_log(self) -> None:
@@ -92,8 +95,7 @@ class Sessions:
             ("dropped", "record", "{} dropped by the driver, for lack of room"),
             ("skipped", "shader", "{} left uninstrumented"),
             ("filtered", "shader", "{} left out by MESA_GPU_AV_FILTER"),
-            ("unchecked", "thing", "{} not checked, and named in a validation warning"),
         ):
             if self.totals[field]:
                 notes.append(text.format(counted(self.totals[field], noun)))
-        return notes
+        return notes + [f"not checked: {what}" for what in sorted(self._unchecked)]

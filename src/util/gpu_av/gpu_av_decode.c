@@ -75,15 +75,32 @@ origin(const struct gpu_av_command_info *info, const struct gpu_av_site *site,
    if ((a) != (b))                                                                                 \
    return (a) < (b) ? -1 : 1
 
+static int
+compare_instructions(const struct breach *a, const struct breach *b)
+{
+   ORDER_BY(a->failure->fault.stamp.command, b->failure->fault.stamp.command);
+   ORDER_BY(table_key(&a->failure->fault.stamp), table_key(&b->failure->fault.stamp));
+   ORDER_BY(a->site->facts.spirv_offset, b->site->facts.spirv_offset);
+   return 0;
+}
+
+static bool
+is_inside_block(const struct breach *breach)
+{
+   return breach->site->facts.excuse == GPU_AV_EXCUSE_INSIDE_BLOCK;
+}
+
 /* One instruction can have several rows, and a row several details.  All that
  * compare equal here make one finding.
  */
 static int
 compare_findings(const struct breach *a, const struct breach *b)
 {
-   ORDER_BY(a->failure->fault.stamp.command, b->failure->fault.stamp.command);
-   ORDER_BY(table_key(&a->failure->fault.stamp), table_key(&b->failure->fault.stamp));
-   ORDER_BY(a->site->facts.spirv_offset, b->site->facts.spirv_offset);
+   const int order = compare_instructions(a, b);
+   if (order)
+      return order;
+
+   ORDER_BY(is_inside_block(a), is_inside_block(b));
    ORDER_BY(gpu_av_rules[a->rule].check, gpu_av_rules[b->rule].check);
 
    /* Arguments have no instruction: each of their rules is a site. */
@@ -101,7 +118,7 @@ compare_breaches(const void *left, const void *right)
       return order;
 
    /* An error speaks for a finding before a warning does. */
-   ORDER_BY(a->site->facts.robust, b->site->facts.robust);
+   ORDER_BY(a->site->facts.excuse, b->site->facts.excuse);
    ORDER_BY(b->peak, a->peak);
    ORDER_BY(a->rule, b->rule);
    return 0;
@@ -141,10 +158,17 @@ explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct breach *brea
       .command = info.command,
    };
    gpu_av_explain(decoder, mem_ctx, info.table, fault, breach->rule, &finding);
-   finding.warning |= finding.check == GPU_AV_VERTEX_BOUNDS && info.robust_vertices;
-   finding.warning |=
-      (finding.check == GPU_AV_BUFFER_BOUNDS || finding.check == GPU_AV_TEXEL_BOUNDS) &&
-      info.robust_buffers;
+
+   if (finding.check == GPU_AV_VERTEX_BOUNDS)
+      finding.excuse = info.vertex_excuse;
+   if ((finding.check == GPU_AV_BUFFER_BOUNDS || finding.check == GPU_AV_TEXEL_BOUNDS) &&
+       !finding.excuse)
+      finding.excuse = info.buffer_excuse;
+   if (finding.message && finding.excuse) {
+      finding.warning = true;
+      finding.message =
+         ralloc_asprintf(mem_ctx, "%s; %s", finding.message, gpu_av_excuses[finding.excuse]);
+   }
 
    const uint32_t place = breach->site->facts.spirv_offset;
    if (finding.message && gpu_av_was_moved(place)) {
@@ -206,6 +230,20 @@ report_finding(struct gpu_av_decoder *decoder, const struct breach *first, const
    ralloc_free(mem_ctx);
 }
 
+/* An index that takes an access past its array and out of its buffer is one mistake. */
+static bool
+has_left_buffer(const struct breach *sorted, const struct breach *breach)
+{
+   for (size_t i = breach - sorted; i && !compare_instructions(&sorted[i - 1], breach); i--) {
+      const struct breach *other = &sorted[i - 1];
+      const enum gpu_av_check check = gpu_av_rules[other->rule].check;
+      if ((other->count || other->failure->reported_early) &&
+          (check == GPU_AV_BUFFER_BOUNDS || check == GPU_AV_ADDRESS_BOUNDS))
+         return true;
+   }
+   return false;
+}
+
 /* What is left out keeps its count in the ledger, and so ends as dropped. */
 static void
 add_breaches(struct gpu_av_decoder *decoder, struct gpu_av_ledger *ledger,
@@ -241,7 +279,8 @@ report_failures(struct gpu_av_decoder *decoder, struct gpu_av_backlog *backlog, 
    for (size_t first = 0, next = 0; first < total; first = next) {
       while (next < total && !compare_findings(&sorted[first], &sorted[next]))
          next++;
-      report_finding(decoder, &sorted[first], &sorted[next], finished);
+      if (!is_inside_block(&sorted[first]) || !has_left_buffer(sorted, &sorted[first]))
+         report_finding(decoder, &sorted[first], &sorted[next], finished);
    }
 
    /* The next execution has labels and resources of its own. */

@@ -19,10 +19,10 @@ struct gpu_av_command_info {
    const struct gpu_av_site_table *table;
    /** The debug name of the table's shader. */
    const char *shader_name;
-   /** Whether a robustness feature makes it legal to fetch past a vertex buffer. */
-   bool robust_vertices;
+   /** What makes it legal to fetch past a vertex buffer. */
+   enum gpu_av_excuse vertex_excuse;
    /** The same for any other buffer, although the shader was not compiled for that. */
-   bool robust_buffers;
+   enum gpu_av_excuse buffer_excuse;
 };
 
 struct gpu_av_descriptor_info {

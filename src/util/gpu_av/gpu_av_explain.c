@@ -27,6 +27,7 @@ descriptor_rule(const struct gpu_av_site_facts *site, uint32_t missing)
       enum gpu_av_rule rule;
    } rules[] = {
       { GPU_AV_DESC_NULL, GPU_AV_RULE_NONE },
+      { GPU_AV_DESC_POINTS, GPU_AV_RULE_NULL_POINTER },
       { GPU_AV_DESC_IN_ARRAY, GPU_AV_RULE_DESCRIPTOR_INDEX },
       { GPU_AV_DESC_WRITTEN | GPU_AV_DESC_SAMPLER_WRITTEN, GPU_AV_RULE_DESCRIPTOR_UNWRITTEN },
       { GPU_AV_DESC_ALIVE | GPU_AV_DESC_SAMPLER_ALIVE, GPU_AV_RULE_DESCRIPTOR_DESTROYED },
@@ -247,15 +248,15 @@ explain_descriptor(const struct explainer *e, enum gpu_av_rule rule)
 
    switch (gpu_av_rules[rule].check) {
    case GPU_AV_BUFFER_BOUNDS:
-      e->finding->warning = site->robust;
+      e->finding->excuse = site->excuse;
       explain_buffer_bounds(e);
       break;
    case GPU_AV_TEXEL_BOUNDS:
-      e->finding->warning = site->robust;
+      e->finding->excuse = site->excuse;
       explain_index(e, e->fault->values[0], e->fault->values[2], "a view", "texel");
       break;
    case GPU_AV_IMAGE_BOUNDS:
-      e->finding->warning = site->robust;
+      e->finding->excuse = site->excuse;
       e->finding->index = gpu_av_number((int32_t)e->fault->values[0]);
       e->finding->limit = gpu_av_number(e->fault->values[2]);
       say(e, gpu_av_rules[rule].message, access_name(e), e->fault->values[0], variable(e, "of"),
@@ -323,7 +324,11 @@ explain_argument(const struct explainer *e, const struct gpu_av_rule_info *rule)
    const uint32_t *values = e->fault->values, *draw = e->fault->stamp.invocation;
    const uint64_t value = (uint64_t)values[2] << 32 | values[0];
 
-   e->finding->warning = e->site->facts.robust;
+   /* That rule's message gives its own reason. */
+   if (rule == &gpu_av_rules[GPU_AV_RULE_INDIRECT_CAPPED])
+      e->finding->warning = true;
+   else
+      e->finding->excuse = e->site->facts.excuse;
    e->finding->index = gpu_av_number((int64_t)value);
    e->finding->limit = gpu_av_number(values[1]);
 
@@ -402,6 +407,11 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
    finding->access = site->facts.access;
    finding->variable = site->text;
 
+   if (rule == GPU_AV_RULE_NULL_POINTER || rule == GPU_AV_RULE_NULL_SHARED_POINTER) {
+      say(&e, "%s%s goes through a null pointer", access_name(&e), variable(&e, "of"));
+      return;
+   }
+
    const locale_t locale = gpu_av_use_c_locale();
    switch (site->facts.kind) {
    case GPU_AV_SITE_BUFFER:
@@ -419,6 +429,7 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
       explain_pointer(&e, rule);
       break;
    case GPU_AV_SITE_ARRAY:
+      finding->excuse = site->facts.excuse;
       explain_index(&e, fault->values[0], fault->values[1], "an array", "element");
       break;
    default:

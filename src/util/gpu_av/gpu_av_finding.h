@@ -88,6 +88,8 @@ struct gpu_av_origin {
 struct gpu_av_finding {
    enum gpu_av_check check;
    bool warning;
+   /** An enum gpu_av_excuse. */
+   uint8_t excuse;
    /** One sentence: what happened, and by how much.  It may hold users' text. */
    const char *message;
    /** NULL stands for "MESA-GPU-AV-" and the check's name. */

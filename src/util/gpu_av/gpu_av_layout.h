@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 /** Part of every cache's identity: raise it with any change to this file or to the passes. */
-#define GPU_AV_LAYOUT_VERSION 6
+#define GPU_AV_LAYOUT_VERSION 7
 
 /** The instance-rate vertex buffers that share one divisor. */
 struct gpu_av_instance_limit {
@@ -346,6 +346,9 @@ enum gpu_av_descriptor_flag {
    GPU_AV_DESC_BUILT = 1 << 28,
 
    GPU_AV_DESC_IN_ARRAY = 1 << 29,
+
+   /** A pointer that is chosen at run time needs this, and lacks it if it is null. */
+   GPU_AV_DESC_POINTS = 1 << 30,
 };
 
 #define GPU_AV_DESC_ANY_USE  (2 * GPU_AV_DESC_IN_ARRAY - GPU_AV_DESC_WRITTEN)

@@ -27,6 +27,8 @@ struct gpu_av_summary {
    uint64_t errors, warnings, suppressed, dropped;
    /** How often the application's shaders did not compile or link. */
    uint64_t failed;
+   /** A bit for each enum gpu_av_gap. */
+   uint32_t gaps;
    /** Whether the process ends by a crash, or by MESA_GPU_AV_ON_ERROR=abort. */
    bool aborted;
    struct gpu_av_shader_totals shaders;

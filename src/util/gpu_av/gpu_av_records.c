@@ -280,6 +280,12 @@ gpu_av_write_summary_record(const struct gpu_av_summary *summary)
    gpu_av_json_uint(&json, "skipped", summary->shaders.skipped);
    add_unless_zero(&json, "filtered", summary->shaders.filtered_out);
    add_unless_zero(&json, "failed", summary->failed);
+   if (summary->gaps) {
+      gpu_av_json_open(&json, "unchecked", '[');
+      u_foreach_bit(gap, summary->gaps & BITFIELD_MASK(GPU_AV_GAP_COUNT))
+         gpu_av_json_string(&json, NULL, gpu_av_gap_names[gap]);
+      gpu_av_json_close(&json, ']');
+   }
    if (summary->aborted)
       gpu_av_json_bool(&json, "aborted", true);
    gpu_av_json_hex(&json, "run", summary->run);

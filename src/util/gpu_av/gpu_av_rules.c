@@ -53,6 +53,8 @@ const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
 
    RULE(UNIFORM_BOUNDS, BUFFER_BOUNDS, NULL),
    RULE(STORAGE_BOUNDS, BUFFER_BOUNDS, NULL),
+   RULE(NULL_POINTER, BUFFER_BOUNDS, NULL),
+   RULE(NULL_SHARED_POINTER, ARRAY_BOUNDS, NULL),
    RULE(TEXEL_BOUNDS, TEXEL_BOUNDS, NULL),
    RULE(ADDRESS_BOUNDS, ADDRESS_BOUNDS, NULL),
    RULE(ADDRESS_ALIGNMENT, ADDRESS_ALIGNMENT, NULL),
@@ -189,4 +191,17 @@ const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
         "the ray's flags 0x%x skip boxes, and the pipeline skips triangles"),
    RULE(HIT_KIND, RAY_ARGS, "hit kind %u is reported, but the highest is %u",
         GPU_AV_VALUES_INDEX_LIMIT),
+};
+
+const char *const gpu_av_excuses[GPU_AV_EXCUSE_COUNT] = {
+   [GPU_AV_EXCUSE_BUFFER_ACCESS] = "robustBufferAccess makes this legal",
+   [GPU_AV_EXCUSE_BUFFER_ACCESS_2] = "robustBufferAccess2 makes this legal",
+   [GPU_AV_EXCUSE_IMAGE_ACCESS] = "robustImageAccess makes this legal",
+   [GPU_AV_EXCUSE_IMAGE_ACCESS_2] = "robustImageAccess2 makes this legal",
+   [GPU_AV_EXCUSE_MATRIX_ACCESS] = "cooperativeMatrixRobustBufferAccess makes this legal",
+   [GPU_AV_EXCUSE_PIPELINE] = "pipelineRobustness makes this legal",
+   [GPU_AV_EXCUSE_IMAGE_STORE] = "Vulkan discards such a store",
+   [GPU_AV_EXCUSE_ROBUST_CONTEXT] = "the context's robust buffer access makes this legal",
+   [GPU_AV_EXCUSE_IMAGE_UNIT] = "OpenGL makes this legal for an image",
+   [GPU_AV_EXCUSE_INSIDE_BLOCK] = "it reaches what follows the array in its block",
 };

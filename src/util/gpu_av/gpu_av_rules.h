@@ -40,6 +40,8 @@ enum gpu_av_rule {
 
    GPU_AV_RULE_UNIFORM_BOUNDS,
    GPU_AV_RULE_STORAGE_BOUNDS,
+   GPU_AV_RULE_NULL_POINTER,
+   GPU_AV_RULE_NULL_SHARED_POINTER,
    GPU_AV_RULE_TEXEL_BOUNDS,
    GPU_AV_RULE_ADDRESS_BOUNDS,
    GPU_AV_RULE_ADDRESS_ALIGNMENT,
@@ -171,6 +173,28 @@ struct gpu_av_rule_info {
 };
 
 extern const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT];
+
+/** Why an access that is out of bounds is only a warning, and is not blocked. */
+enum gpu_av_excuse {
+   GPU_AV_EXCUSE_NONE,
+   GPU_AV_EXCUSE_BUFFER_ACCESS,
+   GPU_AV_EXCUSE_BUFFER_ACCESS_2,
+   GPU_AV_EXCUSE_IMAGE_ACCESS,
+   GPU_AV_EXCUSE_IMAGE_ACCESS_2,
+   GPU_AV_EXCUSE_MATRIX_ACCESS,
+   GPU_AV_EXCUSE_PIPELINE,
+   /** Vulkan 1.4.360, "Image Writes" */
+   GPU_AV_EXCUSE_IMAGE_STORE,
+   GPU_AV_EXCUSE_ROBUST_CONTEXT,
+   /** OpenGL 4.6, section 8.26 */
+   GPU_AV_EXCUSE_IMAGE_UNIT,
+   /** Undefined, but the block's own bytes: programs declare short arrays on purpose. */
+   GPU_AV_EXCUSE_INSIDE_BLOCK,
+   GPU_AV_EXCUSE_COUNT,
+};
+
+/** What the message ends with. */
+extern const char *const gpu_av_excuses[GPU_AV_EXCUSE_COUNT];
 
 #ifdef __cplusplus
 }

@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 
+#include "util/bitscan.h"
 #include "util/ralloc.h"
 #include "util/rand_xor.h"
 #include "util/set.h"
@@ -285,6 +286,19 @@ gpu_av_report_failed_compile(struct gpu_av_session *session)
 {
    simple_mtx_lock(&session->lock);
    session->summary.failed++;
+   simple_mtx_unlock(&session->lock);
+}
+
+void
+gpu_av_report_gaps(struct gpu_av_session *session, uint32_t gaps)
+{
+   if (!(gaps & ~p_atomic_read(&session->summary.gaps)))
+      return;
+
+   simple_mtx_lock(&session->lock);
+   u_foreach_bit(gap, gaps & ~session->summary.gaps & BITFIELD_MASK(GPU_AV_GAP_COUNT))
+      gpu_av_log("not checked: %s", gpu_av_gap_names[gap]);
+   p_atomic_set(&session->summary.gaps, session->summary.gaps | gaps);
    simple_mtx_unlock(&session->lock);
 }
 

@@ -9,6 +9,7 @@
  */
 
 #include "gpu_av_finding.h"
+#include "gpu_av_gaps.h"
 #include "gpu_av_log.h"
 #include "gpu_av_options.h"
 
@@ -105,6 +106,9 @@ void gpu_av_report_dropped(struct gpu_av_session *session, uint64_t count, const
 
 /** Counts a shader or pipeline that the application could not compile, and so never ran. */
 void gpu_av_report_failed_compile(struct gpu_av_session *session);
+
+/** Names each of a set of enum gpu_av_gap, once.  It is cheap enough for every command. */
+void gpu_av_report_gaps(struct gpu_av_session *session, uint32_t gaps);
 
 /** A warning about the validation itself, such as what it cannot check.  Each text shows once. */
 #define gpu_av_report_notice(session, ...) gpu_av_report_notice_about(session, NULL, __VA_ARGS__)

@@ -60,6 +60,7 @@ gpu_av_site_table_serialize(const struct gpu_av_site_table *table, struct blob *
    blob_write_uint64(blob, table->key);
    blob_write_uint32(blob, table->sets);
    blob_write_uint32(blob, table->vertex_inputs);
+   blob_write_uint32(blob, table->gaps);
    blob_write_uint32(blob, gpu_av_site_table_rows(table));
 
    util_dynarray_foreach(&table->sites, struct gpu_av_site, site) {
@@ -138,6 +139,7 @@ read_site(struct gpu_av_site_table *table, struct blob_reader *blob)
 
    return !blob->overrun && site.facts.kind < GPU_AV_SITE_KIND_COUNT &&
           site.facts.access <= GPU_AV_ACCESS_SAMPLE && site.facts.rule < GPU_AV_RULE_COUNT &&
+          site.facts.excuse < GPU_AV_EXCUSE_COUNT &&
           (site.text || site.facts.kind != GPU_AV_SITE_PRINT) && args_are_valid(&site) &&
           gpu_av_site_table_add(table, &site) >= 0;
 }
@@ -151,6 +153,7 @@ gpu_av_site_table_deserialize(struct gpu_av_shader *shader, struct blob_reader *
 
    table->sets = blob_read_uint32(blob);
    table->vertex_inputs = blob_read_uint32(blob);
+   table->gaps = blob_read_uint32(blob);
 
    uint32_t rows = blob_read_uint32(blob);
    while (rows && read_site(table, blob))

@@ -9,6 +9,7 @@
 
 #include "util/u_dynarray.h"
 #include "gpu_av_finding.h"
+#include "gpu_av_gaps.h"
 #include "gpu_av_layout.h"
 #include "gpu_av_printf.h"
 #include "gpu_av_rules.h"
@@ -34,7 +35,7 @@ enum gpu_av_site_kind {
    GPU_AV_SITE_DESCRIPTOR,
    /** A set of enum gpu_av_pointer_fault; the address's low and high word, size in bytes. */
    GPU_AV_SITE_POINTER,
-   /** 0; index, the array's length.  An array of OpenGL's resources has a rule. */
+   /** 0; index, the array's length.  An array of OpenGL's resources, or a null pointer, has a rule. */
    GPU_AV_SITE_ARRAY,
    /** The operands' bit size; what the message of the site's rule takes. */
    GPU_AV_SITE_OPERANDS,
@@ -70,8 +71,8 @@ enum gpu_av_pointer_fault {
 struct gpu_av_site_facts {
    /** enum gpu_av_site_kind, enum gpu_av_access */
    uint8_t kind, access;
-   /** Whether a robustness feature makes it legal to go out of bounds here. */
-   uint8_t robust;
+   /** The enum gpu_av_excuse for going out of bounds here. */
+   uint8_t excuse;
    /** The enum gpu_av_rule that a bad offset, alignment, sampler or structure breaks here. */
    uint8_t rule;
    uint32_t spirv_offset;
@@ -149,6 +150,8 @@ struct gpu_av_site_table {
    uint32_t sets;
    /** A bit for each vertex attribute location that the shader consumes. */
    uint32_t vertex_inputs;
+   /** A bit for each enum gpu_av_gap that the shader runs into. */
+   uint32_t gaps;
    /** Whether the shader asks for an array's length.  Only the passes read it, so it is not stored.
     */
    bool asks_length;

@@ -26,6 +26,7 @@ files_libgpu_av = files(
   'gpu_av_explain.c',
   'gpu_av_files.c',
   'gpu_av_frames.c',
+  'gpu_av_gaps.c',
   'gpu_av_glob.c',
   'gpu_av_glsl.c',
   'gpu_av_heat.c',

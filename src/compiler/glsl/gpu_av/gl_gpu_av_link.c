@@ -98,14 +98,13 @@ begin_program(const struct gl_constants *consts, struct gl_program *program,
       return;
    }
 
+   const uint8_t excuse = consts->RobustAccess ? GPU_AV_EXCUSE_ROBUST_CONTEXT : GPU_AV_EXCUSE_NONE;
    ralloc_steal(av, table);
    av->options = (struct nir_gpu_av_options){
       .user = context->options,
       .driver = &context->driver,
       .table = table,
-      .robust_uniform_buffers = consts->RobustAccess,
-      .robust_storage_buffers = consts->RobustAccess,
-      .robust_images = consts->RobustAccess,
+      .excuses = { .uniform_buffers = excuse, .storage_buffers = excuse, .images = excuse },
       .opaque_descriptors = true,
       .phase = NIR_GPU_AV_BEFORE_LINKING,
    };

@@ -9,6 +9,7 @@ files_libnir_gpu_av = files(
   'nir_gpu_av_buffers.c',
   'nir_gpu_av_builder.c',
   'nir_gpu_av_cells.c',
+  'nir_gpu_av_choices.c',
   'nir_gpu_av_contraction.c',
   'nir_gpu_av_counts.c',
   'nir_gpu_av_exits.c',

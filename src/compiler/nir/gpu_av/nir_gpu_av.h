@@ -114,6 +114,11 @@ enum nir_gpu_av_phase {
    NIR_GPU_AV_AFTER_LINKING,
 };
 
+/** For each kind of access, the enum gpu_av_excuse that makes it legal out of bounds. */
+struct nir_gpu_av_excuses {
+   uint8_t uniform_buffers, inline_blocks, storage_buffers, matrices, images;
+};
+
 /** The same must be given to mark and expand. */
 struct nir_gpu_av_options {
    const struct gpu_av_options *user;
@@ -122,8 +127,9 @@ struct nir_gpu_av_options {
    /** Filled in by nir_gpu_av_mark(). */
    struct gpu_av_site_table *table;
 
-   /** Whether the application has made it legal to access these out of bounds. */
-   bool robust_uniform_buffers, robust_storage_buffers, robust_images;
+   struct nir_gpu_av_excuses excuses;
+   /** May be NULL. */
+   bool (*is_inline_block)(uint32_t set, uint32_t binding, void *data);
 
    /** Whether the sets tell only how many descriptors there are, as with descriptor buffers. */
    bool opaque_descriptors;
@@ -138,7 +144,9 @@ struct nir_gpu_av_options {
    enum nir_gpu_av_phase phase;
    /** For OpenGL: builds the size in bytes of the range that is bound to a block. */
    nir_def *(*block_size)(nir_builder *b, enum nir_gpu_av_block_set set, nir_def *slot, void *data);
-   void *block_size_data;
+
+   /** For both functions. */
+   void *data;
 };
 
 struct nir_gpu_av_stats {

@@ -110,10 +110,14 @@ vector_size(const glsl_type *type, unsigned components)
 struct nir_gpu_av_span
 nir_gpu_av_span_of_deref(nir_deref_instr *deref)
 {
-   const uint32_t size = glsl_type_is_array(deref->type)
-                            ? glsl_get_explicit_size(deref->type, false)
-                            : vector_size(deref->type, glsl_get_vector_elements(deref->type));
-   return nir_gpu_av_span(deref, 0, size);
+   if (!glsl_type_is_array(deref->type))
+      return nir_gpu_av_span(deref, 0,
+                             vector_size(deref->type, glsl_get_vector_elements(deref->type)));
+
+   struct nir_gpu_av_span row =
+      nir_gpu_av_span(deref, 0, glsl_get_explicit_size(deref->type, false));
+   row.is_matrix = true;
+   return row;
 }
 
 static nir_component_mask_t

@@ -39,6 +39,7 @@ nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
 {
    nir_gpu_av_dump(shader, options, "after");
 
+   gpu_av_report_gaps(session, options->table->gaps);
    if (stats->without_room)
       report_lack_of_room(options->table->shader, stats);
 

@@ -23,9 +23,18 @@ struct levels {
    unsigned count;
    nir_def *indices[NIR_MAX_VEC_COMPONENTS];
    uint32_t lengths[NIR_MAX_VEC_COMPONENTS];
+   /* Whether the last picks a vertex of a patch, which may have fewer than are declared. */
+   bool ends_in_patch;
    /* The outermost array with such an index. */
    nir_deref_instr *array;
 };
+
+static uint32_t
+declared_length(nir_deref_instr *array)
+{
+   return glsl_type_is_vector(array->type) ? glsl_get_vector_elements(array->type)
+                                           : glsl_get_length(array->type);
+}
 
 /* 0 unless the deref picks an element of something whose length is known. */
 static uint32_t
@@ -39,28 +48,66 @@ indexed_length(nir_deref_instr *deref)
        !glsl_type_is_interface(glsl_without_array(deref->type)))
       return 0;
 
-   const glsl_type *type = nir_deref_instr_parent(deref)->type;
-   return glsl_type_is_vector(type) ? glsl_get_vector_elements(type) : glsl_get_length(type);
+   return declared_length(nir_deref_instr_parent(deref));
+}
+
+static bool
+is_known_below(nir_deref_instr *deref, uint32_t length)
+{
+   return nir_src_is_const(deref->arr.index) && nir_src_as_uint(deref->arr.index) < length;
+}
+
+static void
+add_level(struct levels *levels, nir_deref_instr *deref, uint32_t length)
+{
+   levels->indices[levels->count] = deref->arr.index.ssa;
+   levels->lengths[levels->count++] = length;
+   levels->array = nir_deref_instr_parent(deref);
+}
+
+/* Whether the deref picks a tessellation shader's input vertex, and one that a patch may lack. */
+static bool
+picks_patch_vertex(const struct nir_gpu_av_pass *pass, nir_instr *user, nir_deref_instr *deref)
+{
+   const mesa_shader_stage stage = pass->b.shader->info.stage;
+   if ((stage != MESA_SHADER_TESS_CTRL && stage != MESA_SHADER_TESS_EVAL) ||
+       deref->deref_type != nir_deref_type_array || !nir_deref_mode_is(deref, nir_var_shader_in))
+      return false;
+
+   const nir_deref_instr *array = nir_deref_instr_parent(deref);
+   if (array->deref_type != nir_deref_type_var || !nir_is_arrayed_io(array->var, stage) ||
+       is_known_below(deref, 1))
+      return false;
+
+   /* spirv_to_nir makes up the indices for a load of the whole array, which is legal. */
+   return nir_gpu_av_is_opengl(pass) || !nir_src_is_const(deref->arr.index) ||
+          nir_gpu_av_spirv_offset(nir_def_instr(deref->arr.index.ssa)) !=
+             nir_gpu_av_spirv_offset(user);
+}
+
+static nir_def *
+patch_length(nir_builder *b, uint32_t declared)
+{
+   return nir_umin_imm(b, nir_load_patch_vertices_in(b), declared);
 }
 
 /* component, which may be NULL, picks one of the vector that the deref is. */
 static struct levels
-find_levels(const struct nir_gpu_av_pass *pass, nir_deref_instr *deref, nir_def *component)
+find_levels(const struct nir_gpu_av_pass *pass, nir_instr *user, nir_deref_instr *deref,
+            nir_def *component)
 {
    struct levels levels = { 0 };
    if (component)
       levels =
-         (struct levels){ 1, { component }, { glsl_get_vector_elements(deref->type) }, deref };
+         (struct levels){ 1, { component }, { declared_length(deref) }, .array = deref };
 
    for (; deref && levels.count < NIR_MAX_VEC_COMPONENTS; deref = nir_deref_instr_parent(deref)) {
       const uint32_t length = indexed_length(deref);
-      if (!length || nir_gpu_av_is_mesh_element(pass, deref) ||
-          (nir_src_is_const(deref->arr.index) && nir_src_as_uint(deref->arr.index) < length))
-         continue;
-
-      levels.indices[levels.count] = deref->arr.index.ssa;
-      levels.lengths[levels.count++] = length;
-      levels.array = nir_deref_instr_parent(deref);
+      const bool in_patch = length && picks_patch_vertex(pass, user, deref);
+      if (in_patch ||
+          (length && !nir_gpu_av_is_mesh_element(pass, deref) && !is_known_below(deref, length)))
+         add_level(&levels, deref, length);
+      levels.ends_in_patch |= in_patch;
    }
    return levels;
 }
@@ -195,7 +242,7 @@ cover_later_parts(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr,
       if (!other || (other->intrinsic != intr->intrinsic && !is_component))
          continue;
 
-      const struct levels part = find_levels(pass, nir_src_as_deref(other->src[0]), NULL);
+      const struct levels part = find_levels(pass, next, nir_src_as_deref(other->src[0]), NULL);
       if (part.count > levels->count)
          continue;
 
@@ -214,7 +261,7 @@ narrow(nir_builder *b, nir_def *index)
 }
 
 static bool
-add_marker(struct nir_gpu_av_pass *pass, nir_instr *instr, bool is_resource,
+add_marker(struct nir_gpu_av_pass *pass, nir_instr *instr, struct gpu_av_site_facts facts,
            const struct levels *levels)
 {
    nir_builder *b = &pass->b;
@@ -226,11 +273,12 @@ add_marker(struct nir_gpu_av_pass *pass, nir_instr *instr, bool is_resource,
       indices[i] = i < levels->count ? narrow(b, levels->indices[i]) : nir_imm_int(b, 0);
       lengths[i] = nir_imm_int(b, i < levels->count ? (int)levels->lengths[i] : 1);
    }
+   if (levels->ends_in_patch)
+      lengths[levels->count - 1] = patch_length(b, levels->lengths[levels->count - 1]);
 
+   facts.kind = GPU_AV_SITE_ARRAY;
    const struct gpu_av_site site = {
-      .facts = { .kind = GPU_AV_SITE_ARRAY,
-                 .access = access_of(instr),
-                 .rule = is_resource ? GPU_AV_RULE_DESCRIPTOR_INDEX : GPU_AV_RULE_NONE },
+      .facts = facts,
       .text = nir_gpu_av_deref_name(pass->mem_ctx, levels->array, NULL),
    };
    return nir_gpu_av_add_marker(pass, instr, site, nir_vec(b, indices, count),
@@ -246,12 +294,13 @@ mark_variable(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_deref
       pass->stats->unchecked++;
 
    const struct levels levels =
-      find_levels(pass, deref, is_component_marker(&intr->instr) ? intr->src[1].ssa : NULL);
+      find_levels(pass, &intr->instr, deref, is_component_marker(&intr->instr) ? intr->src[1].ssa : NULL);
    if (!levels.count)
       return;
 
    if (!intr->instr.pass_flags) {
-      if (!add_marker(pass, &intr->instr, false, &levels))
+      const struct gpu_av_site_facts facts = { .access = access_of(&intr->instr) };
+      if (!add_marker(pass, &intr->instr, facts, &levels))
          return;
       cover_later_parts(pass, intr, &levels);
    }
@@ -280,11 +329,56 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
       }
 
       /* A texture's sampler is the same resource. */
-      const struct levels levels = find_levels(pass, deref, NULL);
+      const struct levels levels = find_levels(pass, instr, deref, NULL);
+      const struct gpu_av_site_facts facts = { .access = access_of(instr),
+                                               .rule = GPU_AV_RULE_DESCRIPTOR_INDEX };
       if (levels.count)
-         add_marker(pass, instr, true, &levels);
+         add_marker(pass, instr, facts, &levels);
       return;
    }
+}
+
+/* Whether nothing follows the deref in its block.  A cast starts one. */
+static bool
+is_last_member(nir_deref_instr *deref)
+{
+   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
+      if (deref->deref_type == nir_deref_type_array && declared_length(parent) != 1)
+         return false;
+      if (deref->deref_type == nir_deref_type_struct &&
+          deref->strct.index + 1 < glsl_get_length(parent->type))
+         return false;
+   }
+   return true;
+}
+
+void
+nir_gpu_av_mark_members(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr,
+                        enum gpu_av_access access)
+{
+   if (!nir_gpu_av_tests_bounds(pass, GPU_AV_ARRAY_BOUNDS, GPU_AV_EXCUSE_INSIDE_BLOCK))
+      return;
+
+   struct levels levels = { 0 };
+   nir_deref_instr *deref = nir_src_as_deref(intr->src[0]), *parent;
+
+   /* A pointer that is stepped, or cast to another type, has left its array. */
+   for (; (parent = nir_deref_instr_parent(deref)) && levels.count < NIR_MAX_VEC_COMPONENTS &&
+          deref->deref_type != nir_deref_type_ptr_as_array &&
+          (deref->deref_type != nir_deref_type_cast || deref->type == parent->type);
+        deref = parent) {
+      const uint32_t length =
+         deref->deref_type == nir_deref_type_array ? declared_length(parent) : 0;
+
+      /* As in C, a last member of length 1 stands for one of any length. */
+      if (length && !is_known_below(deref, length) && !(length == 1 && is_last_member(parent)))
+         add_level(&levels, deref, length);
+   }
+
+   const struct gpu_av_site_facts facts = { .access = access,
+                                            .excuse = GPU_AV_EXCUSE_INSIDE_BLOCK };
+   if (levels.count)
+      add_marker(pass, &intr->instr, facts, &levels);
 }
 
 nir_def *
@@ -304,13 +398,15 @@ nir_gpu_av_test_array(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
 
    for (unsigned i = 0; i < marker->src[0].ssa->num_components; i++) {
       const nir_scalar index = nir_scalar_resolved(marker->src[0].ssa, i);
-      const uint32_t length = nir_scalar_as_uint(nir_scalar_resolved(marker->src[1].ssa, i));
-      nir_def *bad = nir_gpu_av_index_is_bad(pass, index, length);
+      const nir_scalar length = nir_scalar_resolved(marker->src[1].ssa, i);
+      nir_def *bad = nir_scalar_is_const(length)
+                        ? nir_gpu_av_index_is_bad(pass, index, nir_scalar_as_uint(length))
+                        : nir_uge(b, nir_mov_scalar(b, index), nir_mov_scalar(b, length));
       if (!bad)
          continue;
 
       /* The outermost bad index is the one reported. */
-      nir_def *values[] = { nir_mov_scalar(b, index), nir_imm_int(b, (int)length) };
+      nir_def *values[] = { nir_mov_scalar(b, index), nir_mov_scalar(b, length) };
       for (unsigned v = 0; v < ARRAY_SIZE(values); v++)
          fault->values[v] = fault->bad ? nir_bcsel(b, bad, values[v], fault->values[v]) : values[v];
       fault->bad = nir_gpu_av_or(b, fault->bad, bad);
@@ -360,11 +456,32 @@ clamp(struct nir_gpu_av_pass *pass, nir_deref_instr *deref, nir_def **bad)
    return copy;
 }
 
+/* The declared vertices are all there to be read, so only the result changes. */
+static void
+block_patch_vertex(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   nir_builder *b = &pass->b;
+   nir_intrinsic_instr *load = nir_gpu_av_as_access(instr, nir_var_shader_in);
+   const struct levels levels =
+      find_levels(pass, instr, load ? nir_src_as_deref(load->src[0]) : NULL, NULL);
+   if (!levels.ends_in_patch)
+      return;
+
+   nir_def *bad = nir_uge(b, narrow(b, levels.indices[levels.count - 1]),
+                          patch_length(b, levels.lengths[levels.count - 1]));
+   b->cursor = nir_after_instr(instr);
+   nir_def_rewrite_uses_after(&load->def, nir_gpu_av_zero_if(b, bad, &load->def));
+   b->cursor = nir_before_instr(instr);
+}
+
 void
 nir_gpu_av_block_indices(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_variable_mode modes)
 {
    nir_builder *b = &pass->b;
    nir_def *skip = NULL;
+
+   if (modes & checked_modes(pass) & nir_var_shader_in)
+      block_patch_vertex(pass, instr);
 
    for (unsigned i = 0; i < source_count(instr); i++) {
       nir_deref_instr *deref = array_source(instr, i, modes & checked_modes(pass));

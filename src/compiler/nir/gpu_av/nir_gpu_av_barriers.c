@@ -32,8 +32,13 @@ static void
 mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
    nir_builder *b = &pass->b;
-   if (!nir_gpu_av_checks_workgroup(pass, GPU_AV_BARRIER_DIVERGENCE) ||
+   if (!nir_gpu_av_checks(pass, GPU_AV_BARRIER_DIVERGENCE) ||
        !nir_gpu_av_as_workgroup_barrier(instr) || is_reached_by_all(instr))
+      return;
+
+   if (b->shader->info.stage == MESA_SHADER_TESS_CTRL)
+      nir_gpu_av_note_gap(pass, GPU_AV_GAP_CONTROL_BARRIERS);
+   if (!nir_gpu_av_checks_workgroup(pass, GPU_AV_BARRIER_DIVERGENCE))
       return;
 
    /* Each inlined copy of a barrier is one of its own.  Unrolled copies share a counter. */

@@ -28,6 +28,7 @@
 struct buffer_access {
    nir_def *root;
    bool is_uniform;
+   enum gpu_av_excuse excuse;
 
    /* Unknown for a variable pointer, whose root may also carry an offset. */
    bool binding_known;
@@ -45,8 +46,21 @@ struct buffer_access {
    } terms[MAX_TERMS];
 };
 
+static enum gpu_av_excuse
+find_excuse(const struct nir_gpu_av_options *options, const struct buffer_access *access,
+            bool is_matrix)
+{
+   if (!access->is_uniform)
+      return is_matrix ? options->excuses.matrices : options->excuses.storage_buffers;
+
+   const bool is_inline =
+      access->binding_known && options->is_inline_block &&
+      options->is_inline_block(access->binding.set, access->binding.binding, options->data);
+   return is_inline ? options->excuses.inline_blocks : options->excuses.uniform_buffers;
+}
+
 static bool
-analyze(nir_builder *b, struct nir_gpu_av_span span, struct buffer_access *access)
+analyze(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, struct buffer_access *access)
 {
    *access = (struct buffer_access){
       .is_uniform = nir_deref_mode_is(span.anchor, nir_var_mem_ubo),
@@ -80,15 +94,9 @@ analyze(nir_builder *b, struct nir_gpu_av_span span, struct buffer_access *acces
       return false;
 
    access->root = deref->parent.ssa;
-   access->binding_known = nir_gpu_av_chase_descriptor(b, access->root, &access->binding);
+   access->binding_known = nir_gpu_av_chase_descriptor(&pass->b, access->root, &access->binding);
+   access->excuse = find_excuse(pass->options, access, span.is_matrix);
    return true;
-}
-
-static bool
-is_robust(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
-{
-   return access->is_uniform ? pass->options->robust_uniform_buffers
-                             : pass->options->robust_storage_buffers;
 }
 
 static bool
@@ -103,7 +111,7 @@ static bool
 tests_range(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
    return access->size &&
-          nir_gpu_av_tests_bounds(pass, GPU_AV_BUFFER_BOUNDS, is_robust(pass, access)) &&
+          nir_gpu_av_tests_bounds(pass, GPU_AV_BUFFER_BOUNDS, access->excuse) &&
           (has_shadow(pass, access) || !access->is_uniform);
 }
 
@@ -113,7 +121,9 @@ needs(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
    const uint32_t type =
       access->is_uniform ? GPU_AV_DESC_UNIFORM_BUFFER : GPU_AV_DESC_STORAGE_BUFFER;
    const uint32_t flags = GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_WRITTEN | GPU_AV_DESC_ALIVE | type;
-   return access->binding_known ? nir_gpu_av_testable(pass, flags) : 0;
+   if (access->binding_known)
+      return nir_gpu_av_testable(pass, flags);
+   return nir_gpu_av_checks(pass, GPU_AV_BUFFER_BOUNDS) ? GPU_AV_DESC_POINTS : 0;
 }
 
 static nir_def *
@@ -182,20 +192,33 @@ exceeds(nir_builder *b, const struct buffer_access *access, nir_def *range)
    return bad;
 }
 
-/* The access's root, but with element 0 where the descriptor is not to be read. */
+/* The access's root, but with element 0 where the descriptor is not to be read.  NULL if the
+ * shader has no descriptor that can be.
+ */
 static nir_def *
-safe_root(nir_builder *b, const struct buffer_access *access, nir_def *avoid)
+safe_root(struct nir_gpu_av_pass *pass, const struct buffer_access *access, nir_def *avoid)
 {
    if (!avoid)
       return access->root;
-   return nir_gpu_av_existing_descriptor(b, access->root, &access->binding, avoid);
+   if (!access->binding_known)
+      return nir_gpu_av_replace_null_pointer(pass, access->root, avoid);
+   return nir_gpu_av_existing_descriptor(&pass->b, access->root, &access->binding, avoid);
 }
 
 static struct nir_gpu_av_descriptor
 look_up(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
-   return access->binding_known ? nir_gpu_av_look_up(pass, &access->binding, needs(pass, access))
-                                : (struct nir_gpu_av_descriptor){ 0 };
+   if (access->binding_known)
+      return nir_gpu_av_look_up(pass, &access->binding, needs(pass, access));
+   if (!needs(pass, access))
+      return (struct nir_gpu_av_descriptor){ 0 };
+
+   nir_def *null = nir_gpu_av_is_null_pointer(&pass->b, access->root);
+   return (struct nir_gpu_av_descriptor){
+      .missing = nir_imul_imm(&pass->b, nir_b2i32(&pass->b, null), GPU_AV_DESC_POINTS),
+      .unfit = null,
+      .past_end = null,
+   };
 }
 
 /* A shader that asks for a length may use all that the driver tells it of, in any buffer. */
@@ -218,9 +241,11 @@ test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with
    struct nir_gpu_av_descriptor descriptor = look_up(pass, access);
 
    if (with_range && !has_shadow(pass, access)) {
-      nir_def *root = nir_trim_vector(b, safe_root(b, access, descriptor.past_end), OFFSET_CHANNEL);
-      nir_gpu_av_set_queried_size(b, &descriptor,
-                                  nir_get_ssbo_size(b, 32, root, .access = ACCESS_NON_UNIFORM));
+      nir_def *root = safe_root(pass, access, descriptor.past_end);
+      nir_def *size = root ? nir_get_ssbo_size(b, 32, nir_trim_vector(b, root, OFFSET_CHANNEL),
+                                               .access = ACCESS_NON_UNIFORM)
+                           : nir_imm_int(b, 0);
+      nir_gpu_av_set_queried_size(b, &descriptor, size);
    }
 
    *fault = (struct nir_gpu_av_fault){
@@ -237,7 +262,7 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
                        struct nir_gpu_av_span span)
 {
    struct buffer_access access;
-   if (!analyze(&pass->b, span, &access)) {
+   if (!analyze(pass, span, &access)) {
       pass->stats->unchecked++;
       return false;
    }
@@ -264,7 +289,7 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
       .facts = {
          .kind = GPU_AV_SITE_BUFFER,
          .access = kind,
-         .robust = is_robust(pass, &access),
+         .excuse = access.excuse,
          .rule = access.is_uniform ? GPU_AV_RULE_UNIFORM_BOUNDS : GPU_AV_RULE_STORAGE_BOUNDS,
          .set = access.binding_known ? access.binding.set : GPU_AV_UNKNOWN_SET,
          .binding = access.binding.binding,
@@ -299,7 +324,7 @@ note_before_linking(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
    nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, nir_var_mem_ssbo);
    if (!intr ||
-       !nir_gpu_av_tests_bounds(pass, GPU_AV_BUFFER_BOUNDS, pass->options->robust_storage_buffers))
+       !nir_gpu_av_tests_bounds(pass, GPU_AV_BUFFER_BOUNDS, pass->options->excuses.storage_buffers))
       return;
 
    nir_def *facts =
@@ -314,6 +339,7 @@ static void
 mark_part(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, enum gpu_av_access access,
           uint32_t start, uint32_t end)
 {
+   nir_gpu_av_mark_members(pass, intr, access);
    nir_gpu_av_mark_buffer(pass, &intr->instr, access,
                           nir_gpu_av_span(nir_src_as_deref(intr->src[0]), start, end - start));
 }
@@ -363,7 +389,11 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 
    struct util_dynarray parts = nir_gpu_av_new_array(pass);
    const struct nir_gpu_av_span span = nir_gpu_av_span_of_instruction(intr, &parts);
-   if (span.anchor && nir_gpu_av_mark_buffer(pass, instr, nir_gpu_av_deref_access(intr), span))
+   if (!span.anchor)
+      return;
+
+   nir_gpu_av_mark_members(pass, intr, nir_gpu_av_deref_access(intr));
+   if (nir_gpu_av_mark_buffer(pass, instr, nir_gpu_av_deref_access(intr), span))
       nir_gpu_av_keep_apart(pass, &parts, span.size);
 }
 
@@ -375,15 +405,16 @@ nir_gpu_av_test_buffer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker
       nir_gpu_av_span(nir_src_as_deref(marker->src[0]), site->offset, site->size);
 
    struct buffer_access access;
-   if (!analyze(&pass->b, span, &access)) {
+   if (!analyze(pass, span, &access)) {
       pass->stats->unchecked++;
       return;
    }
 
+   access.excuse = site->excuse;
    test(pass, &access, tests_range(pass, &access), fault);
 
    /* What robustness makes legal is not blocked. */
-   if (!site->robust) {
+   if (!site->excuse) {
       pass->tested.span = span;
       pass->tested.bad = fault->bad;
    }
@@ -393,7 +424,7 @@ static nir_def *
 is_bad(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
    struct nir_gpu_av_fault fault;
-   test(pass, access, tests_range(pass, access) && !is_robust(pass, access), &fault);
+   test(pass, access, tests_range(pass, access) && !access->excuse, &fault);
    return fault.bad;
 }
 
@@ -401,7 +432,7 @@ nir_def *
 nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span)
 {
    struct buffer_access access;
-   return analyze(&pass->b, span, &access) ? is_bad(pass, &access) : NULL;
+   return analyze(pass, span, &access) ? is_bad(pass, &access) : NULL;
 }
 
 /* The access's root, but for a descriptor that the driver can read. */
@@ -410,12 +441,26 @@ blocked_root(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
    nir_builder *b = &pass->b;
    const struct nir_gpu_av_descriptor descriptor = look_up(pass, access);
-   if (!pass->options->driver->has_null_element || !descriptor.unfit)
-      return safe_root(b, access, descriptor.unfit);
+   if (!pass->options->driver->has_null_element || !descriptor.unfit || !access->binding_known)
+      return safe_root(pass, access, descriptor.unfit);
 
    nir_def *element =
       nir_gpu_av_guard(b, access->binding.element, descriptor.unfit, .range = NIR_GPU_AV_NULL_IF);
    return nir_gpu_av_other_descriptor(b, access->root, &access->binding, element);
+}
+
+/* Makes the access's offset count from another root.  Without one, the access goes. */
+static bool
+redirect(nir_builder *b, nir_intrinsic_instr *intr, nir_def *root, nir_def *offset)
+{
+   if (!root) {
+      nir_gpu_av_skip_if(b, &intr->instr, nir_imm_true(b));
+      return false;
+   }
+
+   nir_def *address = nir_vector_insert_imm(b, root, offset, OFFSET_CHANNEL);
+   nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, nir_src_as_deref(intr->src[0]), address));
+   return true;
 }
 
 static void
@@ -423,14 +468,12 @@ block_length_query(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_
 {
    nir_builder *b = &pass->b;
    struct buffer_access access;
-   if (!analyze(b, nir_gpu_av_span(array, 0, 0), &access) || !needs(pass, &access))
+   if (!analyze(pass, nir_gpu_av_span(array, 0, 0), &access) || !needs(pass, &access))
       return;
 
    const struct nir_gpu_av_descriptor descriptor = look_up(pass, &access);
-   nir_def *address = nir_vector_insert_imm(b, safe_root(b, &access, descriptor.past_end),
-                                            wrapped_offset(b, &access), OFFSET_CHANNEL);
-   nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, array, address));
-   nir_gpu_av_skip_if(b, &intr->instr, descriptor.unfit);
+   if (redirect(b, intr, safe_root(pass, &access, descriptor.past_end), wrapped_offset(b, &access)))
+      nir_gpu_av_skip_if(b, &intr->instr, descriptor.unfit);
 }
 
 static bool
@@ -453,19 +496,19 @@ spoil_bad_pointer(struct nir_gpu_av_pass *pass, nir_deref_instr *deref)
 
    struct buffer_access access;
    b->cursor = nir_after_instr(&deref->instr);
-   if (!is_chosen || !analyze(b, (struct nir_gpu_av_span){ deref, 0, 0 }, &access) ||
-       !needs(pass, &access))
+   if (!is_chosen || !analyze(pass, (struct nir_gpu_av_span){ deref, 0, 0 }, &access) ||
+       !access.binding_known || !needs(pass, &access))
       return;
 
    const struct nir_gpu_av_descriptor descriptor = look_up(pass, &access);
    nir_def *bad = descriptor.unfit;
-   if (!is_robust(pass, &access))
+   if (!access.excuse)
       bad = nir_ior(b, bad, exceeds(b, &access, nir_imm_int(b, (int)UINT32_MAX)));
 
    nir_def *offset =
       nir_bcsel(b, bad, nir_imm_int(b, (int)GPU_AV_SPOILED_OFFSET), wrapped_offset(b, &access));
    nir_def *pointer =
-      nir_vector_insert_imm(b, safe_root(b, &access, descriptor.unfit), offset, OFFSET_CHANNEL);
+      nir_vector_insert_imm(b, safe_root(pass, &access, descriptor.unfit), offset, OFFSET_CHANNEL);
 
    nir_foreach_use_safe(use, &deref->def) {
       if (is_choice(use))
@@ -487,7 +530,7 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    nir_builder *b = &pass->b;
    nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
    struct buffer_access access;
-   if (!intr || !analyze(b, nir_gpu_av_span_of_access(intr), &access) ||
+   if (!intr || !analyze(pass, nir_gpu_av_span_of_access(intr), &access) ||
        (!needs(pass, &access) && !tests_range(pass, &access)))
       return;
 
@@ -506,9 +549,8 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (blocked_offset || selects)
       offset = nir_bcsel(b, bad, nir_imm_int(b, (int)blocked_offset), offset);
 
-   nir_def *root = blocked_root(pass, &access);
-   nir_def *address = nir_vector_insert_imm(b, root, offset, OFFSET_CHANNEL);
-   nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, nir_src_as_deref(intr->src[0]), address));
+   if (!redirect(b, intr, blocked_root(pass, &access), offset))
+      return;
 
    if (selects) {
       b->cursor = nir_after_instr(instr);

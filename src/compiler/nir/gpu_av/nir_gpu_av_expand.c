@@ -363,6 +363,9 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
          nir_function_intrinsics_pass(impl, strip_from_callee, nir_metadata_control_flow, stats);
    }
 
+   if (stats->unchecked)
+      options->table->gaps |= BITFIELD_BIT(GPU_AV_GAP_ACCESS_FORM);
+
    if (!options->driver->native && !options->driver->lowers_late)
       nir_gpu_av_lower(shader);
 

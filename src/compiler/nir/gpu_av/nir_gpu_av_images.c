@@ -257,20 +257,20 @@ first_if(nir_builder *b, nir_def *past_end, nir_deref_instr *deref)
                                 nir_gpu_av_zero_if(b, past_end, deref->arr.index.ssa));
 }
 
-static bool
-is_robust(const struct nir_gpu_av_pass *pass, const struct use *use)
+static enum gpu_av_excuse
+find_excuse(const struct nir_gpu_av_pass *pass, const struct use *use)
 {
-   /* OpenGL 4.6, section 8.26, defines every access to a texel that an image does not have. */
-   if (use->needs & GPU_AV_DESC_STORAGE_TEXELS)
-      return pass->options->robust_storage_buffers || nir_gpu_av_is_opengl(pass);
-   return pass->options->robust_uniform_buffers;
+   if (!(use->needs & GPU_AV_DESC_STORAGE_TEXELS))
+      return pass->options->excuses.uniform_buffers;
+   return nir_gpu_av_is_opengl(pass) ? GPU_AV_EXCUSE_IMAGE_UNIT
+                                     : pass->options->excuses.storage_buffers;
 }
 
 static bool
 tests_texel(const struct nir_gpu_av_pass *pass, const struct use *use)
 {
    return use->coordinates &&
-          nir_gpu_av_tests_bounds(pass, GPU_AV_TEXEL_BOUNDS, is_robust(pass, use));
+          nir_gpu_av_tests_bounds(pass, GPU_AV_TEXEL_BOUNDS, find_excuse(pass, use));
 }
 
 static void
@@ -293,7 +293,7 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
          .facts = {
             .kind = GPU_AV_SITE_DESCRIPTOR,
             .access = use->access,
-            .robust = with_texel && is_robust(pass, use),
+            .excuse = with_texel ? find_excuse(pass, use) : GPU_AV_EXCUSE_NONE,
             .rule = use->coordinates ? GPU_AV_RULE_TEXEL_BOUNDS : use->rule,
             .set = var->data.descriptor_set,
             .binding = var->data.binding,
@@ -345,7 +345,8 @@ test(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *binding, nir
       fault->bad = nir_uge(b, fault->values[0], descriptor.usable_size);
    }
 
-   fault->detail = descriptor.missing;
+   /* OpenGL has no null descriptors: a buffer texture without a buffer has no texels. */
+   fault->detail = nir_gpu_av_is_opengl(pass) ? NULL : descriptor.missing;
    return descriptor.past_end;
 }
 
@@ -389,7 +390,7 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    for (int i = 0; i < count; i++) {
       const struct use *use = &uses[i];
       const uint32_t needs = nir_gpu_av_testable(pass, use->needs);
-      const bool with_texel = tests_texel(pass, use) && !is_robust(pass, use);
+      const bool with_texel = tests_texel(pass, use) && !find_excuse(pass, use);
       if (!needs && !with_texel)
          continue;
 

@@ -30,12 +30,16 @@ find_or_add_row(struct nir_gpu_av_pass *pass, const struct gpu_av_site *site)
    struct gpu_av_site_table *table = pass->options->table;
    struct row *first = _mesa_hash_table_u64_search(pass->rows_by_offset, site->facts.spirv_offset);
 
+   bool is_copy = false;
    for (const struct row *row = first; row; row = row->next) {
-      if (same_site(gpu_av_site_table_get(table, row->index), site))
+      const struct gpu_av_site *other = gpu_av_site_table_get(table, row->index);
+      if (same_site(other, site))
          return row->index;
+      is_copy |= other->facts.kind == site->facts.kind;
    }
 
-   if (gpu_av_site_table_checks(table) >= pass->options->user->max_sites)
+   /* Every copy of an instruction is blocked if one is, so each needs its row and its set. */
+   if (!is_copy && gpu_av_site_table_checks(table) >= pass->options->user->max_sites)
       return -1;
 
    struct row *row = ralloc(pass->mem_ctx, struct row);

@@ -170,6 +170,9 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (!analyze(b, instr, &access))
       return;
 
+   if (nir_gpu_av_checks(pass, GPU_AV_BUFFER_BOUNDS))
+      nir_gpu_av_note_gap(pass, GPU_AV_GAP_MATRIX_ALIGNMENT);
+
    nir_def *good =
       nir_deref_mode_is(access.memory, nir_var_mem_global)   ? mark_at_address(pass, &access)
       : nir_deref_mode_is(access.memory, nir_var_mem_shared) ? mark_in_array(pass, &access)

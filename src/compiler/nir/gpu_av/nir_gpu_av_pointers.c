@@ -264,6 +264,8 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (!span.anchor)
       return;
 
+   nir_gpu_av_mark_members(pass, intr, nir_gpu_av_deref_access(intr));
+
    const bool is_whole = nir_gpu_av_span_of_deref(deref).size == span.size;
    struct gpu_av_site site = {
       .facts = {

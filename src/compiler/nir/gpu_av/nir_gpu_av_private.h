@@ -14,6 +14,8 @@
 struct nir_gpu_av_span {
    nir_deref_instr *anchor;
    uint32_t offset, size;
+   /* Whether they are a row of a cooperative matrix. */
+   bool is_matrix;
 };
 
 /* What a marker comes to.  gpu_av_sites.h says what each kind puts in the words. */
@@ -74,6 +76,8 @@ struct nir_gpu_av_pass {
    struct nir_gpu_av_floats *floats;
    /* Whether a site needs the peak in its struct gpu_av_slot. */
    bool needs_peaks;
+   /* What stands in for a null pointer to a storage buffer, once one has been needed. */
+   nir_def *stand_in;
    /* Of struct nir_gpu_av_cover, by marker. */
    struct hash_table *covers;
    /* The last span that a marker tested, for the access that follows it. */
@@ -110,6 +114,7 @@ struct nir_gpu_av_family {
    FAMILY(barriers)                                                                                \
    FAMILY(loops)                                                                                   \
    FAMILY(arrays)                                                                                  \
+   FAMILY(choices)                                                                                 \
    FAMILY(buffers)                                                                                 \
    FAMILY(pointers)                                                                                \
    FAMILY(images)                                                                                  \
@@ -167,10 +172,17 @@ nir_gpu_av_reports_at_once(const struct nir_gpu_av_pass *pass, const struct nir_
 
 /* Whether to test bounds, given that robustness may make it legal to break them. */
 static inline bool
-nir_gpu_av_tests_bounds(const struct nir_gpu_av_pass *pass, enum gpu_av_check check, bool robust)
+nir_gpu_av_tests_bounds(const struct nir_gpu_av_pass *pass, enum gpu_av_check check,
+                        enum gpu_av_excuse excuse)
 {
    return nir_gpu_av_checks(pass, check) &&
-          (!robust || (pass->options->user->flags & GPU_AV_STRICT));
+          (!excuse || (pass->options->user->flags & GPU_AV_STRICT));
+}
+
+static inline void
+nir_gpu_av_note_gap(const struct nir_gpu_av_pass *pass, enum gpu_av_gap gap)
+{
+   pass->options->table->gaps |= BITFIELD_BIT(gap);
 }
 
 static inline nir_intrinsic_instr *
@@ -300,7 +312,7 @@ struct nir_gpu_av_span nir_gpu_av_span(nir_deref_instr *deref, uint32_t offset, 
 /* The bytes that each component of a scalar or vector takes in memory. */
 uint32_t nir_gpu_av_scalar_size(const glsl_type *type);
 
-/* All of a scalar, a vector or an array of them. */
+/* All of a scalar, a vector, or the array that stands for a cooperative matrix's row. */
 struct nir_gpu_av_span nir_gpu_av_span_of_deref(nir_deref_instr *deref);
 
 /* The bytes that an optimized access really touches. */
@@ -393,6 +405,14 @@ nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_
 /* Builds what a guard that is left to nir_gpu_av_lower() stands for. */
 nir_def *nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *guard);
 
+/* nir_gpu_av_choices.c */
+
+/* Whether the root of a variable pointer is OpConstantNull. */
+nir_def *nir_gpu_av_is_null_pointer(nir_builder *b, nir_def *root);
+
+/* A storage buffer's root, or where it is null, one whose descriptor the driver can read. */
+nir_def *nir_gpu_av_replace_null_pointer(struct nir_gpu_av_pass *pass, nir_def *root, nir_def *null);
+
 /* nir_gpu_av_merge.c */
 
 /* Bytes that hold the spans of several pointer markers, the first of which dominates the rest. */
@@ -417,6 +437,10 @@ bool nir_gpu_av_is_below(struct nir_gpu_av_pass *pass, nir_scalar value, uint32_
 
 /* Whether an index is not below a length, or NULL if it is known to be. */
 nir_def *nir_gpu_av_index_is_bad(struct nir_gpu_av_pass *pass, nir_scalar index, uint32_t length);
+
+/* Marks an access's indices into the sized arrays inside a buffer's block. */
+void nir_gpu_av_mark_members(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr,
+                             enum gpu_av_access access);
 
 /* Blocks the instruction's bad indices into variables of these modes. */
 void nir_gpu_av_block_indices(struct nir_gpu_av_pass *pass, nir_instr *instr,

@@ -155,8 +155,12 @@ mark_structure(struct nir_gpu_av_pass *pass, nir_instr *instr, const struct ray 
    nir_builder *b = &pass->b;
    const uint32_t needs = nir_gpu_av_testable(pass, STRUCTURE_NEEDS);
    struct nir_gpu_av_binding binding;
-   if (!needs || !nir_gpu_av_chase_descriptor(b, ray->structure->ssa, &binding))
+   if (!needs)
       return NULL;
+   if (!nir_gpu_av_chase_descriptor(b, ray->structure->ssa, &binding)) {
+      nir_gpu_av_note_gap(pass, GPU_AV_GAP_STRUCTURE_ADDRESS);
+      return NULL;
+   }
 
    const struct nir_gpu_av_descriptor descriptor = nir_gpu_av_look_up(pass, &binding, needs);
    const struct gpu_av_site site = {

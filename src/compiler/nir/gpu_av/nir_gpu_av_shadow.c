@@ -118,7 +118,7 @@ look_up_in_opengl(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding 
    nir_def *size = pass->options->block_size(
       b, binding->set,
       nir_scalar_is_const(slot) ? nir_imm_int(b, (int)nir_scalar_as_uint(slot)) : binding->element,
-      pass->options->block_size_data);
+      pass->options->data);
    return (struct nir_gpu_av_descriptor){ .size = size, .usable_size = size };
 }
 

@@ -85,12 +85,23 @@ put_words(nir_builder *b, nir_scalar *words, unsigned count, nir_def *value)
       words[i] = nir_get_scalar(wide, i);
 }
 
+static enum gpu_av_excuse
+find_excuse(const struct nir_gpu_av_pass *pass, const nir_deref_instr *image,
+            enum gpu_av_access access)
+{
+   if (pass->options->excuses.images)
+      return pass->options->excuses.images;
+   if (nir_gpu_av_is_opengl(pass))
+      return glsl_type_is_image(image->type) ? GPU_AV_EXCUSE_IMAGE_UNIT : GPU_AV_EXCUSE_NONE;
+   return access == GPU_AV_ACCESS_STORE ? GPU_AV_EXCUSE_IMAGE_STORE : GPU_AV_EXCUSE_NONE;
+}
+
 static void
 mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
    nir_builder *b = &pass->b;
    struct texel_access found;
-   if (!nir_gpu_av_tests_bounds(pass, GPU_AV_IMAGE_BOUNDS, pass->options->robust_images) ||
+   if (!nir_gpu_av_tests_bounds(pass, GPU_AV_IMAGE_BOUNDS, pass->options->excuses.images) ||
        !as_texel_access(instr, &found))
       return;
 
@@ -116,13 +127,10 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    put_words(b, &words[WORD_PLANE], 1, found.plane);
    put_words(b, &words[WORD_OFFSET], 3, found.offset);
 
-   /* OpenGL defines it for images, but not for textures. */
-   const bool is_defined = pass->options->robust_images ||
-                           (nir_gpu_av_is_opengl(pass) && glsl_type_is_image(deref->type));
    const struct gpu_av_site site = {
       .facts = { .kind = GPU_AV_SITE_TEXEL,
                  .access = found.access,
-                 .robust = is_defined,
+                 .excuse = find_excuse(pass, deref, found.access),
                  .set = binding.set,
                  .binding = binding.binding },
       .text = nir_gpu_av_deref_name(pass->mem_ctx, deref, NULL),
@@ -257,7 +265,7 @@ nir_gpu_av_test_texel(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
    fault->values[1] = binding.element;
 
    nir_instr *access = find_access(marker, site->spirv_offset);
-   if (access && !site->robust && nir_gpu_av_blocks(pass))
+   if (access && !site->excuse && nir_gpu_av_blocks(pass))
       nir_gpu_av_skip_if(b, access, fault->bad);
 }
 

@@ -30,7 +30,8 @@
 
 #define SYNC_NS 50000
 
-static __THREAD_INITIAL_EXEC struct {
+/* Not initial-exec: static TLS can make the driver fail to load, even with the feature off. */
+static thread_local struct {
    /* The last reading, in ticks. */
    uint64_t value;
    /* When it was last set right: its value, the wall clock's, and the thread's nanoseconds. */

@@ -319,12 +319,27 @@ pass_record(struct st_gpu_av_context *av, const struct gl_program *program, uint
    return false;
 }
 
+static uint32_t
+find_gaps(const struct gl_context *ctx, const struct shader_info *info)
+{
+   const bool is_indirect =
+      info->stage == MESA_SHADER_COMPUTE ? ctx->DispatchIndirectBuffer : ctx->DrawIndirectBuffer;
+   const bool fetches = info->stage == MESA_SHADER_VERTEX && info->inputs_read;
+
+   return is_indirect << GPU_AV_GAP_GL_INDIRECT | fetches << GPU_AV_GAP_GL_VERTICES |
+          (info->num_abos > 0) << GPU_AV_GAP_GL_COUNTERS |
+          info->uses_bindless << GPU_AV_GAP_GL_BINDLESS;
+}
+
 static void
 set_up_stage(struct st_gpu_av_context *av, const struct gl_program *program,
              const struct st_gpu_av_use *use, unsigned index, struct st_gpu_av_stage *kept)
 {
    const mesa_shader_stage stage = program->info.stage;
    bool changed = false;
+
+   if (av->base.options->checks)
+      gpu_av_report_gaps(av->base.session, find_gaps(av->ctx, &program->info));
 
    if (unlikely(program->gpu_av->trusts_robustness && !av->ctx->Const.RobustAccess)) {
       gpu_av_report_notice_about(av->base.session, program->gpu_av->options.table->shader,

@@ -223,7 +223,7 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    av->options.user = &user;
    av->options.phase = NIR_GPU_AV_AFTER_LINKING;
    av->options.block_size = block_size;
-   av->options.block_size_data = &constants;
+   av->options.data = &constants;
 
    if (shader_program) {
       /* What gl_gpu_av_block_missing() has left is no site. */
@@ -297,6 +297,9 @@ st_gpu_av_instrument_legacy(struct gl_context *ctx, struct gl_program *program)
 {
    struct st_gpu_av_group *group = st_gpu_av_context(ctx)->group;
    const char *label = program->String || program->ati_fs ? "assembly" : "fixed function";
+
+   if (program->String && group->options.checks)
+      gpu_av_report_gaps(group->session, BITFIELD_BIT(GPU_AV_GAP_GL_ASSEMBLY));
 
    ralloc_free(program->gpu_av);
    program->gpu_av = NULL;

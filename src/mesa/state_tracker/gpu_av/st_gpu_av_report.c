@@ -39,7 +39,7 @@ find_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t number, uint64
          info->command = command->info;
          info->table = stage->table;
          info->shader_name = stage->name;
-         info->robust_buffers = decoder->is_robust;
+         info->buffer_excuse = decoder->is_robust ? GPU_AV_EXCUSE_ROBUST_CONTEXT : GPU_AV_EXCUSE_NONE;
          return true;
       }
    }

@@ -92,7 +92,7 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
 
    for (uint32_t i = 0; i < set_count; i++)
       record->sets[i] = set_address(av, bound, i);
-   if (fetches_vertices && (!shaders->robust_vertices || (av->options.flags & GPU_AV_STRICT)))
+   if (fetches_vertices && (!shaders->vertex_excuse || (av->options.flags & GPU_AV_STRICT)))
       vk_gpu_av_vertex_limits(av, &cmd->state.vertex_input, shaders->vertex_inputs, record);
 
    return address;
@@ -154,6 +154,8 @@ vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
       prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name, true, NULL);                \
+      if (strstr(#name, "ByteCount"))                                                              \
+         vk_gpu_av_report_gap(av, GPU_AV_INDIRECT_ARGS, GPU_AV_GAP_BYTE_COUNT);                    \
       av->next->name(handle, GPU_AV_ARGUMENTS_##count);                                            \
    }
 ACTIONS(DEFINE_WRAPPER)
@@ -170,6 +172,7 @@ wrap_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 preprocesse
    else if (info->shaderStages & vk_shader_stages_from_bind_point(VK_PIPELINE_BIND_POINT_GRAPHICS))
       bind_point = VK_PIPELINE_BIND_POINT_GRAPHICS;
    prepare(handle, bind_point, "vkCmdExecuteGeneratedCommandsEXT", false, NULL);
+   vk_gpu_av_report_gap(av, GPU_AV_INDIRECT_ARGS, GPU_AV_GAP_GENERATED_COMMANDS);
 
    /* A pipeline that they bind may have instrumented libraries, which that record does not fit. */
    const struct vk_gpu_av_bound *bound =

@@ -7,8 +7,10 @@
  * this thread is creating has the same code, stage, entry point and constants.
  */
 
+#define XXH_INLINE_ALL
 #include "c11/threads.h"
 #include "compiler/spirv/nir_spirv.h"
+#include "util/xxhash.h"
 #include "vk_gpu_av_programs.h"
 #include "vk_physical_device.h"
 
@@ -54,13 +56,12 @@ vk_gpu_av_identify(struct vk_gpu_av_device *av, const struct vk_gpu_av_source *s
 uint64_t
 vk_gpu_av_stage_key(const struct vk_gpu_av_device *av, const struct vk_gpu_av_stage *stage)
 {
-   const uint64_t variant = (uint64_t)av->options.checks << 6 | stage->robust_images << 5 |
-                            stage->skips_triangles << 4 | stage->skips_boxes << 3 |
-                            stage->robust_uniform_buffers << 2 |
-                            stage->robust_storage_buffers << 1 | stage->opaque_descriptors;
+   static_assert(sizeof(stage->variant) == 12, "it must have no padding");
+   const uint64_t key =
+      XXH64(&stage->variant, sizeof(stage->variant), gpu_av_shader_key(stage->shader));
 
    /* 0 ends a search for a timer. */
-   return MAX2(gpu_av_shader_key(stage->shader) + variant * 0x9e3779b97f4a7c15ull, 1);
+   return MAX2(key + av->options.checks * 0x9e3779b97f4a7c15ull, 1);
 }
 
 /* Unlike sites, lines are laid out after optimization, which the key does not cover. */
@@ -83,6 +84,7 @@ const struct gpu_av_site_table *
 vk_gpu_av_add_table(struct vk_gpu_av_device *av, struct gpu_av_site_table *table)
 {
    gpu_av_shader_instrumented(table->shader, gpu_av_site_table_checks(table));
+   gpu_av_report_gaps(av->session, table->gaps);
 
    const struct gpu_av_site_table *kept = gpu_av_shader_add_table(table);
    if (kept != table) {
@@ -176,6 +178,24 @@ vk_gpu_av_must_compile(void)
    return false;
 }
 
+static struct vk_gpu_av_program *
+program_of(const struct vk_gpu_av_stage *wanted)
+{
+   foreach_stage(stage) {
+      if (stage == wanted)
+         return compile.programs[_i];
+   }
+   UNREACHABLE("the stage is of no program");
+}
+
+static bool
+is_inline_block(uint32_t set, uint32_t number, void *data)
+{
+   const struct vk_gpu_av_set_layout *layout = ((struct vk_gpu_av_program *)data)->layout.sets[set];
+   const struct vk_gpu_av_binding *binding = layout ? vk_gpu_av_find_binding(layout, number) : NULL;
+   return binding && binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
+}
+
 void
 vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t size,
                        mesa_shader_stage shader_stage, const char *entry,
@@ -199,12 +219,12 @@ vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t s
       .user = &av->options,
       .driver = &av->driver->compiler,
       .table = gpu_av_site_table_create(stage->shader, vk_gpu_av_stage_key(av, stage)),
-      .robust_uniform_buffers = stage->robust_uniform_buffers,
-      .robust_storage_buffers = stage->robust_storage_buffers,
-      .robust_images = stage->robust_images,
-      .opaque_descriptors = stage->opaque_descriptors,
-      .pipeline_skips_triangles = stage->skips_triangles,
-      .pipeline_skips_boxes = stage->skips_boxes,
+      .excuses = stage->variant.excuses,
+      .is_inline_block = is_inline_block,
+      .data = program_of(stage),
+      .opaque_descriptors = stage->variant.opaque_descriptors,
+      .pipeline_skips_triangles = stage->variant.skips_triangles,
+      .pipeline_skips_boxes = stage->variant.skips_boxes,
       .max_mesh_workgroups = { limits->maxMeshWorkGroupCount[0], limits->maxMeshWorkGroupCount[1],
                                limits->maxMeshWorkGroupCount[2] },
       .max_mesh_workgroup_total = limits->maxMeshWorkGroupTotalCount,

@@ -30,7 +30,7 @@ struct vk_gpu_av_binding {
 
 struct vk_gpu_av_set_layout {
    struct vk_gpu_av_object object;
-   bool opaque, has_immutable_samplers;
+   bool opaque, has_immutable_samplers, has_inline_blocks;
    /** Equal for layouts that are defined alike. */
    uint64_t hash;
 

@@ -18,6 +18,7 @@
 #include "util/gpu_av/gpu_av_address_map.h"
 #include "util/gpu_av/gpu_av_ledger.h"
 #include "util/gpu_av/gpu_av_profiler.h"
+#include "util/gpu_av/gpu_av_session.h"
 #include "util/simple_mtx.h"
 #include "vk_device.h"
 #include "vk_gpu_av.h"
@@ -91,6 +92,14 @@ struct vk_gpu_av_object {
    /** Releases what the object holds, but not the object.  May be NULL. */
    void (*finish)(struct vk_gpu_av_object *object);
 };
+
+/** Names what the program has done, if the check that misses it is on. */
+static inline void
+vk_gpu_av_report_gap(struct vk_gpu_av_device *av, enum gpu_av_check check, enum gpu_av_gap gap)
+{
+   if (gpu_av_check_enabled(&av->options, check))
+      gpu_av_report_gaps(av->session, BITFIELD_BIT(gap));
+}
 
 /** Takes any dispatchable or non-dispatchable handle of a device's object. */
 #define vk_gpu_av_base(handle) ((struct vk_object_base *)(uintptr_t)(handle))

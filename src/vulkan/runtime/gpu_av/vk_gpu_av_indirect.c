@@ -114,9 +114,10 @@ bound_indices(struct gpu_av_indirect *job, const struct vk_gpu_av_command_buffer
 {
    const struct vk_gpu_av_device *av = cmd->object.device;
    const struct vk_gpu_av_index_buffer *indices = &cmd->state.index_buffer;
-   const bool legal = indices->null || av->vk->enabled_features.robustBufferAccess2;
+   const bool legal = av->vk->enabled_features.robustBufferAccess2;
 
-   if (indices->bound && (!legal || (av->options.flags & GPU_AV_STRICT)))
+   /* A null index buffer has no end: every index is 0. */
+   if (indices->bound && !indices->null && (!legal || (av->options.flags & GPU_AV_STRICT)))
       set_bound(job, GPU_AV_INDIRECT_INDEX_END, indices->count, GPU_AV_RULE_INDIRECT_INDICES,
                 legal);
 }
@@ -235,6 +236,9 @@ vk_gpu_av_check_arguments(struct vk_gpu_av_command_buffer *cmd, VkCommandBuffer 
       .is_multi_draw = arguments->draws > 1,
       .fixed_count = arguments->draws,
    };
+
+   if (vk_gpu_av_bind_point(arguments) == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
+      vk_gpu_av_report_gap(av, GPU_AV_INDIRECT_ARGS, GPU_AV_GAP_TRACE_ADDRESS);
 
    bound_each_draw(&job, cmd, arguments->type);
    const bool reads_draws = count_bounds(&job, false), drops_draws = count_bounds(&job, true);

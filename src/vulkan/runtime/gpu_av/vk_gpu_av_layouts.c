@@ -91,6 +91,7 @@ lay_out_bindings(struct vk_gpu_av_set_layout *layout)
       shadow_bindings[binding->number] = (struct gpu_av_binding){ first, elements };
       first += elements + 1;
       layout->has_immutable_samplers |= binding->immutable_samplers != NULL;
+      layout->has_inline_blocks |= binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
       layout->hash = XXH64(definition, sizeof(definition), layout->hash);
    }
    return true;

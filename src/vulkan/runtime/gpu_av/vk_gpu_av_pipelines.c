@@ -31,7 +31,7 @@ create_program(struct vk_gpu_av_device *av, VkPipelineCreateFlags2 flags,
       }
 
       program->incomplete |= library->incomplete;
-      program->robust_vertices |= library->robust_vertices;
+      program->vertex_excuse = MAX2(program->vertex_excuse, library->vertex_excuse);
       program->has_task_stage |= library->has_task_stage;
       if (library->vertex_input.present)
          program->vertex_input = library->vertex_input;
@@ -110,13 +110,11 @@ add_stages(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program,
       if (!vk_gpu_av_stage_source(info, &source))
          continue;
 
-      struct vk_pipeline_robustness_state robustness;
-      vk_pipeline_robustness_state_fill(av->vk, &robustness, pipeline_next, info->pNext);
       vk_gpu_av_program_add_shader(program, &source,
                                    name     ? name->pObjectName
                                    : module ? module->base.object_name
                                             : NULL,
-                                   &robustness);
+                                   pipeline_next, info->pNext);
    }
 }
 

@@ -4,6 +4,8 @@
 
 #include "vk_gpu_av_programs.h"
 
+#include "vk_util.h"
+
 static void
 finish_program(struct vk_gpu_av_object *object)
 {
@@ -35,19 +37,73 @@ vk_gpu_av_program_set_flags(struct vk_gpu_av_program *program, bool indirect_bin
       program->unsupported = "it uses descriptor heaps";
 }
 
-static bool
-is_robust(VkPipelineRobustnessBufferBehavior behavior)
+/* Without one, all is the device's default. */
+static VkPipelineRobustnessCreateInfo
+find_robustness(const void *pipeline_next, const void *stage_next)
 {
-   return behavior != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+   const VkPipelineRobustnessCreateInfo *info =
+      vk_find_struct_const(stage_next, PIPELINE_ROBUSTNESS_CREATE_INFO);
+   if (!info)
+      info = vk_find_struct_const(pipeline_next, PIPELINE_ROBUSTNESS_CREATE_INFO);
+   return info ? *info : (VkPipelineRobustnessCreateInfo){ 0 };
+}
+
+static enum gpu_av_excuse
+buffer_excuse(const struct vk_features *features, VkPipelineRobustnessBufferBehavior behavior)
+{
+   if (behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED)
+      return GPU_AV_EXCUSE_NONE;
+
+   return behavior != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT ? GPU_AV_EXCUSE_PIPELINE
+          : features->robustBufferAccess2 ? GPU_AV_EXCUSE_BUFFER_ACCESS_2
+          : features->robustBufferAccess  ? GPU_AV_EXCUSE_BUFFER_ACCESS
+                                          : GPU_AV_EXCUSE_NONE;
+}
+
+static enum gpu_av_excuse
+image_excuse(const struct vk_features *features, VkPipelineRobustnessImageBehavior behavior)
+{
+   if (behavior == VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED)
+      return GPU_AV_EXCUSE_NONE;
+
+   return behavior != VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DEVICE_DEFAULT ? GPU_AV_EXCUSE_PIPELINE
+          : features->robustImageAccess2 ? GPU_AV_EXCUSE_IMAGE_ACCESS_2
+          : features->robustImageAccess  ? GPU_AV_EXCUSE_IMAGE_ACCESS
+                                         : GPU_AV_EXCUSE_NONE;
+}
+
+static struct nir_gpu_av_excuses
+find_excuses(const struct vk_features *features, const VkPipelineRobustnessCreateInfo *robustness)
+{
+   struct nir_gpu_av_excuses excuses = {
+      .uniform_buffers = buffer_excuse(features, robustness->uniformBuffers),
+      .storage_buffers = buffer_excuse(features, robustness->storageBuffers),
+      .images = image_excuse(features, robustness->images),
+   };
+
+   /* VK_EXT_inline_uniform_block exempts these from robustBufferAccess, but
+    * VkPipelineRobustnessCreateInfo::uniformBuffers lists them.
+    */
+   if (excuses.uniform_buffers == GPU_AV_EXCUSE_PIPELINE)
+      excuses.inline_blocks = GPU_AV_EXCUSE_PIPELINE;
+   if (excuses.storage_buffers && features->cooperativeMatrixRobustBufferAccess)
+      excuses.matrices = GPU_AV_EXCUSE_MATRIX_ACCESS;
+   return excuses;
+}
+
+static void
+add_vertex_excuse(struct vk_gpu_av_program *program, VkPipelineRobustnessBufferBehavior behavior)
+{
+   const enum gpu_av_excuse excuse =
+      buffer_excuse(&program->object.device->vk->enabled_features, behavior);
+   program->vertex_excuse = MAX2(program->vertex_excuse, excuse);
 }
 
 void
 vk_gpu_av_program_add_vertex_robustness(struct vk_gpu_av_program *program,
                                         const void *pipeline_next)
 {
-   struct vk_pipeline_robustness_state robustness;
-   vk_pipeline_robustness_state_fill(program->object.device->vk, &robustness, pipeline_next, NULL);
-   program->robust_vertices |= is_robust(robustness.vertex_inputs);
+   add_vertex_excuse(program, find_robustness(pipeline_next, NULL).vertexInputs);
 }
 
 void
@@ -57,12 +113,13 @@ vk_gpu_av_program_add_layouts(struct vk_gpu_av_program *program,
    for (unsigned i = 0; i < GPU_AV_MAX_SETS; i++) {
       /* A library may leave out the sets that only other libraries use. */
       const struct vk_gpu_av_set_layout *old = program->layout.sets[i];
-      if (!layouts[i] || !layouts[i]->opaque || (old && old->binding_count))
+      if (!layouts[i] || !(layouts[i]->opaque || layouts[i]->has_inline_blocks) ||
+          (old && old->binding_count))
          continue;
 
       vk_gpu_av_unref(program->layout.sets[i]);
       program->layout.sets[i] = vk_gpu_av_ref(layouts[i]);
-      program->opaque_descriptors = true;
+      program->opaque_descriptors |= layouts[i]->opaque;
    }
 }
 
@@ -84,25 +141,39 @@ vk_gpu_av_program_add_stage(struct vk_gpu_av_program *program, const struct vk_g
    copy->name = stage->name ? strdup(stage->name) : NULL;
 }
 
+static uint32_t
+hash_inline_blocks(const struct vk_gpu_av_program *program)
+{
+   uint32_t hash = 0;
+   for (unsigned i = 0; i < GPU_AV_MAX_SETS; i++) {
+      const struct vk_gpu_av_set_layout *layout = program->layout.sets[i];
+      if (layout && layout->has_inline_blocks)
+         hash = _mesa_hash_data_with_seed(&layout->hash, sizeof(layout->hash), hash + i);
+   }
+   return hash;
+}
+
 void
 vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
                              const struct vk_gpu_av_source *source, const char *name,
-                             const struct vk_pipeline_robustness_state *robustness)
+                             const void *pipeline_next, const void *stage_next)
 {
    if (!program)
       return;
 
    struct vk_gpu_av_device *av = program->object.device;
+   const VkPipelineRobustnessCreateInfo robustness = find_robustness(pipeline_next, stage_next);
    const struct vk_gpu_av_stage stage = {
       .shader = vk_gpu_av_identify(av, source),
       .name = (char *)name,
       .code = source->code,
-      .robust_uniform_buffers = is_robust(robustness->uniform_buffers),
-      .robust_storage_buffers = is_robust(robustness->storage_buffers),
-      .robust_images = robustness->images != VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED,
-      .opaque_descriptors = program->opaque_descriptors,
-      .skips_triangles = program->skips_triangles,
-      .skips_boxes = program->skips_boxes,
+      .variant = {
+         .inline_blocks = hash_inline_blocks(program),
+         .excuses = find_excuses(&av->vk->enabled_features, &robustness),
+         .opaque_descriptors = program->opaque_descriptors,
+         .skips_triangles = program->skips_triangles,
+         .skips_boxes = program->skips_boxes,
+      },
    };
 
    if (!stage.shader) {
@@ -114,7 +185,7 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
       if (name)
          gpu_av_shader_set_name(stage.shader, name);
       if (source->stage == MESA_SHADER_VERTEX)
-         program->robust_vertices |= is_robust(robustness->vertex_inputs);
+         add_vertex_excuse(program, robustness.vertexInputs);
 
       if (program->unsupported)
          gpu_av_shader_skipped(stage.shader, program->unsupported);

@@ -21,8 +21,13 @@ struct vk_gpu_av_stage {
    /** The application's code, while the program is being created. */
    const void *code;
 
-   bool robust_uniform_buffers, robust_storage_buffers, robust_images, opaque_descriptors;
-   bool skips_triangles, skips_boxes;
+   /** What else its instrumentation depends on.  It is hashed as bytes. */
+   struct {
+      /** Of the layouts of the sets that have inline uniform blocks. */
+      uint32_t inline_blocks;
+      struct nir_gpu_av_excuses excuses;
+      bool opaque_descriptors, skips_triangles, skips_boxes;
+   } variant;
 
    /** NULL until the shader has been compiled, and for good if the driver has no use for it. */
    const struct gpu_av_site_table *table;
@@ -39,12 +44,13 @@ struct vk_gpu_av_program {
     */
    bool incomplete;
 
-   /** Whether it reads descriptor buffers, and if so the layouts of its sets. */
+   /** Whether it reads descriptor buffers. */
    bool opaque_descriptors;
+   /** The layouts of those sets that are opaque, or have inline uniform blocks. */
    struct vk_gpu_av_pipeline_layout layout;
 
    struct vk_gpu_av_pipeline_vertex_input vertex_input;
-   bool robust_vertices;
+   enum gpu_av_excuse vertex_excuse;
    /** For a pipeline, whether or not that shader is instrumented. */
    bool has_task_stage;
 
@@ -91,9 +97,10 @@ struct vk_gpu_av_source {
    const VkSpecializationInfo *specialization;
 };
 
+/** The chains are those of the pipeline and of its stage.  Either may be NULL. */
 void vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
                                   const struct vk_gpu_av_source *source, const char *name,
-                                  const struct vk_pipeline_robustness_state *robustness);
+                                  const void *pipeline_next, const void *stage_next);
 
 /** Copies the stage. */
 void vk_gpu_av_program_add_stage(struct vk_gpu_av_program *program,

@@ -150,7 +150,7 @@ init_shaders(struct vk_gpu_av_recording *recording, struct vk_gpu_av_shaders *sh
       if (program->incomplete)
          return false;
 
-      shaders->robust_vertices |= program->robust_vertices;
+      shaders->vertex_excuse = MAX2(shaders->vertex_excuse, program->vertex_excuse);
       if (program->opaque_descriptors)
          shaders->opaque_layout = &program->layout;
    }

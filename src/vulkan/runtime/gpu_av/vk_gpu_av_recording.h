@@ -20,7 +20,7 @@ struct vk_gpu_av_shaders {
    /** Over all of them. */
    uint32_t sets, vertex_inputs;
    uint64_t sites;
-   bool robust_vertices;
+   enum gpu_av_excuse vertex_excuse;
    /** The layouts of the sets that are opaque, or NULL if none is. */
    const struct vk_gpu_av_pipeline_layout *opaque_layout;
 

@@ -89,7 +89,7 @@ describe_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uin
       vk_gpu_av_describe_command(decoder->recording, decoder->execution, index, program, mem_ctx);
    info->table = stage->table;
    info->shader_name = stage->name ? stage->name : info->command.pipeline.name;
-   info->robust_vertices = command->shaders->robust_vertices;
+   info->vertex_excuse = command->shaders->vertex_excuse;
    return true;
 }
 

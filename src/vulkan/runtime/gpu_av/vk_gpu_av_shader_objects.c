@@ -34,15 +34,12 @@ create_program(struct vk_gpu_av_device *av, const VkShaderCreateInfoEXT *info)
    vk_gpu_av_program_add_layouts(program, layouts);
 
    if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
-      struct vk_pipeline_robustness_state robustness;
-      vk_pipeline_robustness_state_fill(av->vk, &robustness, NULL, NULL);
-
       const struct vk_gpu_av_source source = { info->pCode, info->codeSize,
                                                NULL,        vk_to_mesa_shader_stage(info->stage),
                                                info->pName, info->pSpecializationInfo };
       const VkDebugUtilsObjectNameInfoEXT *name =
          vk_find_struct_const(info->pNext, DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
-      vk_gpu_av_program_add_shader(program, &source, name ? name->pObjectName : NULL, &robustness);
+      vk_gpu_av_program_add_shader(program, &source, name ? name->pObjectName : NULL, NULL, NULL);
    }
    return program;
 }

@@ -38,5 +38,9 @@ def test(case: Case) -> None:
             for binding in 0, 1:
                 kind = "error" if binding in faults else "warning"
                 where = {"pipeline": name, "binding": binding, "offset": 256}
+                if kind == "warning":
+                    explicit = robustness[1 - binding] != "default"
+                    feature = "pipelineRobustness" if explicit else "robustBufferAccess"
+                    where["message"] = f"*; {feature} makes this legal"
                 gpu.expect.record(kind, check="buffer-bounds", **where)
         items.expect([9] * 64, offset=256)

@@ -28,3 +28,13 @@ def test(case: Case) -> None:
 
         gpu.expect.error("buffer-bounds", at="rows[i]", binding=0, offset=44, limit=32)
         seen.expect([7, 0])
+
+    # A pipeline's own robustness covers inline blocks, but the device's does not.
+    gpu = case.start("robustBufferAccess", "pipelineRobustness")
+    seen = gpu.buffer("seen", [9] * 2)
+    for kind, uniform in ("error", "default"), ("warning", "on"):
+        sets = [gpu.set(Inline(pack(range(8))), seen)]
+        gpu.use(INLINE, sets=sets, robustness=("default", uniform))
+        gpu.dispatch(push=[2])
+        gpu.submit()
+        gpu.expect.record(kind, check="buffer-bounds", at="rows[i]", offset=44)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""robustBufferAccess2 or a null index buffer make any range legal, and such a draw is kept."""
+"""robustBufferAccess2 or a null index buffer make any range legal.  Only the first has an end."""
 
 from harness import Case
 from harness.stock import COVER, PAINT
@@ -17,6 +17,10 @@ def test(case: Case) -> None:
             gpu.submit()
 
             gpu.expect.warning(
-                n=int(words == "1"), check="indirect-args", index=6, limit=3 if robust else 0
+                n=int(robust and words == "1"),
+                check="indirect-args",
+                index=6,
+                limit=3,
+                message="*; robustBufferAccess2 makes this legal",
             )
             vertices.expect([6])

@@ -21,7 +21,12 @@ void main() {
 
 
 def test(case: Case) -> None:
-    gpu = case.start("cooperativeMatrix")
+    # robustBufferAccess alone does not cover matrices.
+    for features in [], ["robustBufferAccess"]:
+        transpose(case.start("cooperativeMatrix", *features))
+
+
+def transpose(gpu) -> None:
     side = gpu.limits["cooperativeMatrixSide"]
     stride = side + 4
     extent = (side - 1) * stride + side  # the last row is not padded to the stride
@@ -46,3 +51,8 @@ def test(case: Case) -> None:
     for error in gpu.expect.error("buffer-bounds", at="coopMatLoad", access="load", binding=0):
         assert error["offset"] + error["size"] == 4 * (extent + 4)
     target.expect([0, 0])
+
+    gpu.exit()
+    gpu.expect.stderr("not checked: the alignment of a cooperative matrix")
+    (summary,) = gpu.expect.records("summary")
+    assert summary["unchecked"] == ["the alignment of a cooperative matrix's stride and offset"]

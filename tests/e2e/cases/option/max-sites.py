@@ -15,6 +15,49 @@ void main() {
 """,
 )
 
+TWICE = Shader(
+    "twice.comp.spvasm",
+    """
+OpCapability Shader
+OpCapability VariablePointers
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %first %second
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %cells ArrayStride 4
+OpDecorate %Data Block
+OpMemberDecorate %Data 0 Offset 0
+OpDecorate %first DescriptorSet 0
+OpDecorate %first Binding 0
+OpDecorate %second DescriptorSet 1
+OpDecorate %second Binding 0
+%void = OpTypeVoid
+%fn = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%zero = OpConstant %uint 0
+%one = OpConstant %uint 1
+%cells = OpTypeRuntimeArray %uint
+%Data = OpTypeStruct %cells
+%to_data = OpTypePointer StorageBuffer %Data
+%to_cell = OpTypePointer StorageBuffer %uint
+%takes_data = OpTypeFunction %void %to_data
+%first = OpVariable %to_data StorageBuffer
+%second = OpVariable %to_data StorageBuffer
+%put = OpFunction %void None %takes_data
+%data = OpFunctionParameter %to_data
+%body = OpLabel
+%cell = OpAccessChain %to_cell %data %zero %one
+OpStore %cell %one
+OpReturn
+OpFunctionEnd
+%main = OpFunction %void None %fn
+%start = OpLabel
+%a = OpFunctionCall %void %put %first
+%b = OpFunctionCall %void %put %second
+OpReturn
+OpFunctionEnd
+""",
+)
+
 
 def test(case: Case) -> None:
     lines: set[int] = set()
@@ -29,3 +72,13 @@ def test(case: Case) -> None:
         gpu.expect.summary(sites=min(limit, 3), shaders=between(min(limit, 1), 1))
         assert lines <= found
         lines = found
+
+    # The limit does not part the copies of a function, though each reads another set.
+    gpu = case.start(words="checks", env={"MESA_GPU_AV_MAX_SITES": "1"})
+    first, second = gpu.buffer("first", [0] * 2), gpu.buffer("second", [0] * 2, size=4)
+    gpu.use(TWICE, sets=[gpu.set(first), gpu.set(second)])
+    gpu.dispatch()
+    gpu.submit()
+    gpu.expect.error("buffer-bounds", set=1, offset=4)
+    first.expect([0, 1])
+    second.expect([0, 0])

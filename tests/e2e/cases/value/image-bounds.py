@@ -71,13 +71,17 @@ def test(case: Case) -> None:
             if kind == "error":
                 results.expect([0 if "stacks" in at else 7, 0 if "samples" in at else 9])
             if kind and fault:
-                figures = {"message": f"* at {where}", "index": index, "limit": limit}
-                gpu.expect.record(kind, check="image-bounds", at=at, labels=[str(push)], **figures)
+                # Vulkan defines a store outside an image, whatever the features.
+                severity = "warning" if "target" in at else kind
+                figures = {"message": f"* at {where}*", "index": index, "limit": limit}
+                gpu.expect.record(severity, check="image-bounds", at=at, labels=[str(push)], **figures)
         gpu.pixels(target).expect([1, 0, 0, 2])
 
         # A descriptor that does not exist is not asked for its size.
         if kind == "error":
-            gpu.expect.error("image-bounds", access="store", binding=3, resource={"name": "target"})
+            gpu.expect.warning(
+                binding=3, resource={"name": "target"}, message="*; Vulkan discards such a store"
+            )
             gpu.dispatch(push=[0, 0, 0, 0, 0, 1 << 24])
             gpu.submit()
             gpu.expect.error("descriptor-index", at="stacks[which]")

@@ -37,3 +37,11 @@ def test(case):
         assert gl.read(out, 2) == [0, 0]
         gl.expect.error("texel-bounds", at="texelFetch", index=4, limit=4, command_index=1)
         gl.expect.warning(n=int(words == "1"), check="texel-bounds", at="imageLoad", index=4)
+
+        # Without a buffer, a buffer texture has no texels.
+        gl.TextureBuffer(texture, "GL_R32UI", 0)
+        gl.BindImageTexture(0, texture, 0, 0, 0, "GL_READ_WRITE", "GL_R32UI")
+        gl.dispatch(pick=0)
+        assert gl.read(out, 2) == [0, 0]
+        gl.expect.error("texel-bounds", at="texelFetch", index=0, limit=0)
+        gl.expect.warning(n=int(words == "1"), check="texel-bounds", at="imageLoad", limit=0)

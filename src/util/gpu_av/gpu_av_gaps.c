@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "gpu_av_gaps.h"
+
+const char *const gpu_av_gap_names[GPU_AV_GAP_COUNT] = {
+   [GPU_AV_GAP_ACCESS_FORM] = "accesses of a form that cannot be instrumented",
+   [GPU_AV_GAP_MATRIX_ALIGNMENT] = "the alignment of a cooperative matrix's stride and offset",
+   [GPU_AV_GAP_STRUCTURE_ADDRESS] = "acceleration structures that a shader gives by address",
+   [GPU_AV_GAP_TRACE_ADDRESS] = "the address of an indirect trace's arguments",
+   [GPU_AV_GAP_BYTE_COUNT] = "the counter of a byte-count draw",
+   [GPU_AV_GAP_GENERATED_COMMANDS] = "the arguments and vertex buffers of generated commands",
+   [GPU_AV_GAP_CONTROL_BARRIERS] = "barriers in tessellation control shaders",
+   [GPU_AV_GAP_GL_VERTICES] = "vertex fetches in OpenGL",
+   [GPU_AV_GAP_GL_INDIRECT] = "indirect arguments in OpenGL",
+   [GPU_AV_GAP_GL_COUNTERS] = "the range of an atomic counter buffer",
+   [GPU_AV_GAP_GL_BINDLESS] = "bindless handles",
+   [GPU_AV_GAP_GL_ASSEMBLY] = "assembly programs",
+};
