@@ -171,6 +171,10 @@ run_intrinsic(nir_intrinsic_instr *intr)
    case nir_intrinsic_load_helper_invocation:
       write_def(def, 0, machine.helper);
       break;
+   case nir_intrinsic_ballot:
+   case nir_intrinsic_read_first_invocation:
+      write_def(def, 0, read_source(intr->src[0], 0));
+      break;
    case nir_intrinsic_load_push_constant:
       run_load(def, (char *)machine.push + read_source(intr->src[0], 0));
       break;
@@ -187,6 +191,7 @@ run_intrinsic(nir_intrinsic_instr *intr)
 
    case nir_intrinsic_load_global_invocation_id:
    case nir_intrinsic_load_local_invocation_index:
+   case nir_intrinsic_load_subgroup_invocation:
    case nir_intrinsic_load_ray_launch_id:
    case nir_intrinsic_load_frag_coord:
       run_load(def, NULL);

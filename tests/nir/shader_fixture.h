@@ -222,7 +222,7 @@ compile(void)
       CHECK(!stats.kept || s->info.writes_memory || s->info.writes_are_hidden);
       CHECK_EQ(count_intrinsics(nir_intrinsic_global_atomic_swap), 0);
 
-      nir_gpu_av_lower(s);
+      nir_gpu_av_lower(s, driver.ballot_bits);
       nir_validate_shader(s, "after lowering");
    }
    if (!driver.native) {

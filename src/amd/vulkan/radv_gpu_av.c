@@ -13,9 +13,6 @@
 #include "radv_entrypoints.h"
 #include "radv_instance.h"
 
-/* So high that only a range of the full 4 GiB holds it, yet no vector wraps from there. */
-#define BLOCKED_OFFSET 0xffffff00u
-
 static void
 bind_record(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point,
             uint64_t address)
@@ -177,13 +174,13 @@ void
 radv_gpu_av_device_init(struct radv_device *device)
 {
    static const struct vk_gpu_av_driver usual =
-      DRIVER("clocks", SCOPE_SUBGROUP, BLOCKED_OFFSET, 64 * 1024);
+      DRIVER("clocks", SCOPE_SUBGROUP, NIR_GPU_AV_FAR_OFFSET, 64 * 1024);
 
    /* The cycle counter of GFX10.3 to 11.5 has 20 bits.  It wraps within half a
     * millisecond, which many waves outlast, and nothing tells how often it did.
     */
    static const struct vk_gpu_av_driver with_real_time =
-      DRIVER("ns", SCOPE_DEVICE, BLOCKED_OFFSET, 64 * 1024);
+      DRIVER("ns", SCOPE_DEVICE, NIR_GPU_AV_FAR_OFFSET, 64 * 1024);
 
    /* A scalar load that is out of range can still fault on GFX6 and 7.  GFX6 has less LDS. */
    static const struct vk_gpu_av_driver with_branches =
@@ -279,7 +276,7 @@ radv_gpu_av_lower(struct radv_device *device, nir_shader *nir)
    const struct radv_physical_device *pdev = radv_device_physical(device);
    bool progress = false;
    if (device->vk.gpu_av)
-      NIR_PASS(progress, nir, nir_gpu_av_lower);
+      NIR_PASS(progress, nir, nir_gpu_av_lower, 64);
 
    if (progress) {
       NIR_PASS(_, nir, ac_nir_flag_smem_for_loads, pdev->info.gfx_level, pdev->use_llvm);

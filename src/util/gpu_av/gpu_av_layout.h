@@ -235,6 +235,10 @@ struct gpu_av_print_counts {
 
 #define GPU_AV_TIMER_SHARDS 8
 
+/** A GPU's short subgroups can queue for so few.  A wide timer has the rest in front of those. */
+#define GPU_AV_WIDE_SHARDS  64
+#define GPU_AV_FRONT_SHARDS (GPU_AV_WIDE_SHARDS - GPU_AV_TIMER_SHARDS)
+
 struct gpu_av_timer_entry {
    /** The site table's key. */
    uint64_t key;

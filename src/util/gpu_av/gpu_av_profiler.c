@@ -4,12 +4,16 @@
 
 #include "gpu_av_profiler.h"
 
+#include "util/streaming-load-memcpy.h"
 #include "gpu_av_frames.h"
 #include "gpu_av_lines.h"
 #include "gpu_av_names.h"
 #include "gpu_av_process.h"
 
 #define SHARDS_SIZE (GPU_AV_TIMER_SHARDS * sizeof(struct gpu_av_timer_shard))
+
+/* On an H200 a smaller command waits at most 5 us for 8 shards, and reading 56 more takes 14. */
+#define WIDE_INVOCATIONS (1u << 18)
 
 enum gpu_av_detail
 gpu_av_profile_detail(const struct gpu_av_options *options)
@@ -36,13 +40,36 @@ gpu_av_timer_init(struct gpu_av_timer *timer, const struct gpu_av_site_table *ta
    timer->shards[0].line_counters = gpu_av_site_table_line_counters(table);
 }
 
+bool
+gpu_av_timer_should_be_wide(const struct gpu_av_site_table *table)
+{
+   struct gpu_av_shader *shader = table->shader;
+
+   simple_mtx_lock(&shader->registry->lock);
+   const bool is_large = shader->time.invocations >= shader->time.draws * WIDE_INVOCATIONS;
+   simple_mtx_unlock(&shader->registry->lock);
+   return is_large;
+}
+
+void
+gpu_av_timer_widen(struct gpu_av_timer *timer)
+{
+   timer->front_shards = GPU_AV_FRONT_SHARDS;
+   memset(timer->shards - GPU_AV_FRONT_SHARDS, 0, GPU_AV_FRONT_SIZE);
+}
+
 static uint64_t
 take_time(struct gpu_av_timer *timer, double period)
 {
+   /* They may be in a card's memory, across the bus. */
+   alignas(16) struct gpu_av_timer_shard shards[GPU_AV_WIDE_SHARDS];
+   const uint32_t front = timer->front_shards, count = front + GPU_AV_TIMER_SHARDS;
+   util_streaming_load_memcpy(shards, timer->shards - front, count * sizeof(shards[0]));
+
    uint64_t ticks = 0, invocations = 0;
-   for (unsigned i = 0; i < GPU_AV_TIMER_SHARDS; i++) {
-      ticks += timer->shards[i].cycles;
-      invocations += timer->shards[i].invocations;
+   for (unsigned i = 0; i < count; i++) {
+      ticks += shards[i].cycles;
+      invocations += shards[i].invocations;
    }
 
    const uint64_t total = period == 1 ? ticks : (uint64_t)((double)ticks * period);

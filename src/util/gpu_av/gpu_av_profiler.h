@@ -44,6 +44,7 @@ struct gpu_av_heat;
 struct gpu_av_timer {
    const struct gpu_av_site_table *table;
    struct gpu_av_timer_shard *shards;
+   uint32_t front_shards;
    /** How many commands use it in each execution.  The caller counts them. */
    uint64_t draws;
    /** The shards only ever grow: this much of them has been reported. */
@@ -58,6 +59,14 @@ size_t gpu_av_timer_size(const struct gpu_av_site_table *table);
 /** Clears the memory, which must be 8-byte aligned.  Its address goes in the timer table. */
 void gpu_av_timer_init(struct gpu_av_timer *timer, const struct gpu_av_site_table *table,
                        void *map);
+
+#define GPU_AV_FRONT_SIZE (GPU_AV_FRONT_SHARDS * sizeof(struct gpu_av_timer_shard))
+
+/** Whether the shader's commands so far were large, or it has had none. */
+bool gpu_av_timer_should_be_wide(const struct gpu_av_site_table *table);
+
+/** Gives the timer the GPU_AV_FRONT_SIZE bytes in front of its memory. */
+void gpu_av_timer_widen(struct gpu_av_timer *timer);
 
 /**
  * Takes what is new in the timers of a command that has run, or of several that

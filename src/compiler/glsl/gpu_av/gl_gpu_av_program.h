@@ -6,6 +6,7 @@
 /* What the front end, the linker and the state tracker hand to each other. */
 
 #include "compiler/nir/gpu_av/nir_gpu_av.h"
+#include "main/config.h"
 #include "gl_gpu_av.h"
 
 #ifdef __cplusplus
@@ -47,6 +48,8 @@ struct gl_gpu_av_program {
    bool trusts_robustness;
    /** Whether its code reads the sizes of its blocks. */
    bool reads_sizes;
+   /** For each uniform block, then each storage block, the bytes that its constant offsets need. */
+   uint32_t block_ends[MAX_UNIFORM_BUFFERS + MAX_SHADER_STORAGE_BUFFERS];
    /** Whether only our stores keep a driver from testing depth before it runs. */
    bool could_test_early;
 };

@@ -14,6 +14,7 @@ files_libnir_gpu_av = files(
   'nir_gpu_av_counts.c',
   'nir_gpu_av_exits.c',
   'nir_gpu_av_expand.c',
+  'nir_gpu_av_extents.c',
   'nir_gpu_av_floats.c',
   'nir_gpu_av_formulas.c',
   'nir_gpu_av_frames.c',

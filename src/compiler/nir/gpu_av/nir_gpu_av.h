@@ -30,6 +30,9 @@ struct gpu_av_site_table;
 
 #define NIR_GPU_AV_MAX_GROUP_SIZE 32
 
+/** So high that only a range of the full 4 GiB holds it, yet no vector wraps from there. */
+#define NIR_GPU_AV_FAR_OFFSET 0xffffff00u
+
 /** Beside the row, in the BASE of a marker that is left to the driver. */
 enum nir_gpu_av_report_flag {
    /** The slot's peak is wanted. */
@@ -52,6 +55,11 @@ struct nir_gpu_av_driver {
     * of any buffer binding, even of an unbound set, must be a null descriptor.
     */
    bool has_null_element;
+
+   /** Whether every offset past a range is as harmless, but for what an atomic returns. */
+   bool checks_ranges;
+   /** Whether that holds of a storage buffer's first byte past it. */
+   bool exact_storage_ranges;
 
    /** If not 0, the power of two to which it rounds a buffer's range up, as length() shows. */
    uint8_t range_granule;
@@ -144,8 +152,15 @@ struct nir_gpu_av_options {
    enum nir_gpu_av_phase phase;
    /** For OpenGL: builds the size in bytes of the range that is bound to a block. */
    nir_def *(*block_size)(nir_builder *b, enum nir_gpu_av_block_set set, nir_def *slot, void *data);
+   /** For OpenGL: tells how many of a block's bytes a site with a constant offset needs. */
+   void (*note_extent)(enum nir_gpu_av_block_set set, uint32_t slot, uint32_t end, void *data);
+   /**
+    * If not NULL, builds the address of the shader's timer without a load from the record,
+    * and one less than its number of shards.
+    */
+   nir_def *(*find_timer)(nir_builder *b, nir_def **shard_mask, void *data);
 
-   /** For both functions. */
+   /** For these functions. */
    void *data;
 };
 
@@ -153,6 +168,8 @@ struct nir_gpu_av_stats {
    /** Sites that need no code, that share the test of an earlier one, and that have their own. */
    uint32_t proved, merged, kept;
    uint32_t report_loops;
+   /** Whether a site can fail although each block holds what note_extent() was told. */
+   bool has_unforeseen;
 
    /** Accesses of a form that cannot be checked. */
    uint32_t unchecked;
@@ -177,10 +194,10 @@ bool nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *opti
 
 /**
  * Builds the report loops and address look-ups, which nir_gpu_av_expand() leaves to
- * a driver with lowers_late.  It emits global accesses, and scalar arithmetic that
- * has 32 bits but for the sums in their addresses.  It needs no variables.
+ * a driver with lowers_late.  It emits global accesses, ballots, and scalar arithmetic
+ * that has 32 bits but for the sums in addresses.  It needs no variables.
  */
-bool nir_gpu_av_lower(nir_shader *shader);
+bool nir_gpu_av_lower(nir_shader *shader, unsigned ballot_bits);
 
 /**
  * Removes each marker and guard that alone keeps an input, a uniform or a resource in

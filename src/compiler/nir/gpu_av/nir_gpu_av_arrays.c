@@ -409,6 +409,10 @@ nir_gpu_av_test_array(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
       nir_def *values[] = { nir_mov_scalar(b, index), nir_mov_scalar(b, length) };
       for (unsigned v = 0; v < ARRAY_SIZE(values); v++)
          fault->values[v] = fault->bad ? nir_bcsel(b, bad, values[v], fault->values[v]) : values[v];
+
+      fault->extent = (struct nir_gpu_av_extent){
+         .index = values[0], .stride = 1, .size = 1, .range = fault->bad ? NULL : values[1]
+      };
       fault->bad = nir_gpu_av_or(b, fault->bad, bad);
    }
 }

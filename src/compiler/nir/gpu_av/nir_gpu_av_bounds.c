@@ -11,6 +11,8 @@
 
 /* These keep a question cheap.  Beyond them the check is simply kept. */
 #define MAX_DEPTH    4
+#define MAX_OPERANDS 7
+#define MAX_PAST_PHI 2
 #define MAX_USES     32
 #define MAX_DISTANCE 256
 
@@ -171,21 +173,35 @@ maximum_from_sources(struct nir_gpu_av_pass *pass, nir_scalar value, const nir_b
       uint64_t most = 0;
       nir_foreach_phi_src(source, phi) {
          const uint64_t own =
-            maximum(pass, nir_get_scalar(source->src.ssa, value.comp), source->pred, depth);
+            maximum(pass, nir_get_scalar(source->src.ssa, value.comp), source->pred,
+                    MIN2(depth, MAX_PAST_PHI));
          most = MAX2(most, own);
       }
       return most;
    }
 
    const nir_op op = nir_scalar_is_alu(value) ? nir_scalar_alu_op(value) : nir_op_mov;
-   if (op != nir_op_iadd && op != nir_op_imul && op != nir_op_ishl)
+   const bool shrinks = op == nir_op_ushr || op == nir_op_udiv;
+   if (op != nir_op_iadd && op != nir_op_imul && op != nir_op_ishl && op != nir_op_iand &&
+       op != nir_op_umin && !(shrinks && nir_scalar_is_const(nir_scalar_chase_alu_src(value, 1))))
       return UINT64_MAX;
 
    const uint64_t left = maximum(pass, nir_scalar_chase_alu_src(value, 0), block, depth);
    const uint64_t right = maximum(pass, nir_scalar_chase_alu_src(value, 1), block, depth);
-   return op == nir_op_iadd   ? left + right
-          : op == nir_op_imul ? left * right
-                              : left << MIN2(right, 31);
+   switch (op) {
+   case nir_op_iadd:
+      return left + right;
+   case nir_op_imul:
+      return left * right;
+   case nir_op_ishl:
+      return left << MIN2(right, 31);
+   case nir_op_ushr:
+      return left >> (right % 32);
+   case nir_op_udiv:
+      return right ? left / right : UINT64_MAX;
+   default:
+      return MIN2(left, right);
+   }
 }
 
 static uint64_t
@@ -223,5 +239,5 @@ nir_gpu_av_is_below(struct nir_gpu_av_pass *pass, nir_scalar value, uint32_t lim
 
    return nir_unsigned_upper_bound(pass->b.shader, pass->ranges, value) < limit ||
           (value.def->bit_size == 32 &&
-           maximum(pass, value, nir_cursor_current_block(pass->b.cursor), MAX_DEPTH) < limit);
+           maximum(pass, value, nir_cursor_current_block(pass->b.cursor), MAX_OPERANDS) < limit);
 }

@@ -139,17 +139,6 @@ wrapped_offset(nir_builder *b, const struct buffer_access *access)
                  : nir_imm_int(b, (int)access->constant);
 }
 
-/* How many indices leave room for "end" more bytes: (room - end) / stride + 1, or 0. */
-static nir_def *
-index_limit(nir_builder *b, nir_def *room, uint32_t end, uint32_t stride)
-{
-   if (end == stride)
-      return nir_udiv_imm(b, room, stride);
-
-   nir_def *last = nir_udiv_imm(b, nir_iadd_imm(b, room, -(int64_t)end), stride);
-   return nir_gpu_av_zero_if(b, nir_ult_imm(b, room, end), nir_iadd_imm(b, last, 1));
-}
-
 static nir_def *
 exceeds_in_64_bits(nir_builder *b, const struct buffer_access *access, nir_def *range)
 {
@@ -167,27 +156,58 @@ exceeds_in_64_bits(nir_builder *b, const struct buffer_access *access, nir_def *
                   nir_ilt(b, nir_u2u64(b, range), nir_iadd_imm(b, offset, access->size)));
 }
 
-static nir_def *
-exceeds(nir_builder *b, const struct buffer_access *access, nir_def *range)
+/* Whether the offset is a sum of parts that cannot be negative. */
+static bool
+is_plain(const struct buffer_access *access)
 {
-   const int64_t end = access->constant + access->size;
-   bool is_plain = access->binding_known && access->constant >= 0 && end <= UINT32_MAX;
+   bool plain = access->binding_known && access->constant >= 0 &&
+                access->constant + access->size <= UINT32_MAX;
    for (unsigned i = 0; i < access->term_count; i++)
-      is_plain &= !access->terms[i].is_signed;
+      plain &= !access->terms[i].is_signed;
+   return plain;
+}
 
-   if (!is_plain)
+static struct nir_gpu_av_extent
+term_extent(const struct buffer_access *access, unsigned term, nir_def *range)
+{
+   return (struct nir_gpu_av_extent){ access->terms[term].index, access->terms[term].stride,
+                                      access->constant, access->size, range };
+}
+
+/* It has no range if the access has several indices.  A constant offset counts as an index. */
+static struct nir_gpu_av_extent
+whole_extent(nir_builder *b, const struct buffer_access *access, nir_def *range)
+{
+   if (!is_plain(access) || access->term_count > 1)
+      return (struct nir_gpu_av_extent){ 0 };
+   if (access->term_count)
+      return term_extent(access, 0, range);
+   return (struct nir_gpu_av_extent){ nir_imm_int(b, (int)access->constant), 1, 0, access->size,
+                                      range };
+}
+
+static nir_def *
+exceeds(struct nir_gpu_av_pass *pass, const struct buffer_access *access, nir_def *range)
+{
+   nir_builder *b = &pass->b;
+   if (!is_plain(access))
       return exceeds_in_64_bits(b, access, range);
    if (!access->term_count)
-      return nir_ult_imm(b, range, end);
+      return nir_ult_imm(b, range, access->constant + access->size);
+
+   /* Not every driver hoists what is invariant out of a loop. */
+   nir_builder before_loop = nir_builder_at(nir_after_def(range));
+   const bool hoists = !nir_def_is_const(range) && nir_gpu_av_lasts(range) &&
+                       nir_gpu_av_enclosing_loop(&nir_cursor_current_block(b->cursor)->cf_node);
 
    /* Each index, outermost first, uses up some of the room. */
    nir_def *bad = NULL, *room = range;
    for (unsigned i = access->term_count; i--;) {
-      nir_def *index = access->terms[i].index;
-      const uint32_t stride = access->terms[i].stride;
+      const struct nir_gpu_av_extent extent = term_extent(access, i, room);
+      nir_def *limit = nir_gpu_av_index_limit(hoists && !bad ? &before_loop : b, &extent);
 
-      bad = nir_gpu_av_or(b, bad, nir_uge(b, index, index_limit(b, room, end, stride)));
-      room = nir_isub(b, room, nir_imul_imm(b, index, stride));
+      bad = nir_gpu_av_or(b, bad, nir_uge(b, extent.index, limit));
+      room = nir_isub(b, room, nir_imul_imm(b, extent.index, extent.stride));
    }
    return bad;
 }
@@ -225,11 +245,12 @@ look_up(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 static nir_def *
 allowed_range(struct nir_gpu_av_pass *pass, nir_def *range)
 {
-   nir_builder *b = &pass->b;
    const int granule = pass->options->driver->range_granule;
    if (!granule || !pass->options->table->asks_length)
       return range;
 
+   nir_builder after = nir_builder_at(nir_after_def(range));
+   nir_builder *b = nir_gpu_av_lasts(range) ? &after : &pass->b;
    return nir_iand_imm(b, nir_uadd_sat(b, range, nir_imm_int(b, granule - 1)), -granule);
 }
 
@@ -249,12 +270,19 @@ test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with
    }
 
    *fault = (struct nir_gpu_av_fault){
-      .bad = with_range ? exceeds(b, access, allowed_range(pass, descriptor.usable_size))
-                        : descriptor.unfit,
+      .bad = descriptor.unfit,
       .detail = descriptor.missing,
-      .values = { with_range ? wrapped_offset(b, access) : NULL, access->binding.element,
-                  with_range ? descriptor.size : NULL },
+      .values = { NULL, access->binding.element },
+      .steady = !with_range && access->binding_known && nir_def_is_const(access->binding.element),
    };
+
+   if (with_range) {
+      nir_def *range = allowed_range(pass, descriptor.usable_size);
+      fault->bad = exceeds(pass, access, range);
+      fault->extent = whole_extent(b, access, range);
+      fault->values[0] = wrapped_offset(b, access);
+      fault->values[2] = descriptor.size;
+   }
 }
 
 bool
@@ -413,6 +441,14 @@ nir_gpu_av_test_buffer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker
    access.excuse = site->excuse;
    test(pass, &access, tests_range(pass, &access), fault);
 
+   fault->foreseen = pass->options->note_extent && fault->extent.range && !access.term_count &&
+                     nir_def_is_const(access.binding.element);
+   if (fault->foreseen) {
+      pass->options->note_extent(access.binding.set,
+                                 nir_src_as_uint(nir_src_for_ssa(access.binding.element)),
+                                 access.constant + access.size, pass->options->data);
+   }
+
    /* What robustness makes legal is not blocked. */
    if (!site->excuse) {
       pass->tested.span = span;
@@ -503,7 +539,7 @@ spoil_bad_pointer(struct nir_gpu_av_pass *pass, nir_deref_instr *deref)
    const struct nir_gpu_av_descriptor descriptor = look_up(pass, &access);
    nir_def *bad = descriptor.unfit;
    if (!access.excuse)
-      bad = nir_ior(b, bad, exceeds(b, &access, nir_imm_int(b, (int)UINT32_MAX)));
+      bad = nir_ior(b, bad, exceeds(pass, &access, nir_imm_int(b, (int)UINT32_MAX)));
 
    nir_def *offset =
       nir_bcsel(b, bad, nir_imm_int(b, (int)GPU_AV_SPOILED_OFFSET), wrapped_offset(b, &access));
@@ -514,6 +550,52 @@ spoil_bad_pointer(struct nir_gpu_av_pass *pass, nir_deref_instr *deref)
       if (is_choice(use))
          nir_src_rewrite(use, pointer);
    }
+}
+
+/* An index that takes an access to about the driver's blocked offset, or 0 if there is none. */
+static uint32_t
+far_index(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
+{
+   if (!pass->options->driver->checks_ranges || access->term_count != 1 || !is_plain(access) ||
+       access->constant > INT32_MAX || access->terms[0].stride > UINT16_MAX)
+      return 0;
+   return (pass->options->driver->blocked_offset - access->constant) / access->terms[0].stride;
+}
+
+/* Hardware that knows a range to the byte blocks a scalar, if its offset cannot wrap into it. */
+static bool
+is_blocked_by_range(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr,
+                    const struct buffer_access *access)
+{
+   return pass->options->driver->exact_storage_ranges && !access->is_uniform &&
+          access->size == sizeof(uint32_t) &&
+          glsl_type_is_scalar(nir_src_as_deref(intr->src[0])->type) &&
+          nir_gpu_av_deref_access(intr) != GPU_AV_ACCESS_ATOMIC &&
+          (access->term_count ? far_index(pass, access) : is_plain(access));
+}
+
+static nir_def *
+capped_offset(struct nir_gpu_av_pass *pass, struct buffer_access access)
+{
+   const uint32_t far = far_index(pass, &access);
+   if (far && !nir_gpu_av_is_below(pass, nir_get_scalar(access.terms[0].index, 0), far))
+      access.terms[0].index = nir_umin_imm(&pass->b, access.terms[0].index, far);
+   return wrapped_offset(&pass->b, &access);
+}
+
+static nir_def *
+blocked_offset_if(struct nir_gpu_av_pass *pass, struct buffer_access access, nir_def *bad)
+{
+   nir_builder *b = &pass->b;
+   const uint32_t far = far_index(pass, &access);
+   if (!far) {
+      return nir_bcsel(b, bad, nir_imm_int(b, (int)pass->options->driver->blocked_offset),
+                       wrapped_offset(b, &access));
+   }
+
+   /* A compiler that sees the stride still knows the alignment, and can load a vector at once. */
+   access.terms[0].index = nir_bcsel(b, bad, nir_imm_int(b, (int)far), access.terms[0].index);
+   return wrapped_offset(b, &access);
 }
 
 static void
@@ -540,22 +622,30 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (!bad)
       return;
 
-   const uint32_t blocked_offset = pass->options->driver->blocked_offset;
+   const struct nir_gpu_av_driver *driver = pass->options->driver;
+   if (is_blocked_by_range(pass, intr, &access)) {
+      redirect(b, intr, access.root, capped_offset(pass, access));
+      return;
+   }
 
    /* In OpenGL every slot has a first byte, or is null.  Without a branch, loads can overlap. */
-   const bool selects =
-      !blocked_offset && nir_gpu_av_is_opengl(pass) && intr->intrinsic == nir_intrinsic_load_deref;
-   nir_def *offset = wrapped_offset(b, &access);
-   if (blocked_offset || selects)
-      offset = nir_bcsel(b, bad, nir_imm_int(b, (int)blocked_offset), offset);
+   const bool is_load = intr->intrinsic == nir_intrinsic_load_deref;
+   const bool selects = nir_gpu_av_is_opengl(pass) && is_load && !driver->blocked_offset;
 
+   /* A constant offset lets loads merge, or become operands. */
+   const bool keeps_offset = driver->checks_ranges && is_load && !access.term_count;
+
+   nir_def *offset = (driver->blocked_offset || selects) && !keeps_offset
+                        ? blocked_offset_if(pass, access, bad)
+                        : wrapped_offset(b, &access);
    if (!redirect(b, intr, blocked_root(pass, &access), offset))
       return;
 
-   if (selects) {
+   const bool is_atomic = nir_gpu_av_deref_access(intr) == GPU_AV_ACCESS_ATOMIC;
+   if (selects || keeps_offset || (driver->checks_ranges && is_atomic)) {
       b->cursor = nir_after_instr(instr);
       nir_def_rewrite_uses_after(&intr->def, nir_gpu_av_zero_if(b, bad, &intr->def));
-   } else if (!blocked_offset) {
+   } else if (!driver->blocked_offset) {
       nir_gpu_av_skip_if(b, instr, bad);
    }
 }

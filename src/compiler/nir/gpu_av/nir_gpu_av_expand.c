@@ -226,6 +226,7 @@ count_sites(const struct nir_gpu_av_pass *pass, const struct util_dynarray *chec
 
    util_dynarray_foreach(checks, struct nir_gpu_av_check, check) {
       BITSET_SET(tested, check->row);
+      pass->stats->has_unforeseen |= !check->fault.foreseen;
       if (!check->fault.merged)
          BITSET_SET(kept, check->row);
    }
@@ -367,7 +368,7 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
       options->table->gaps |= BITFIELD_BIT(GPU_AV_GAP_ACCESS_FORM);
 
    if (!options->driver->native && !options->driver->lowers_late)
-      nir_gpu_av_lower(shader);
+      nir_gpu_av_lower(shader, options->driver->ballot_bits);
 
    /* Only the driver has a size without a shadow, and may give it for one descriptor at a time. */
    const nir_lower_non_uniform_access_options sizes = { .types =

@@ -333,6 +333,7 @@ test(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *binding, nir
       .bad = descriptor.unfit,
       .values = { NULL, binding->element },
       .fatal = true,
+      .steady = !texel && nir_def_is_const(binding->element),
    };
 
    if (texel) {
@@ -342,7 +343,10 @@ test(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *binding, nir
 
       fault->values[0] = nir_i2i32(b, texel);
       fault->values[2] = descriptor.size;
-      fault->bad = nir_uge(b, fault->values[0], descriptor.usable_size);
+      fault->extent = (struct nir_gpu_av_extent){
+         .index = fault->values[0], .stride = 1, .size = 1, .range = descriptor.usable_size
+      };
+      fault->bad = nir_gpu_av_exceeds(b, &fault->extent);
    }
 
    /* OpenGL has no null descriptors: a buffer texture without a buffer has no texels. */

@@ -59,7 +59,7 @@ lower_guard(nir_builder *b, nir_intrinsic_instr *guard)
 }
 
 static bool
-lower_impl(nir_function_impl *impl)
+lower_impl(nir_function_impl *impl, unsigned ballot_bits)
 {
    /* A loop splits its block, so they are found first. */
    struct util_dynarray found = UTIL_DYNARRAY_INIT;
@@ -74,7 +74,7 @@ lower_impl(nir_function_impl *impl)
    }
 
    nir_builder b = nir_builder_create(impl);
-   struct nir_gpu_av_report report = { 0 };
+   struct nir_gpu_av_report report = { .ballot_bits = ballot_bits };
 
    util_dynarray_foreach(&found, nir_intrinsic_instr *, each) {
       nir_intrinsic_instr *intr = *each;
@@ -96,10 +96,10 @@ lower_impl(nir_function_impl *impl)
 }
 
 bool
-nir_gpu_av_lower(nir_shader *shader)
+nir_gpu_av_lower(nir_shader *shader, unsigned ballot_bits)
 {
    bool progress = false;
    nir_foreach_function_impl(impl, shader)
-      progress |= lower_impl(impl);
+      progress |= lower_impl(impl, ballot_bits);
    return progress;
 }

@@ -18,6 +18,13 @@ struct nir_gpu_av_span {
    bool is_matrix;
 };
 
+/* "size" units at index * stride + start, which must end within a range. */
+struct nir_gpu_av_extent {
+   nir_def *index;
+   uint32_t stride, start, size;
+   nir_def *range;
+};
+
 /* What a marker comes to.  gpu_av_sites.h says what each kind puts in the words. */
 struct nir_gpu_av_fault {
    nir_def *bad;
@@ -30,6 +37,15 @@ struct nir_gpu_av_fault {
    bool urgent;
    /* Whether, in a correct program, the test of an earlier marker answers for it. */
    bool merged;
+   /* Whether OpenGL's front end can tell before a command whether it may fail. */
+   bool foreseen;
+
+   /* The next two let a test wait for its report, if the other words are those of the entry. */
+
+   /* With a range: bad says just that this exceeds it, and the first value is its start. */
+   struct nir_gpu_av_extent extent;
+   /* Whether bad was built at the entry. */
+   bool steady;
 };
 
 /* A marker that could not be proved harmless. */
@@ -405,6 +421,30 @@ nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_
 /* Builds what a guard that is left to nir_gpu_av_lower() stands for. */
 nir_def *nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *guard);
 
+/* nir_gpu_av_extents.c */
+
+/* Whether the value is a constant, or was computed before the shader's first branch. */
+bool nir_gpu_av_lasts(nir_def *value);
+
+/* A constant is built again, since its own instruction may not dominate the cursor. */
+nir_def *nir_gpu_av_reuse(nir_builder *b, nir_def *lasting);
+
+/* How many indices keep the extent within its range. */
+nir_def *nir_gpu_av_index_limit(nir_builder *b, const struct nir_gpu_av_extent *extent);
+
+nir_def *nir_gpu_av_exceeds(nir_builder *b, const struct nir_gpu_av_extent *extent);
+
+/* Leaves an extent or "steady" only in the checks that can wait for their report.  Those get a part
+ * of their row, which they share with the checks that differ from them in nothing but the index.
+ */
+void nir_gpu_av_defer_checks(struct nir_gpu_av_pass *pass, struct util_dynarray *checks);
+
+static inline bool
+nir_gpu_av_is_deferred(const struct nir_gpu_av_fault *fault)
+{
+   return fault->extent.range || fault->steady;
+}
+
 /* nir_gpu_av_choices.c */
 
 /* Whether the root of a variable pointer is OpConstantNull. */
@@ -528,6 +568,8 @@ struct nir_gpu_av_report {
    nir_def *identity;
    /* Whether to keep the peak in each struct gpu_av_slot. */
    bool with_peak;
+   /* The size of a ballot, or 0 if each invocation reports alone. */
+   uint8_t ballot_bits;
 
    /* A bit for each of the faults that has happened.  It must not be 0. */
    nir_def *mask;

@@ -10,6 +10,10 @@
  *    if (mask) report(mask, rows, values);
  *    mask = 0;
  *
+ * A check that nir_gpu_av_defer_checks() has picked is tested only there.  In its place is
+ *
+ *    ran |= 1 << k;  peak[k] = max(peak[k], index);
+ *
  * The report is left to nir_gpu_av_lower(), as a marker for each member and one more:
  *
  *    marker(detail and values, mask)                 the BASE is the row
@@ -19,7 +23,8 @@
 #include "nir_gpu_av_groups.h"
 
 /* A site's detail and values. */
-#define COLUMNS (1 + GPU_AV_FAULT_VALUES)
+#define COLUMNS     (1 + GPU_AV_FAULT_VALUES)
+#define PEAK_COLUMN 1
 
 /* One word of a site's report.  With neither member, nothing reads it. */
 struct word {
@@ -37,13 +42,20 @@ struct member {
    /* The index of the first instruction that can come after one of its checks. */
    uint32_t start;
    struct word words[COLUMNS];
+
+   /* One of its checks, if they are deferred.  The word of an extent's start is then the peak. */
+   const struct nir_gpu_av_fault *deferred;
+   /* Whether all of their indices are constant, and the largest of those that are. */
+   bool is_constant;
+   uint32_t largest;
 };
 
 struct layout {
    const struct nir_gpu_av_group *group;
    struct member members[NIR_GPU_AV_MAX_GROUP_SIZE];
    unsigned member_count;
-   nir_variable *mask;
+   /* A bit for each member that has failed, and for each deferred one that has run. */
+   nir_variable *mask, *ran;
 };
 
 /* Returns member_count if the check has none. */
@@ -83,6 +95,8 @@ check_word(nir_builder *b, const struct nir_gpu_av_check *check, unsigned column
 {
    if (column == 0)
       return check->fault.detail ? check->fault.detail : nir_imm_int(b, 0);
+   if (column == PEAK_COLUMN && check->fault.extent.range)
+      return check->fault.extent.index;
    return check->fault.values[column - 1];
 }
 
@@ -90,6 +104,20 @@ static nir_variable *
 add_variable(nir_builder *b, const char *name)
 {
    return nir_local_variable_create(b->impl, glsl_uint_type(), name);
+}
+
+static nir_variable *
+add_zeroed_variable(nir_builder *entry, const char *name)
+{
+   nir_variable *var = add_variable(entry, name);
+   nir_store_var(entry, var, nir_imm_int(entry, 0), 1);
+   return var;
+}
+
+static bool
+is_peak(const struct member *member, unsigned column)
+{
+   return column == PEAK_COLUMN && member->deferred && member->deferred->extent.range;
 }
 
 static void
@@ -100,12 +128,25 @@ add_to_layout(nir_builder *entry, struct layout *layout, const struct nir_gpu_av
    struct member *member = &layout->members[number];
 
    if (is_new) {
-      *member = (struct member){ .row = check->row, .part = check->part, .start = UINT32_MAX };
+      *member = (struct member){
+         .row = check->row,
+         .part = check->part,
+         .start = UINT32_MAX,
+         .deferred = nir_gpu_av_is_deferred(&check->fault) ? &check->fault : NULL,
+         .is_constant = true,
+      };
       layout->member_count++;
    }
    if (!layout->mask) {
-      layout->mask = add_variable(entry, "gpu_av_mask");
-      nir_store_var(entry, layout->mask, nir_imm_int(entry, 0), 1);
+      layout->mask = add_zeroed_variable(entry, "gpu_av_mask");
+      layout->ran = add_zeroed_variable(entry, "gpu_av_ran");
+   }
+
+   if (is_peak(member, PEAK_COLUMN)) {
+      const nir_src index = nir_src_for_ssa(check->fault.extent.index);
+      member->is_constant &= nir_src_is_const(index);
+      if (member->is_constant)
+         member->largest = MAX2(member->largest, nir_src_as_uint(index));
    }
 
    const nir_cf_node *level = level_of(layout->group, entry->impl);
@@ -120,20 +161,47 @@ add_to_layout(nir_builder *entry, struct layout *layout, const struct nir_gpu_av
       if (word->var || !value)
          continue;
 
-      const bool lasts =
-         nir_def_is_const(value) || nir_def_block(value) == nir_start_block(entry->impl);
+      const bool lasts = nir_gpu_av_lasts(value);
       if (is_new ? lasts || check->marker->instr.block->cf_node.parent == level
                  : lasts && word->def && nir_gpu_av_same_value(word->def, value))
          word->def = value;
+      else if (is_peak(member, column))
+         *word = (struct word){ .var = add_zeroed_variable(entry, "gpu_av_peak") };
       else
          *word = (struct word){ .var = add_variable(entry, "gpu_av_value") };
    }
 }
 
-static void
-note_failure(nir_builder *b, const struct layout *layout, const struct nir_gpu_av_check *check)
+/* A peak starts as 0, which fails only if the range is too short for any index. */
+static bool
+peak_tells_of_run(const struct member *member)
 {
-   const unsigned number = find_member(layout, check);
+   const struct nir_gpu_av_extent *extent = &member->deferred->extent;
+   return member->words[PEAK_COLUMN].var && nir_def_is_const(extent->range) &&
+          nir_src_as_uint(nir_src_for_ssa(extent->range)) >= extent->start + extent->size;
+}
+
+static void
+note_run(nir_builder *b, const struct layout *layout, unsigned number,
+         const struct nir_gpu_av_check *check)
+{
+   const struct member *member = &layout->members[number];
+   b->cursor = nir_before_instr(&check->marker->instr);
+   if (!peak_tells_of_run(member)) {
+      nir_def *ran = nir_ior_imm(b, nir_load_var(b, layout->ran), BITFIELD_BIT(number));
+      nir_store_var(b, layout->ran, ran, 1);
+   }
+
+   nir_variable *peak = member->words[PEAK_COLUMN].var;
+   nir_def *index = check->fault.extent.index;
+   if (peak)
+      nir_store_var(b, peak, member->repeats ? nir_umax(b, nir_load_var(b, peak), index) : index, 1);
+}
+
+static void
+note_failure(nir_builder *b, const struct layout *layout, unsigned number,
+             const struct nir_gpu_av_check *check)
+{
    const struct member *member = &layout->members[number];
    nir_def *bad = check->fault.bad;
 
@@ -155,8 +223,94 @@ note_failure(nir_builder *b, const struct layout *layout, const struct nir_gpu_a
          nir_store_var(b, var,
                        member->repeats ? nir_bcsel(b, bad, value, nir_load_var(b, var)) : value, 1);
    }
+}
 
-   nir_instr_remove(&check->marker->instr);
+static nir_def *
+load_word(nir_builder *b, const struct word *word)
+{
+   return word->var   ? nir_load_var(b, word->var)
+          : word->def ? nir_gpu_av_reuse(b, word->def)
+                      : nir_undef(b, 1, 32);
+}
+
+/* Whether a deferred member has failed, if it has run. */
+static nir_def *
+test_member(nir_builder *b, const struct member *member)
+{
+   if (!is_peak(member, PEAK_COLUMN))
+      return member->deferred->bad;
+
+   struct nir_gpu_av_extent extent = member->deferred->extent;
+   extent.index = load_word(b, &member->words[PEAK_COLUMN]);
+   return nir_gpu_av_exceeds(b, &extent);
+}
+
+static bool
+is_due(const struct member *member, uint32_t now)
+{
+   return member->deferred && member->start <= now;
+}
+
+/* The end of the furthest bytes that a member with constant indices may touch, or else 0. */
+static uint64_t
+constant_end(const struct member *member)
+{
+   const struct nir_gpu_av_extent *extent = &member->deferred->extent;
+   return extent->range && member->is_constant
+             ? (uint64_t)member->largest * extent->stride + extent->start + extent->size
+             : 0;
+}
+
+/* Whether another member's test in suspect() fails wherever this one's does. */
+static bool
+is_outdone(const struct layout *layout, const struct member *member, uint32_t now)
+{
+   const uint64_t end = constant_end(member);
+
+   for (const struct member *other = layout->members;
+        end && other < layout->members + layout->member_count; other++) {
+      if (is_due(other, now) && other->deferred->extent.range == member->deferred->extent.range &&
+          (constant_end(other) > end || (constant_end(other) == end && other < member)))
+         return true;
+   }
+   return false;
+}
+
+/* Whether a deferred member may have failed, or NULL if none is due.  A correct program pays for
+ * this, so it asks nothing of which have run, and tests a buffer once for all constant offsets.
+ */
+static nir_def *
+suspect(nir_builder *b, const struct layout *layout, uint32_t now)
+{
+   nir_def *any = NULL;
+
+   for (const struct member *member = layout->members;
+        member < layout->members + layout->member_count; member++) {
+      if (!is_due(member, now) || is_outdone(layout, member, now))
+         continue;
+
+      struct nir_gpu_av_extent furthest = member->deferred->extent;
+      furthest.index = constant_end(member) ? nir_imm_int(b, (int)member->largest) : NULL;
+      any = nir_gpu_av_or(
+         b, any, furthest.index ? nir_gpu_av_exceeds(b, &furthest) : test_member(b, member));
+   }
+   return any;
+}
+
+static nir_def *
+deferred_failures(nir_builder *b, const struct layout *layout, uint32_t now)
+{
+   nir_def *mask = nir_imm_int(b, 0);
+   uint32_t sure = 0;
+
+   for (unsigned i = 0; i < layout->member_count; i++) {
+      const struct member *member = &layout->members[i];
+      if (is_due(member, now)) {
+         mask = nir_gpu_av_guard(b, mask, test_member(b, member), .range = NIR_GPU_AV_SET_BIT + i);
+         sure |= (uint32_t)peak_tells_of_run(member) << i;
+      }
+   }
+   return nir_iand(b, mask, nir_ior_imm(b, nir_load_var(b, layout->ran), sure));
 }
 
 /* Only a member that has started by "now" can have failed. */
@@ -165,18 +319,29 @@ mark_member(nir_builder *b, const struct member *member, uint32_t now, nir_def *
 {
    nir_def *words[COLUMNS];
 
-   for (unsigned column = 0; column < COLUMNS; column++) {
-      const struct word *word = &member->words[column];
-      if (member->start > now || (!word->var && !word->def))
-         words[column] = nir_undef(b, 1, 32);
-      else if (word->var)
-         words[column] = nir_load_var(b, word->var);
-      else if (nir_def_is_const(word->def))
-         words[column] = nir_imm_int(b, (int)nir_src_as_uint(nir_src_for_ssa(word->def)));
-      else
-         words[column] = word->def;
+   for (unsigned column = 0; column < COLUMNS; column++)
+      words[column] = member->start > now ? nir_undef(b, 1, 32) : load_word(b, &member->words[column]);
+
+   if (is_peak(member, PEAK_COLUMN) && member->start <= now) {
+      const struct nir_gpu_av_extent *extent = &member->deferred->extent;
+      words[PEAK_COLUMN] =
+         nir_iadd_imm(b, nir_imul_imm(b, words[PEAK_COLUMN], extent->stride), extent->start);
    }
    nir_gpu_av_marker(b, nir_vec(b, words, COLUMNS), mask, .base = (int)member->row);
+}
+
+static void
+start_afresh(nir_builder *b, const struct layout *layout)
+{
+   nir_def *zero = nir_imm_int(b, 0);
+   nir_store_var(b, layout->mask, zero, 1);
+   nir_store_var(b, layout->ran, zero, 1);
+
+   for (unsigned i = 0; i < layout->member_count; i++) {
+      const struct member *member = &layout->members[i];
+      if (is_peak(member, PEAK_COLUMN) && member->words[PEAK_COLUMN].var)
+         nir_store_var(b, member->words[PEAK_COLUMN].var, zero, 1);
+   }
 }
 
 /* With a condition, only those invocations report that then leave for good. */
@@ -193,6 +358,13 @@ flush(struct nir_gpu_av_pass *pass, const struct layout *layout, nir_instr *befo
 
    b->cursor = nir_before_instr(before);
    nir_def *mask = nir_load_var(b, layout->mask);
+   nir_def *suspected = suspect(b, layout, before->index);
+   if (suspected) {
+      nir_push_if(b, nir_ior(b, suspected, nir_i2b(b, mask)))->control =
+         nir_selection_control_dont_flatten;
+      mask = nir_ior(b, mask, deferred_failures(b, layout, before->index));
+   }
+
    nir_def *failed = nir_i2b(b, mask);
    if (b->shader->info.stage == MESA_SHADER_FRAGMENT)
       failed = nir_iand(b, failed, nir_gpu_av_is_real(b));
@@ -206,9 +378,11 @@ flush(struct nir_gpu_av_pass *pass, const struct layout *layout, nir_instr *befo
                         .base = pass->needs_peaks ? NIR_GPU_AV_FLUSH_WITH_PEAK : NIR_GPU_AV_FLUSH);
    }
    nir_pop_if(b, NULL);
+   if (suspected)
+      nir_pop_if(b, NULL);
 
    if (!condition)
-      nir_store_var(b, layout->mask, nir_imm_int(b, 0), 1);
+      start_afresh(b, layout);
 
    pass->stats->report_loops++;
 }
@@ -218,6 +392,7 @@ nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, struct util_dynarray *che
                          const struct util_dynarray *exits)
 {
    struct util_dynarray groups = nir_gpu_av_new_array(pass);
+   nir_gpu_av_defer_checks(pass, checks);
    nir_gpu_av_split_checks(pass, checks);
    nir_gpu_av_plan_groups(pass, checks->data, &groups);
 
@@ -235,8 +410,14 @@ nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, struct util_dynarray *che
    for (const struct layout *layout = layouts; layout < layouts + count; layout++) {
       nir_instr *end = layout->group->end;
 
-      util_dynarray_foreach(&layout->group->checks, const struct nir_gpu_av_check *, check)
-         note_failure(&pass->b, layout, *check);
+      util_dynarray_foreach(&layout->group->checks, const struct nir_gpu_av_check *, check) {
+         const unsigned number = find_member(layout, *check);
+         if (layout->members[number].deferred)
+            note_run(&pass->b, layout, number, *check);
+         else
+            note_failure(&pass->b, layout, number, *check);
+         nir_instr_remove(&(*check)->marker->instr);
+      }
 
       util_dynarray_foreach(exits, struct nir_gpu_av_exit, exit) {
          if (!end || exit->instr->index < end->index)

@@ -5,7 +5,8 @@
  *
  *    do {
  *       fault = faults[find_lsb(mask)];
- *       done = try the fault's next slot;
+ *       if (first in the subgroup)
+ *          done = try the fault's next slot, for all that have the same fault;
  *       mask &= mask - done;
  *    } while (mask);
  *
@@ -128,10 +129,10 @@ store_fault(nir_builder *b, const struct nir_gpu_av_report *report, const struct
                           fault, count);
 }
 
-/* Makes one probe.  Returns whether that has counted the fault. */
+/* Makes one probe.  Returns 1 if that has counted the failures, and otherwise 0. */
 static nir_def *
 try_slot(nir_builder *b, const struct nir_gpu_av_report *report, const struct table *table,
-         nir_def *const *words, nir_def *probe)
+         nir_def *const *words, nir_def *probe, nir_def *failures)
 {
    nir_def *overflows = nir_uge_imm(b, probe, 2 * GPU_AV_PROBES), *key;
    nir_def *index =
@@ -146,8 +147,11 @@ try_slot(nir_builder *b, const struct nir_gpu_av_report *report, const struct ta
    /* Another fault's slot gets zeros, which is less code than a branch. */
    nir_def *counted = nir_b2i32(b, done);
    nir_def *count = nir_iadd_imm(b, slot, offsetof(struct gpu_av_slot, count));
-   nir_gpu_av_atomic_add(b, count, counted);
+   nir_def *before = nir_gpu_av_atomic_add(b, count, nir_imul(b, failures, counted));
+   nir_push_if(b, nir_uge_imm(b, before, MAX_COUNT));
    nir_global_atomic(b, 32, count, nir_imm_int(b, (int)MAX_COUNT), .atomic_op = nir_atomic_op_umin);
+   nir_pop_if(b, NULL);
+
    if (report->with_peak) {
       nir_global_atomic(b, 32, nir_iadd_imm(b, slot, offsetof(struct gpu_av_slot, peak)),
                         nir_imul(b, words[NIR_GPU_AV_WORD_VALUES], counted),
@@ -158,6 +162,23 @@ try_slot(nir_builder *b, const struct nir_gpu_av_report *report, const struct ta
    store_fault(b, report, table, words, index);
    nir_pop_if(b, NULL);
    return counted;
+}
+
+/* The same, once for all invocations whose fault is that of the first.  *same says which. */
+static nir_def *
+try_slot_together(nir_builder *b, const struct nir_gpu_av_report *report, const struct table *table,
+                  nir_def *const *words, nir_def *probe, nir_def **same)
+{
+   nir_def *row = words[NIR_GPU_AV_WORD_ROW], *detail = words[NIR_GPU_AV_WORD_DETAIL];
+   *same = nir_iand(b, nir_ieq(b, row, nir_read_first_invocation(b, row)),
+                            nir_ieq(b, detail, nir_read_first_invocation(b, detail)));
+   nir_def *lanes = nir_ballot(b, 1, report->ballot_bits, *same);
+   nir_def *zero = nir_imm_int(b, 0);
+
+   nir_push_if(b, nir_ieq(b, nir_load_subgroup_invocation(b), nir_find_lsb(b, lanes)));
+   nir_def *counted = try_slot(b, report, table, words, probe, nir_bit_count(b, lanes));
+   nir_pop_if(b, NULL);
+   return nir_read_first_invocation(b, nir_if_phi(b, counted, zero));
 }
 
 /* A loop's variable, as a phi: the driver may have lowered its last variable long ago. */
@@ -204,8 +225,13 @@ nir_gpu_av_report(nir_builder *b, const struct nir_gpu_av_report *report)
    if (report->count > 1)
       words[NIR_GPU_AV_WORD_ROW] = nir_iadd(b, words[NIR_GPU_AV_WORD_ROW], selector.index);
 
-   nir_def *counted = try_slot(b, report, &table, words, &probe->def);
-   nir_def *next_mask = nir_iand(b, &mask->def, nir_isub(b, &mask->def, counted));
+   /* Each invocation has a peak of its own to add. */
+   nir_def *same = nir_imm_true(b);
+   nir_def *counted = report->ballot_bits && !report->with_peak
+                         ? try_slot_together(b, report, &table, words, &probe->def, &same)
+                         : try_slot(b, report, &table, words, &probe->def, nir_imm_int(b, 1));
+   nir_def *done = nir_bcsel(b, same, counted, zero);
+   nir_def *next_mask = nir_iand(b, &mask->def, nir_isub(b, &mask->def, done));
    nir_def *next_probe =
       nir_gpu_av_zero_if(b, nir_i2b(b, counted), nir_iadd_imm(b, &probe->def, 1));
    nir_break_if(b, nir_ieq_imm(b, next_mask, 0));

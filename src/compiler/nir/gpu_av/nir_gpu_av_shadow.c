@@ -162,6 +162,16 @@ nir_gpu_av_set_queried_size(nir_builder *b, struct nir_gpu_av_descriptor *descri
       descriptor->unfit ? nir_bcsel(b, descriptor->unfit, descriptor->missing, null) : null;
 }
 
+/* A constant that is only a component of another becomes one of its own. */
+static nir_def *
+fold(nir_builder *b, nir_def *element)
+{
+   const nir_scalar scalar = nir_scalar_resolved(element, 0);
+   return nir_scalar_is_const(scalar) && !nir_def_is_const(element)
+             ? nir_imm_int(b, (int)nir_scalar_as_uint(scalar))
+             : element;
+}
+
 bool
 nir_gpu_av_chase_descriptor(nir_builder *b, nir_def *descriptor, struct nir_gpu_av_binding *binding)
 {
@@ -181,7 +191,8 @@ nir_gpu_av_chase_descriptor(nir_builder *b, nir_def *descriptor, struct nir_gpu_
 
    case nir_intrinsic_vulkan_resource_index:
       *binding = (struct nir_gpu_av_binding){ nir_intrinsic_desc_set(intr),
-                                              nir_intrinsic_binding(intr), intr->src[0].ssa };
+                                              nir_intrinsic_binding(intr),
+                                              fold(b, intr->src[0].ssa) };
       return binding->set < GPU_AV_MAX_SETS;
 
    default:

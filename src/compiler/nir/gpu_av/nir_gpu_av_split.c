@@ -125,7 +125,8 @@ visit(struct row *row, nir_function_impl *impl, const struct nir_gpu_av_check *c
 static bool
 can_wait(const struct nir_gpu_av_pass *pass, const struct nir_gpu_av_check *check)
 {
-   return check->fault.detail && !nir_gpu_av_reports_at_once(pass, &check->fault);
+   return check->fault.detail && !nir_gpu_av_is_deferred(&check->fault) &&
+          !nir_gpu_av_reports_at_once(pass, &check->fault);
 }
 
 void

@@ -106,35 +106,49 @@ find_entry(struct nir_gpu_av_pass *pass)
 nir_def *
 nir_gpu_av_find_shards(struct nir_gpu_av_pass *pass)
 {
+   nir_def *mask;
+   if (pass->options->find_timer)
+      return pass->options->find_timer(&pass->b, &mask, pass->options->data);
    return nir_gpu_av_load_field(&pass->b, find_entry(pass), struct gpu_av_timer_entry, shards);
 }
 
-/* Neighbouring invocations share a shard, as they tend to share a thread. */
+/* A CPU's thread keeps to one shard.  A GPU's subgroups that run at once tend to be neighbours,
+ * and a hash keeps them apart.
+ */
 static nir_def *
-neighbourhood(struct nir_gpu_av_pass *pass)
+pick_shard(struct nir_gpu_av_pass *pass, nir_def *mask)
 {
    nir_builder *b = &pass->b;
-   const unsigned shift = b->shader->info.stage == MESA_SHADER_FRAGMENT ? 6 : 10;
-   nir_def *x = nir_ushr_imm(b, nir_channel(b, pass->invocation, 0), shift);
-   nir_def *y = nir_ushr_imm(b, nir_channel(b, pass->invocation, 1), 6);
-   return nir_iadd(b, x, nir_imul_imm(b, y, 3));
+   if (pass->options->driver->native)
+      return nir_iand(b, nir_load_core_id(b), mask);
+
+   nir_def *x = nir_imul_imm(b, nir_channel(b, pass->invocation, 0), gpu_av_hash_factors[0][0]);
+   nir_def *y = nir_imul_imm(b, nir_channel(b, pass->invocation, 1), gpu_av_hash_factors[0][1]);
+   nir_def *hash = nir_ushr_imm(b, nir_iadd(b, x, y), 32 - util_logbase2(GPU_AV_WIDE_SHARDS));
+   return nir_iand(b, hash, mask);
 }
 
 nir_def *
 nir_gpu_av_shard_index(struct nir_gpu_av_pass *pass)
 {
-   nir_builder *b = &pass->b;
-   nir_def *thread = pass->options->driver->native ? nir_load_core_id(b) : neighbourhood(pass);
-   return nir_iand_imm(b, thread, GPU_AV_TIMER_SHARDS - 1);
+   return pick_shard(pass, nir_imm_int(&pass->b, GPU_AV_TIMER_SHARDS - 1));
 }
 
 static nir_def *
 find_shard(struct nir_gpu_av_pass *pass)
 {
    nir_builder *b = &pass->b;
-   nir_def *shard = nir_gpu_av_shard_index(pass);
-   nir_def *shards = nir_gpu_av_find_shards(pass);
-   return nir_gpu_av_element(b, shards, shard, sizeof(struct gpu_av_timer_shard));
+   const size_t size = sizeof(struct gpu_av_timer_shard);
+   if (!pass->options->find_timer) {
+      nir_def *index = nir_gpu_av_shard_index(pass);
+      return nir_gpu_av_element(b, nir_gpu_av_find_shards(pass), index, size);
+   }
+
+   nir_def *mask;
+   nir_def *shards = pass->options->find_timer(b, &mask, pass->options->data);
+   nir_def *back = nir_imul_imm(b, pick_shard(pass, mask), size);
+   return nir_iadd(b, nir_iadd_imm(b, shards, GPU_AV_FIRST_BANK - size),
+                   nir_i2i64(b, nir_ineg(b, back)));
 }
 
 /* The invocations for which a condition holds, helpers apart. */

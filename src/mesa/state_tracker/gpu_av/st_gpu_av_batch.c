@@ -69,8 +69,7 @@ heap_free(struct gpu_av_allocator *allocator, struct gpu_av_memory *memory)
 static void
 write_null_record(struct st_gpu_av_context *av)
 {
-   const uint32_t results = RESERVED_SIZE / 8, table = RESERVED_SIZE / 4;
-   const uint64_t sink = av->address + RESERVED_SIZE / 2;
+   const uint32_t results = 512, table = 1024;
 
    *(struct gpu_av_record *)memset(av->map, 0, RESERVED_SIZE) = (struct gpu_av_record){
       .results = av->address + results,
@@ -81,7 +80,7 @@ write_null_record(struct st_gpu_av_context *av)
 
    struct gpu_av_timer_entry *timers = (void *)(av->map + table);
    for (unsigned stage = 0; stage < MESA_SHADER_MESH_STAGES; stage++)
-      timers[stage].shards = sink;
+      timers[stage].shards = av->address + ST_GPU_AV_NULL_TIMER;
 }
 
 static void
@@ -96,7 +95,7 @@ map_buffer(struct st_gpu_av_context *av)
       .depth0 = 1,
       .array_size = 1,
       .bind = PIPE_BIND_SHADER_BUFFER,
-      .usage = PIPE_USAGE_DEFAULT,
+      .usage = PIPE_USAGE_DYNAMIC,
       .flags = PIPE_RESOURCE_FLAG_MAP_PERSISTENT | PIPE_RESOURCE_FLAG_MAP_COHERENT,
    };
 

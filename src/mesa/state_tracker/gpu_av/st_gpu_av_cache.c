@@ -39,6 +39,7 @@ st_gpu_av_serialize(struct blob *blob, const struct gl_program *program)
    blob_write_uint8(blob, av->trusts_robustness);
    blob_write_uint8(blob, av->reads_sizes);
    blob_write_uint8(blob, av->could_test_early);
+   blob_write_bytes(blob, av->block_ends, sizeof(av->block_ends));
    blob_write_bytes(blob, &av->stats, sizeof(av->stats));
    gpu_av_shader_serialize(av->options.table->shader, blob);
    gpu_av_site_table_serialize(av->options.table, blob);
@@ -66,6 +67,7 @@ st_gpu_av_deserialize(struct gl_context *ctx, struct blob_reader *blob,
    stored.trusts_robustness = blob_read_uint8(blob);
    stored.reads_sizes = blob_read_uint8(blob);
    stored.could_test_early = blob_read_uint8(blob);
+   blob_copy_bytes(blob, stored.block_ends, sizeof(stored.block_ends));
    blob_copy_bytes(blob, &stored.stats, sizeof(stored.stats));
 
    struct gpu_av_shader *shader = gpu_av_shader_deserialize(ctx->Const.GpuAv->session, blob);

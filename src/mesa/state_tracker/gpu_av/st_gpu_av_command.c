@@ -34,6 +34,8 @@ struct st_gpu_av_use {
    uint64_t timer_tables[MESA_SHADER_MESH_STAGES];
    /* Of the record for commands in which it has no sites, or 0 without memory. */
    uint32_t offsets[MESA_SHADER_MESH_STAGES];
+   /** Each timer's word in the constants, or 0. */
+   uint32_t timers[MESA_SHADER_MESH_STAGES];
 };
 
 static void
@@ -125,21 +127,26 @@ write_record(struct st_gpu_av_context *av, uint64_t timer_table)
  * so the table starts that far before it.
  */
 static uint64_t
-add_timer(struct st_gpu_av_context *av, const struct gpu_av_site_table *table)
+add_timer(struct st_gpu_av_context *av, const struct gpu_av_site_table *table, uint32_t *word)
 {
    const mesa_shader_stage stage = gpu_av_shader_id(table->shader)->stage;
-   const uint32_t shards = st_gpu_av_allocate(av, gpu_av_timer_size(table), 64);
+   const uint32_t front = av->buffer && gpu_av_timer_should_be_wide(table) ? GPU_AV_FRONT_SIZE : 0;
+   const uint32_t start = st_gpu_av_allocate(av, front + gpu_av_timer_size(table), 64);
+   const uint32_t shards = start + front;
    const uint32_t entry = st_gpu_av_allocate(av, sizeof(struct gpu_av_timer_entry), 8);
 
    struct gpu_av_timer *timer =
-      shards && entry ? util_dynarray_grow(&av->open->timers, struct gpu_av_timer, 1) : NULL;
+      start && entry ? util_dynarray_grow(&av->open->timers, struct gpu_av_timer, 1) : NULL;
    if (!timer)
       return 0;
 
    gpu_av_timer_init(timer, table, av->map + shards);
+   if (front)
+      gpu_av_timer_widen(timer);
    if (stage == MESA_SHADER_FRAGMENT)
       gpu_av_timer_set_heat(timer, av->pass.heat);
 
+   *word = shards | (timer->front_shards + GPU_AV_TIMER_SHARDS - 1);
    *(struct gpu_av_timer_entry *)(av->map + entry) =
       (struct gpu_av_timer_entry){ table->key, av->address + shards };
    return av->address + entry - stage * sizeof(struct gpu_av_timer_entry);
@@ -154,7 +161,7 @@ add_to_span(struct st_gpu_av_context *av, struct st_gpu_av_use *use, unsigned in
    *held = gpu_av_shader_ref(use->tables[index]->shader);
 
    if (av->base.options->flags & GPU_AV_TIME) {
-      use->timer_tables[index] = add_timer(av, use->tables[index]);
+      use->timer_tables[index] = add_timer(av, use->tables[index], &use->timers[index]);
       if (!use->timer_tables[index])
          return;
       use->timer_count++;
@@ -261,15 +268,34 @@ bind_memory(struct st_gpu_av_context *av, mesa_shader_stage stage)
    av->bound_stages |= BITFIELD_BIT(stage);
 }
 
-/* The sites of those shaders that the open batch has not run yet. */
+/* Most shaders have only constant offsets.  Where the ranges hold those, a command needs no
+ * record of its own, and so no new constants.
+ */
+static bool
+can_fail(const struct gl_context *ctx, const struct gl_program *program)
+{
+   if (!program->gpu_av || !st_gpu_av_has_sites(program->gpu_av))
+      return false;
+   if (program->gpu_av->stats.has_unforeseen)
+      return true;
+
+   for (unsigned i = 0; i < program->info.num_ubos + program->info.num_ssbos; i++) {
+      uint32_t point;
+      if (bound_size(block_binding(ctx, program, i, &point)) < program->gpu_av->block_ends[i])
+         return true;
+   }
+   return false;
+}
+
+/* The sites of a set of the programs, or of those of them that the open batch has not run yet. */
 static uint32_t
-count_sites(const struct st_gpu_av_context *av, const struct programs *programs, bool only_new)
+count_sites(const struct st_gpu_av_context *av, const struct programs *programs, uint32_t set,
+            bool only_new)
 {
    uint32_t sites = 0;
-   for (unsigned i = 0; i < programs->count; i++) {
+   u_foreach_bit(i, set) {
       const struct gl_gpu_av_program *program = programs->list[i]->gpu_av;
-      if (program && st_gpu_av_has_sites(program) &&
-          !(only_new && av->open && _mesa_set_search(av->open->tables, program->options.table)))
+      if (!(only_new && av->open && _mesa_set_search(av->open->tables, program->options.table)))
          sites += st_gpu_av_site_count(program);
    }
    return sites;
@@ -295,11 +321,12 @@ record_stage(struct st_gpu_av_context *av, const struct gl_program *program,
 
 /* Returns whether the stage's constants have changed. */
 static bool
-pass_record(struct st_gpu_av_context *av, const struct gl_program *program, uint32_t offset)
+pass_record(struct st_gpu_av_context *av, const struct gl_program *program, uint32_t offset,
+            uint32_t timer)
 {
    const mesa_shader_stage stage = program->info.stage;
    const uint64_t address = av->address + offset;
-   const uint32_t words[ST_GPU_AV_FIRST_SIZE] = { address, address >> 32 };
+   const uint32_t words[ST_GPU_AV_FIRST_SIZE] = { address, av->base.driver.native ? address >> 32 : timer };
    const bool changed = memcmp(av->stages[stage].constants, words, sizeof(words)) != 0;
    memcpy(av->stages[stage].constants, words, sizeof(words));
 
@@ -351,7 +378,8 @@ set_up_stage(struct st_gpu_av_context *av, const struct gl_program *program,
       const uint32_t offset = use ? record_stage(av, program, use, index, kept) : 0;
       if (!offset)
          gpu_av_report_dropped(av->base.session, 1, "commands' results");
-      changed = pass_record(av, program, offset);
+      const uint32_t timer = offset ? use->timers[index] : 0;
+      changed = pass_record(av, program, offset, timer ? timer : ST_GPU_AV_NULL_TIMER);
    }
 
    if (program->gpu_av->reads_sizes) {
@@ -389,8 +417,12 @@ begin(struct st_gpu_av_context *av, const struct programs *programs)
    if (programs->draws)
       st_gpu_av_enter_pass(av);
 
-   const uint32_t sites = count_sites(av, programs, false);
-   const uint32_t new_sites = sites ? count_sites(av, programs, true) : 0;
+   uint32_t fallible = 0;
+   for (unsigned i = 0; i < programs->count; i++)
+      fallible |= can_fail(av->ctx, programs->list[i]) << i;
+
+   const uint32_t sites = count_sites(av, programs, fallible, false);
+   const uint32_t new_sites = count_sites(av, programs, fallible, true);
    struct st_gpu_av_batch *batch = st_gpu_av_open_batch(av, sites, new_sites);
 
    struct st_gpu_av_command command = { 0 };
@@ -409,7 +441,7 @@ begin(struct st_gpu_av_context *av, const struct programs *programs)
    for (unsigned i = 0; i < programs->count; i++) {
       const struct gl_program *program = programs->list[i];
       if (program->gpu_av) {
-         const bool keeps = stages && st_gpu_av_has_sites(program->gpu_av);
+         const bool keeps = stages && (fallible & BITFIELD_BIT(i));
          set_up_stage(av, program, use, i, keeps ? &stages[command.stage_count++] : NULL);
       }
    }

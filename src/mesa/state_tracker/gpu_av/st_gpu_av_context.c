@@ -131,8 +131,13 @@ describe_driver(struct pipe_screen *screen, struct st_gpu_av_context *av)
    }
 #endif
 
+   const unsigned granularity = screen->caps.shader_buffer_bounds_granularity;
+
    /* ARB_shader_clock and ARB_shader_ballot promise no more. */
    av->base.driver = (struct nir_gpu_av_driver){
+      .blocked_offset = granularity ? NIR_GPU_AV_FAR_OFFSET : 0,
+      .checks_ranges = granularity != 0,
+      .exact_storage_ranges = granularity == 1,
       .clock_scope = SCOPE_SUBGROUP,
       .clock_bits = 32,
       .clock_counts_others = !screen->caps.accelerated,

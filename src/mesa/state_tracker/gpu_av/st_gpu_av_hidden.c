@@ -33,6 +33,7 @@ narrow(nir_builder *b, nir_scalar address)
    case nir_op_iadd:
       return nir_iadd(b, narrow(b, nir_scalar_chase_alu_src(address, 0)),
                       narrow(b, nir_scalar_chase_alu_src(address, 1)));
+   case nir_op_i2i64:
    case nir_op_u2u64:
    case nir_op_pack_64_2x32_split:
       return narrow(b, nir_scalar_chase_alu_src(address, 0));

@@ -20,7 +20,13 @@
 #include "st_gpu_av.h"
 #include "st_gpu_av_passes.h"
 
-/** A stage's constants: its record's address, then each uniform and storage block's size. */
+/** The offset of the timer that the record at offset 0 leads to. */
+#define ST_GPU_AV_NULL_TIMER 2048
+
+/**
+ * A stage's constants: the address of its record on llvmpipe, and elsewhere the offsets of its
+ * record and of its timer, whose low bits have its shards' mask; then each uniform and storage block's size.
+ */
 #define ST_GPU_AV_FIRST_SIZE 2
 #define ST_GPU_AV_MAX_CONSTANTS                                                                    \
    ALIGN_POT(ST_GPU_AV_FIRST_SIZE + MAX_UNIFORM_BUFFERS + MAX_SHADER_STORAGE_BUFFERS, 4)

@@ -53,16 +53,35 @@ load_constant(nir_builder *b, const struct constants *constants, nir_def *index)
    return nir_vector_extract(b, four, nir_iand_imm(b, index, 3));
 }
 
+static unsigned
+first_block(const struct constants *constants, enum nir_gpu_av_block_set set)
+{
+   return set == NIR_GPU_AV_STORAGE_BLOCKS ? constants->program->info.num_ubos : 0;
+}
+
 static nir_def *
 block_size(nir_builder *b, enum nir_gpu_av_block_set set, nir_def *slot, void *data)
 {
    const struct constants *constants = data;
-   const unsigned first =
-      ST_GPU_AV_FIRST_SIZE +
-      (set == NIR_GPU_AV_STORAGE_BLOCKS ? constants->program->info.num_ubos : 0);
-
    constants->program->gpu_av->reads_sizes = true;
-   return load_constant(b, constants, nir_iadd_imm(b, slot, first));
+   return load_constant(b, constants,
+                        nir_iadd_imm(b, slot, ST_GPU_AV_FIRST_SIZE + first_block(constants, set)));
+}
+
+static void
+note_extent(enum nir_gpu_av_block_set set, uint32_t slot, uint32_t end, void *data)
+{
+   const struct constants *constants = data;
+   uint32_t *most = &constants->program->gpu_av->block_ends[first_block(constants, set) + slot];
+   *most = MAX2(*most, end);
+}
+
+static nir_def *
+find_timer(nir_builder *b, nir_def **shard_mask, void *constants)
+{
+   nir_def *word = load_constant(b, constants, nir_imm_int(b, 1));
+   *shard_mask = nir_iand_imm(b, word, GPU_AV_WIDE_SHARDS - 1);
+   return nir_u2u64(b, nir_iand_imm(b, word, ~(GPU_AV_WIDE_SHARDS - 1u)));
 }
 
 static unsigned
@@ -114,7 +133,7 @@ frag_coord_to_input(nir_builder *b, nir_intrinsic_instr *intr, void *data)
    return true;
 }
 
-/* Where a driver has no subgroups, each invocation is one.  All of these are the timer's. */
+/* Where a driver has no subgroups, each invocation is one.  All of these are ours. */
 static bool
 lower_subgroup(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
@@ -125,6 +144,8 @@ lower_subgroup(nir_builder *b, nir_intrinsic_instr *intr, void *data)
       nir_def_replace(&intr->def, nir_imm_int(b, 0));
    else if (intr->intrinsic == nir_intrinsic_load_subgroup_size)
       nir_def_replace(&intr->def, nir_imm_int(b, 1));
+   else if (intr->intrinsic == nir_intrinsic_read_first_invocation)
+      nir_def_replace(&intr->def, intr->src[0].ssa);
    else
       return false;
    return true;
@@ -223,6 +244,8 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    av->options.user = &user;
    av->options.phase = NIR_GPU_AV_AFTER_LINKING;
    av->options.block_size = block_size;
+   av->options.note_extent = note_extent;
+   av->options.find_timer = !is_native && constants.var ? find_timer : NULL;
    av->options.data = &constants;
 
    if (shader_program) {
