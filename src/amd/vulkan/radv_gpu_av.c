@@ -314,8 +314,15 @@ radv_gpu_av_is_null(nir_builder *b, nir_def **element)
    return nir_def_is_const(*element) ? NULL : nir_ieq_imm(b, *element, NIR_GPU_AV_NULL_ELEMENT);
 }
 
+nir_def *
+radv_gpu_av_tex_is_null(nir_builder *b, nir_tex_instr *tex)
+{
+   nir_def *element = nir_steal_tex_src(tex, nir_tex_src_texture_offset);
+   return element ? radv_gpu_av_is_null(b, &element) : NULL;
+}
+
 void
-radv_gpu_av_resource(nir_builder *b, nir_def **set, nir_def **offset, nir_def *element,
+radv_gpu_av_resource(nir_builder *b, nir_def **set, nir_def **offset, bool is_uniform,
                      nir_def *is_null, nir_def *dynamic_descriptors)
 {
    nir_def *null =
@@ -323,8 +330,8 @@ radv_gpu_av_resource(nir_builder *b, nir_def **set, nir_def **offset, nir_def *e
    nir_def *address = nir_bcsel(b, is_null, null, nir_iadd(b, *set, *offset));
 
    /* A non-uniform access makes only the offset uniform. */
-   *set = nir_def_is_const(element) ? address : nir_imm_int(b, 0);
-   *offset = nir_def_is_const(element) ? nir_imm_int(b, 0) : address;
+   *set = is_uniform ? address : nir_imm_int(b, 0);
+   *offset = is_uniform ? nir_imm_int(b, 0) : address;
 }
 
 nir_def *

@@ -11,6 +11,7 @@
  *
  * A buffer access is blocked without a branch: a bad one gets an offset that the
  * hardware's range check rejects, and an unfit descriptor gives way to a null one.
+ * So does that of a sample, if its index is constant.
  */
 
 #include "gpu_av/vk_gpu_av.h"
@@ -20,7 +21,7 @@ struct radv_device;
 
 /** What is uploaded in front of the dynamic descriptors.  It keeps them aligned. */
 struct radv_gpu_av_prefix {
-   uint32_t null_descriptor[4];
+   uint32_t null_descriptor[8];
    uint64_t record, unused;
 };
 
@@ -46,8 +47,11 @@ nir_def *radv_gpu_av_load_record(struct nir_builder *b, nir_def *dynamic_descrip
 /** Whether a buffer's descriptor gives way to the null one, or NULL if never.  May simplify it. */
 nir_def *radv_gpu_av_is_null(struct nir_builder *b, nir_def **element);
 
+/** The same for a sample's descriptors.  It removes the source that tells. */
+nir_def *radv_gpu_av_tex_is_null(struct nir_builder *b, nir_tex_instr *tex);
+
 /** Points a descriptor's set and offset at the null descriptor where is_null. */
-void radv_gpu_av_resource(struct nir_builder *b, nir_def **set, nir_def **offset, nir_def *element,
+void radv_gpu_av_resource(struct nir_builder *b, nir_def **set, nir_def **offset, bool is_uniform,
                           nir_def *is_null, nir_def *dynamic_descriptors);
 
 /** Limits an inline uniform block's descriptor, so that a blocked offset is out of its range. */

@@ -210,6 +210,9 @@ struct gpu_av_print_counts {
    uint32_t sites[];
 };
 
+/** After each of these many prints of a site, another eighth of the log is withheld from it. */
+static const uint32_t gpu_av_print_steps[] = { 1, 256 };
+
 /** The most words of arguments that one print may have. */
 #define GPU_AV_PRINT_MAX_ARG_WORDS 1024
 /** A header is this, plus the entry's length in words. */

@@ -69,6 +69,35 @@ gpu_av_native_report(const struct gpu_av_results *results, const struct gpu_av_f
    return &slots[index];
 }
 
+/** Appends a print, if the log has room.  The stamp has its record's command. */
+static inline void
+gpu_av_native_print(const struct gpu_av_results *results, struct gpu_av_stamp stamp,
+                    const uint32_t *words, uint32_t word_stride, uint32_t word_count)
+{
+   struct gpu_av_print_counts *counts = gpu_av_native_pointer(results->print_counts);
+   const uint32_t counter = (stamp.table_key[0] + stamp.site) & results->print_counter_mask;
+   const uint32_t earlier_prints = p_atomic_fetch_add(&counts->sites[counter], 1);
+
+   uint32_t allowance = results->print_capacity;
+   for (unsigned i = 0; i < ARRAY_SIZE(gpu_av_print_steps); i++)
+      allowance -= earlier_prints >= gpu_av_print_steps[i] ? results->print_capacity / 8 : 0;
+   if (p_atomic_read(&counts->used) >= allowance)
+      return;
+
+   const uint32_t first_word = 1 + sizeof(stamp) / sizeof(uint32_t);
+   const uint32_t length = ALIGN_POT(first_word + word_count, 2);
+   const uint32_t start = p_atomic_fetch_add(&counts->used, length);
+   if (start + length > results->print_capacity)
+      return;
+
+   uint32_t *entry = (uint32_t *)gpu_av_native_pointer(results->print_words) + start;
+   stamp.command += results->first_command;
+   memcpy(entry + 1, &stamp, sizeof(stamp));
+   for (size_t i = 0; i < word_count; i++)
+      entry[first_word + i] = words[i * word_stride];
+   p_atomic_set(entry, GPU_AV_PRINT_MAGIC + first_word + word_count);
+}
+
 static inline void
 gpu_av_native_raise_peak(struct gpu_av_slot *slot, uint32_t value)
 {

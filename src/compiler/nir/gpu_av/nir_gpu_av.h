@@ -41,6 +41,12 @@ enum nir_gpu_av_report_flag {
    NIR_GPU_AV_REPORT_AT_ONCE = 1 << 24,
 };
 
+/** The BASE of the markers that make up a print which is left to the driver. */
+enum nir_gpu_av_print_marker {
+   NIR_GPU_AV_PRINT_WORD = -16,
+   NIR_GPU_AV_PRINT = -17,
+};
+
 #define NIR_GPU_AV_REPORT_ROW_MASK (NIR_GPU_AV_REPORT_PEAK - 1)
 
 /** What the passes must know about a driver. */
@@ -52,7 +58,8 @@ struct nir_gpu_av_driver {
    uint32_t blocked_offset;
    /**
     * Whether blocked_offset is safe only with a fit descriptor.  Then NIR_GPU_AV_NULL_ELEMENT
-    * of any buffer binding, even of an unbound set, must be a null descriptor.
+    * of any buffer binding, even of an unbound set, must be a null descriptor.  So must be the
+    * image and the sampler of a nir_tex_instr that has it as its texture_offset.
     */
    bool has_null_element;
 
@@ -100,6 +107,8 @@ struct nir_gpu_av_driver {
     *
     *    marker(invocation, table key)           first, with the BASE NIR_GPU_AV_INVOCATION
     *    marker(detail and values, bad)          reports the row BASE where bad
+    *    marker(word, its number)                an argument of the next print
+    *    marker(row, number of words)            prints
     *    guard(size, address)                    size if one buffer holds that much, or else 0
     *    load_core_id                            any number that tends to differ between threads
     */

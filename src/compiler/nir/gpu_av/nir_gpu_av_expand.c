@@ -80,6 +80,9 @@ test_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, struct ut
       return;
    }
 
+   if (nir_gpu_av_is_print(&marker->instr))
+      return;
+
    struct nir_gpu_av_check check = { .marker = marker, .row = nir_intrinsic_base(marker) };
    const struct gpu_av_site_facts *site =
       &gpu_av_site_table_get(pass->options->table, check.row)->facts;
@@ -242,7 +245,7 @@ static void
 leave_to_driver(struct nir_gpu_av_pass *pass, const struct util_dynarray *checks)
 {
    nir_builder *b = &pass->b;
-   if (!checks->size)
+   if (!checks->size && !pass->options->table->print_count)
       return;
 
    nir_def *zero = nir_imm_int(&pass->entry, 0);

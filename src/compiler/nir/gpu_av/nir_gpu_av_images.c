@@ -383,6 +383,22 @@ must_stay_constant(nir_instr *instr, nir_deref_instr *deref)
            !nir_deref_instr_is_known_out_of_bounds(deref));
 }
 
+/* Without a branch, which would make the shader wait for each sample in turn. */
+static bool
+use_null_descriptor(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_def *bad)
+{
+   nir_builder *b = &pass->b;
+   nir_tex_instr *tex = instr->type == nir_instr_type_tex ? nir_instr_as_tex(instr) : NULL;
+   if (!pass->options->driver->has_null_element || !tex || nir_tex_instr_is_query(tex) ||
+       tex->is_sparse || tex->sampler_dim >= GLSL_SAMPLER_DIM_BUF)
+      return false;
+
+   tex->texture_non_uniform = tex->sampler_non_uniform = false;
+   nir_tex_instr_add_src(tex, nir_tex_src_texture_offset,
+                         nir_gpu_av_guard(b, nir_imm_int(b, 0), bad, .range = NIR_GPU_AV_NULL_IF));
+   return true;
+}
+
 static void
 block(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
@@ -390,15 +406,17 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    struct use uses[2];
    const int count = find_uses(instr, uses);
    nir_def *bad = NULL;
+   bool steady = true;
 
    for (int i = 0; i < count; i++) {
       const struct use *use = &uses[i];
       const uint32_t needs = nir_gpu_av_testable(pass, use->needs);
       const bool with_texel = tests_texel(pass, use) && !find_excuse(pass, use);
+      nir_deref_instr *deref = nir_def_as_deref(use->source->ssa);
+      steady &= !nir_deref_instr_has_indirect(deref);
       if (!needs && !with_texel)
          continue;
 
-      nir_deref_instr *deref = nir_def_as_deref(use->source->ssa);
       const struct nir_gpu_av_binding binding = deref_binding(b, deref);
       struct nir_gpu_av_fault fault;
       nir_def *past_end = test(pass, &binding, deref, needs,
@@ -414,7 +432,7 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
          nir_src_rewrite(use->twin, safe);
    }
 
-   if (bad)
+   if (bad && !(steady && use_null_descriptor(pass, instr, bad)))
       nir_gpu_av_skip_if(b, instr, bad);
 }
 

@@ -100,6 +100,7 @@ nir_gpu_av_is_free(nir_instr *instr)
 
    switch (nir_instr_as_intrinsic(instr)->intrinsic) {
    case nir_intrinsic_gpu_av_marker:
+      return !nir_gpu_av_is_print(instr);
    case nir_intrinsic_gpu_av_guard:
    case nir_intrinsic_load_gpu_av_record:
    case nir_intrinsic_nop:

@@ -39,9 +39,12 @@ static nir_def *
 allowance(nir_builder *b, nir_def *capacity, nir_def *earlier_prints)
 {
    nir_def *eighth = nir_ushr_imm(b, capacity, 3);
-   nir_def *withheld = nir_iadd(b, nir_b2i32(b, nir_uge_imm(b, earlier_prints, 1)),
-                                nir_b2i32(b, nir_uge_imm(b, earlier_prints, 256)));
-   return nir_isub(b, capacity, nir_imul(b, eighth, withheld));
+   nir_def *allowed = capacity;
+   for (unsigned i = 0; i < ARRAY_SIZE(gpu_av_print_steps); i++) {
+      nir_def *is_withheld = nir_uge_imm(b, earlier_prints, gpu_av_print_steps[i]);
+      allowed = nir_isub(b, allowed, nir_imul(b, eighth, nir_b2i32(b, is_withheld)));
+   }
+   return allowed;
 }
 
 static void
@@ -83,6 +86,15 @@ append(struct nir_gpu_av_pass *pass, uint32_t row, nir_def **words, unsigned cou
 }
 
 static void
+leave_to_driver(nir_builder *b, uint32_t row, nir_def **words, unsigned count)
+{
+   for (unsigned i = 0; i < count; i++)
+      nir_gpu_av_marker(b, words[i], nir_imm_int(b, (int)i), .base = NIR_GPU_AV_PRINT_WORD);
+   nir_gpu_av_marker(b, nir_imm_int(b, (int)row), nir_imm_int(b, (int)count),
+                     .base = NIR_GPU_AV_PRINT);
+}
+
+static void
 mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
    if (instr->type != nir_instr_type_intrinsic || !(pass->options->user->flags & GPU_AV_PRINTF))
@@ -108,6 +120,8 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 
    if (row < 0) {
       pass->stats->unchecked++;
+   } else if (pass->options->driver->native) {
+      leave_to_driver(b, row, words + 1 + STAMP_WORDS, arg_words);
    } else {
       nir_push_if(b, nir_gpu_av_is_real(b));
       {

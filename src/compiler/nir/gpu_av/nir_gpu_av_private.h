@@ -209,6 +209,15 @@ nir_gpu_av_as_intrinsic(nir_instr *instr, nir_intrinsic_op op)
              : NULL;
 }
 
+/* Unlike any other marker, these are the application's own work. */
+static inline bool
+nir_gpu_av_is_print(nir_instr *instr)
+{
+   const nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
+   return marker && (nir_intrinsic_base(marker) == NIR_GPU_AV_PRINT_WORD ||
+                     nir_intrinsic_base(marker) == NIR_GPU_AV_PRINT);
+}
+
 static inline uint32_t
 nir_gpu_av_spirv_offset(nir_instr *instr)
 {

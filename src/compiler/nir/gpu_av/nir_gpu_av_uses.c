@@ -141,7 +141,9 @@ read_at(nir_src *src)
    nir_instr *instr = nir_src_parent_instr(src);
    if (instr->type == nir_instr_type_phi)
       return container_of(src, nir_phi_src, src)->pred->end_ip;
-   return nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker) ? 0 : instr->index;
+
+   const bool is_marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
+   return is_marker && !nir_gpu_av_is_print(instr) ? 0 : instr->index;
 }
 
 static nir_component_mask_t

@@ -341,6 +341,43 @@ lp_build_gpu_av_report(struct gallivm_state *gallivm, struct lp_build_gpu_av *av
                   words);
 }
 
+#define PRINT_WORD_SIZE (LP_GPU_AV_MAX_LANES * (int)sizeof(uint32_t))
+
+/* One place on the stack serves all prints, and grows to hold the longest. */
+static LLVMValueRef
+print_words(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, int count)
+{
+   if (!av->print_words)
+      av->print_words = on_stack(gallivm, PRINT_WORD_SIZE);
+
+   const int size = count * PRINT_WORD_SIZE;
+   if (size > LLVMConstIntGetSExtValue(LLVMGetOperand(av->print_words, 0)))
+      LLVMSetOperand(av->print_words, 0, lp_build_const_int32(gallivm, size));
+   return av->print_words;
+}
+
+void
+lp_build_gpu_av_print_word(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, int number,
+                           LLVMValueRef vector)
+{
+   store(gallivm, print_words(gallivm, av, number + 1), number * PRINT_WORD_SIZE, vector);
+}
+
+void
+lp_build_gpu_av_print(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef mask,
+                      int row, int count)
+{
+   LLVMValueRef arguments[] = {
+      av->failure,
+      to_bits(gallivm, is_not_zero(gallivm, mask)),
+      lp_build_const_int32(gallivm, row),
+      print_words(gallivm, av, count),
+      lp_build_const_int32(gallivm, count),
+   };
+   call(gallivm, av, offsetof(struct lp_gpu_av_functions, print),
+        LLVMVoidTypeInContext(gallivm->context), arguments, ARRAY_SIZE(arguments));
+}
+
 static void
 report_deferred(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av)
 {

@@ -36,6 +36,9 @@ struct lp_build_gpu_av {
    /** Where each value is among the words. */
    struct hash_table_u64 *places;
 
+   /** The arguments of the next print, on the stack. */
+   LLVMValueRef print_words;
+
    /** The subgroup's own counters of lanes, and where the address of their timer is kept. */
    LLVMValueRef counters, timer;
    unsigned counter_count;
@@ -55,6 +58,12 @@ void lp_build_gpu_av_set_mask(struct gallivm_state *gallivm, struct lp_build_gpu
 void lp_build_gpu_av_report(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
                             LLVMValueRef bad, unsigned row, const LLVMValueRef words[4],
                             bool may_defer);
+
+/** A print is its arguments' words, and then the second call. */
+void lp_build_gpu_av_print_word(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                                int number, LLVMValueRef vector);
+void lp_build_gpu_av_print(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                           LLVMValueRef mask, int row, int count);
 
 /** At the end of every function. */
 void lp_build_gpu_av_end(struct gallivm_state *gallivm, struct lp_build_gpu_av *av);

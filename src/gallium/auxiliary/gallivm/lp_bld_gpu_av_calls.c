@@ -25,6 +25,32 @@ read_lane(const uint32_t *word, enum lp_gpu_av_word_form form, unsigned lane)
    return word[form == LP_GPU_AV_WORD_VECTOR ? lane : 0];
 }
 
+static struct gpu_av_stamp
+stamp(const struct lp_gpu_av_failure *failure, uint32_t row, unsigned lane)
+{
+   struct gpu_av_stamp stamp = {
+      .table_key = { (uint32_t)failure->table_key, failure->table_key >> 32 },
+      .site = row,
+      .command = failure->record->command,
+   };
+   for (unsigned i = 0; i < ARRAY_SIZE(failure->invocation); i++) {
+      const enum lp_gpu_av_word_form form = form_of(failure->invocation_forms, i);
+      if (form != LP_GPU_AV_WORD_CONSTANT)
+         stamp.invocation[i] = read_lane(failure->invocation[i], form, lane);
+   }
+   return stamp;
+}
+
+static void
+print(const struct lp_gpu_av_failure *failure, uint32_t lanes, uint32_t row,
+      const uint32_t words[][LP_GPU_AV_MAX_LANES], uint32_t count)
+{
+   u_foreach_bit(lane, lanes) {
+      gpu_av_native_print(gpu_av_native_pointer(failure->record->results),
+                          stamp(failure, row, lane), &words[0][lane], LP_GPU_AV_MAX_LANES, count);
+   }
+}
+
 /* Returns those of the lanes that have not reported this fault yet. */
 static uint32_t
 take_new(struct lp_gpu_av_failure *failure, const struct gpu_av_fault *fault, uint32_t lanes)
@@ -52,19 +78,11 @@ report_words(struct lp_gpu_av_failure *failure, uint32_t lanes, uint32_t form,
    while (lanes) {
       const unsigned first = ffs((int)lanes) - 1;
       struct gpu_av_fault fault = {
-         .stamp = { .table_key = { (uint32_t)failure->table_key, failure->table_key >> 32 },
-                    .site = base & NIR_GPU_AV_REPORT_ROW_MASK,
-                    .command = failure->record->command },
+         .stamp = stamp(failure, base & NIR_GPU_AV_REPORT_ROW_MASK, first),
          .detail = read_lane(words[0], form_of(form, 0), first),
       };
       for (unsigned i = 0; i < GPU_AV_FAULT_VALUES; i++)
          fault.values[i] = read_lane(words[1 + i], form_of(form, 1 + i), first);
-
-      for (unsigned i = 0; i < ARRAY_SIZE(failure->invocation); i++) {
-         const enum lp_gpu_av_word_form id = form_of(failure->invocation_forms, i);
-         if (id != LP_GPU_AV_WORD_CONSTANT)
-            fault.stamp.invocation[i] = read_lane(failure->invocation[i], id, first);
-      }
 
       uint32_t alike = 0;
       u_foreach_bit(lane, lanes)
@@ -208,6 +226,7 @@ const struct lp_gpu_av_functions lp_gpu_av_functions = {
    .add_counts = add_counts,
    .report = report,
    .report_deferred = report_deferred,
+   .print = print,
    .find_outside = find_outside,
    .read_clock = lp_gpu_av_read_clock,
    .read_fenced_clock = lp_gpu_av_read_fenced_clock,

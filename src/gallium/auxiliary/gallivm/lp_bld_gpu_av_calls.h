@@ -61,6 +61,10 @@ struct lp_gpu_av_functions {
                            const struct lp_gpu_av_deferred *sites, const uint8_t *lanes,
                            uint32_t count, const uint32_t *words);
 
+   /** Ignores the failure's words. */
+   void (*print)(const struct lp_gpu_av_failure *failure, uint32_t lanes, uint32_t row,
+                 const uint32_t words[][LP_GPU_AV_MAX_LANES], uint32_t count);
+
    /** Returns the lanes whose bytes no one buffer holds. */
    uint32_t (*find_outside)(const struct lp_gpu_av_query *query, uint32_t lanes, const char *table);
 

@@ -65,6 +65,15 @@ visit_gpu_av_marker(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *i
    } else if (nir_intrinsic_base(instr) == NIR_GPU_AV_BEGIN_COUNTS) {
       lp_build_gpu_av_begin_counts(bld->base.gallivm, &bld->gpu_av, words[0],
                                    nir_src_as_uint(instr->src[1]));
+   } else if (nir_intrinsic_base(instr) == NIR_GPU_AV_PRINT_WORD) {
+      if (!lp_value_is_divergent(words[0]))
+         words[0] = lp_build_broadcast_scalar(
+            &bld->uint_bld, cast_type(bld, words[0], nir_type_uint, 32));
+      lp_build_gpu_av_print_word(bld->base.gallivm, &bld->gpu_av, nir_src_as_uint(instr->src[1]),
+                                 words[0]);
+   } else if (nir_intrinsic_base(instr) == NIR_GPU_AV_PRINT) {
+      lp_build_gpu_av_print(bld->base.gallivm, &bld->gpu_av, mask_vec(bld),
+                            nir_src_as_uint(instr->src[0]), nir_src_as_uint(instr->src[1]));
    } else if (nir_gpu_av_is_probe(&instr->instr)) {
       lp_build_gpu_av_count(bld->base.gallivm, &bld->gpu_av, mask_vec(bld), words[0],
                             NIR_GPU_AV_FIRST_PROBE - nir_intrinsic_base(instr),
