@@ -168,7 +168,7 @@ class Html(ReportTest):
     def test_a_large_heat_map_is_shrunk_and_one_outlier_does_not_set_its_scale(self):
         cost, overdraw = self.pictures(heat(1600, 2, [10**6] + [16] * 3199, [1] * 3199 + [2]))
         self.assertEqual(cost, [[255] * 800])
-        self.assertEqual(overdraw, [[128] * 799 + [255]])
+        self.assertEqual(overdraw, [[85] * 799 + [170]])
         self.assertIn("<span>1.00 ns or more</span>", self.html)
 
     def test_a_damaged_heat_map_is_named_and_the_others_are_shown(self):

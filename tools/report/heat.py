@@ -25,6 +25,7 @@ _TOP_PERCENTILE = 99.5
 # Brightness rises all the way, so the scale also reads in grey.
 _RAMP = (24, 16, 70), (110, 30, 125), (205, 60, 85), (248, 145, 25), (252, 250, 170)
 _LEVELS = 255  # and level 0 is for pixels that no shader ran on
+_LEAST_TOP = 3  # of overdraw's scale, so that a single layer does not look hot
 _MOST_STEPS = 12
 
 
@@ -145,7 +146,7 @@ def _cost_picture(rows: list[Sequence[int]], divisor: int, unit: str) -> Picture
 
 
 def _overdraw_picture(rows: list[Sequence[int]], pixels: int) -> Picture:
-    top = max(pixels, *(max(row) for row in rows))
+    top = max(_LEAST_TOP * pixels, *(max(row) for row in rows))
     in_steps = pixels == 1 and top <= _MOST_STEPS
     ticks = [] if in_steps else [f"{top * part / pixels:,.1f}" for part in (0, 0.5, 1)]
     return _picture("overdraw: times that a pixel was shaded", rows, top, ticks)

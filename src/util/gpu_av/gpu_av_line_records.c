@@ -25,11 +25,11 @@ add_sources(struct gpu_av_json *json, struct gpu_av_shader *shader)
    unsigned count, added = 0;
    const char *const *files = gpu_av_shader_files(shader, &count);
 
-   for (unsigned i = 0; i < count; i++) {
+   for (unsigned i = 0; i <= count; i++) {
       char *text = gpu_av_shader_file_text(shader, i, NULL);
       if (text && !added++)
          gpu_av_json_open(json, "sources", '{');
-      gpu_av_json_string(json, files[i], text);
+      gpu_av_json_string(json, i < count ? files[i] : "", text);
       ralloc_free(text);
    }
    if (added)

@@ -80,7 +80,8 @@ gpu_av_shader_files(struct gpu_av_shader *shader, unsigned *count)
 char *
 gpu_av_shader_file_text(struct gpu_av_shader *shader, unsigned file, void *mem_ctx)
 {
-   return gpu_av_spirv_file_text(get_debug_info(shader), file, mem_ctx);
+   const struct gpu_av_spirv *debug_info = get_debug_info(shader);
+   return debug_info ? gpu_av_spirv_file_text(debug_info, file, mem_ctx) : NULL;
 }
 
 const char *

@@ -40,6 +40,8 @@ struct gpu_av_spirv {
    struct util_dynarray files;
    /* const void *: each file's key in lines */
    struct util_dynarray keys;
+   /* That of the file without a name, or NULL. */
+   const void *nameless_key;
    struct gpu_av_line_index *lines;
 };
 
@@ -196,8 +198,10 @@ add_file(struct parser *p, const char *name, const void *key)
       return NULL;
 
    file->key = key;
-   if (!*name)
+   if (!*name) {
+      p->spirv->nameless_key = key;
       return file;
+   }
 
    file->name = ralloc_strdup(p->spirv, name);
    const char **slot = file->name ? util_dynarray_grow(&p->spirv->files, const char *, 1) : NULL;
@@ -554,7 +558,7 @@ parse(struct parser *p)
 struct gpu_av_spirv *
 gpu_av_spirv_parse(void *mem_ctx, const uint32_t *words, size_t word_count)
 {
-   struct gpu_av_spirv *spirv = ralloc(mem_ctx, struct gpu_av_spirv);
+   struct gpu_av_spirv *spirv = rzalloc(mem_ctx, struct gpu_av_spirv);
    if (!spirv)
       return NULL;
 
@@ -603,6 +607,8 @@ gpu_av_spirv_files(const struct gpu_av_spirv *spirv, unsigned *count)
 char *
 gpu_av_spirv_file_text(const struct gpu_av_spirv *spirv, unsigned file, void *mem_ctx)
 {
-   return gpu_av_line_index_text(spirv->lines,
-                                 *util_dynarray_element(&spirv->keys, const void *, file), mem_ctx);
+   const void *key = file < util_dynarray_num_elements(&spirv->keys, const void *)
+                        ? *util_dynarray_element(&spirv->keys, const void *, file)
+                        : spirv->nameless_key;
+   return key ? gpu_av_line_index_text(spirv->lines, key, mem_ctx) : NULL;
 }

@@ -41,7 +41,7 @@ struct gpu_av_location gpu_av_spirv_locate(const struct gpu_av_spirv *spirv, uin
 /** The module's source files, each once, the main one first. */
 const char *const *gpu_av_spirv_files(const struct gpu_av_spirv *spirv, unsigned *count);
 
-/** The text of one of those, as gpu_av_line_index_text() gives it. */
+/** As gpu_av_line_index_text(), for one of those, or with their count for one without a name. */
 char *gpu_av_spirv_file_text(const struct gpu_av_spirv *spirv, unsigned file, void *mem_ctx);
 
 #ifdef __cplusplus

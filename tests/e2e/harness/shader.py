@@ -52,6 +52,7 @@ class Shader:
     source: str
     debug: str = "-g"  # glslang's option; "" leaves debug information out
     optimize: bool = False
+    validate: bool = True  # for assembly
     target: str = "vulkan1.3"
     entry: str = "main"
     includes: dict[str, str] = field(default_factory=dict)
@@ -75,7 +76,8 @@ class Shader:
     def _commands(self) -> list[list[str]]:
         target = ["--target-env", self.target]
         if self.name.endswith(".spvasm"):
-            commands = [["spirv-as", *target, self.name], ["spirv-val", *target, "out.spv"]]
+            commands = [["spirv-as", *target, self.name]]
+            commands += [["spirv-val", *target, "out.spv"]] * self.validate
         else:
             hlsl = ["-D", "-e", self.entry] if self.name.endswith(".hlsl") else []
             options = [*target, *self.debug.split(), *hlsl, "-S", self.stage]
