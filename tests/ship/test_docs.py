@@ -231,8 +231,9 @@ class Examples(unittest.TestCase):
         self.assert_shown(page, "gpu-av: multiply-adds", "sprite.frag", output)
 
     def test_profiling(self) -> None:
-        time, lines = self.follow("docs/profiling.md")
-        for output in time, lines:
+        time, counts, lines = self.follow("docs/profiling.md")
+        self.assert_shown("docs/profiling.md", "share instructions", "line", counts)
+        for output in time, counts, lines:
             self.assertRegex(output, r"% .* fragment shader \w{16}")
             self.assertIn("checks are off", output)
         self.assertNotIn("hits", time)
@@ -241,12 +242,12 @@ class Examples(unittest.TestCase):
     def test_report(self) -> None:
         for name in "new.jsonl", "main.jsonl":
             shutil.copy(PROJECT / "tests/samples/v1/log.jsonl", self.root / name)
-        _, cube, _, lines, _, _, diff, gate = self.follow("docs/report.md")
+        _, cube, _, lines, _, diff, gate = self.follow("docs/report.md")
 
         self.assertRegex(cube, r"(?s)Findings: none.*of 3 frames")
         self.assertIn("<svg", (self.root / "cube.html").read_text())
         self.assertRegex(lines, r" 2,009,600  update\.comp:24 ")
-        self.assertIn("velocity", (self.root / "lines.html").read_text())
+        self.assertIn("velocity", (self.root / "before.html").read_text())
         self.assert_shown("docs/report.md", "change old each", "what", diff)
         self.assertRegex(diff, r"% .* compute shader \w{16} \(update particles\)")
 

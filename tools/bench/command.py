@@ -85,6 +85,7 @@ def run(layout: Layout, variant: Variant, driver: drivers.Driver, args: argparse
         Mode("off", {}, validates=False),
         Mode("`checks`", {"MESA_GPU_AV": "checks"}, validates=True),
         Mode("`time`", {"MESA_GPU_AV": "time"}, validates=False),
+        Mode("`counts`", {"MESA_GPU_AV": "counts"}, validates=False),
         *_layer_mode(args.layer, env),
     ]
 
