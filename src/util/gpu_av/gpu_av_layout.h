@@ -257,7 +257,8 @@ struct gpu_av_timer_shard {
    uint32_t unused;
    /** In the first shard, the struct gpu_av_heat_map that a fragment shader adds to, or 0. */
    uint64_t heat_map;
-   uint64_t padding[4];
+   /** Zeros, as many as the header of a map has. */
+   uint64_t no_heat_map[4];
 };
 
 #define GPU_AV_FIRST_BANK  (GPU_AV_TIMER_SHARDS * sizeof(struct gpu_av_timer_shard))

@@ -22,8 +22,3 @@ def filled(side: int, everywhere: int, top_left: int = 0) -> Rows:
     return [
         [everywhere + top_left * (max(x, y) < side // 2) for x in range(side)] for y in range(side)
     ]
-
-
-def median(rows: Rows, columns: slice) -> int:
-    cells = sorted(cell for row in rows for cell in row[columns])
-    return cells[len(cells) // 2]

@@ -56,10 +56,10 @@ add_to_cell(struct nir_gpu_av_pass *pass, nir_def *condition, nir_def *ticks, ni
    nir_builder *b = &pass->b;
    nir_def *shards = nir_gpu_av_find_shards(pass);
    nir_def *address = nir_gpu_av_load_field(b, shards, struct gpu_av_timer_shard, heat_map);
-   nir_def *has_map = nir_ine_imm(b, address, 0);
 
-   /* A driver may run the loads even without a map, so they need something to read. */
-   nir_def *map = nir_bcsel(b, has_map, address, shards);
+   /* A driver may run the loads even without a map, so they get one that has no pixels. */
+   nir_def *empty = nir_iadd_imm(b, shards, offsetof(struct gpu_av_timer_shard, no_heat_map));
+   nir_def *map = nir_bcsel(b, nir_ine_imm(b, address, 0), address, empty);
    nir_def *height = load_map(b, map, height);
    nir_def *x = nir_isub(b, nir_channel(b, pass->invocation, 0), load_map(b, map, x));
    nir_def *y = nir_isub(b, nir_channel(b, pass->invocation, 1), load_map(b, map, y));
@@ -67,7 +67,7 @@ add_to_cell(struct nir_gpu_av_pass *pass, nir_def *condition, nir_def *ticks, ni
       y = nir_isub(b, nir_iadd_imm(b, height, -1), y);
 
    nir_def *inside = nir_iand(b, nir_ult(b, x, load_map(b, map, width)), nir_ult(b, y, height));
-   nir_def *adds = nir_iand(b, nir_iand(b, has_map, inside), nir_gpu_av_is_real(b));
+   nir_def *adds = nir_iand(b, inside, nir_gpu_av_is_real(b));
 
    nir_push_if(b, condition ? nir_iand(b, adds, condition) : adds);
    {

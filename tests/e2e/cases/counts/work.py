@@ -45,14 +45,15 @@ def test(case: Case) -> None:
 
         expect = gpu.expect
         expect.record("line", at="// load", loads=256, stores=0, lanes=1)
-        expect.record("line", at="// one", instructions=7 * 256, hits=7 * 256, loads=0, lanes=1)
+        # RADV scales the angle first.
+        expect.record("line", at="// one", instructions={7 * 256, 14 * 256}, hits=7 * 256, loads=0, lanes=1)
         expect.record("line", at="// sample", samples=64, hits=64, lanes=0.25)
         expect.record("line", at="// atomic", atomics=64, loads=0, stores=0)
         expect.record("line", at="// image", stores=64)
         expect.record("line", at="// store", stores=256)
         if "lines" not in words:
             expect.record("line", at="// one", cycles=ABSENT)
-        expect.stderr(r" 1,792 +0 +0 +0 +0 +100\.0% +work\.comp:\d+ +x = sin")
+        expect.stderr(r" (1,792|3,584) +0 +0 +0 +0 +100\.0% +work\.comp:\d+ +x = sin")
 
         for total in expect.time(samples=64, loads=256, stores=320, atomics=64):
             counts = [total[kind] for kind in KINDS]
