@@ -152,6 +152,10 @@ class Lcov(ReportTest):
             self.assertEqual(Path(copy).resolve().parents[1], self.root.resolve() / "output.src")
             self.assertIn("1 source file missing", self.stderr)
 
+    def test_a_line_with_work_but_no_hits_has_run(self):
+        log = self.log(counts(), line(hits=None, instructions=5), line(line=3, hits=0))
+        self.assertLessEqual({"DA:2,1", "DA:3,0"}, set(self.written("--lcov", log).split()))
+
     def test_what_it_cannot_cover_is_said(self):
         stripped = line(shader="bb", file=None, line=None, spirv_offset=64)
         self.written("--lcov", self.log(line(), stripped))

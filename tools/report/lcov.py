@@ -47,7 +47,8 @@ def _by_file(code: Code) -> dict[str, tuple[_File, dict[int, str]]]:
     for where, line in code.lines.items():
         if where.line:
             covered, known = files.setdefault(where.file, (_File(), {}))
-            covered.hits[where.line] = line.hits
+            # A line of which the optimizer has removed some copies has work but no hits.
+            covered.hits[where.line] = line.hits or int(line.instructions > 0)
             if line.source:
                 known[where.line] = line.source
 

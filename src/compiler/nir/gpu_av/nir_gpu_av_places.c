@@ -240,7 +240,8 @@ nir_gpu_av_place_steps(struct nir_gpu_av_places *places, struct util_dynarray *s
 
       if (!before || before->instr->block != step->instr->block) {
          for (struct nir_gpu_av_step *earlier = step;
-              earlier > first && earlier[-1].instr->block == step->instr->block; earlier--)
+              earlier > first && (!before || earlier[-1].instr->block == step->instr->block);
+              earlier--)
             earlier[-1].place = own;
       }
       before = step;

@@ -24,6 +24,8 @@ struct pruner {
    struct set *live, *stale;
    /* Of nir_instr *: live ones whose sources are yet to be seen. */
    struct util_dynarray pending;
+   /* The BASE of each probe that has lost a copy. */
+   struct set *lost;
 };
 
 static nir_intrinsic_instr *
@@ -190,6 +192,27 @@ spread_staleness(struct pruner *p, nir_function_impl *impl)
    return progress;
 }
 
+static void
+remove_marker(struct pruner *p, nir_intrinsic_instr *marker)
+{
+   if (nir_gpu_av_is_probe(&marker->instr))
+      _mesa_set_add(p->lost, (void *)(intptr_t)nir_intrinsic_base(marker));
+   nir_instr_remove(&marker->instr);
+}
+
+/* The other copies of a probe would count only some of an unrolled loop's turns. */
+static bool
+remove_if_lost(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   const struct pruner *p = data;
+   if (!as_marker(&intr->instr) || !nir_gpu_av_is_probe(&intr->instr) ||
+       !_mesa_set_search(p->lost, (void *)(intptr_t)nir_intrinsic_base(intr)))
+      return false;
+
+   nir_instr_remove(&intr->instr);
+   return true;
+}
+
 static bool
 remove_if_stale(nir_builder *b, nir_intrinsic_instr *intr, void *p)
 {
@@ -199,7 +222,7 @@ remove_if_stale(nir_builder *b, nir_intrinsic_instr *intr, void *p)
    }
    if (as_marker(&intr->instr) &&
        ((intr->instr.pass_flags & STALE) || is_under_stale_control(p, intr->instr.block))) {
-      nir_instr_remove(&intr->instr);
+      remove_marker(p, intr);
       return true;
    }
    return false;
@@ -216,7 +239,7 @@ remove_probe_if_stale(nir_builder *b, nir_intrinsic_instr *intr, void *data)
    if (!loop || _mesa_set_search(p->live, loop))
       return remove_if_stale(b, intr, data);
 
-   nir_instr_remove(&intr->instr);
+   remove_marker(data, intr);
    return true;
 }
 
@@ -227,12 +250,15 @@ prune(nir_function_impl *impl, nir_intrinsic_pass_cb remove)
    void *mem_ctx = ralloc_context(NULL);
    struct pruner p = { _mesa_pointer_set_create(mem_ctx), _mesa_pointer_set_create(mem_ctx) };
    util_dynarray_init(&p.pending, mem_ctx);
+   p.lost = _mesa_pointer_set_create(mem_ctx);
 
    bool progress = false;
    if (find_live(&p, impl) && remove) {
       while (spread_staleness(&p, impl))
          continue;
       progress = nir_function_intrinsics_pass(impl, remove, nir_metadata_control_flow, &p);
+      if (p.lost->entries)
+         nir_function_intrinsics_pass(impl, remove_if_lost, nir_metadata_control_flow, &p);
    } else {
       nir_no_progress(impl);
    }
