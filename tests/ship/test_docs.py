@@ -248,7 +248,7 @@ class Examples(unittest.TestCase):
         self.assertIn("<svg", (self.root / "cube.html").read_text())
         self.assertRegex(lines, r" 2,009,600  update\.comp:24 ")
         self.assertIn("velocity", (self.root / "before.html").read_text())
-        self.assert_shown("docs/report.md", "change old each", "what", diff)
+        self.assert_shown("docs/report.md", "change noise old each", "what", diff)
         self.assertRegex(diff, r"% .* compute shader \w{16} \(update particles\)")
 
         self.assertIn("0 new, 0 fixed, 1 unchanged", gate)
