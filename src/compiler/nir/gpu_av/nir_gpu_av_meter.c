@@ -13,9 +13,6 @@
 /* Each takes a register for as long as a loop runs. */
 #define MAX_SUMS 24
 
-/* A native driver clears and adds them all for each subgroup. */
-#define MAX_NATIVE_COUNTERS 2048
-
 /* A demoted invocation goes on, and what it adds is lost. */
 static void
 stop_counting(const struct nir_gpu_av_meter *m, const struct nir_gpu_av_exit *exit)
@@ -192,7 +189,7 @@ nir_gpu_av_add_counts(struct nir_gpu_av_pass *pass, const struct util_dynarray *
 
    /* A CPU driver compiles all of a ray-tracing pipeline's shaders as one. */
    if (pass->options->driver->native && !mesa_shader_stage_is_rt(pass->b.shader->info.stage) &&
-       pass->options->table->lane_counters <= MAX_NATIVE_COUNTERS) {
+       pass->options->table->lane_counters <= NIR_GPU_AV_MAX_NATIVE_COUNTERS) {
       leave_to_driver(pass, counts);
       return;
    }

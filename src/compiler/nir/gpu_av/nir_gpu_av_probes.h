@@ -38,14 +38,17 @@ enum nir_gpu_av_sign_kind {
 #define NIR_GPU_AV_FIRST_PROBE (-256)
 
 /**
- * Expansion leaves markers of two forms to a native driver, which keeps a subgroup's counters
- * to itself, and adds them to one of the timer's banks when the shader ends.
+ * Expansion leaves markers of two forms to a native driver, which counts in memory of the
+ * thread's own, and adds that to one of the timer's banks when the shader ends.
  *
  *    marker(the timer, how many counters)   with this BASE, at the top
  *    marker(condition, amount)              a probe, which adds the amount for each invocation,
  *                                           or if that is 0, the subgroup's size for them all
  */
 #define NIR_GPU_AV_BEGIN_COUNTS (-224)
+
+/** A shader with more gets the portable code. */
+#define NIR_GPU_AV_MAX_NATIVE_COUNTERS 2048
 
 /** condition may be NULL. */
 static inline void

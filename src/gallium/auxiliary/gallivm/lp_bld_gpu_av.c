@@ -429,7 +429,9 @@ add_counts(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av)
    struct lp_build_if_state counted;
 
    lp_build_if(&counted, gallivm, is_not_zero(gallivm, shards));
-   LLVMValueRef arguments[] = { pointer_to(gallivm, shards, 0, int_type(gallivm, 8)), av->counters,
+   LLVMValueRef arguments[] = { pointer_to(gallivm, shards, 0, int_type(gallivm, 8)),
+                                LLVMBuildLoad2(gallivm->builder, int_type(gallivm, 64),
+                                               av->used_parts, ""),
                                 lp_build_const_int32(gallivm, (int)av->counter_count) };
    call(gallivm, av, offsetof(struct lp_gpu_av_functions, add_counts),
         LLVMVoidTypeInContext(gallivm->context), arguments, ARRAY_SIZE(arguments));
@@ -544,11 +546,13 @@ lp_build_gpu_av_begin_counts(struct gallivm_state *gallivm, struct lp_build_gpu_
    LLVMPositionBuilderAtEnd(gallivm->builder, block);
    store(gallivm, av->timer, 0, shards);
 
+   av->used_parts = lp_build_alloca(gallivm, int_type(gallivm, 64), "used_parts");
+   av->counters = lp_build_alloca_undef(gallivm, int_type(gallivm, 64), "counters");
    av->counter_count = counters;
-   const int size = (int)(counters * sizeof(uint64_t));
-   av->counters = on_stack(gallivm, size);
-   LLVMBuildMemSet(gallivm->builder, av->counters, LLVMConstNull(int_type(gallivm, 8)),
-                   lp_build_const_int32(gallivm, size), sizeof(uint64_t));
+   LLVMValueRef counters_address =
+      call(gallivm, av, offsetof(struct lp_gpu_av_functions, find_counts), int_type(gallivm, 64),
+           NULL, 0);
+   LLVMBuildStore(gallivm->builder, counters_address, av->counters);
 }
 
 void
@@ -570,9 +574,15 @@ lp_build_gpu_av_count(struct gallivm_state *gallivm, const struct lp_build_gpu_a
       LLVMConstInt(type, amount ? amount : LLVMGetVectorSize(LLVMTypeOf(mask)), false);
    LLVMValueRef added = LLVMBuildMul(builder, LLVMBuildZExt(builder, times, type, ""), each, "");
 
-   const int offset = (int)(counter * sizeof(uint64_t));
-   store(gallivm, av->counters, offset,
-         LLVMBuildAdd(builder, load(gallivm, av->counters, offset, type), added, ""));
+   LLVMValueRef sum = pointer_to(gallivm, LLVMBuildLoad2(builder, type, av->counters, ""),
+                                 (int)(counter * sizeof(uint64_t)), type);
+   LLVMBuildStore(builder, LLVMBuildAdd(builder, LLVMBuildLoad2(builder, type, sum, ""), added, ""),
+                  sum);
+
+   LLVMValueRef part = LLVMConstInt(
+      type, BITFIELD64_BIT(counter / lp_gpu_av_counts_in_part(av->counter_count)), false);
+   LLVMValueRef used = LLVMBuildLoad2(builder, type, av->used_parts, "");
+   LLVMBuildStore(builder, LLVMBuildOr(builder, used, part, ""), av->used_parts);
 }
 
 LLVMValueRef

@@ -39,8 +39,8 @@ struct lp_build_gpu_av {
    /** The arguments of the next print, on the stack. */
    LLVMValueRef print_words;
 
-   /** The subgroup's own counters of lanes, and where the address of their timer is kept. */
-   LLVMValueRef counters, timer;
+   /** Variables with the arguments of add_counts(), and the result of find_counts(). */
+   LLVMValueRef timer, used_parts, counters;
    unsigned counter_count;
 };
 

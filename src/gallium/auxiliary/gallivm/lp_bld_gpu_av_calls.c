@@ -3,9 +3,12 @@
 #include "lp_bld_gpu_av_calls.h"
 
 #include "gpu_av/nir_gpu_av.h"
+#include "gpu_av/nir_gpu_av_probes.h"
 #include "util/bitscan.h"
+#include "util/gpu_av/gpu_av_log.h"
 #include "util/gpu_av/gpu_av_native.h"
 #include "util/u_atomic.h"
+#include "util/u_call_once.h"
 #include "util/u_math.h"
 #include "util/u_thread.h"
 #include "lp_bld_gpu_av.h"
@@ -183,46 +186,87 @@ find_outside(const struct lp_gpu_av_query *query, uint32_t lanes, const char *ta
 /* One lock costs less than an atomic for each counter.  A thread keeps to the last bank that
  * it found free, so threads spread over them.
  */
-static void
-add_to_bank(struct gpu_av_timer_shard *shards, uint32_t bank_words, const uint64_t *counts,
-            uint32_t length)
+static uint64_t *
+lock_bank(struct gpu_av_timer_shard *shards, uint32_t bank_words)
 {
    static __THREAD_INITIAL_EXEC unsigned own_bank;
-   uint64_t *banks = (uint64_t *)(shards + GPU_AV_TIMER_SHARDS), *bank;
 
    for (unsigned tries = 1;; tries++) {
-      bank = banks + (size_t)own_bank * bank_words;
+      uint64_t *bank = (uint64_t *)(shards + GPU_AV_TIMER_SHARDS) + (size_t)own_bank * bank_words;
       if (!p_atomic_cmpxchg(bank, 0, 1))
-         break;
+         return bank;
 
       own_bank = (own_bank + 1) % GPU_AV_TIMER_SHARDS;
       if (tries % GPU_AV_TIMER_SHARDS == 0)
          thrd_yield();
    }
+}
 
-   for (uint32_t i = 0; i < length; i++) {
-      if (counts[i])
-         bank[GPU_AV_BANK_HEADER + i] += counts[i];
+static __THREAD_INITIAL_EXEC uint64_t *own_counts;
+static tss_t counts_owner;
+
+static void
+create_counts_owner(void)
+{
+   tss_create(&counts_owner, free);
+}
+
+static uint64_t *
+find_counts(void)
+{
+   static util_once_flag once = UTIL_ONCE_FLAG_INIT;
+   static uint64_t lost[NIR_GPU_AV_MAX_NATIVE_COUNTERS];
+
+   if (unlikely(!own_counts)) {
+      util_call_once(&once, create_counts_owner);
+      own_counts = calloc(1, sizeof(lost));
+      tss_set(counts_owner, own_counts);
    }
-   p_atomic_set(bank, 0);
+   if (likely(own_counts))
+      return own_counts;
+
+   static int said;
+   if (!p_atomic_xchg(&said, true))
+      gpu_av_warn("out of memory: some counts are lost");
+   return lost;
 }
 
 static void
-add_counts(struct gpu_av_timer_shard *shards, const uint64_t *counts, uint32_t length)
+add_counts(struct gpu_av_timer_shard *shards, uint64_t used_parts, uint32_t length)
 {
-   if (shards->line_counters >= GPU_AV_TIMER_SHARDS * gpu_av_bank_words(length))
-      add_to_bank(shards, gpu_av_bank_words(length), counts, length);
+   const uint32_t bank_words = gpu_av_bank_words(length), step = lp_gpu_av_counts_in_part(length);
+   uint64_t *counts = own_counts;
+   if (!counts)
+      return;
+   if (shards->line_counters < GPU_AV_TIMER_SHARDS * bank_words) {
+      memset(counts, 0, length * sizeof(*counts));
+      return;
+   }
+
+   uint64_t *bank = lock_bank(shards, bank_words);
+   u_foreach_bit64(part, used_parts) {
+      for (uint32_t i = part * step; i < MIN2((part + 1) * step, length); i++) {
+         bank[GPU_AV_BANK_HEADER + i] += counts[i];
+         counts[i] = 0;
+      }
+   }
+   p_atomic_set(bank, 0);
 }
 
 /* Only the first bank can be found without the table. */
 void
 lp_gpu_av_count_entries(struct gpu_av_timer_shard *shards, uint64_t invocations)
 {
-   if (shards->line_counters)
-      add_to_bank(shards, 0, (const uint64_t[]){ invocations, invocations }, 2);
+   if (shards->line_counters) {
+      uint64_t *bank = lock_bank(shards, 0);
+      bank[GPU_AV_BANK_HEADER] += invocations;
+      bank[GPU_AV_BANK_HEADER + 1] += invocations;
+      p_atomic_set(bank, 0);
+   }
 }
 
 const struct lp_gpu_av_functions lp_gpu_av_functions = {
+   .find_counts = find_counts,
    .add_counts = add_counts,
    .report = report,
    .report_deferred = report_deferred,

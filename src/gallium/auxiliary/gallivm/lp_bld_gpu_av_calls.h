@@ -48,6 +48,12 @@ struct lp_gpu_av_deferred {
 
 #define LP_GPU_AV_OWN_LANES UINT32_MAX
 
+static inline uint32_t
+lp_gpu_av_counts_in_part(uint32_t length)
+{
+   return (length + 63) / 64;
+}
+
 struct lp_gpu_av_query {
    uint64_t addresses[LP_GPU_AV_MAX_LANES];
    uint32_t sizes[LP_GPU_AV_MAX_LANES];
@@ -68,7 +74,10 @@ struct lp_gpu_av_functions {
    /** Returns the lanes whose bytes no one buffer holds. */
    uint32_t (*find_outside)(const struct lp_gpu_av_query *query, uint32_t lanes, const char *table);
 
-   void (*add_counts)(struct gpu_av_timer_shard *shards, const uint64_t *counts, uint32_t length);
+   /** The thread's counters of lanes, which are zeros between shaders. */
+   uint64_t *(*find_counts)(void);
+   /** Moves them to a timer.  A bit for each part that was used spares a large shader the rest. */
+   void (*add_counts)(struct gpu_av_timer_shard *shards, uint64_t used_parts, uint32_t length);
 
    uint32_t (*read_clock)(void);
    uint32_t (*read_fenced_clock)(void);

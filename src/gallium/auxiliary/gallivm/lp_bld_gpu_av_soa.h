@@ -63,6 +63,7 @@ visit_gpu_av_marker(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *i
       gpu_av_record(bld);
       lp_build_gpu_av_begin(bld->base.gallivm, &bld->gpu_av, words, second);
    } else if (nir_intrinsic_base(instr) == NIR_GPU_AV_BEGIN_COUNTS) {
+      gpu_av_record(bld);
       lp_build_gpu_av_begin_counts(bld->base.gallivm, &bld->gpu_av, words[0],
                                    nir_src_as_uint(instr->src[1]));
    } else if (nir_intrinsic_base(instr) == NIR_GPU_AV_PRINT_WORD) {

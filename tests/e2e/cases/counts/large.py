@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A shader with more counters than a CPU driver keeps on its stack, and one without lines."""
+"""A shader with more counters than a CPU driver keeps for a thread, and one without lines."""
 
 from harness import PRESENT, Case, Shader, at_least
 

@@ -46,7 +46,9 @@ def test(case: Case) -> None:
         expect = gpu.expect
         expect.record("line", at="// load", loads=256, stores=0, lanes=1)
         # RADV scales the angle first.
-        expect.record("line", at="// one", instructions={7 * 256, 14 * 256}, hits=7 * 256, loads=0, lanes=1)
+        expect.record(
+            "line", at="// one", instructions={7 * 256, 14 * 256}, hits=7 * 256, loads=0, lanes=1
+        )
         expect.record("line", at="// sample", samples=64, hits=64, lanes=0.25)
         expect.record("line", at="// atomic", atomics=64, loads=0, stores=0)
         expect.record("line", at="// image", stores=64)
