@@ -49,6 +49,33 @@ void main() {
 }
 """,
 )
+STENCIL = glsl(
+    "stencil.comp",
+    """
+layout(local_size_x = 16, local_size_y = 16) in;
+layout(std430, binding = 0) readonly buffer Source { float source[]; };
+layout(std430, binding = 2) writeonly buffer Target { float target[]; };
+uniform int side;
+void main() {
+   ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+   float sum = 0;
+   for (int i = 0; i < 9; i++) {
+      ivec2 near = clamp(at + ivec2(i % 3, i / 3) - 1, 0, side - 1);
+      sum += source[near.y * side + near.x];
+   }
+   target[at.y * side + at.x] = sum / 9;
+}
+""",
+)
+PICK = glsl(
+    "pick.frag",
+    """
+layout(std430, binding = 0) readonly buffer Colors { vec4 colors[]; };
+uniform int pick;
+out vec4 color;
+void main() { color = colors[pick + int(gl_FragCoord.x) % 2]; }
+""",
+)
 DRAW = ["glDrawArrays", "GL_TRIANGLES", 0, 3]
 
 
@@ -58,31 +85,44 @@ def storage(gl, kind, binding, size):
     gl.ClearBufferData(f"GL_{kind}_BUFFER", "GL_R32F", "GL_RED", "GL_FLOAT", 0)
 
 
-def matrices(gl, side):
-    gl.use(MATRICES)
+def square(gl, shader, side):
+    gl.use(shader)
     gl.set(side=side)
     for binding in range(3):
         storage(gl, "SHADER_STORAGE", binding, 4 * side * side)
-    return 4, [["glDispatchCompute", side // 16, side // 16, 1]]
+    return [["glDispatchCompute", side // 16, side // 16, 1]]
+
+
+def covered(gl, width, height):
+    gl.BindRenderbuffer("GL_RENDERBUFFER", target := gl.new("Renderbuffers"))
+    gl.RenderbufferStorage("GL_RENDERBUFFER", "GL_RGBA8", width, height)
+    gl.BindFramebuffer("GL_FRAMEBUFFER", gl.new("Framebuffers"))
+    gl.FramebufferRenderbuffer("GL_FRAMEBUFFER", "GL_COLOR_ATTACHMENT0", "GL_RENDERBUFFER", target)
+    gl.Viewport(0, 0, width, height)
+    return [DRAW]
 
 
 def lit(gl, side, count):
     gl.use(COVER, LIGHTS)
     gl.set(count=count)
     storage(gl, "UNIFORM", 0, 1024)
-    gl.BindRenderbuffer("GL_RENDERBUFFER", target := gl.new("Renderbuffers"))
-    gl.RenderbufferStorage("GL_RENDERBUFFER", "GL_RGBA8", side, side)
-    gl.BindFramebuffer("GL_FRAMEBUFFER", gl.new("Framebuffers"))
-    gl.FramebufferRenderbuffer("GL_FRAMEBUFFER", "GL_COLOR_ATTACHMENT0", "GL_RENDERBUFFER", target)
-    gl.Viewport(0, 0, side, side)
-    return [DRAW]
+    return covered(gl, side, side)
+
+
+def failing(gl, side):
+    gl.use(COVER, PICK)
+    gl.set(pick=4)
+    storage(gl, "SHADER_STORAGE", 0, 64)
+    return 10, covered(gl, side * 15 // 8, side * 135 // 128)
 
 
 WORKLOADS = {
-    "matrix multiplication": matrices,
+    "matrix multiplication": lambda gl, side: (4, square(gl, MATRICES, side)),
+    "a 3 x 3 stencil": lambda gl, side: (100, square(gl, STENCIL, side)),
     "64 lights": lambda gl, side: (4, lit(gl, side, 64)),
     "1 light": lambda gl, side: (40, lit(gl, side, 1)),
     "20,000 tiny draws": lambda gl, side: (20_000, lit(gl, 4, 1)),
+    "a fault in every pixel": failing,
 }
 
 

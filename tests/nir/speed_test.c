@@ -155,6 +155,52 @@ TEST(a_signed_counter_is_proved_unless_it_starts_or_ends_outside)
    }
 }
 
+TEST(a_quotient_is_proved_up_to_the_last_element)
+{
+   for (unsigned most = 3 * LENGTH - 1; most <= 3 * LENGTH; most++) {
+      begin_with_array();
+      use(nir_udiv_imm(b, nir_umin_imm(b, input(0), most), 3));
+      compile();
+      CHECK_EQ(stats.proved, most < 3 * LENGTH);
+      CHECK_EQ(run(most), most == 3 * LENGTH);
+   }
+}
+
+TEST(a_loop_reports_its_largest_index_and_nothing_if_it_never_ran)
+{
+   begin(MESA_SHADER_COMPUTE);
+   nir_def *i = count_up_to(input(1));
+   store(buffer_word(nir_isub(b, input(0), i)), imm(1));
+   nir_pop_loop(b, NULL);
+   compile();
+
+   CHECK_EQ(run(BOUND_WORDS - 1, BOUND_WORDS), 0);
+   CHECK_EQ(run(BOUND_WORDS + 1, 3), 1);
+   CHECK_EQ(fault_in_row(0)->values[0], 4 * (BOUND_WORDS + 1));
+   CHECK_EQ(machine.buffer[BOUND_WORDS - 1], 1);
+   CHECK_EQ(machine.buffer[BOUND_WORDS], UNTOUCHED);
+
+   descriptor.size = 0;
+   CHECK_EQ(run(0, 0), 0);
+   CHECK_EQ(run(0, 1), 1);
+}
+
+TEST(constant_offsets_share_a_test_and_fail_one_by_one)
+{
+   begin(MESA_SHADER_COMPUTE);
+   for (int word = 0; word < BOUND_WORDS; word++) {
+      nir_push_if(b, nir_test_mask(b, input(0), BITFIELD_BIT(word)));
+      store(buffer_word(imm(word)), imm(1));
+      nir_pop_if(b, NULL);
+   }
+   compile();
+
+   for (descriptor.size = 0; descriptor.size <= 4 * BOUND_WORDS; descriptor.size++) {
+      for (uint32_t made = 0; made < BITFIELD_BIT(BOUND_WORDS); made++)
+         CHECK_EQ(run(made), util_bitcount(made >> descriptor.size / 4));
+   }
+}
+
 /* From word 4 on, BOUND_WORDS of these are a live buffer. */
 static alignas(GPU_AV_ADDRESS_GRANULE) uint32_t memory[2 * GPU_AV_ADDRESS_ROOM];
 

@@ -72,7 +72,8 @@ class Watch(TestCase):
             "MESA_GPU_AV_SAVE": "/b",
             "MESA_GPU_AV_TRACE": "",
         }
-        script = f'{USE}; cd /; printf "[%s]" "$MESA_GPU_AV_LOG" "$MESA_GPU_AV_SAVE" "$MESA_GPU_AV_TRACE"'
+        paths = '"$MESA_GPU_AV_LOG" "$MESA_GPU_AV_SAVE" "$MESA_GPU_AV_TRACE"'
+        script = f'{USE}; cd /; printf "[%s]" {paths}'
         result = self.run_("sh", "-c", script, env=os.environ | given)
         self.assertEqual(result.stdout, f"[{self.root.resolve()}/a-%p.jsonl][/b][]")
 

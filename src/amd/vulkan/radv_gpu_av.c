@@ -269,6 +269,20 @@ radv_gpu_av_expand_if_shared(struct radv_device *device, nir_shader *nir)
    }
 }
 
+#if HAVE_GPU_AV
+/* ac_nir_lower_intrinsics_to_args() has done this for the rest of the shader. */
+static bool
+lower_subgroup_invocation(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   if (intr->intrinsic != nir_intrinsic_load_subgroup_invocation)
+      return false;
+
+   b->cursor = nir_before_instr(&intr->instr);
+   nir_def_replace(&intr->def, nir_mbcnt_amd(b, nir_imm_int64(b, -1), nir_imm_int(b, 0)));
+   return true;
+}
+#endif
+
 void
 radv_gpu_av_lower(struct radv_device *device, nir_shader *nir)
 {
@@ -279,6 +293,8 @@ radv_gpu_av_lower(struct radv_device *device, nir_shader *nir)
       NIR_PASS(progress, nir, nir_gpu_av_lower, 64);
 
    if (progress) {
+      NIR_PASS(_, nir, nir_shader_intrinsics_pass, lower_subgroup_invocation,
+               nir_metadata_control_flow, NULL);
       NIR_PASS(_, nir, ac_nir_flag_smem_for_loads, pdev->info.gfx_level, pdev->use_llvm);
       NIR_PASS(_, nir, ac_nir_lower_global_access);
    }

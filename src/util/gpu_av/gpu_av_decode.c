@@ -230,15 +230,16 @@ report_finding(struct gpu_av_decoder *decoder, const struct breach *first, const
    ralloc_free(mem_ctx);
 }
 
-/* An index that takes an access past its array and out of its buffer is one mistake. */
+/* An index that takes an access past its array, and to no buffer, is one mistake. */
 static bool
 has_left_buffer(const struct breach *sorted, const struct breach *breach)
 {
    for (size_t i = breach - sorted; i && !compare_instructions(&sorted[i - 1], breach); i--) {
       const struct breach *other = &sorted[i - 1];
-      const enum gpu_av_check check = gpu_av_rules[other->rule].check;
+      const enum gpu_av_site_kind kind = other->site->facts.kind;
       if ((other->count || other->failure->reported_early) &&
-          (check == GPU_AV_BUFFER_BOUNDS || check == GPU_AV_ADDRESS_BOUNDS))
+          (kind == GPU_AV_SITE_BUFFER || kind == GPU_AV_SITE_POINTER ||
+           gpu_av_rules[other->rule].check == GPU_AV_DESCRIPTOR_INDEX))
          return true;
    }
    return false;

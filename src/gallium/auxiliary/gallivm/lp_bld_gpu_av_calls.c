@@ -5,6 +5,7 @@
 #include "gpu_av/nir_gpu_av.h"
 #include "gpu_av/nir_gpu_av_probes.h"
 #include "util/bitscan.h"
+#include "util/gpu_av/gpu_av_config.h"
 #include "util/gpu_av/gpu_av_log.h"
 #include "util/gpu_av/gpu_av_native.h"
 #include "util/u_atomic.h"
@@ -189,7 +190,7 @@ find_outside(const struct lp_gpu_av_query *query, uint32_t lanes, const char *ta
 static uint64_t *
 lock_bank(struct gpu_av_timer_shard *shards, uint32_t bank_words)
 {
-   static __THREAD_INITIAL_EXEC unsigned own_bank;
+   static thread_local unsigned own_bank;
 
    for (unsigned tries = 1;; tries++) {
       uint64_t *bank = (uint64_t *)(shards + GPU_AV_TIMER_SHARDS) + (size_t)own_bank * bank_words;
@@ -202,7 +203,7 @@ lock_bank(struct gpu_av_timer_shard *shards, uint32_t bank_words)
    }
 }
 
-static __THREAD_INITIAL_EXEC uint64_t *own_counts;
+static thread_local uint64_t *own_counts;
 static tss_t counts_owner;
 
 static void
@@ -226,7 +227,7 @@ find_counts(void)
       return own_counts;
 
    static int said;
-   if (!p_atomic_xchg(&said, true))
+   if (HAVE_GPU_AV && !p_atomic_xchg(&said, true))
       gpu_av_warn("out of memory: some counts are lost");
    return lost;
 }

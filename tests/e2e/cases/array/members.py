@@ -26,8 +26,8 @@ def test(case: Case) -> None:
         cell = gpu.buffer("cell", [0] * 3)
         gpu.use(LIGHTS, bindings=[data, table.uniform()])
 
-        gpu.dispatch(push=[cell, 3, 0, 1, 1])
-        gpu.dispatch(push=[cell, 4, 2, 2, 2])
+        gpu.dispatch(push=[cell.address(), 3, 0, 1, 1])
+        gpu.dispatch(push=[cell.address(), 4, 2, 2, 2])
         gpu.submit()
         for at, length in ("lights[light]", 4), ("rows[row]", 2), ("pair[side]", 2):
             gpu.expect.warning(
@@ -43,7 +43,7 @@ def test(case: Case) -> None:
         cell.expect([0, 8, 8])
 
         # Past the buffer too, it is one mistake.
-        gpu.dispatch(push=[cell, 8, 0, 0, 3])
+        gpu.dispatch(push=[cell.address(), 8, 0, 0, 3])
         gpu.submit()
         gpu.expect.error("buffer-bounds", at="lights[light]", offset=32)
         gpu.expect.error("address-bounds", at="pair[side]")

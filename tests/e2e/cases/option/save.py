@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Only a shader with a finding is saved: byte for byte, under its hash."""
+"""Without timing, only a shader with a finding is saved: byte for byte, under its hash."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ STRIPPED = replace(POKE, debug="-g0")
 
 def test(case: Case) -> None:
     directory = case.directory / "saved"
-    gpu = case.start(env={"MESA_GPU_AV_SAVE": str(directory)})
+    gpu = case.start(words="checks", env={"MESA_GPU_AV_SAVE": str(directory)})
     data = gpu.buffer("data", [0])
     for shader, slot in (POKE, 0), (STRIPPED, 1):
         gpu.use(shader, bindings=[data])
