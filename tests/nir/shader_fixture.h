@@ -246,17 +246,18 @@ compile(void)
 static inline unsigned
 run_with(const uint32_t *inputs)
 {
-   const struct gpu_av_binding binding = { 0, 1 };
-   struct gpu_av_set *set = malloc(sizeof(*set) + 2 * sizeof(descriptor));
+   const struct gpu_av_binding binding = { GPU_AV_HEAD(0), 1 };
+   struct gpu_av_set *set = malloc(sizeof(*set) + GPU_AV_HEAD(GPU_AV_HEADS) * sizeof(descriptor));
    struct gpu_av_record *record = malloc(sizeof(*record) + sizeof(uint64_t));
    CHECK(set && record);
    open_ledger(gpu_av_site_table_rows(options.table), false);
    for (uint32_t i = 0; i <= results()->slot_mask; i++)
       slot_at(main_slot(i))->count = earlier_count;
 
-   *set = (struct gpu_av_set){ .bindings = (uintptr_t)&binding, .last = 1 };
-   set->descriptors[0] = descriptor;
-   set->descriptors[1] =
+   *set = (struct gpu_av_set){ .bindings = (uintptr_t)&binding, .end = GPU_AV_HEAD(1) };
+   for (unsigned i = 0; i < GPU_AV_HEADS; i++)
+      set->descriptors[GPU_AV_HEAD(i)] = descriptor;
+   set->descriptors[0] =
       (struct gpu_av_descriptor){ UINT32_MAX, GPU_AV_DESC_ANY_USE & ~GPU_AV_DESC_IN_ARRAY };
    *record = (struct gpu_av_record){ .results = backlog.header.address,
                                      .address_table = machine.address_table };

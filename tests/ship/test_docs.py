@@ -58,7 +58,8 @@ def arguments(rest: str) -> list[str]:
     rest = re.sub(r"\$\([^()]*\)", "X", rest).partition(")")[0]
     rest = re.sub(r"\[(\w+)\|[^]]*\]", r"\1", rest)
     rest = re.split(r"\s(?:[|;&<>#]|2>)", re.sub(r"[][]|\.\.\.", "", rest))[0]
-    return [EXAMPLES.get(word, word) for word in shlex.split(rest)]
+    words = (word.split(":") for word in shlex.split(rest))
+    return [":".join(EXAMPLES.get(part, part) for part in parts) for parts in words]
 
 
 def fault(launcher: str, rest: str) -> str | None:

@@ -156,6 +156,7 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
       .uses_pipeline_cache = true,                                                                 \
       .compiler = { .blocked_offset = (offset),                                                    \
                     .has_null_element = (offset) != 0,                                             \
+                    .checks_ranges = (offset) != 0,                                                \
                     .range_granule = 4,                                                            \
                     .clock_scope = (scope),                                                        \
                     .clock_bits = 32,                                                              \
@@ -299,61 +300,4 @@ radv_gpu_av_lower(struct radv_device *device, nir_shader *nir)
       NIR_PASS(_, nir, ac_nir_lower_global_access);
    }
 #endif
-}
-
-static nir_def *
-in_prefix(nir_builder *b, nir_def *dynamic_descriptors, size_t offset)
-{
-   return nir_iadd_imm(b, dynamic_descriptors, offset - sizeof(struct radv_gpu_av_prefix));
-}
-
-nir_def *
-radv_gpu_av_load_record(nir_builder *b, nir_def *dynamic_descriptors, uint32_t address32_hi)
-{
-   nir_def *low = in_prefix(b, dynamic_descriptors, offsetof(struct radv_gpu_av_prefix, record));
-   nir_def *address = nir_pack_64_2x32_split(b, low, nir_imm_int(b, (int)address32_hi));
-   return nir_pack_64_2x32(b, ac_nir_load_smem(b, 2, address, nir_imm_int(b, 0), sizeof(uint64_t),
-                                               ACCESS_CAN_SPECULATE));
-}
-
-nir_def *
-radv_gpu_av_is_null(nir_builder *b, nir_def **element)
-{
-   const nir_intrinsic_instr *guard = nir_src_as_intrinsic(nir_src_for_ssa(*element));
-   if (guard && guard->intrinsic == nir_intrinsic_gpu_av_guard &&
-       nir_intrinsic_range(guard) == NIR_GPU_AV_NULL_IF) {
-      *element = guard->src[0].ssa;
-      return guard->src[1].ssa;
-   }
-
-   /* A phi can hide the guard. */
-   return nir_def_is_const(*element) ? NULL : nir_ieq_imm(b, *element, NIR_GPU_AV_NULL_ELEMENT);
-}
-
-nir_def *
-radv_gpu_av_tex_is_null(nir_builder *b, nir_tex_instr *tex)
-{
-   nir_def *element = nir_steal_tex_src(tex, nir_tex_src_texture_offset);
-   return element ? radv_gpu_av_is_null(b, &element) : NULL;
-}
-
-void
-radv_gpu_av_resource(nir_builder *b, nir_def **set, nir_def **offset, bool is_uniform,
-                     nir_def *is_null, nir_def *dynamic_descriptors)
-{
-   nir_def *null =
-      in_prefix(b, dynamic_descriptors, offsetof(struct radv_gpu_av_prefix, null_descriptor));
-   nir_def *address = nir_bcsel(b, is_null, null, nir_iadd(b, *set, *offset));
-
-   /* A non-uniform access makes only the offset uniform. */
-   *set = is_uniform ? address : nir_imm_int(b, 0);
-   *offset = is_uniform ? nir_imm_int(b, 0) : address;
-}
-
-nir_def *
-radv_gpu_av_bound_inline_block(nir_builder *b, nir_def *descriptor)
-{
-   const unsigned size_word = 2;
-   return nir_vector_insert_imm(b, descriptor, nir_imm_int(b, MAX_INLINE_UNIFORM_BLOCK_SIZE),
-                                size_word);
 }

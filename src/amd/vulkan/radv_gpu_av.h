@@ -44,15 +44,26 @@ void radv_gpu_av_lower(struct radv_device *device, nir_shader *nir);
 nir_def *radv_gpu_av_load_record(struct nir_builder *b, nir_def *dynamic_descriptors,
                                  uint32_t address32_hi);
 
-/** Whether a buffer's descriptor gives way to the null one, or NULL if never.  May simplify it. */
-nir_def *radv_gpu_av_is_null(struct nir_builder *b, nir_def **element);
+/** What the checks make of a descriptor.  Each member is NULL if it has no effect. */
+struct radv_gpu_av_verdict {
+   /** Whether the null descriptor takes its place. */
+   nir_def *is_null;
+   /** The most bytes that it may reach. */
+   nir_def *size;
+};
 
-/** The same for a sample's descriptors.  It removes the source that tells. */
+/** Takes the verdict out of a buffer's array element. */
+struct radv_gpu_av_verdict radv_gpu_av_take_verdict(struct nir_builder *b, nir_def **element);
+
+/** Whether a sample's descriptors are null, or NULL if never.  It removes the source that tells. */
 nir_def *radv_gpu_av_tex_is_null(struct nir_builder *b, nir_tex_instr *tex);
 
-/** Points a descriptor's set and offset at the null descriptor where is_null. */
+/** Applies a verdict to a descriptor's set and offset. */
 void radv_gpu_av_resource(struct nir_builder *b, nir_def **set, nir_def **offset, bool is_uniform,
-                          nir_def *is_null, nir_def *dynamic_descriptors);
+                          struct radv_gpu_av_verdict verdict, nir_def *dynamic_descriptors);
+
+/** Call right after descriptors are lowered, to apply the verdicts' sizes and to order loads. */
+void radv_gpu_av_finish_descriptors(struct radv_device *device, nir_shader *nir);
 
 /** Limits an inline uniform block's descriptor, so that a blocked offset is out of its range. */
 nir_def *radv_gpu_av_bound_inline_block(struct nir_builder *b, nir_def *descriptor);

@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 /** Part of every cache's identity: raise it with any change to this file or to the passes. */
-#define GPU_AV_LAYOUT_VERSION 7
+#define GPU_AV_LAYOUT_VERSION 8
 
 /** The instance-rate vertex buffers that share one divisor. */
 struct gpu_av_instance_limit {
@@ -294,13 +294,20 @@ struct gpu_av_heat_map {
  * Descriptor sets
  *
  *    b          = bindings[MIN2(binding, binding_count)]
- *    descriptor = descriptors[MIN2(b.first + MIN2(element, b.count), last)]
+ *    descriptor = descriptors[element < MIN2(b.count, end - b.first) ? b.first + element : 0]
  *
- * One more binding than the layout has, and one more descriptor after each
- * binding, answer for all beyond them.  The bindings belong to the layout, so a
- * variable count shows only in "last".  Where descriptors are opaque, shaders
- * read only the counts.
+ * One more binding than the layout has, and descriptor 0, answer for all that do not exist.
+ * The bindings belong to the layout, so a variable count shows only in "end".  Where
+ * descriptors are opaque, shaders read only the counts.
+ *
+ * Most accesses are to element 0 of a binding with a low number.  That descriptor is the
+ * binding's head, and every set has it at GPU_AV_HEAD(), so that one load can fetch several.
+ * A binding of one descriptor has no other place.  An array's head is a copy.
  */
+
+/** So that a set without arrays takes 256 bytes. */
+#define GPU_AV_HEADS         29
+#define GPU_AV_HEAD(binding) (1 + (binding))
 
 struct gpu_av_binding {
    uint32_t first, count;
@@ -376,7 +383,7 @@ struct gpu_av_set {
    /** struct gpu_av_binding[binding_count + 1] */
    uint64_t bindings;
    uint32_t binding_count;
-   uint32_t last;
+   uint32_t end;
    struct gpu_av_descriptor descriptors[];
 };
 

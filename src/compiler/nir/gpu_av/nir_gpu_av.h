@@ -59,7 +59,8 @@ struct nir_gpu_av_driver {
    /**
     * Whether blocked_offset is safe only with a fit descriptor.  Then NIR_GPU_AV_NULL_ELEMENT
     * of any buffer binding, even of an unbound set, must be a null descriptor.  So must be the
-    * image and the sampler of a nir_tex_instr that has it as its texture_offset.
+    * image and the sampler of a nir_tex_instr that has it as its texture_offset.  With
+    * checks_ranges, the driver must also honour NIR_GPU_AV_CLIP.
     */
    bool has_null_element;
 

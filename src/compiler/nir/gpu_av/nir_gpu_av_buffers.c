@@ -243,14 +243,11 @@ look_up(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 
 /* A shader that asks for a length may use all that the driver tells it of, in any buffer. */
 static nir_def *
-allowed_range(struct nir_gpu_av_pass *pass, nir_def *range)
+allowed_range(const struct nir_gpu_av_pass *pass, nir_builder *b, nir_def *range)
 {
    const int granule = pass->options->driver->range_granule;
    if (!granule || !pass->options->table->asks_length)
       return range;
-
-   nir_builder after = nir_builder_at(nir_after_def(range));
-   nir_builder *b = nir_gpu_av_lasts(range) ? &after : &pass->b;
    return nir_iand_imm(b, nir_uadd_sat(b, range, nir_imm_int(b, granule - 1)), -granule);
 }
 
@@ -277,7 +274,9 @@ test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with
    };
 
    if (with_range) {
-      nir_def *range = allowed_range(pass, descriptor.usable_size);
+      nir_def *range = descriptor.usable_size;
+      nir_builder after = nir_builder_at(nir_after_def(range));
+      range = allowed_range(pass, nir_gpu_av_lasts(range) ? &after : b, range);
       fault->bad = exceeds(pass, access, range);
       fault->extent = whole_extent(b, access, range);
       fault->values[0] = wrapped_offset(b, access);
@@ -574,6 +573,36 @@ is_blocked_by_range(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *int
           (access->term_count ? far_index(pass, access) : is_plain(access));
 }
 
+/* Whether a descriptor that is cut to a multiple of the access's size has all of it or none. */
+static bool
+is_blocked_by_clip(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr,
+                   const struct buffer_access *access)
+{
+   const struct nir_gpu_av_driver *driver = pass->options->driver;
+   const uint32_t strides = access->term_count ? access->terms[0].stride : 0;
+
+   return driver->has_null_element && driver->checks_ranges && has_shadow(pass, access) &&
+          nir_def_is_const(access->binding.element) && access->size >= sizeof(uint32_t) &&
+          util_is_power_of_two_nonzero(access->size) &&
+          (access->constant | strides) % access->size == 0 &&
+          nir_gpu_av_deref_access(intr) != GPU_AV_ACCESS_ATOMIC &&
+          (access->term_count ? far_index(pass, access) : is_plain(access));
+}
+
+/* In front of any loop, so that a driver can load the descriptor there. */
+static nir_def *
+clipped_root(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
+{
+   const bool hoists = nir_gpu_av_enclosing_loop(&nir_cursor_current_block(pass->b.cursor)->cf_node);
+   nir_builder *b = hoists ? &pass->entry : &pass->b;
+
+   nir_def *range = allowed_range(pass, b, look_up(pass, access).usable_size);
+   nir_def *element = nir_gpu_av_guard(b, nir_gpu_av_reuse(b, access->binding.element),
+                                       nir_iand_imm(b, range, -(int64_t)access->size),
+                                       .range = NIR_GPU_AV_CLIP);
+   return nir_gpu_av_other_descriptor(b, access->root, &access->binding, element);
+}
+
 static nir_def *
 capped_offset(struct nir_gpu_av_pass *pass, struct buffer_access access)
 {
@@ -625,6 +654,18 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    const struct nir_gpu_av_driver *driver = pass->options->driver;
    if (is_blocked_by_range(pass, intr, &access)) {
       redirect(b, intr, access.root, capped_offset(pass, access));
+      return;
+   }
+
+   const bool blocks_range = tests_range(pass, &access) && !access.excuse;
+   if (blocks_range && is_blocked_by_clip(pass, intr, &access)) {
+      redirect(b, intr, clipped_root(pass, &access), capped_offset(pass, access));
+      return;
+   }
+
+   /* A null descriptor has no offset that it does not block. */
+   if (!blocks_range && driver->has_null_element && driver->checks_ranges && access.binding_known) {
+      redirect(b, intr, blocked_root(pass, &access), wrapped_offset(b, &access));
       return;
    }
 

@@ -80,6 +80,8 @@ enum nir_gpu_av_late_guard {
    NIR_GPU_AV_FIND_ROOM = NIR_GPU_AV_GUARD_LATE + 32,
    /** guard(element, unfit) is NIR_GPU_AV_NULL_ELEMENT where unfit. */
    NIR_GPU_AV_NULL_IF,
+   /** guard(element, size) is the descriptor cut to at most size bytes, and null if that is 0. */
+   NIR_GPU_AV_CLIP,
    /** guard(a, c) is a && c, or a && !c, for nir_gpu_av_probes.h. */
    NIR_GPU_AV_AND = NIR_GPU_AV_GUARD_LATE + 64,
    NIR_GPU_AV_AND_NOT,

@@ -52,6 +52,9 @@ lower_guard(nir_builder *b, nir_intrinsic_instr *guard)
       return nir_gpu_av_find_room(b, guard);
    case NIR_GPU_AV_NULL_IF:
       return nir_bcsel(b, condition, nir_imm_int(b, (int)NIR_GPU_AV_NULL_ELEMENT), value);
+   case NIR_GPU_AV_CLIP:
+      return nir_bcsel(b, nir_i2b(b, condition), value,
+                       nir_imm_int(b, (int)NIR_GPU_AV_NULL_ELEMENT));
    default:
       return nir_gpu_av_set_bit_if(b, condition, value,
                                    nir_intrinsic_range(guard) - NIR_GPU_AV_SET_BIT);

@@ -238,7 +238,7 @@ static nir_def *
 test_member(nir_builder *b, const struct member *member)
 {
    if (!is_peak(member, PEAK_COLUMN))
-      return member->deferred->bad;
+      return nir_uge_imm(b, member->deferred->detail, GPU_AV_DESC_WRITTEN);
 
    struct nir_gpu_av_extent extent = member->deferred->extent;
    extent.index = load_word(b, &member->words[PEAK_COLUMN]);
@@ -280,21 +280,28 @@ is_outdone(const struct layout *layout, const struct member *member, uint32_t no
  * this, so it asks nothing of which have run, and tests a buffer once for all constant offsets.
  */
 static nir_def *
-suspect(nir_builder *b, const struct layout *layout, uint32_t now)
+suspect(struct nir_gpu_av_pass *pass, const struct layout *layout, uint32_t now)
 {
-   nir_def *any = NULL;
+   nir_builder *b = &pass->b;
+   nir_def *any = NULL, *unfit = NULL;
 
    for (const struct member *member = layout->members;
         member < layout->members + layout->member_count; member++) {
       if (!is_due(member, now) || is_outdone(layout, member, now))
          continue;
 
+      /* One condition then lives through the shader, and not each. */
+      if (!member->deferred->extent.range) {
+         unfit = nir_gpu_av_or(&pass->entry, unfit, member->deferred->bad);
+         continue;
+      }
+
       struct nir_gpu_av_extent furthest = member->deferred->extent;
       furthest.index = constant_end(member) ? nir_imm_int(b, (int)member->largest) : NULL;
       any = nir_gpu_av_or(
          b, any, furthest.index ? nir_gpu_av_exceeds(b, &furthest) : test_member(b, member));
    }
-   return any;
+   return nir_gpu_av_or(b, any, unfit);
 }
 
 static nir_def *
@@ -358,7 +365,7 @@ flush(struct nir_gpu_av_pass *pass, const struct layout *layout, nir_instr *befo
 
    b->cursor = nir_before_instr(before);
    nir_def *mask = nir_load_var(b, layout->mask);
-   nir_def *suspected = suspect(b, layout, before->index);
+   nir_def *suspected = suspect(pass, layout, before->index);
    if (suspected) {
       nir_push_if(b, nir_ior(b, suspected, nir_i2b(b, mask)))->control =
          nir_selection_control_dont_flatten;

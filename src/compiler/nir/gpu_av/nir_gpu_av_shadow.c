@@ -5,9 +5,12 @@
 #include "nir_gpu_av_private.h"
 
 struct binding_shadow {
+   uint32_t number;
    nir_def *set;
-   /* Its place among the set's descriptors, the last element to read, and the layout's count. */
-   nir_def *first, *last, *count;
+   /* Its place among the set's descriptors, how many the set has of it, and the layout's count.
+    * They are NULL until find_elements().
+    */
+   nir_def *first, *elements, *count;
 
    /* Of struct nir_gpu_av_descriptor, by constant element and needs. */
    struct hash_table_u64 *constant;
@@ -42,38 +45,44 @@ binding_shadow(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *bi
    if (shadow)
       return shadow;
 
-   nir_builder *b = &pass->entry;
-   nir_def *set = nir_gpu_av_load(
-      b, pass->record, offsetof(struct gpu_av_record, sets) + binding->set * sizeof(uint64_t), 1,
-      64);
-   nir_def *header = nir_gpu_av_load_field(b, set, struct gpu_av_set, bindings);
-   if (binding->binding) {
-      nir_def *bindings = nir_gpu_av_load_field(b, set, struct gpu_av_set, binding_count);
-      header = nir_gpu_av_element(b, header, nir_umin_imm(b, bindings, binding->binding),
-                                  sizeof(struct gpu_av_binding));
-   }
-   nir_def *first = nir_gpu_av_load_field(b, header, struct gpu_av_binding, first);
-   nir_def *count = nir_gpu_av_load_field(b, header, struct gpu_av_binding, count);
-
+   const size_t offset = offsetof(struct gpu_av_record, sets) + binding->set * sizeof(uint64_t);
    shadow = ralloc(pass->mem_ctx, struct binding_shadow);
    *shadow = (struct binding_shadow){
-      .set = set,
-      .first = first,
-      .last = nir_umin(b, count,
-                       nir_isub(b, nir_gpu_av_load_field(b, set, struct gpu_av_set, last), first)),
-      .count = count,
+      .number = binding->binding,
+      .set = nir_gpu_av_load(&pass->entry, pass->record, offset, 1, 64),
       .constant = _mesa_hash_table_u64_create(pass->mem_ctx),
    };
    _mesa_hash_table_u64_insert(pass->descriptors, key, shadow);
    return shadow;
 }
 
+static void
+find_elements(nir_builder *entry, struct binding_shadow *shadow)
+{
+   if (shadow->first)
+      return;
+
+   nir_def *header = nir_gpu_av_load_field(entry, shadow->set, struct gpu_av_set, bindings);
+   if (shadow->number) {
+      nir_def *count = nir_gpu_av_load_field(entry, shadow->set, struct gpu_av_set, binding_count);
+      header = nir_gpu_av_element(entry, header, nir_umin_imm(entry, count, shadow->number),
+                                  sizeof(struct gpu_av_binding));
+   }
+   shadow->first = nir_gpu_av_load_field(entry, header, struct gpu_av_binding, first);
+   shadow->count = nir_gpu_av_load_field(entry, header, struct gpu_av_binding, count);
+
+   nir_def *end = nir_gpu_av_load_field(entry, shadow->set, struct gpu_av_set, end);
+   shadow->elements = nir_umin(entry, shadow->count, nir_isub(entry, end, shadow->first));
+}
+
 static struct nir_gpu_av_descriptor
-read_opaque(nir_builder *b, const struct binding_shadow *shadow, nir_def *element, uint32_t needs)
+read_opaque(struct nir_gpu_av_pass *pass, nir_builder *b, struct binding_shadow *shadow,
+            nir_def *element, uint32_t needs)
 {
    if (!needs)
       return (struct nir_gpu_av_descriptor){ 0 };
 
+   find_elements(&pass->entry, shadow);
    nir_def *past_end = nir_uge(b, element, shadow->count);
    return (struct nir_gpu_av_descriptor){
       .missing = nir_imul_imm(b, nir_b2i32(b, past_end), GPU_AV_DESC_IN_ARRAY),
@@ -82,26 +91,55 @@ read_opaque(nir_builder *b, const struct binding_shadow *shadow, nir_def *elemen
    };
 }
 
-static struct nir_gpu_av_descriptor
-read_shadow(nir_builder *b, const struct binding_shadow *shadow, nir_def *element, uint32_t needs)
+/* Returns its size and flags.  A GPU's scheduler would wait for small loads one by one. */
+static nir_def *
+load_head(struct nir_gpu_av_pass *pass, const struct binding_shadow *shadow)
 {
-   const nir_scalar scalar = nir_scalar_resolved(element, 0);
-   const bool is_first = nir_scalar_is_const(scalar) && !nir_scalar_as_uint(scalar);
-   nir_def *index =
-      is_first ? shadow->first : nir_iadd(b, shadow->first, nir_umin(b, element, shadow->last));
-   nir_def *address = nir_gpu_av_element(b, shadow->set, index, sizeof(struct gpu_av_descriptor));
+   const unsigned words = sizeof(struct gpu_av_descriptor) / sizeof(uint32_t);
+   const unsigned together = pass->options->driver->native ? 1 : NIR_MAX_VEC_COMPONENTS / words;
+   const unsigned first = MIN2(shadow->number / together * together, GPU_AV_HEADS - together);
 
-   nir_def *flags = nir_gpu_av_load_field(b, address, struct gpu_av_set, descriptors[0].flags);
+   nir_def *heads = nir_gpu_av_load(
+      &pass->entry, shadow->set,
+      offsetof(struct gpu_av_set, descriptors) + GPU_AV_HEAD(first) * words * sizeof(uint32_t),
+      together * words, 32);
+   return nir_channels(&pass->entry, heads, BITFIELD_RANGE((shadow->number - first) * words, words));
+}
+
+static struct nir_gpu_av_descriptor
+read_shadow(struct nir_gpu_av_pass *pass, nir_builder *b, struct binding_shadow *shadow,
+            nir_def *element, uint32_t needs)
+{
+   nir_def *size, *flags;
+   if (nir_def_is_const(element) && !nir_src_as_uint(nir_src_for_ssa(element)) &&
+       shadow->number < GPU_AV_HEADS) {
+      nir_def *head = load_head(pass, shadow);
+      size = nir_channel(b, head, offsetof(struct gpu_av_descriptor, size) / sizeof(uint32_t));
+      flags = nir_channel(b, head, offsetof(struct gpu_av_descriptor, flags) / sizeof(uint32_t));
+   } else {
+      find_elements(&pass->entry, shadow);
+      nir_def *place = nir_gpu_av_zero_if(b, nir_uge(b, element, shadow->elements),
+                                          nir_iadd(b, shadow->first, element));
+      nir_def *address = nir_gpu_av_element(b, shadow->set, place, sizeof(struct gpu_av_descriptor));
+      size = nir_gpu_av_load_field(b, address, struct gpu_av_set, descriptors[0].size);
+      flags = nir_gpu_av_load_field(b, address, struct gpu_av_set, descriptors[0].flags);
+   }
+
    nir_def *missing =
       nir_ixor(b, nir_iand_imm(b, flags, needs | GPU_AV_DESC_NULL), nir_imm_int(b, (int)needs));
 
    struct nir_gpu_av_descriptor descriptor = {
-      .size = nir_gpu_av_load_field(b, address, struct gpu_av_set, descriptors[0].size),
+      .size = size,
       .missing = missing,
       .unfit = needs ? nir_ugt_imm(b, missing, GPU_AV_DESC_NULL) : NULL,
       .past_end =
          needs & GPU_AV_DESC_IN_ARRAY ? nir_uge_imm(b, missing, GPU_AV_DESC_IN_ARRAY) : NULL,
    };
+
+   /* This leaves "missing" to the report. */
+   if (nir_def_is_const(element) && needs)
+      descriptor.unfit = nir_test_mask(b, nir_inot(b, flags), needs);
+
    descriptor.usable_size = nir_gpu_av_zero_if(b, descriptor.unfit, descriptor.size);
    return descriptor;
 }
@@ -129,14 +167,14 @@ nir_gpu_av_look_up(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding
    if (nir_gpu_av_is_opengl(pass))
       return look_up_in_opengl(pass, binding);
 
-   const struct binding_shadow *shadow = binding_shadow(pass, binding);
-   struct nir_gpu_av_descriptor (*read)(nir_builder *, const struct binding_shadow *, nir_def *,
-                                        uint32_t) =
+   struct binding_shadow *shadow = binding_shadow(pass, binding);
+   struct nir_gpu_av_descriptor (*read)(struct nir_gpu_av_pass *, nir_builder *,
+                                        struct binding_shadow *, nir_def *, uint32_t) =
       pass->options->opaque_descriptors ? read_opaque : read_shadow;
 
    const nir_scalar element = nir_scalar_resolved(binding->element, 0);
    if (!nir_scalar_is_const(element))
-      return read(&pass->b, shadow, binding->element, needs);
+      return read(pass, &pass->b, shadow, binding->element, needs);
 
    /* Not every driver hoists invariant loads out of loops. */
    const uint32_t index = nir_scalar_as_uint(element);
@@ -144,7 +182,8 @@ nir_gpu_av_look_up(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding
    struct nir_gpu_av_descriptor *descriptor = _mesa_hash_table_u64_search(shadow->constant, key);
    if (!descriptor) {
       descriptor = ralloc(pass->mem_ctx, struct nir_gpu_av_descriptor);
-      *descriptor = read(&pass->entry, shadow, nir_imm_int(&pass->entry, (int)index), needs);
+      *descriptor =
+         read(pass, &pass->entry, shadow, nir_imm_int(&pass->entry, (int)index), needs);
       _mesa_hash_table_u64_insert(shadow->constant, key, descriptor);
    }
    return *descriptor;

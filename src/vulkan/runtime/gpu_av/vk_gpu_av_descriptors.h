@@ -22,8 +22,10 @@ struct vk_gpu_av_binding {
    /** As the layout gives it: for an inline uniform block, in bytes. */
    uint32_t count;
    bool variable;
-   /** The place of its first descriptor in a set. */
-   uint32_t first;
+   /** The place of its first descriptor in a set's shadow, and that descriptor's slot. */
+   uint32_t first, first_slot;
+   /** Whether its head is a copy.  That has the slot in front of the first. */
+   bool copies_head;
    /** With a reference to each that has state.  NULL if there are none. */
    struct vk_gpu_av_resource **immutable_samplers;
 };
@@ -36,9 +38,11 @@ struct vk_gpu_av_set_layout {
 
    /** A struct gpu_av_set without descriptors, for when they are opaque, then the bindings. */
    struct gpu_av_memory memory;
-   /** The start of every set's shadow, but for "last". */
+   /** The start of every set's shadow, but for "end". */
    uint64_t shadow_bindings;
    uint32_t shadow_binding_count;
+   /** Those of a set whose variable count is the largest. */
+   uint32_t shadow_end, slot_count;
 
    /** Those that have descriptors, in order. */
    uint32_t binding_count;
@@ -67,7 +71,7 @@ struct vk_gpu_av_set {
    uint32_t variable_count;
    struct list_head pool_link;
 
-   /** A struct gpu_av_set, with a descriptor for each slot. */
+   /** A struct gpu_av_set */
    struct gpu_av_memory memory;
    uint32_t slot_count;
    struct vk_gpu_av_slot slots[];

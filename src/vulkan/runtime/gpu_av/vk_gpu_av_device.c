@@ -37,11 +37,13 @@ static uint64_t
 uniform_set(const struct gpu_av_memory *memory, size_t *used, struct gpu_av_descriptor descriptor)
 {
    uint64_t address;
-   struct gpu_av_set *set = take(memory, used, sizeof(*set) + sizeof(descriptor), &address);
+   const uint32_t end = GPU_AV_HEAD(GPU_AV_HEADS);
+   struct gpu_av_set *set = take(memory, used, sizeof(*set) + end * sizeof(descriptor), &address);
    struct gpu_av_binding *binding = take(memory, used, sizeof(*binding), &set->bindings);
 
    binding->count = UINT32_MAX;
-   set->descriptors[0] = descriptor;
+   for (uint32_t place = 0; place < end; place++)
+      set->descriptors[place] = descriptor;
    return address;
 }
 
@@ -52,7 +54,7 @@ init_fallback(struct vk_gpu_av_device *av)
    size_t used = 0;
 
    if (!gpu_av_backlog_init(&av->fallback.backlog, &av->heap.allocator) ||
-       !vk_gpu_av_heap_alloc(&av->heap, 2048, &av->fallback.memory))
+       !vk_gpu_av_heap_alloc(&av->heap, 4096, &av->fallback.memory))
       return false;
 
    av->fallback.unbound_set = uniform_set(memory, &used, VK_GPU_AV_UNWRITTEN_DESCRIPTOR);

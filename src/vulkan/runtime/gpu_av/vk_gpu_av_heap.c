@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Small allocations are rounded up to a power of two, cut from shared blocks and
- * kept for reuse.  A large one has a block of its own.
+ * kept for reuse.  A large one has a block of its own, and some of those are kept too.
  */
 
 #include "vk_gpu_av_heap.h"
@@ -13,10 +13,15 @@
 #define BLOCK_SIZE    (2u << 20)
 #define MAX_ALIGNMENT 4096
 
+/* So that a steady program asks the kernel for nothing, and a burst is not kept for good. */
+#define MAX_SPARE_SIZE   (64u << 20)
+#define MAX_SPARE_BLOCKS 64
+
 struct block {
    struct list_head link;
    VkBuffer buffer;
    VkDeviceMemory memory;
+   struct gpu_av_memory whole;
 };
 
 /* The host reads results, which is slow unless the memory is cached. */
@@ -109,7 +114,7 @@ alloc_block(struct vk_gpu_av_heap *heap, uint64_t size, struct gpu_av_memory *me
    const VkDeviceAddress address =
       heap->device->dispatch_table.GetBufferDeviceAddress(vk_device_to_handle(heap->device), &info);
 
-   *memory = (struct gpu_av_memory){ map, address, size, block };
+   *memory = block->whole = (struct gpu_av_memory){ map, address, size, block };
    return true;
 }
 
@@ -139,13 +144,41 @@ alloc_small(struct vk_gpu_av_heap *heap, unsigned order, struct gpu_av_memory *m
 }
 
 static bool
+alloc_large(struct vk_gpu_av_heap *heap, uint64_t size, struct gpu_av_memory *memory)
+{
+   list_for_each_entry(struct block, block, &heap->spares, link) {
+      if (block->whole.size == size) {
+         list_move_to(&block->link, &heap->blocks);
+         heap->spare_size -= size;
+         *memory = block->whole;
+         return true;
+      }
+   }
+   return alloc_block(heap, size, memory);
+}
+
+/* The blocks that have waited longest make room. */
+static void
+free_large(struct vk_gpu_av_heap *heap, struct block *block)
+{
+   list_move_to(&block->link, &heap->spares);
+   heap->spare_size += block->whole.size;
+
+   while (heap->spare_size > MAX_SPARE_SIZE || list_length(&heap->spares) > MAX_SPARE_BLOCKS) {
+      struct block *oldest = list_last_entry(&heap->spares, struct block, link);
+      heap->spare_size -= oldest->whole.size;
+      destroy_block(heap->device, oldest);
+   }
+}
+
+static bool
 heap_alloc(struct gpu_av_allocator *allocator, uint64_t size, struct gpu_av_memory *memory)
 {
    struct vk_gpu_av_heap *heap = container_of(allocator, struct vk_gpu_av_heap, allocator);
    const unsigned order = MAX2(util_logbase2_ceil64(size), VK_GPU_AV_HEAP_MIN_ORDER);
 
    simple_mtx_lock(&heap->lock);
-   const bool done = order > VK_GPU_AV_HEAP_MAX_ORDER ? alloc_block(heap, size, memory)
+   const bool done = order > VK_GPU_AV_HEAP_MAX_ORDER ? alloc_large(heap, size, memory)
                                                       : alloc_small(heap, order, memory);
    simple_mtx_unlock(&heap->lock);
    return done;
@@ -162,7 +195,7 @@ heap_free(struct gpu_av_allocator *allocator, struct gpu_av_memory *memory)
 
    simple_mtx_lock(&heap->lock);
    if (order > VK_GPU_AV_HEAP_MAX_ORDER) {
-      destroy_block(heap->device, memory->owner);
+      free_large(heap, memory->owner);
    } else {
       /* Without memory to list it, it stays unused until the device is destroyed. */
       struct gpu_av_memory *entry =
@@ -190,11 +223,13 @@ vk_gpu_av_heap_init(struct vk_gpu_av_heap *heap, struct vk_device *device,
                                     .flags = flags };
    simple_mtx_init(&heap->lock, mtx_plain);
    list_inithead(&heap->blocks);
+   list_inithead(&heap->spares);
 }
 
 void
 vk_gpu_av_heap_finish(struct vk_gpu_av_heap *heap)
 {
+   list_splice(&heap->spares, &heap->blocks);
    list_for_each_entry_safe(struct block, block, &heap->blocks, link)
       destroy_block(heap->device, block);
    for (unsigned i = 0; i < ARRAY_SIZE(heap->unused); i++)

@@ -22,6 +22,9 @@ struct vk_gpu_av_heap {
 
    simple_mtx_t lock;
    struct list_head blocks;
+   /** The blocks of large allocations that have been freed, newest first, and their bytes. */
+   struct list_head spares;
+   uint64_t spare_size;
    /** What is left of the block that small allocations are cut from. */
    struct gpu_av_memory rest;
    /** Of struct gpu_av_memory, for each power of two. */

@@ -63,7 +63,6 @@ copy_binding(struct vk_gpu_av_device *av, struct vk_gpu_av_binding *binding,
    return binding->immutable_samplers != NULL;
 }
 
-/* Descriptor 0 of a set is the one past the end of every binding that does not exist. */
 static bool
 lay_out_bindings(struct vk_gpu_av_set_layout *layout)
 {
@@ -80,16 +79,23 @@ lay_out_bindings(struct vk_gpu_av_set_layout *layout)
    shadow->bindings = layout->shadow_bindings = layout->memory.address + sizeof(*shadow);
    shadow->binding_count = layout->shadow_binding_count = count;
 
-   uint32_t first = 1;
+   layout->shadow_end = GPU_AV_HEAD(GPU_AV_HEADS);
    for (uint32_t i = 0; i < layout->binding_count; i++) {
       struct vk_gpu_av_binding *binding = &layout->bindings[i];
       const uint32_t elements = vk_gpu_av_elements(binding, binding->count);
       const uint32_t definition[] = { binding->number, binding->type, binding->count,
                                       binding->immutable_samplers != NULL };
 
-      binding->first = first;
-      shadow_bindings[binding->number] = (struct gpu_av_binding){ first, elements };
-      first += elements + 1;
+      const bool has_head = binding->number < GPU_AV_HEADS;
+      const bool is_head = has_head && elements == 1 && !binding->variable;
+
+      binding->copies_head = has_head && !is_head;
+      binding->first = is_head ? GPU_AV_HEAD(binding->number) : layout->shadow_end;
+      binding->first_slot = layout->slot_count + binding->copies_head;
+      shadow_bindings[binding->number] = (struct gpu_av_binding){ binding->first, elements };
+
+      layout->shadow_end += is_head ? 0 : elements;
+      layout->slot_count = binding->first_slot + elements;
       layout->has_immutable_samplers |= binding->immutable_samplers != NULL;
       layout->has_inline_blocks |= binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
       layout->hash = XXH64(definition, sizeof(definition), layout->hash);

@@ -119,7 +119,7 @@ describe_descriptor(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index,
       return;
 
    simple_mtx_lock(&decoder->av->lock);
-   const struct vk_gpu_av_slot *slot = &set->slots[binding->first + element];
+   const struct vk_gpu_av_slot *slot = &set->slots[binding->first_slot + element];
    const struct vk_gpu_av_resource *resource =
       sampler ? slot->sampler.resource : slot->resource.resource;
    if (resource)

@@ -38,10 +38,11 @@ vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout, uint32_t variable_coun
    struct vk_gpu_av_device *av = layout->object.device;
    const struct vk_gpu_av_binding *last =
       layout->binding_count ? &layout->bindings[layout->binding_count - 1] : NULL;
-   const size_t slot_count =
-      1 + (last ? (size_t)last->first +
-                     vk_gpu_av_elements(last, last->variable ? variable_count : last->count)
-                : 0);
+   const uint32_t unused =
+      last && last->variable
+         ? vk_gpu_av_elements(last, last->count) - vk_gpu_av_elements(last, variable_count)
+         : 0;
+   const uint32_t slot_count = layout->slot_count - unused, end = layout->shadow_end - unused;
 
    struct vk_gpu_av_set *set =
       vk_gpu_av_object_create(av, sizeof(*set) + slot_count * sizeof(set->slots[0]),
@@ -50,7 +51,7 @@ vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout, uint32_t variable_coun
       return NULL;
 
    if (!vk_gpu_av_heap_alloc(
-          &av->heap, sizeof(struct gpu_av_set) + slot_count * sizeof(struct gpu_av_descriptor),
+          &av->heap, sizeof(struct gpu_av_set) + end * sizeof(struct gpu_av_descriptor),
           &set->memory)) {
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_DESCRIPTOR_SET);
       vk_gpu_av_unref(set);
@@ -61,7 +62,9 @@ vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout, uint32_t variable_coun
    set->variable_count = variable_count;
    set->slot_count = slot_count;
    *(struct gpu_av_set *)set->memory.map =
-      (struct gpu_av_set){ layout->shadow_bindings, layout->shadow_binding_count, slot_count - 1 };
+      (struct gpu_av_set){ layout->shadow_bindings, layout->shadow_binding_count, end };
+   for (uint32_t place = 0; place < GPU_AV_HEAD(GPU_AV_HEADS); place++)
+      vk_gpu_av_set_descriptors(set)[place] = VK_GPU_AV_DESCRIPTOR_WITHOUT(GPU_AV_DESC_IN_ARRAY);
 
    /* Clearing a large set takes long, and touches no other resource than these. */
    if (layout->has_immutable_samplers)

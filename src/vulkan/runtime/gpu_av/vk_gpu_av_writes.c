@@ -49,20 +49,33 @@ settle(struct cursor *c)
 }
 
 static struct value
-load(const struct vk_gpu_av_set *set, uint32_t slot)
+load(const struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uint32_t element)
 {
-   return (struct value){ vk_gpu_av_set_descriptors(set)[slot], set->slots[slot].resource.resource,
-                          set->slots[slot].sampler.resource };
+   const struct vk_gpu_av_slot *slot = &set->slots[binding->first_slot + element];
+   return (struct value){ vk_gpu_av_set_descriptors(set)[binding->first + element],
+                          slot->resource.resource, slot->sampler.resource };
 }
 
 static void
-store(struct vk_gpu_av_set *set, uint32_t slot, struct value value)
+store_slot(struct vk_gpu_av_slot *slot, struct gpu_av_descriptor *descriptor, struct value value)
 {
-   struct gpu_av_descriptor *descriptor = &vk_gpu_av_set_descriptors(set)[slot];
-
-   vk_gpu_av_use_set(&set->slots[slot].resource, value.resource, descriptor);
-   vk_gpu_av_use_set(&set->slots[slot].sampler, value.sampler, descriptor);
+   vk_gpu_av_use_set(&slot->resource, value.resource, descriptor);
+   vk_gpu_av_use_set(&slot->sampler, value.sampler, descriptor);
    *descriptor = value.descriptor;
+}
+
+static void
+store(struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uint32_t element,
+      struct value value)
+{
+   struct gpu_av_descriptor *descriptors = vk_gpu_av_set_descriptors(set);
+
+   store_slot(&set->slots[binding->first_slot + element], &descriptors[binding->first + element],
+              value);
+   if (!element && binding->copies_head) {
+      store_slot(&set->slots[binding->first_slot - 1], &descriptors[GPU_AV_HEAD(binding->number)],
+                 value);
+   }
 }
 
 /* The sampler is NULL if it has no state. */
@@ -85,15 +98,12 @@ store_at(struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uin
 {
    if (binding->immutable_samplers)
       set_sampler(&value, binding->immutable_samplers[element]);
-   store(set, binding->first + element, value);
+   store(set, binding, element, value);
 }
 
 static void
 fill(struct vk_gpu_av_set *set, struct gpu_av_descriptor descriptor)
 {
-   const struct value past_end = { VK_GPU_AV_DESCRIPTOR_WITHOUT(GPU_AV_DESC_IN_ARRAY) };
-   vk_gpu_av_set_descriptors(set)[0] = past_end.descriptor;
-
    for (uint32_t i = 0; i < set->layout->binding_count; i++) {
       const struct vk_gpu_av_binding *binding = &set->layout->bindings[i];
       const uint32_t elements = vk_gpu_av_set_elements(set, binding);
@@ -106,7 +116,6 @@ fill(struct vk_gpu_av_set *set, struct gpu_av_descriptor descriptor)
 
       for (uint32_t element = 0; element < elements; element++)
          store_at(set, binding, element, value);
-      store(set, binding->first + elements, past_end);
    }
 }
 
@@ -272,7 +281,7 @@ vk_gpu_av_set_copy(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from,
    for (uint32_t i = 0; i < copy->descriptorCount && settle(&target);
         i++, source.element++, target.element++) {
       const struct value value = settle(&source)
-                                    ? load(from, source.binding->first + source.element)
+                                    ? load(from, source.binding, source.element)
                                     : (struct value){ VK_GPU_AV_UNCHECKED_DESCRIPTOR };
       store_at(to, target.binding, target.element, value);
    }
@@ -281,6 +290,9 @@ vk_gpu_av_set_copy(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from,
 void
 vk_gpu_av_set_copy_all(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from)
 {
-   for (uint32_t slot = 0; slot < to->slot_count; slot++)
-      store(to, slot, load(from, slot));
+   for (uint32_t i = 0; i < to->layout->binding_count; i++) {
+      const struct vk_gpu_av_binding *binding = &to->layout->bindings[i];
+      for (uint32_t element = 0; element < vk_gpu_av_set_elements(to, binding); element++)
+         store(to, binding, element, load(from, binding, element));
+   }
 }
