@@ -210,7 +210,7 @@ may_sample_null(nir_shader *nir)
 void
 radv_gpu_av_finish_descriptors(struct radv_device *device, nir_shader *nir)
 {
-   if (!device->vk.gpu_av)
+   if (!HAVE_GPU_AV || !device->vk.gpu_av)
       return;
 
    struct clip_state state = { radv_device_physical(device)->info.address32_hi };

@@ -274,9 +274,8 @@ test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with
    };
 
    if (with_range) {
-      nir_def *range = descriptor.usable_size;
-      nir_builder after = nir_builder_at(nir_after_def(range));
-      range = allowed_range(pass, nir_gpu_av_lasts(range) ? &after : b, range);
+      const bool is_at_entry = has_shadow(pass, access) && nir_def_is_const(access->binding.element);
+      nir_def *range = allowed_range(pass, is_at_entry ? &pass->entry : b, descriptor.usable_size);
       fault->bad = exceeds(pass, access, range);
       fault->extent = whole_extent(b, access, range);
       fault->values[0] = wrapped_offset(b, access);

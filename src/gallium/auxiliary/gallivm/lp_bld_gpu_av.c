@@ -42,7 +42,9 @@ int_type(struct gallivm_state *gallivm, unsigned bits)
    return LLVMIntTypeInContext(gallivm->context, bits);
 }
 
-/* base, a pointer or a 64-bit integer, plus some bytes. */
+/* base, a pointer or a 64-bit integer, plus some bytes.  If InstCombine had to find out that this
+ * is in bounds, it would visit all of an alloca's uses for each.
+ */
 static LLVMValueRef
 pointer_to(struct gallivm_state *gallivm, LLVMValueRef base, int offset, LLVMTypeRef type)
 {
@@ -53,7 +55,7 @@ pointer_to(struct gallivm_state *gallivm, LLVMValueRef base, int offset, LLVMTyp
    base = LLVMGetTypeKind(LLVMTypeOf(base)) == LLVMPointerTypeKind
              ? LLVMBuildBitCast(builder, base, bytes, "")
              : LLVMBuildIntToPtr(builder, base, bytes, "");
-   base = LLVMBuildGEP2(builder, int_type(gallivm, 8), base, &index, 1, "");
+   base = LLVMBuildInBoundsGEP2(builder, int_type(gallivm, 8), base, &index, 1, "");
    return LLVMBuildBitCast(builder, base, LLVMPointerType(type, 0), "");
 }
 
@@ -279,6 +281,26 @@ leave_word(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueR
    return place;
 }
 
+static uint32_t
+leave_lanes(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef bad)
+{
+   if (!av->conditions)
+      av->conditions = _mesa_hash_table_u64_create(NULL);
+
+   const uint32_t *known = _mesa_hash_table_u64_search(av->conditions, (uintptr_t)bad);
+   if (known)
+      return *known;
+
+   const uint32_t place = av->lanes_count++;
+   LLVMValueRef lanes = is_vector(bad) ? lp_build_gpu_av_ballot(gallivm, av->mask, bad) : bad;
+   store(gallivm, av->lanes, (int)place,
+         LLVMBuildIntCast2(gallivm->builder, lanes, int_type(gallivm, 8), false, ""));
+
+   _mesa_hash_table_u64_insert(av->conditions, (uintptr_t)bad,
+                               ralloc_memdup(av->conditions, &place, sizeof(place)));
+   return place;
+}
+
 /* Returns false if there is no room. */
 static bool
 defer(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef bad, unsigned row,
@@ -312,9 +334,7 @@ defer(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef ba
 
    /* A select of the active lanes would make LLVM's CodeGenPrepare quadratic. */
    site->active = is_vector(bad) ? LP_GPU_AV_OWN_LANES : leave_word(gallivm, av, av->active);
-   LLVMValueRef lanes = is_vector(bad) ? lp_build_gpu_av_ballot(gallivm, av->mask, bad) : bad;
-   store(gallivm, av->lanes, number,
-         LLVMBuildIntCast2(gallivm->builder, lanes, int_type(gallivm, 8), false, ""));
+   site->lanes = leave_lanes(gallivm, av, bad);
    return true;
 }
 
@@ -322,6 +342,9 @@ void
 lp_build_gpu_av_set_mask(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
                          LLVMValueRef mask)
 {
+   _mesa_hash_table_u64_destroy(av->conditions);
+   av->conditions = NULL;
+
    av->mask = mask;
    av->active = to_bits(gallivm, is_not_zero(gallivm, mask));
 }
@@ -383,7 +406,7 @@ report_deferred(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av)
 {
    LLVMBuilderRef builder = gallivm->builder;
    const int count = util_dynarray_num_elements(&av->deferred, struct lp_gpu_av_deferred);
-   LLVMValueRef size = lp_build_const_int32(gallivm, ALIGN_POT(count, LANES_PER_TEST));
+   LLVMValueRef size = lp_build_const_int32(gallivm, ALIGN_POT(av->lanes_count, LANES_PER_TEST));
 
    LLVMSetOperand(av->lanes, 0, size);
    LLVMSetOperand(av->words, 0,
@@ -397,7 +420,7 @@ report_deferred(struct gallivm_state *gallivm, const struct lp_build_gpu_av *av)
 
    LLVMTypeRef type = LLVMVectorType(int_type(gallivm, 32), LANES_PER_TEST / sizeof(uint32_t));
    LLVMValueRef any = LLVMConstNull(type);
-   for (int first = 0; first < count; first += LANES_PER_TEST) {
+   for (int first = 0; first < (int)av->lanes_count; first += LANES_PER_TEST) {
       LLVMValueRef some = load(gallivm, av->lanes, first, type);
       LLVMSetAlignment(some, sizeof(uint64_t));
       any = LLVMBuildOr(builder, any, some, "");
@@ -448,6 +471,7 @@ lp_build_gpu_av_end(struct gallivm_state *gallivm, struct lp_build_gpu_av *av)
 
    util_dynarray_fini(&av->deferred);
    _mesa_hash_table_u64_destroy(av->places);
+   _mesa_hash_table_u64_destroy(av->conditions);
 }
 
 static LLVMValueRef

@@ -32,9 +32,9 @@ struct lp_build_gpu_av {
    /** Of struct lp_gpu_av_deferred, and what those leave on the stack. */
    struct util_dynarray deferred;
    LLVMValueRef lanes, words;
-   uint32_t word_count;
-   /** Where each value is among the words. */
-   struct hash_table_u64 *places;
+   uint32_t lanes_count, word_count;
+   /** Where each value is among the words, and each of this block's conditions among the lanes. */
+   struct hash_table_u64 *places, *conditions;
 
    /** The arguments of the next print, on the stack. */
    LLVMValueRef print_words;

@@ -120,7 +120,8 @@ report_deferred(struct lp_gpu_av_failure *failure, const struct lp_gpu_av_deferr
                 const uint8_t *lanes, uint32_t count, const uint32_t *left)
 {
    for (uint32_t n = 0; n < count; n++) {
-      if (!lanes[n])
+      const uint8_t failed = lanes[sites[n].lanes];
+      if (!failed)
          continue;
 
       const uint32_t *words[LP_GPU_AV_WORDS];
@@ -129,7 +130,7 @@ report_deferred(struct lp_gpu_av_failure *failure, const struct lp_gpu_av_deferr
                                                                          : &left[sites[n].words[i]];
       }
       const uint32_t active = sites[n].active;
-      report_words(failure, active == LP_GPU_AV_OWN_LANES ? lanes[n] : left[active], sites[n].form,
+      report_words(failure, active == LP_GPU_AV_OWN_LANES ? failed : left[active], sites[n].form,
                    words);
    }
 }

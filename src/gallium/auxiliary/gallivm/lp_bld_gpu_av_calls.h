@@ -44,6 +44,8 @@ struct lp_gpu_av_deferred {
    uint32_t words[LP_GPU_AV_WORDS];
    /** If all active lanes fail together, it leaves only 1 or 0, and this is where they are. */
    uint32_t active;
+   /** Where its lanes are.  Sites that have one block and one condition share them. */
+   uint32_t lanes;
 };
 
 #define LP_GPU_AV_OWN_LANES UINT32_MAX
