@@ -644,20 +644,22 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
        (!needs(pass, &access) && !tests_range(pass, &access)))
       return;
 
+   /* The part of a composite that is left is blocked by the verdict on all of it. */
    nir_def *bad = nir_gpu_av_tested(pass, intr);
+   const bool is_whole = !bad || pass->tested.span.size == access.size;
    if (!bad)
       bad = is_bad(pass, &access);
    if (!bad)
       return;
 
    const struct nir_gpu_av_driver *driver = pass->options->driver;
-   if (is_blocked_by_range(pass, intr, &access)) {
+   if (is_whole && is_blocked_by_range(pass, intr, &access)) {
       redirect(b, intr, access.root, capped_offset(pass, access));
       return;
    }
 
    const bool blocks_range = tests_range(pass, &access) && !access.excuse;
-   if (blocks_range && is_blocked_by_clip(pass, intr, &access)) {
+   if (blocks_range && is_whole && is_blocked_by_clip(pass, intr, &access)) {
       redirect(b, intr, clipped_root(pass, &access), capped_offset(pass, access));
       return;
    }

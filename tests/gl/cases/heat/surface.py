@@ -19,7 +19,7 @@ def draw_top_left(case, side, drawn):
     gl.use(COVER, WHITE)
     gl.Viewport(0, side - drawn, drawn, drawn)
     gl.draw()
-    gl.Finish()
+    gl.pixels()
     gl.exit(tear_down=False)
     return gl.expect
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""In the code that ACO is given, a select or a branch precedes each access of the shader."""
+"""In the code that ACO is given, a select, a cut descriptor or a branch guards each access."""
 
 import re
 
@@ -19,7 +19,7 @@ void main() {
    uint own = gl_LocalInvocationID.x;
    uvec4 row = pointer.value;
    uint sum = sources[i].words[i] + sources[nonuniformEXT(own)].words[own] + rows[i].x;
-   answers[own] = sum + row.x * row.y * row.z * row.w + texelFetch(images[sum], ivec2(0), 0).x;
+   answers[own + i] = sum + row.x * row.y * row.z * row.w + texelFetch(images[sum], ivec2(0), 0).x;
 }
 """,
 )
@@ -44,13 +44,24 @@ def test(case: Case) -> None:
     def first(text: str) -> str:
         return str(re.findall(r"%\d+", text)[0])
 
+    def is_loaded_from_choice(vector: str) -> bool:
+        load = values[first(values[vector])]
+        return load.startswith("@load_global") and is_selected(first(load))
+
     accesses = re.findall(r"@(?:load_ssbo|load_ubo|store_ssbo) \((.*)", nir)
     assert len(accesses) == 4
+    clipped = 0
     for access in accesses:
         descriptor, offset = re.findall(r"%\d+", access)[-2:]
-        assert re.match(r"bcsel %\d+, %\d+ \(0xffffff00\)", values[offset]), access
-        assert is_selected(first(values[descriptor])), access
-        assert "(0xffffffff)" not in values[descriptor], "an inline block's range has no end"
+        assert is_selected(first(values[descriptor])) or is_loaded_from_choice(descriptor), access
+
+        # Either the descriptor is cut and the index cannot wrap, or the index is replaced.
+        size = re.findall(r"%\d+", values[descriptor])[2:3]
+        is_clipped = bool(size) and values[size[0]].startswith("umin")
+        index = values[first(values[offset])]
+        assert index.startswith("umin" if is_clipped else "bcsel"), access
+        clipped += is_clipped
+    assert clipped == 2
 
     pointers = re.findall(r"@load_global_amd \((%\d+).*align_mul=16", nir)
     assert len(pointers) == 1 and values[pointers[0]].startswith("bcsel")
