@@ -91,8 +91,15 @@ def nasty_records():
     ]
 
 
+def _as_logged(record):
+    if record.get("type") not in ("stack", "branch", "pass", "progress", "heat"):
+        return record
+    detail = {name: value for name, value in record.items() if name != "v"}
+    return {"v": 1, "type": "start", "detail": detail}
+
+
 def jsonl(*records):
-    return "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+    return "".join(json.dumps(_as_logged(x), separators=(",", ":")) + "\n" for x in records)
 
 
 class ReportTest(unittest.TestCase):

@@ -227,10 +227,12 @@ def _parse(line: str, skip: Callable[[str], None]) -> Record | None:
 
 
 def _checked(raw: Record, skip: Callable[[str], None]) -> Record | None:
-    kind = raw.get("type")
     if raw.get("v", _VERSION) != _VERSION:
         skip(f"a record of format version {raw['v']!r:.20}; this report reads {_VERSION}")
         return None
+    if raw.get("type") == "start" and isinstance(raw.get("detail"), dict):
+        raw = raw["detail"]
+    kind = raw.get("type")
     record = {"type": kind}
     if kind == "progress" and raw.get("of") in IN_PROGRESS:
         kind = record["of"] = raw["of"]

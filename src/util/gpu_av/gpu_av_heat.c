@@ -259,7 +259,7 @@ write_record(const struct gpu_av_session_info *info, const struct gpu_av_heat *h
              const char *cost, const char *overdraw)
 {
    struct gpu_av_json json;
-   if (!gpu_av_json_begin(&json, "heat"))
+   if (!gpu_av_json_begin_detail(&json, "heat"))
       return;
 
    gpu_av_json_string(&json, "api", info->api);

@@ -16,13 +16,26 @@ gpu_av_json_begin(struct gpu_av_json *json, const char *type)
 
    fprintf(json->out, "{\"v\":1,\"type\":\"%s\"", type);
    json->needs_comma = true;
+   json->is_detail = false;
+   return true;
+}
+
+bool
+gpu_av_json_begin_detail(struct gpu_av_json *json, const char *type)
+{
+   if (!gpu_av_json_begin(json, "start"))
+      return false;
+
+   gpu_av_json_open(json, "detail", '{');
+   gpu_av_json_string(json, "type", type);
+   json->is_detail = true;
    return true;
 }
 
 void
 gpu_av_json_end(struct gpu_av_json *json)
 {
-   fputs("}\n", json->out);
+   fputs(json->is_detail ? "}}\n" : "}\n", json->out);
    char *record = gpu_av_text_end(&json->text);
    if (record)
       gpu_av_files_log(record, json->text.size);

@@ -14,11 +14,17 @@
 struct gpu_av_json {
    struct gpu_av_text text;
    FILE *out;
-   bool needs_comma;
+   bool needs_comma, is_detail;
 };
 
 /** Returns false if there is no log to write to. */
 bool gpu_av_json_begin(struct gpu_av_json *json, const char *type);
+
+/**
+ * The same for a type that format 1 lacks.  Readers refuse those, so it goes inside a "start"
+ * record, of which they add nothing up.
+ */
+bool gpu_av_json_begin_detail(struct gpu_av_json *json, const char *type);
 
 /** Appends the record to the log. */
 void gpu_av_json_end(struct gpu_av_json *json);

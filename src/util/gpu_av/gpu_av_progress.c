@@ -18,7 +18,9 @@ bool
 gpu_av_begin_profile_record(struct gpu_av_json *json, struct gpu_av_record_form form,
                             const char *type)
 {
-   if (!gpu_av_json_begin(json, form.is_progress ? "progress" : type))
+   const bool is_detail = form.is_progress || (strcmp(type, "time") != 0 && strcmp(type, "line") != 0);
+   if (is_detail ? !gpu_av_json_begin_detail(json, form.is_progress ? "progress" : type)
+                 : !gpu_av_json_begin(json, type))
       return false;
 
    gpu_av_json_string(json, "of", form.is_progress ? type : NULL);

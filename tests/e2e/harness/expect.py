@@ -23,6 +23,7 @@ _FINDINGS = ("error", "warning", "printf")
 _COUNTERS = ("errors", "warnings", "suppressed", "dropped", "shaders", "sites", "skipped")
 _SHOWN = 8
 _EXECUTOR = "^amdgpu-emu: "
+_FORMAT_1_TYPES = {"start", "error", "warning", "time", "frame", "line", "printf", "summary"}
 
 
 def between(least: int, most: int) -> range:
@@ -94,8 +95,11 @@ class Expect:
                 record = json.loads(line.encode(errors="surrogateescape").decode())
             except ValueError as error:
                 raise Failure(f"the log has a bad line ({error}): {line!r}") from None
-            if record.get("v") != 1 or None in record.values():
-                raise Failure(f"the log has a record without v=1, or with a null: {line}")
+            if record.get("v") != 1 or record["type"] not in _FORMAT_1_TYPES:
+                raise Failure(f"the log has a record that is not of format 1: {line}")
+            record = record.get("detail", record)
+            if None in record.values():
+                raise Failure(f"the log has a record with a null: {line}")
             self._records.append(record)
         return [record for record in self._records if kind in (None, record["type"])]
 
