@@ -78,7 +78,8 @@ TEST(text_follows_a_redirected_stderr)
 {
    use_real_stderr();
    start();
-   CHECK(dup2(open("redirected", O_WRONLY | O_CREAT, 0600), STDERR_FILENO) >= 0);
+   const int file = open("redirected", O_WRONLY | O_CREAT, 0600);
+   CHECK(file >= 0 && dup2(file, STDERR_FILENO) >= 0);
    report_at(NULL, 0);
    CHECK_CONTAINS(take("redirected"), "too far");
 }

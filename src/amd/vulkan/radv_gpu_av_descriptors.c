@@ -168,9 +168,8 @@ clip_access(nir_builder *b, nir_intrinsic_instr *intr, void *state)
       return false;
 
    b->cursor = nir_before_instr(&intr->instr);
-   nir_def *hoisted = address && is_in_loop(&intr->instr) && !is_in_loop(&clip->instr)
-                         ? hoist(state, clip)
-                         : NULL;
+   nir_def *hoisted =
+      address && is_in_loop(&intr->instr) && !is_in_loop(&clip->instr) ? hoist(state, clip) : NULL;
    nir_src_rewrite(descriptor, hoisted ? hoisted : cut(b, descriptor->ssa, clip));
    return true;
 }
@@ -178,7 +177,8 @@ clip_access(nir_builder *b, nir_intrinsic_instr *intr, void *state)
 static bool
 remove_clip(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   if (intr->intrinsic != nir_intrinsic_gpu_av_guard || nir_intrinsic_range(intr) != NIR_GPU_AV_CLIP)
+   if (intr->intrinsic != nir_intrinsic_gpu_av_guard ||
+       nir_intrinsic_range(intr) != NIR_GPU_AV_CLIP)
       return false;
 
    /* One that a phi hides is still an element, which nir_gpu_av_lower() takes care of. */

@@ -316,11 +316,11 @@ number_branches(struct util_dynarray *branches)
 
 /** Copies, since locating takes the lock.  Returns false without memory. */
 static bool
-copy_accounts(struct builder *b, bool only_new, struct util_dynarray *copies)
+copy_accounts(struct builder *b, void *mem_ctx, bool only_new, struct util_dynarray *copies)
 {
    hash_table_u64_foreach(b->shader->lines, entry) {
       struct account *account = entry.data;
-      uint64_t *sums = ralloc_array(copies->mem_ctx, uint64_t, account->counters);
+      uint64_t *sums = ralloc_array(mem_ctx, uint64_t, account->counters);
       struct account *copy = sums ? util_dynarray_grow(copies, struct account, 1) : NULL;
       if (!copy)
          return false;
@@ -342,11 +342,10 @@ gpu_av_break_down(void *mem_ctx, struct gpu_av_shader *shader, bool only_new)
    struct gpu_av_breakdown *breakdown = rzalloc(mem_ctx, struct gpu_av_breakdown);
    void *scratch = breakdown ? ralloc_context(breakdown) : NULL;
    struct builder b = { .shader = shader, .breakdown = breakdown };
-   struct util_dynarray accounts;
-   util_dynarray_init(&accounts, scratch);
+   struct util_dynarray accounts = UTIL_DYNARRAY_INIT;
 
    simple_mtx_lock(&shader->registry->lock);
-   const bool any = scratch && shader->lines && copy_accounts(&b, only_new, &accounts);
+   const bool any = scratch && shader->lines && copy_accounts(&b, scratch, only_new, &accounts);
    simple_mtx_unlock(&shader->registry->lock);
 
    if (any) {
@@ -362,6 +361,7 @@ gpu_av_break_down(void *mem_ctx, struct gpu_av_shader *shader, bool only_new)
       if (!b.out_of_memory)
          add_account(&b, account);
    }
+   util_dynarray_fini(&accounts);
    if (b.out_of_memory) {
       ralloc_free(breakdown);
       return NULL;

@@ -257,7 +257,7 @@ static const char *
 get_path(void *mem_ctx, const char *variable, bool is_pattern)
 {
    const char *path = keep(mem_ctx, os_get_option_secure(variable));
-   char *directory = path && path[0] != '/' ? getcwd(NULL, 0) : NULL;
+   char *directory = path && path[0] != '/' ? realpath(".", NULL) : NULL;
 
    if (directory && !(is_pattern && strstr(directory, "%p")))
       path = ralloc_asprintf(mem_ctx, "%s/%s", directory, path);

@@ -18,7 +18,8 @@ bool
 gpu_av_begin_profile_record(struct gpu_av_json *json, struct gpu_av_record_form form,
                             const char *type)
 {
-   const bool is_detail = form.is_progress || (strcmp(type, "time") != 0 && strcmp(type, "line") != 0);
+   const bool is_detail =
+      form.is_progress || (strcmp(type, "time") != 0 && strcmp(type, "line") != 0);
    if (is_detail ? !gpu_av_json_begin_detail(json, form.is_progress ? "progress" : type)
                  : !gpu_av_json_begin(json, type))
       return false;

@@ -35,7 +35,8 @@ enum gpu_av_site_kind {
    GPU_AV_SITE_DESCRIPTOR,
    /** A set of enum gpu_av_pointer_fault; the address's low and high word, size in bytes. */
    GPU_AV_SITE_POINTER,
-   /** 0; index, the array's length.  An array of OpenGL's resources, or a null pointer, has a rule. */
+   /** 0; index, the array's length.  An array of OpenGL's resources, or a null pointer, has a rule.
+    */
    GPU_AV_SITE_ARRAY,
    /** The operands' bit size; what the message of the site's rule takes. */
    GPU_AV_SITE_OPERANDS,

@@ -98,8 +98,7 @@ find_levels(const struct nir_gpu_av_pass *pass, nir_instr *user, nir_deref_instr
 {
    struct levels levels = { 0 };
    if (component)
-      levels =
-         (struct levels){ 1, { component }, { declared_length(deref) }, .array = deref };
+      levels = (struct levels){ 1, { component }, { declared_length(deref) }, .array = deref };
 
    for (; deref && levels.count < NIR_MAX_VEC_COMPONENTS; deref = nir_deref_instr_parent(deref)) {
       const uint32_t length = indexed_length(deref);
@@ -293,8 +292,8 @@ mark_variable(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_deref
        is_variable_pointer(deref))
       pass->stats->unchecked++;
 
-   const struct levels levels =
-      find_levels(pass, &intr->instr, deref, is_component_marker(&intr->instr) ? intr->src[1].ssa : NULL);
+   const struct levels levels = find_levels(
+      pass, &intr->instr, deref, is_component_marker(&intr->instr) ? intr->src[1].ssa : NULL);
    if (!levels.count)
       return;
 

@@ -172,9 +172,8 @@ maximum_from_sources(struct nir_gpu_av_pass *pass, nir_scalar value, const nir_b
    if (phi && exec_list_length(&phi->srcs) == 2) {
       uint64_t most = 0;
       nir_foreach_phi_src(source, phi) {
-         const uint64_t own =
-            maximum(pass, nir_get_scalar(source->src.ssa, value.comp), source->pred,
-                    MIN2(depth, MAX_PAST_PHI));
+         const uint64_t own = maximum(pass, nir_get_scalar(source->src.ssa, value.comp),
+                                      source->pred, MIN2(depth, MAX_PAST_PHI));
          most = MAX2(most, own);
       }
       return most;

@@ -110,8 +110,7 @@ has_shadow(const struct nir_gpu_av_pass *pass, const struct buffer_access *acces
 static bool
 tests_range(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
-   return access->size &&
-          nir_gpu_av_tests_bounds(pass, GPU_AV_BUFFER_BOUNDS, access->excuse) &&
+   return access->size && nir_gpu_av_tests_bounds(pass, GPU_AV_BUFFER_BOUNDS, access->excuse) &&
           (has_shadow(pass, access) || !access->is_uniform);
 }
 
@@ -274,7 +273,8 @@ test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with
    };
 
    if (with_range) {
-      const bool is_at_entry = has_shadow(pass, access) && nir_def_is_const(access->binding.element);
+      const bool is_at_entry =
+         has_shadow(pass, access) && nir_def_is_const(access->binding.element);
       nir_def *range = allowed_range(pass, is_at_entry ? &pass->entry : b, descriptor.usable_size);
       fault->bad = exceeds(pass, access, range);
       fault->extent = whole_extent(b, access, range);
@@ -592,13 +592,14 @@ is_blocked_by_clip(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr
 static nir_def *
 clipped_root(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
-   const bool hoists = nir_gpu_av_enclosing_loop(&nir_cursor_current_block(pass->b.cursor)->cf_node);
+   const bool hoists =
+      nir_gpu_av_enclosing_loop(&nir_cursor_current_block(pass->b.cursor)->cf_node);
    nir_builder *b = hoists ? &pass->entry : &pass->b;
 
    nir_def *range = allowed_range(pass, b, look_up(pass, access).usable_size);
-   nir_def *element = nir_gpu_av_guard(b, nir_gpu_av_reuse(b, access->binding.element),
-                                       nir_iand_imm(b, range, -(int64_t)access->size),
-                                       .range = NIR_GPU_AV_CLIP);
+   nir_def *element =
+      nir_gpu_av_guard(b, nir_gpu_av_reuse(b, access->binding.element),
+                       nir_iand_imm(b, range, -(int64_t)access->size), .range = NIR_GPU_AV_CLIP);
    return nir_gpu_av_other_descriptor(b, access->root, &access->binding, element);
 }
 

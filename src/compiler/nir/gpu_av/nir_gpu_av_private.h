@@ -460,7 +460,8 @@ nir_gpu_av_is_deferred(const struct nir_gpu_av_fault *fault)
 nir_def *nir_gpu_av_is_null_pointer(nir_builder *b, nir_def *root);
 
 /* A storage buffer's root, or where it is null, one whose descriptor the driver can read. */
-nir_def *nir_gpu_av_replace_null_pointer(struct nir_gpu_av_pass *pass, nir_def *root, nir_def *null);
+nir_def *nir_gpu_av_replace_null_pointer(struct nir_gpu_av_pass *pass, nir_def *root,
+                                         nir_def *null);
 
 /* nir_gpu_av_merge.c */
 

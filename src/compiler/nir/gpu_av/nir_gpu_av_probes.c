@@ -271,6 +271,7 @@ nir_gpu_av_mark_lines(struct nir_gpu_av_pass *pass, nir_shader *shader)
       nir_gpu_av_cut_flow(nir_shader_get_entrypoint(shader), &p.regions, &steps);
       util_dynarray_foreach(&steps, struct nir_gpu_av_step, step)
          see_step(&p, step);
+      util_dynarray_fini(&p.callers);
    }
 
    if (gpu_av_counts_lines(pass->options->user) || nir_gpu_av_is_opengl(pass))

@@ -262,6 +262,7 @@ prune(nir_function_impl *impl, nir_intrinsic_pass_cb remove)
    } else {
       nir_no_progress(impl);
    }
+   util_dynarray_fini(&p.pending);
    ralloc_free(mem_ctx);
    return progress;
 }

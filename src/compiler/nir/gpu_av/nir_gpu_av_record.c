@@ -195,7 +195,8 @@ note_run(nir_builder *b, const struct layout *layout, unsigned number,
    nir_variable *peak = member->words[PEAK_COLUMN].var;
    nir_def *index = check->fault.extent.index;
    if (peak)
-      nir_store_var(b, peak, member->repeats ? nir_umax(b, nir_load_var(b, peak), index) : index, 1);
+      nir_store_var(b, peak, member->repeats ? nir_umax(b, nir_load_var(b, peak), index) : index,
+                    1);
 }
 
 static void
@@ -327,7 +328,8 @@ mark_member(nir_builder *b, const struct member *member, uint32_t now, nir_def *
    nir_def *words[COLUMNS];
 
    for (unsigned column = 0; column < COLUMNS; column++)
-      words[column] = member->start > now ? nir_undef(b, 1, 32) : load_word(b, &member->words[column]);
+      words[column] =
+         member->start > now ? nir_undef(b, 1, 32) : load_word(b, &member->words[column]);
 
    if (is_peak(member, PEAK_COLUMN) && member->start <= now) {
       const struct nir_gpu_av_extent *extent = &member->deferred->extent;

@@ -171,7 +171,7 @@ try_slot_together(nir_builder *b, const struct nir_gpu_av_report *report, const 
 {
    nir_def *row = words[NIR_GPU_AV_WORD_ROW], *detail = words[NIR_GPU_AV_WORD_DETAIL];
    *same = nir_iand(b, nir_ieq(b, row, nir_read_first_invocation(b, row)),
-                            nir_ieq(b, detail, nir_read_first_invocation(b, detail)));
+                    nir_ieq(b, detail, nir_read_first_invocation(b, detail)));
    nir_def *lanes = nir_ballot(b, 1, report->ballot_bits, *same);
    nir_def *zero = nir_imm_int(b, 0);
 

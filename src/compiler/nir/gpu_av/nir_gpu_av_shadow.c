@@ -99,11 +99,12 @@ load_head(struct nir_gpu_av_pass *pass, const struct binding_shadow *shadow)
    const unsigned together = pass->options->driver->native ? 1 : NIR_MAX_VEC_COMPONENTS / words;
    const unsigned first = MIN2(shadow->number / together * together, GPU_AV_HEADS - together);
 
-   nir_def *heads = nir_gpu_av_load(
-      &pass->entry, shadow->set,
-      offsetof(struct gpu_av_set, descriptors) + GPU_AV_HEAD(first) * words * sizeof(uint32_t),
-      together * words, 32);
-   return nir_channels(&pass->entry, heads, BITFIELD_RANGE((shadow->number - first) * words, words));
+   nir_def *heads = nir_gpu_av_load(&pass->entry, shadow->set,
+                                    offsetof(struct gpu_av_set, descriptors) +
+                                       GPU_AV_HEAD(first) * words * sizeof(uint32_t),
+                                    together * words, 32);
+   return nir_channels(&pass->entry, heads,
+                       BITFIELD_RANGE((shadow->number - first) * words, words));
 }
 
 static struct nir_gpu_av_descriptor
@@ -120,7 +121,8 @@ read_shadow(struct nir_gpu_av_pass *pass, nir_builder *b, struct binding_shadow 
       find_elements(&pass->entry, shadow);
       nir_def *place = nir_gpu_av_zero_if(b, nir_uge(b, element, shadow->elements),
                                           nir_iadd(b, shadow->first, element));
-      nir_def *address = nir_gpu_av_element(b, shadow->set, place, sizeof(struct gpu_av_descriptor));
+      nir_def *address =
+         nir_gpu_av_element(b, shadow->set, place, sizeof(struct gpu_av_descriptor));
       size = nir_gpu_av_load_field(b, address, struct gpu_av_set, descriptors[0].size);
       flags = nir_gpu_av_load_field(b, address, struct gpu_av_set, descriptors[0].flags);
    }
@@ -182,8 +184,7 @@ nir_gpu_av_look_up(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding
    struct nir_gpu_av_descriptor *descriptor = _mesa_hash_table_u64_search(shadow->constant, key);
    if (!descriptor) {
       descriptor = ralloc(pass->mem_ctx, struct nir_gpu_av_descriptor);
-      *descriptor =
-         read(pass, &pass->entry, shadow, nir_imm_int(&pass->entry, (int)index), needs);
+      *descriptor = read(pass, &pass->entry, shadow, nir_imm_int(&pass->entry, (int)index), needs);
       _mesa_hash_table_u64_insert(shadow->constant, key, descriptor);
    }
    return *descriptor;
@@ -229,9 +230,9 @@ nir_gpu_av_chase_descriptor(nir_builder *b, nir_def *descriptor, struct nir_gpu_
       return true;
 
    case nir_intrinsic_vulkan_resource_index:
-      *binding = (struct nir_gpu_av_binding){ nir_intrinsic_desc_set(intr),
-                                              nir_intrinsic_binding(intr),
-                                              fold(b, intr->src[0].ssa) };
+      *binding =
+         (struct nir_gpu_av_binding){ nir_intrinsic_desc_set(intr), nir_intrinsic_binding(intr),
+                                      fold(b, intr->src[0].ssa) };
       return binding->set < GPU_AV_MAX_SETS;
 
    default:

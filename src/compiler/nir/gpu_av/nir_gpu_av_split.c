@@ -17,11 +17,8 @@
 
 /* A descriptor's missing flags, by the check that they fail.  The first that applies counts. */
 static const uint32_t descriptor_checks[] = {
-   GPU_AV_DESC_POINTS,
-   GPU_AV_DESC_IN_ARRAY,
-   GPU_AV_DESC_VALIDITY,
-   GPU_AV_DESC_MATCH,
-   GPU_AV_DESC_BUILT,
+   GPU_AV_DESC_POINTS, GPU_AV_DESC_IN_ARRAY, GPU_AV_DESC_VALIDITY,
+   GPU_AV_DESC_MATCH,  GPU_AV_DESC_BUILT,
 };
 
 struct splitter {

@@ -68,8 +68,8 @@ visit_gpu_av_marker(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *i
                                    nir_src_as_uint(instr->src[1]));
    } else if (nir_intrinsic_base(instr) == NIR_GPU_AV_PRINT_WORD) {
       if (!lp_value_is_divergent(words[0]))
-         words[0] = lp_build_broadcast_scalar(
-            &bld->uint_bld, cast_type(bld, words[0], nir_type_uint, 32));
+         words[0] =
+            lp_build_broadcast_scalar(&bld->uint_bld, cast_type(bld, words[0], nir_type_uint, 32));
       lp_build_gpu_av_print_word(bld->base.gallivm, &bld->gpu_av, nir_src_as_uint(instr->src[1]),
                                  words[0]);
    } else if (nir_intrinsic_base(instr) == NIR_GPU_AV_PRINT) {

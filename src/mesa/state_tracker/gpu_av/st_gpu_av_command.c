@@ -326,7 +326,8 @@ pass_record(struct st_gpu_av_context *av, const struct gl_program *program, uint
 {
    const mesa_shader_stage stage = program->info.stage;
    const uint64_t address = av->address + offset;
-   const uint32_t words[ST_GPU_AV_FIRST_SIZE] = { address, av->base.driver.native ? address >> 32 : timer };
+   const uint32_t words[ST_GPU_AV_FIRST_SIZE] = { address,
+                                                  av->base.driver.native ? address >> 32 : timer };
    const bool changed = memcmp(av->stages[stage].constants, words, sizeof(words)) != 0;
    memcpy(av->stages[stage].constants, words, sizeof(words));
 

@@ -25,7 +25,8 @@
 
 /**
  * A stage's constants: the address of its record on llvmpipe, and elsewhere the offsets of its
- * record and of its timer, whose low bits have its shards' mask; then each uniform and storage block's size.
+ * record and of its timer, whose low bits have its shards' mask; then each uniform and storage
+ * block's size.
  */
 #define ST_GPU_AV_FIRST_SIZE 2
 #define ST_GPU_AV_MAX_CONSTANTS                                                                    \

@@ -39,7 +39,8 @@ find_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t number, uint64
          info->command = command->info;
          info->table = stage->table;
          info->shader_name = stage->name;
-         info->buffer_excuse = decoder->is_robust ? GPU_AV_EXCUSE_ROBUST_CONTEXT : GPU_AV_EXCUSE_NONE;
+         info->buffer_excuse =
+            decoder->is_robust ? GPU_AV_EXCUSE_ROBUST_CONTEXT : GPU_AV_EXCUSE_NONE;
          return true;
       }
    }

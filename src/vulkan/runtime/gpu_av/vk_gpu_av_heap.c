@@ -14,8 +14,7 @@
 #define MAX_ALIGNMENT 4096
 
 /* So that a steady program asks the kernel for nothing, and a burst is not kept for good. */
-#define MAX_SPARE_SIZE   (64u << 20)
-#define MAX_SPARE_BLOCKS 64
+#define MAX_SPARE_SIZE (64u << 20)
 
 struct block {
    struct list_head link;
@@ -164,8 +163,10 @@ free_large(struct vk_gpu_av_heap *heap, struct block *block)
    list_move_to(&block->link, &heap->spares);
    heap->spare_size += block->whole.size;
 
-   while (heap->spare_size > MAX_SPARE_SIZE || list_length(&heap->spares) > MAX_SPARE_BLOCKS) {
-      struct block *oldest = list_last_entry(&heap->spares, struct block, link);
+   list_for_each_entry_safe_rev(struct block, oldest, &heap->spares, link)
+   {
+      if (heap->spare_size <= MAX_SPARE_SIZE)
+         break;
       heap->spare_size -= oldest->whole.size;
       destroy_block(heap->device, oldest);
    }

@@ -13,7 +13,8 @@ create_table(struct vk_gpu_av_device *av)
    /* No shader of the application's has this key. */
    struct gpu_av_site_table *table = gpu_av_site_table_create(NULL, 0);
    struct gpu_av_site error = { .facts = { .kind = GPU_AV_SITE_RULE } };
-   struct gpu_av_site legal = { .facts = { .kind = GPU_AV_SITE_RULE, .excuse = GPU_AV_EXCUSE_BUFFER_ACCESS_2 } };
+   struct gpu_av_site legal = { .facts = { .kind = GPU_AV_SITE_RULE,
+                                           .excuse = GPU_AV_EXCUSE_BUFFER_ACCESS_2 } };
 
    av->indirect.table = table;
    return table && gpu_av_site_table_add(table, &error) == GPU_AV_INDIRECT_ERROR &&

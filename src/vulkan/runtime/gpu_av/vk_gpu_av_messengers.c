@@ -132,12 +132,12 @@ vk_gpu_av_deliver(struct vk_gpu_av_device *av)
 {
    for (struct message *message;
         p_atomic_read(&av->message_count) && (message = take_message(av));) {
-      struct util_dynarray messengers;
-      util_dynarray_init(&messengers, message);
+      struct util_dynarray messengers = UTIL_DYNARRAY_INIT;
       find_messengers(av, message->severity, &messengers);
 
       util_dynarray_foreach(&messengers, struct vk_debug_utils_messenger, messenger)
          messenger->callback(message->severity, MESSAGE_TYPE, &message->data, messenger->data);
+      util_dynarray_fini(&messengers);
       ralloc_free(message);
    }
    gpu_av_abort_if_asked();

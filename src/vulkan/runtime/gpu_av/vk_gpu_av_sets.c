@@ -38,10 +38,9 @@ vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout, uint32_t variable_coun
    struct vk_gpu_av_device *av = layout->object.device;
    const struct vk_gpu_av_binding *last =
       layout->binding_count ? &layout->bindings[layout->binding_count - 1] : NULL;
-   const uint32_t unused =
-      last && last->variable
-         ? vk_gpu_av_elements(last, last->count) - vk_gpu_av_elements(last, variable_count)
-         : 0;
+   const uint32_t unused = last && last->variable ? vk_gpu_av_elements(last, last->count) -
+                                                       vk_gpu_av_elements(last, variable_count)
+                                                  : 0;
    const uint32_t slot_count = layout->slot_count - unused, end = layout->shadow_end - unused;
 
    struct vk_gpu_av_set *set =
@@ -50,9 +49,9 @@ vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout, uint32_t variable_coun
    if (!set)
       return NULL;
 
-   if (!vk_gpu_av_heap_alloc(
-          &av->heap, sizeof(struct gpu_av_set) + end * sizeof(struct gpu_av_descriptor),
-          &set->memory)) {
+   if (!vk_gpu_av_heap_alloc(&av->heap,
+                             sizeof(struct gpu_av_set) + end * sizeof(struct gpu_av_descriptor),
+                             &set->memory)) {
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_DESCRIPTOR_SET);
       vk_gpu_av_unref(set);
       return NULL;

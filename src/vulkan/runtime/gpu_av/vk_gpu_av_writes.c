@@ -152,7 +152,7 @@ buffer_value(struct vk_gpu_av_device *av, const VkDescriptorBufferInfo *info, ui
    return value;
 }
 
-/* Where the layout has an immutable sampler the handle is garbage, and info may be NULL. */
+/* Where the layout has an immutable sampler the handle is garbage. */
 static struct value
 with_sampler(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding,
              struct value value, const VkDescriptorImageInfo *info)
@@ -213,12 +213,17 @@ static void
 write_entry(struct vk_gpu_av_set *set, const VkDescriptorUpdateTemplateEntry *entry,
             const char *data)
 {
+   /* An immutable sampler may be written without a value. */
+   static const union {
+      VkDescriptorBufferInfo buffer;
+      VkDescriptorImageInfo image;
+   } nothing;
    struct cursor c = cursor_at(set, entry->dstBinding, entry->dstArrayElement);
 
    for (uint32_t i = 0; i < entry->descriptorCount && settle(&c); i++, c.element++) {
       store_at(set, c.binding, c.element,
                parse(set->object.device, c.binding, entry->descriptorType,
-                     data ? data + entry->offset + i * entry->stride : NULL));
+                     data ? data + entry->offset + i * entry->stride : (const char *)&nothing));
    }
 }
 
@@ -280,9 +285,8 @@ vk_gpu_av_set_copy(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from,
 
    for (uint32_t i = 0; i < copy->descriptorCount && settle(&target);
         i++, source.element++, target.element++) {
-      const struct value value = settle(&source)
-                                    ? load(from, source.binding, source.element)
-                                    : (struct value){ VK_GPU_AV_UNCHECKED_DESCRIPTOR };
+      const struct value value = settle(&source) ? load(from, source.binding, source.element)
+                                                 : (struct value){ VK_GPU_AV_UNCHECKED_DESCRIPTOR };
       store_at(to, target.binding, target.element, value);
    }
 }

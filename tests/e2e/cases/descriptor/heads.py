@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Element 0 of a low binding has a place of its own in the shadow, which must agree with the rest."""
+"""Element 0 of a low binding has its own place in the shadow, which must agree with the rest."""
 
 from harness import Array, Case, Shader
 

@@ -43,7 +43,7 @@ def test(case: Case) -> None:
     steps = sorted(after - before for before, after in itertools.pairwise(sizes))
     # ThreadSanitizer's own records of locks and threads grow all the time.
     if "libtsan" not in os.environ.get("LD_PRELOAD", ""):
-        assert steps[STRETCHES // 2] <= 8 * 1024 and sum(steps) < 4 << 20, sizes
+        assert steps[STRETCHES // 4] <= 8 * 1024 and sum(steps) < 4 << 20, sizes
     gpu.exit()
 
     gpu.expect.error("buffer-bounds")

@@ -6,13 +6,13 @@ from harness.stock import POKE
 
 
 def test(case: Case) -> None:
-    shared = case.file("shared.jsonl", '{"v": 1, "type": "earlier"}\n')
+    shared = case.file("shared.jsonl", '{"v": 1, "type": "frame"}\n')
     for log, earlier in (shared, 1), ("of-%p-%p.jsonl", 0):
         gpu = case.start(env={"MESA_GPU_AV_LOG": log})
         gpu.use(POKE, bindings=[gpu.buffer("data", [0])])
         gpu.dispatch(push=[1])
         gpu.submit()
 
-        gpu.expect.record("earlier", n=earlier)
+        gpu.expect.record("frame", n=earlier)
         gpu.expect.error("buffer-bounds")
         gpu.expect.stderr("error: buffer-bounds")

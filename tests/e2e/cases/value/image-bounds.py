@@ -74,7 +74,9 @@ def test(case: Case) -> None:
                 # Vulkan defines a store outside an image, whatever the features.
                 severity = "warning" if "target" in at else kind
                 figures = {"message": f"* at {where}*", "index": index, "limit": limit}
-                gpu.expect.record(severity, check="image-bounds", at=at, labels=[str(push)], **figures)
+                gpu.expect.record(
+                    severity, check="image-bounds", at=at, labels=[str(push)], **figures
+                )
         gpu.pixels(target).expect([1, 0, 0, 2])
 
         # A descriptor that does not exist is not asked for its size.
