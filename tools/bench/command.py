@@ -30,6 +30,12 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
         "--rounds", type=count, metavar="N", help="the most passes to time in a mode"
     )
     command.add_argument(
+        "--words",
+        action="append",
+        metavar="WORDS",
+        help="time this value of MESA_GPU_AV instead of the usual modes; may be repeated",
+    )
+    command.add_argument(
         "--layer",
         type=Path,
         metavar="PREFIX",
@@ -57,6 +63,16 @@ def _layer_mode(prefix: Path | None, env: dict[str, str]) -> list[Mode]:
     return [Mode("Khronos layer", variables, validates=True)]
 
 
+def _modes(args: argparse.Namespace, env: dict[str, str]) -> list[Mode]:
+    """Return the modes to compare, of which the first has the feature off."""
+    ours = [
+        Mode(f"`{words}`", {"MESA_GPU_AV": words}, validates=words in ("checks", "1", "all"))
+        for words in args.words or ("checks", "time", "counts")
+    ]
+    peer = [] if args.words and not args.layer else _layer_mode(args.layer, env)
+    return [Mode("off", {}, validates=False), *ours, *peer]
+
+
 def _compile_shaders(sources: Path, directory: Path, env: dict[str, str]) -> None:
     jobs = {path.name: [path.name] for path in sources.iterdir() if path.suffix != ".glsl"}
     del jobs["long.comp"]
@@ -81,13 +97,7 @@ def run(layout: Layout, variant: Variant, driver: drivers.Driver, args: argparse
 
     inherited = drivers.switched_off(launch.user_environment()).items()
     env = {name: value for name, value in inherited if not name.startswith(_LAYER_VARIABLES)}
-    modes = [
-        Mode("off", {}, validates=False),
-        Mode("`checks`", {"MESA_GPU_AV": "checks"}, validates=True),
-        Mode("`time`", {"MESA_GPU_AV": "time"}, validates=False),
-        Mode("`counts`", {"MESA_GPU_AV": "counts"}, validates=False),
-        *_layer_mode(args.layer, env),
-    ]
+    modes = _modes(args, env)
 
     build.build(layout, variant, [*driver.targets, _PROGRAM], args.tarball)
     env |= launch.variables(layout, variant, driver, env)
