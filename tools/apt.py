@@ -77,6 +77,7 @@ def download_source(package: str, suite: str, sha256: str, directory: Path) -> P
                 continue
             version = next(row[1] for row in rows if row[:1] == ["Version:"])
             command = ["apt-get", *options, "-q", "source", "--download-only", "--only-source"]
+            command.append("-oAPT::Sandbox::User=root")  # apt's own user cannot write there
             if not process.show([*command, f"{package}={version}"], cwd=directory):
                 raise Error(f"apt-get could not download {package} {version}")
             return directory / names[0]

@@ -28,6 +28,7 @@ from .regress import command as regress
 from .report import command as report
 from .ship import archives, export, install
 from .variants import DEBUG, PLAIN, RELEASE, VARIANTS, Variant
+from .version import version
 
 # The other commands need a checkout.
 _INSTALLED_COMMANDS = ("demo", "run", "env", "report", "regress")
@@ -157,12 +158,21 @@ def _export(layout: Layout, args: argparse.Namespace) -> int:
     return 0
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(f"gpu-av {version(Layout.of(Path(__file__).parent.parent))}")
+        parser.exit()
+
+
 def make_parser(installed: tuple[str, ...] = ()) -> argparse.ArgumentParser:
     """Return the parser of a checkout, or of an installation with these drivers."""
     parser = argparse.ArgumentParser(
         prog="gpu-av" if installed else "./gpu-av",
         description="Run programs on Mesa with GPU-assisted validation and shader profiling.",
+        epilog="MESA_GPU_AV selects what the drivers do: 1 checks and times, which is the default "
+        "of run; all adds the opt-in checks; help lists every word.",
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
 
     def add(

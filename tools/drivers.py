@@ -21,6 +21,7 @@ _GL_LIBRARIES = (
 )
 _GBM_BACKEND = f"{_MESA}/gbm/backends/dri/dri_gbm.so"
 _EGL_VENDOR = f"{_MESA}/egl/devenv_glvnd_egl.json"
+_EGL_VENDOR_DIRECTORIES = "/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d"
 _GALLIUM = f"{_MESA}/gallium/targets/dri/libgallium-{MESA.version}.so"
 _CHIPS = "src/amd/common/amdgpu_devices.c"
 _EXECUTED_CHIPS = ("gfx1201", "navi21", "navi31", "polaris10", "vega10")
@@ -31,9 +32,16 @@ EXECUTOR = "tests/executor/libamdgpu_emu.so"
 DRIRC = "src/util"  # in Mesa's source
 
 
+def _other_egl_vendors() -> list[Path]:
+    """Return the manifests that are not Mesa's.  NVIDIA's Vulkan driver needs its own."""
+    listed = os.environ.get("__EGL_VENDOR_LIBRARY_DIRS", _EGL_VENDOR_DIRECTORIES)
+    files = (file for name in listed.split(":") for file in sorted(Path(name).glob("*.json")))
+    return [file for file in files if "mesa" not in file.name]
+
+
 @dataclass(frozen=True)
 class Driver:
-    vulkan: str  # the library
+    vulkan: str  # the library; empty leaves Vulkan to the system
     icd: str  # Mesa's manifest for it, which points into the build directory
     gallium: str | None = None  # the OpenGL driver; None leaves OpenGL to the system
     chip: str | None = None  # what the no-op amdgpu shim poses as
@@ -49,7 +57,7 @@ class Driver:
 
     @property
     def targets(self) -> list[str]:
-        targets = [self.vulkan, self.icd]
+        targets = [self.vulkan, self.icd] if self.vulkan else []
         if self.gallium:
             targets += [*_GL_LIBRARIES, _GBM_BACKEND]
         return targets + self._preloads
@@ -65,19 +73,22 @@ class Driver:
 
     def settings(self, build: Path, mesa: Path) -> dict[str, str]:
         """Return the variables to replace."""
-        settings = {
-            "VK_DRIVER_FILES": str(build / self.icd),
-            "VK_ICD_FILENAMES": str(build / self.icd),  # loaders before 1.3.207
-            "DRIRC_CONFIGDIR": str(mesa / DRIRC),
-        }
+        settings = {"DRIRC_CONFIGDIR": str(mesa / DRIRC)}
+        if self.vulkan:
+            settings |= {
+                "VK_DRIVER_FILES": str(build / self.icd),
+                "VK_ICD_FILENAMES": str(build / self.icd),  # loaders before 1.3.207
+            }
         if self.gallium:
+            vendors = [build / _EGL_VENDOR, *([] if self.vulkan else _other_egl_vendors())]
             settings |= {
                 "__GLX_VENDOR_LIBRARY_NAME": "mesa",
-                "__EGL_VENDOR_LIBRARY_FILENAMES": str(build / _EGL_VENDOR),
+                "__EGL_VENDOR_LIBRARY_FILENAMES": ":".join(map(str, vendors)),
                 "GBM_BACKENDS_PATH": str((build / _GBM_BACKEND).parent),
-                "LIBGL_ALWAYS_SOFTWARE": "1",  # without it, zink refuses lavapipe
                 "GALLIUM_DRIVER": self.gallium,
             }
+        if self.gallium and self.vulkan:  # without it, zink refuses lavapipe
+            settings["LIBGL_ALWAYS_SOFTWARE"] = "1"
         if self.gallium == "zink":  # without it, a build with assertions aborts
             settings["MESA_LOADER_DRIVER_OVERRIDE"] = "zink"
         if self.chip:
@@ -113,12 +124,13 @@ _BY_NAME = {
     "lavapipe": Driver(*_LAVAPIPE_FILES, gallium="llvmpipe"),
     "lavapipe-vulkan": LAVAPIPE_WITHOUT_GL,
     "zink": Driver(*_LAVAPIPE_FILES, gallium="zink"),
+    "zink-gpu": Driver("", "", gallium="zink"),
     "radv": RADV,
     "radv-emu": RADV_EMU,
     "radv-shim": RADV_SHIM,
 }
-NAMES = "lavapipe, lavapipe-vulkan, radv, radv-emu[:CHIP], radv-shim[:CHIP] or zink"
-INSTALLABLE = ("lavapipe", "lavapipe-vulkan", "zink", "radv")
+NAMES = "lavapipe, lavapipe-vulkan, radv, radv-emu[:CHIP], radv-shim[:CHIP], zink or zink-gpu"
+INSTALLABLE = ("lavapipe", "lavapipe-vulkan", "zink", "zink-gpu", "radv")
 
 # What "./gpu-av test" builds.  The tests find the first selected in their environment.
 FOR_TESTS = (_BY_NAME["lavapipe"], RADV_EMU)

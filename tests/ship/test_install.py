@@ -174,5 +174,6 @@ class Interface(unittest.TestCase):
     def test_drivers_that_come_for_free_are_offered(self):
         self.assertEqual(install.usable_drivers(["radv"]), ("radv",))
         self.assertEqual(
-            install.usable_drivers(["zink", "zink"]), ("zink", "lavapipe", "lavapipe-vulkan")
+            install.usable_drivers(["zink", "zink"]),
+            ("zink", "lavapipe", "lavapipe-vulkan", "zink-gpu"),
         )

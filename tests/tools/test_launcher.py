@@ -185,6 +185,11 @@ class Run(LauncherTestCase):
         self.assertRegex(stderr, r"(?s)heap-buffer-overflow.*ours\.c:5")
 
 
+class Version(LauncherTestCase):
+    def test_starts_with_mesas(self):
+        self.assertRegex(self.launch("--version")[0], r"^gpu-av \d+\.\d+\.\d+\S*\n$")
+
+
 class Env(LauncherTestCase):
     def exported(self, driver, **variables):
         lines = self.launch("env", "--driver", driver, **variables)[0]
@@ -200,6 +205,16 @@ class Env(LauncherTestCase):
         self.assertRegex(env["LD_LIBRARY_PATH"], "release/.*/glx:.*/dri:/their libraries$")
         self.assertNotIn("MESA_GPU_AV", env)
         self.assertFalse(self.layout.build("release").exists())
+
+    def test_zink_on_a_gpu_keeps_the_systems_vulkan_and_its_egl_vendor(self):
+        for name in "10_nvidia.json", "50_mesa.json":
+            (self.root / name).touch()
+        env = self.exported("zink-gpu", __EGL_VENDOR_LIBRARY_DIRS=str(self.root))
+        self.assertEqual(env["MESA_LOADER_DRIVER_OVERRIDE"], "zink")
+        self.assertRegex(
+            env["__EGL_VENDOR_LIBRARY_FILENAMES"], "^[^:]*release/[^:]*:.*nvidia.json$"
+        )
+        self.assertFalse({"VK_DRIVER_FILES", "LIBGL_ALWAYS_SOFTWARE"} & env.keys())
 
     def test_shim_poses_as_the_chip(self):
         env = self.exported("radv-shim:NAVI21")

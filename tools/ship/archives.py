@@ -12,6 +12,7 @@ from .. import drivers, packages, process
 from ..console import say
 from ..files import walk
 from ..packages import Need
+from ..version import version
 from .install import NAME, Contents, stage
 
 _TOOLS = (Need("program", "dpkg-deb", "dpkg"), Need("program", "dpkg-shlibdeps", "dpkg-dev"))
@@ -61,7 +62,7 @@ def _write_deb(contents: Contents, root: Path, level: int, env: process.Environm
     has_gl = any(drivers.by_name(name).gallium for name in contents.names)
     fields = {
         "Package": NAME,
-        "Version": contents.version,
+        "Version": version(contents.layout),
         "Architecture": process.capture(["dpkg", "--print-architecture"], env).strip(),
         "Maintainer": _maintainer(contents),
         "Installed-Size": str(sum(file.stat().st_size // 1024 + 1 for file in files)),
@@ -95,7 +96,7 @@ def write(contents: Contents, directory: Path, level: int) -> None:
         print(package.replace(directory / package.name), flush=True)
 
     with tempfile.TemporaryDirectory(prefix=".gpu-av-", dir=directory) as name:
-        top = Path(name) / f"{NAME}-{contents.version}-{os.uname().machine}"
+        top = Path(name) / f"{NAME}-{version(contents.layout)}-{os.uname().machine}"
         stage(contents, top)
         tarball = top.with_name(f"{top.name}.tar.xz")
         options = ["--owner=0", "--group=0", "--numeric-owner", "--sort=name"]

@@ -15,11 +15,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import build, drivers, loader, process, sources
+from .. import build, drivers, loader
 from ..console import Error, say
 from ..files import walk
 from ..layout import INSTALLED, INSTALLED_BUILD, Layout, locked
 from ..variants import DEBUG, RELEASE, Variant
+from ..version import version
 from . import interface
 
 NAME = "mesa-gpu-av"
@@ -38,13 +39,6 @@ class Contents:
     names: tuple[str, ...]  # of the drivers
     parser: argparse.ArgumentParser  # the installation's own
     tarball: Path | None
-
-    @property
-    def version(self) -> str:
-        """Mesa's, then the time of the checkout's last commit, so that later ones sort later."""
-        command = ["git", "log", "-1", "--format=+%cd", "--date=format-local:%Y%m%d.%H%M%S"]
-        env = {**os.environ, "TZ": "UTC", "GIT_DIR": str(self.layout.checkout / ".git")}
-        return sources.MESA.version + (process.probe(command, env) or "").strip()
 
 
 def add_arguments(command: argparse.ArgumentParser) -> None:
@@ -127,12 +121,12 @@ def stage(contents: Contents, prefix: Path) -> None:
     _stage_drivers(contents, private / INSTALLED_BUILD)
     _copy(checkout / "gpu-av", private / "gpu-av")
     _copy_tree(checkout / "tools", private / "tools")
-    about = {"version": contents.version, "variant": contents.variant.name}
+    about = {"version": version(contents.layout), "variant": contents.variant.name}
     _write(private / INSTALLED, json.dumps({**about, "drivers": contents.names}) + "\n")
 
     (prefix / _LAUNCHER).parent.mkdir()
     (prefix / _LAUNCHER).symlink_to(_LAUNCHER_TARGET)
-    page = interface.manual_page(contents.parser, checkout / "docs", contents.version)
+    page = interface.manual_page(contents.parser, checkout / "docs", version(contents.layout))
     _write(prefix / _MANUAL_PAGE, page)
     _write(prefix / _COMPLETION, interface.completion(contents.parser))
     _stage_docs(contents.layout, prefix / _DOCS)
