@@ -24,7 +24,8 @@ fuzz(struct blob_reader *input)
    size_t words = 0;
    for (unsigned i = 0; i < count; i++) {
       const unsigned shape = next_byte(input);
-      args[i] = (struct gpu_av_printf_arg){ bit_sizes[shape % 5], 1 + shape / 5 % 16 };
+      args[i] =
+         (struct gpu_av_printf_arg){ bit_sizes[shape % 5], 1 + shape / 5 % 16, shape / 80 % 2 };
       words += gpu_av_printf_arg_words(args[i]);
    }
 

@@ -151,9 +151,15 @@ TEST(a_cooperative_matrix_load)
    end_instruction();
 
    mark();
-   CHECK(rows() > 0);
-   for (uint32_t row = 0; row < rows(); row++)
+   unsigned loads = 0;
+   for (uint32_t row = 0; row < rows(); row++) {
+      const struct gpu_av_site_facts *facts = &gpu_av_site_table_get(options.table, row)->facts;
+      if (facts->kind == GPU_AV_SITE_RULE)
+         continue;
       CHECK_EQ(site_of_kind(row, GPU_AV_SITE_BUFFER)->facts.access, GPU_AV_ACCESS_LOAD);
+      loads++;
+   }
+   CHECK(loads > 0 && loads < rows());
 }
 
 TEST(the_vertex_inputs_that_are_read)

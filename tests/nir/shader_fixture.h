@@ -56,7 +56,10 @@ begin(mesa_shader_stage stage)
    b->shader->has_debug_info = true;
    unit_context = shader_text;
 
-   user = (struct gpu_av_options){ .checks = ~BITFIELD_BIT(GPU_AV_HANG), .max_sites = UINT32_MAX };
+   user = (struct gpu_av_options){ .checks = ~(BITFIELD_BIT(GPU_AV_HANG) |
+                                               BITFIELD_BIT(GPU_AV_NULL_DESCRIPTOR) |
+                                               BITFIELD_BIT(GPU_AV_UNINIT_LOCAL)),
+                                   .max_sites = UINT32_MAX };
    driver = (struct nir_gpu_av_driver){ .blocked_offset = 0xc0000000, .ballot_bits = 32 };
    options = (struct nir_gpu_av_options){ &user, &driver, gpu_av_site_table_create(NULL, 1) };
    stats = (struct nir_gpu_av_stats){ 0 };

@@ -389,7 +389,7 @@ TEST(the_applications_locale_changes_no_number)
    CHECK_CONTAINS(explain(any_rule, GPU_AV_RULE_QUERY_NAN_ORIGIN, fui(0.5f), fui(NAN), 0),
                   "origin (0.5, nan, 0)");
 
-   const struct gpu_av_printf_arg pair = { 32, 2 };
+   const struct gpu_av_printf_arg pair = { 32, 2, true };
    const struct gpu_av_site print = { { .kind = GPU_AV_SITE_PRINT }, "%.2v2f", &pair, 1 };
    plant_print(stamp(gpu_av_site_table_add(table, &print), 0), (uint32_t[]){ fui(0.5f), 0 }, 2);
    CHECK_CONTAINS(decode(), "\"0.50, 0.00\"");

@@ -14,18 +14,19 @@ struct value {
    uint64_t bits[4];
 };
 
-#define SCALAR(size, bits)                                                                         \
+#define TYPED(size, is_float, bits)                                                                \
    {                                                                                               \
-      { size, 1 },                                                                                 \
+      { size, 1, is_float },                                                                       \
       {                                                                                            \
          bits                                                                                      \
       }                                                                                            \
    }
-#define I32(x)       SCALAR(32, (uint32_t)(x))
-#define I64(x)       SCALAR(64, (uint64_t)(x))
-#define F32(x)       SCALAR(32, fui(x))
-#define F64(x)       SCALAR(64, double_bits(x))
-#define NO_ARGUMENTS SCALAR(0, 0)
+#define SCALAR(size, bits) TYPED(size, false, bits)
+#define I32(x)             SCALAR(32, (uint32_t)(x))
+#define I64(x)             SCALAR(64, (uint64_t)(x))
+#define F32(x)             TYPED(32, true, fui(x))
+#define F64(x)             TYPED(64, true, double_bits(x))
+#define NO_ARGUMENTS       SCALAR(0, 0)
 
 static uint64_t
 double_bits(double value)
@@ -116,8 +117,8 @@ TEST(narrow_arguments)
    PRINTS("-1 255 ff 127", "%d %u %x %d", SCALAR(8, 0xff), SCALAR(8, 0xff), SCALAR(8, 0xff),
           SCALAR(8, 0x7f));
    PRINTS("-32768 32768", "%d %u", SCALAR(16, 0x8000), SCALAR(16, 0x8000));
-   PRINTS("-1.5 65504 5.96046e-08", "%g %g %g", SCALAR(16, 0xbe00), SCALAR(16, 0x7bff),
-          SCALAR(16, 1));
+   PRINTS("-1.5 65504 5.96046e-08", "%g %g %g", TYPED(16, true, 0xbe00), TYPED(16, true, 0x7bff),
+          TYPED(16, true, 1));
    PRINTS("1 0 1", "%d %d %u", SCALAR(1, 1), SCALAR(1, 0), SCALAR(1, 1));
 }
 
@@ -138,7 +139,7 @@ TEST(the_argument_decides_the_size)
 
 TEST(vectors)
 {
-   const struct value floats = { { 32, 3 }, { fui(0.5), fui(1.5), fui(2.5) } };
+   const struct value floats = { { 32, 3, true }, { fui(0.5), fui(1.5), fui(2.5) } };
    const struct value longs = { { 64, 2 }, { 0x100000000, 0xa } };
    const struct value bytes = { { 8, 4 }, { 1, 0xfe, 3, 0x80 } };
 

@@ -195,7 +195,9 @@ TEST(prints)
    CHECK_STR(take("log"),
              "{\"v\":1,\"type\":\"printf\",\"stage\":\"compute\",\"shader\":\"" HASH "\","
              "\"file\":\"fx/"
-             "blur.comp\",\"line\":2,\"invocation\":[4,0,0],\"text\":\"a\\nb\\u0009100%\\n\"}\n");
+             "blur.comp\",\"line\":2,\"invocation\":[4,0,0],\"text\":\"a\\nb\\u0009100%\\n\","
+             "\"command\":\"vkCmdDispatch\",\"command_index\":0,\"command_buffer\":\"0xc0\","
+             "\"pipeline\":\"post\",\"labels\":[\"frame\",\"scatter\"],\"frame\":9}\n");
    CHECK_STR(fixture.message.id, "MESA-GPU-AV-DEBUG-PRINTF");
    CHECK_STR(fixture.message.text, "a\nb\t100%\n");
    CHECK_EQ(fixture.message.severity, GPU_AV_SEVERITY_PRINT);

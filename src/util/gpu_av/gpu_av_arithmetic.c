@@ -46,13 +46,15 @@ static const char *
 word_nan(void *mem_ctx, const struct gpu_av_site *site, const struct gpu_av_fault *fault)
 {
    const float result = uif(fault->values[2]);
-   const unsigned shown = MIN2(fault->detail >> GPU_AV_INPUTS_SHOWN_SHIFT, 2);
+   const unsigned shown = MIN2(fault->detail >> GPU_AV_INPUTS_SHOWN_SHIFT & 3, 2);
 
-   char *text = ralloc_asprintf(mem_ctx, "%s makes %s from finite inputs",
-                                site->text ? site->text : "an operation",
-                                isnan(result) ? "a NaN"
-                                : result > 0  ? "infinity"
-                                              : "minus infinity");
+   char *text =
+      ralloc_asprintf(mem_ctx, "%s%s makes %s from %s", site->text ? site->text : "an operation",
+                      fault->detail & GPU_AV_INPUTS_HALF_RESULT ? " in 16 bits" : "",
+                      isnan(result) ? "a NaN"
+                      : result > 0  ? "infinity"
+                                    : "minus infinity",
+                      fault->detail & GPU_AV_INPUTS_INFINITE ? "infinite inputs" : "finite inputs");
    for (unsigned i = 0; text && i < shown; i++)
       ralloc_asprintf_append(&text, "%s%s", i ? ", " : " (", float_text(mem_ctx, fault, i));
    if (text && shown)

@@ -23,7 +23,10 @@ const struct gpu_av_check_info gpu_av_checks[GPU_AV_CHECK_COUNT] = {
    [GPU_AV_NONUNIFORM]          = { "nonuniform",          GPU_AV_TIER_OPT_IN,  "a descriptor index that diverges without the NonUniform decoration" },
    [GPU_AV_UNDEFINED_OP]        = { "undefined-op",        GPU_AV_TIER_OPT_IN,  "division by zero, oversized shifts, arguments outside a function's domain" },
    [GPU_AV_IMAGE_BOUNDS]        = { "image-bounds",        GPU_AV_TIER_OPT_IN,  "a storage image access or texel fetch outside the image" },
-   [GPU_AV_NAN]                 = { "nan",                 GPU_AV_TIER_OPT_IN,  "the operation that makes a NaN or infinity from finite inputs" },
+   [GPU_AV_NAN]                 = { "nan",                 GPU_AV_TIER_OPT_IN,  "the first operation that makes a NaN or an infinity" },
    [GPU_AV_CONTRACTION]         = { "contraction",         GPU_AV_TIER_NAMED,   "a multiply-add whose fused and unfused results differ" },
+   [GPU_AV_DERIVATIVE]          = { "derivative",          GPU_AV_TIER_OPT_IN,  "a derivative or implicit level of detail that only part of a quad computes" },
+   [GPU_AV_UNINIT_LOCAL]        = { "uninit-local",        GPU_AV_TIER_OPT_IN,  "use of a local value, an input or a push constant that nothing wrote" },
+   [GPU_AV_NULL_DESCRIPTOR]     = { "null-descriptor",     GPU_AV_TIER_NAMED,   "an access through a null descriptor" },
 };
 /* clang-format on */

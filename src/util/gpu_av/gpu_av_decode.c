@@ -230,16 +230,26 @@ report_finding(struct gpu_av_decoder *decoder, const struct breach *first, const
    ralloc_free(mem_ctx);
 }
 
-/* An index that takes an access past its array, and to no buffer, is one mistake. */
+/* Whether both come from one mistake in their instruction, which the cause describes better. */
 static bool
-has_left_buffer(const struct breach *sorted, const struct breach *breach)
+follows_from(const struct breach *breach, const struct breach *cause)
+{
+   const enum gpu_av_site_kind kind = cause->site->facts.kind;
+   const enum gpu_av_check check = gpu_av_rules[cause->rule].check;
+
+   if (is_inside_block(breach))
+      return kind == GPU_AV_SITE_BUFFER || kind == GPU_AV_SITE_POINTER ||
+             check == GPU_AV_DESCRIPTOR_INDEX;
+   return breach->rule == GPU_AV_RULE_NAN && check == GPU_AV_UNDEFINED_OP;
+}
+
+/* A cause sorts before what follows from it. */
+static bool
+has_cause(const struct breach *sorted, const struct breach *breach)
 {
    for (size_t i = breach - sorted; i && !compare_instructions(&sorted[i - 1], breach); i--) {
       const struct breach *other = &sorted[i - 1];
-      const enum gpu_av_site_kind kind = other->site->facts.kind;
-      if ((other->count || other->failure->reported_early) &&
-          (kind == GPU_AV_SITE_BUFFER || kind == GPU_AV_SITE_POINTER ||
-           gpu_av_rules[other->rule].check == GPU_AV_DESCRIPTOR_INDEX))
+      if ((other->count || other->failure->reported_early) && follows_from(breach, other))
          return true;
    }
    return false;
@@ -280,7 +290,7 @@ report_failures(struct gpu_av_decoder *decoder, struct gpu_av_backlog *backlog, 
    for (size_t first = 0, next = 0; first < total; first = next) {
       while (next < total && !compare_findings(&sorted[first], &sorted[next]))
          next++;
-      if (!is_inside_block(&sorted[first]) || !has_left_buffer(sorted, &sorted[first]))
+      if (!has_cause(sorted, &sorted[first]))
          report_finding(decoder, &sorted[first], &sorted[next], finished);
    }
 
@@ -315,7 +325,7 @@ report_print(struct gpu_av_decoder *decoder, const struct gpu_av_stamp *stamp,
    void *mem_ctx = ralloc_context(NULL);
    struct gpu_av_command_info info;
    const struct gpu_av_site *site = find_site(decoder, mem_ctx, stamp, &info);
-   const char *text = NULL, *problem = NULL;
+   const char *text = NULL, *problem;
 
    if (site && site->facts.kind == GPU_AV_SITE_PRINT && gpu_av_site_arg_words(site) == word_count)
       text =
@@ -323,8 +333,6 @@ report_print(struct gpu_av_decoder *decoder, const struct gpu_av_stamp *stamp,
 
    if (text) {
       const struct gpu_av_origin from = origin(&info, site, stamp);
-      if (problem)
-         gpu_av_report_notice(decoder->session, "the format \"%s\": %s", site->text, problem);
       gpu_av_report_print(decoder->session, &from, &info.command, text);
    }
 

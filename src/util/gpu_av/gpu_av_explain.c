@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 
+#include "util/format/u_format.h"
 #include "util/ralloc.h"
 #include "util/u_math.h"
 #include "gpu_av_arithmetic.h"
@@ -20,8 +21,38 @@ struct explainer {
 };
 
 static enum gpu_av_rule
-descriptor_rule(const struct gpu_av_site_facts *site, uint32_t missing)
+trait_rule(uint32_t lacking)
 {
+   static const struct {
+      uint32_t traits;
+      enum gpu_av_rule rule;
+   } rules[] = {
+      { GPU_AV_TRAIT_NARROW, GPU_AV_RULE_NEEDS_NARROW },
+      { GPU_AV_TRAIT_WIDE, GPU_AV_RULE_NEEDS_WIDE },
+      { GPU_AV_TRAIT_LINEAR_FILTER, GPU_AV_RULE_LINEAR_FILTER },
+      { GPU_AV_TRAIT_LINEAR_MIPMAP, GPU_AV_RULE_LINEAR_MIPMAP },
+      { GPU_AV_TRAIT_MINMAX_FILTER, GPU_AV_RULE_MINMAX_FILTER },
+      { GPU_AV_TRAIT_MINMAX_MIPMAP, GPU_AV_RULE_MINMAX_MIPMAP },
+      { GPU_AV_TRAIT_CUBIC_FILTER, GPU_AV_RULE_CUBIC_FILTER },
+      { GPU_AV_TRAIT_READ_WITHOUT_FORMAT, GPU_AV_RULE_READ_WITHOUT_FORMAT },
+      { GPU_AV_TRAIT_WRITE_WITHOUT_FORMAT, GPU_AV_RULE_WRITE_WITHOUT_FORMAT },
+      { GPU_AV_TRAITS_COMPONENTS, GPU_AV_RULE_TEXEL_COMPONENTS },
+   };
+
+   for (unsigned i = 0; i < ARRAY_SIZE(rules); i++) {
+      if (lacking & rules[i].traits)
+         return rules[i].rule;
+   }
+   return GPU_AV_RULE_STORAGE_FORMAT;
+}
+
+static enum gpu_av_rule
+descriptor_rule(const struct gpu_av_site_facts *site, const struct gpu_av_fault *fault)
+{
+   const uint32_t missing = fault->detail;
+   if (!missing && site->traits)
+      return trait_rule(site->traits & ~fault->values[2]);
+
    static const struct {
       uint32_t flags;
       enum gpu_av_rule rule;
@@ -61,7 +92,7 @@ gpu_av_broken_rules(const struct gpu_av_site *site, const struct gpu_av_fault *f
    case GPU_AV_SITE_BUFFER:
    case GPU_AV_SITE_STRUCTURE:
    case GPU_AV_SITE_DESCRIPTOR:
-      rules[0] = descriptor_rule(&site->facts, fault->detail);
+      rules[0] = descriptor_rule(&site->facts, fault);
       return rules[0] != GPU_AV_RULE_NONE;
 
    case GPU_AV_SITE_POINTER:
@@ -212,8 +243,20 @@ flag_names(const struct explainer *e, uint32_t flags)
 }
 
 static const char *
+format_name(uint32_t traits)
+{
+   const uint32_t format = gpu_av_traits_format(traits);
+   return format && format < PIPE_FORMAT_COUNT ? util_format_short_name(format) : "unknown";
+}
+
+static const char *
 contrast(const struct explainer *e, enum gpu_av_rule rule, uint32_t flags)
 {
+   if (rule == GPU_AV_RULE_STORAGE_FORMAT) {
+      return ralloc_asprintf(e->mem_ctx, ": it is %s, and the shader declares %s",
+                             format_name(e->fault->values[2]), format_name(e->site->facts.traits));
+   }
+
    const uint32_t mask = rule == GPU_AV_RULE_DESCRIPTOR_TYPE  ? GPU_AV_DESC_TYPES
                          : rule == GPU_AV_RULE_VIEW_TYPE      ? GPU_AV_DESC_SHAPES
                          : rule == GPU_AV_RULE_NUMERIC_FORMAT ? GPU_AV_DESC_NUMERIC
@@ -380,6 +423,22 @@ explain_cell(const struct explainer *e, const struct gpu_av_site_table *table,
 }
 
 static void
+explain_origin(const struct explainer *e, const struct gpu_av_site_table *table)
+{
+   const struct gpu_av_site *origin = gpu_av_site_table_get(table, e->fault->values[0] - 1);
+   if (!origin || gpu_av_rules[origin->facts.rule].values != GPU_AV_VALUES_ORIGIN) {
+      say(e, "a value is used that nothing has set");
+      return;
+   }
+
+   struct explainer from = *e;
+   from.site = origin;
+   e->finding->variable = origin->text;
+   say(e, "a value%s is used that %s", variable(&from, "of"),
+       gpu_av_rules[origin->facts.rule].message);
+}
+
+static void
 explain_rule(const struct explainer *e, const struct gpu_av_rule_info *rule)
 {
    const uint32_t *values = e->fault->values;
@@ -404,6 +463,7 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
    const struct explainer e = { decoder, mem_ctx, site, fault, finding };
 
    finding->check = gpu_av_rules[rule].check;
+   finding->warning = gpu_av_rules[rule].warning;
    finding->access = site->facts.access;
    finding->variable = site->text;
 
@@ -437,6 +497,8 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
          explain_argument(&e, &gpu_av_rules[rule]);
       else if (gpu_av_rules[rule].values == GPU_AV_VALUES_CELL)
          explain_cell(&e, table, &gpu_av_rules[rule]);
+      else if (gpu_av_rules[rule].values == GPU_AV_VALUES_ORIGIN)
+         explain_origin(&e, table);
       else
          explain_rule(&e, &gpu_av_rules[rule]);
       break;

@@ -4,7 +4,7 @@
 
 const char *const gpu_av_gap_names[GPU_AV_GAP_COUNT] = {
    [GPU_AV_GAP_ACCESS_FORM] = "accesses of a form that cannot be instrumented",
-   [GPU_AV_GAP_MATRIX_ALIGNMENT] = "the alignment of a cooperative matrix's stride and offset",
+   [GPU_AV_GAP_LARGE_LOCALS] = "unset values in local variables of over 1,024 vectors",
    [GPU_AV_GAP_STRUCTURE_ADDRESS] = "acceleration structures that a shader gives by address",
    [GPU_AV_GAP_TRACE_ADDRESS] = "the address of an indirect trace's arguments",
    [GPU_AV_GAP_BYTE_COUNT] = "the counter of a byte-count draw",

@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 /** Part of every cache's identity: raise it with any change to this file or to the passes. */
-#define GPU_AV_LAYOUT_VERSION 8
+#define GPU_AV_LAYOUT_VERSION 9
 
 /** The instance-rate vertex buffers that share one divisor. */
 struct gpu_av_instance_limit {
@@ -30,6 +30,9 @@ struct gpu_av_instance_limit {
 };
 
 #define GPU_AV_INSTANCE_LIMITS 2
+
+/** A bit for each component of 32 locations takes this many words. */
+#define GPU_AV_VARYING_WORDS 4
 
 /** One draw, dispatch or trace.  It never changes once recorded. */
 struct gpu_av_record {
@@ -49,6 +52,10 @@ struct gpu_av_record {
    uint32_t vertex_limit;
    uint32_t unused;
    struct gpu_av_instance_limit instance_limits[GPU_AV_INSTANCE_LIMITS];
+
+   /** For uninit-local, a bit for each word of push constants and each fragment input component. */
+   uint64_t unset_push_constants;
+   uint32_t unset_inputs[GPU_AV_VARYING_WORDS];
 
    /** struct gpu_av_set, for each set up to the highest that the shaders use. */
    uint64_t sets[];
@@ -373,8 +380,51 @@ enum gpu_av_descriptor_flag {
 #define GPU_AV_DESC_NUMERIC  (GPU_AV_DESC_ATOMICS - GPU_AV_DESC_FLOAT)
 #define GPU_AV_DESC_MATCH    (GPU_AV_DESC_BUILT - GPU_AV_DESC_UNIFORM_BUFFER)
 
+/**
+ * What an image view and a sampler allow.  A sampler has the traits that it does not need from
+ * the view, so a pair has those of either.  Lacking one is reported, but does no harm.
+ */
+enum gpu_av_image_trait {
+   GPU_AV_TRAIT_LINEAR_FILTER = 1 << 0,
+   GPU_AV_TRAIT_LINEAR_MIPMAP = 1 << 1,
+   GPU_AV_TRAIT_MINMAX_FILTER = 1 << 2,
+   GPU_AV_TRAIT_MINMAX_MIPMAP = 1 << 3,
+   GPU_AV_TRAIT_CUBIC_FILTER = 1 << 4,
+
+   /** With both of these, the level of detail does not matter. */
+   GPU_AV_TRAIT_ONE_LEVEL = 1 << 5,
+   GPU_AV_TRAIT_ONE_FILTER = 1 << 6,
+
+   /** Components of at most 32 bits, or of 64. */
+   GPU_AV_TRAIT_NARROW = 1 << 7,
+   GPU_AV_TRAIT_WIDE = 1 << 8,
+   GPU_AV_TRAIT_READ_WITHOUT_FORMAT = 1 << 9,
+   GPU_AV_TRAIT_WRITE_WITHOUT_FORMAT = 1 << 10,
+   /** A store of one component is enough.  The next two bits are for two and three. */
+   GPU_AV_TRAIT_ONE_COMPONENT = 1 << 11,
+};
+
+#define GPU_AV_TRAITS_FILTERS      (GPU_AV_TRAIT_ONE_LEVEL - 1)
+#define GPU_AV_TRAITS_COMPONENTS   (7 * GPU_AV_TRAIT_ONE_COMPONENT)
+#define GPU_AV_TRAITS_FORMAT_SHIFT 14
+#define GPU_AV_TRAITS_FORMAT_MAX   511u
+
+/** The remaining traits: an enum pipe_format and its complement, so that none implies another. */
+static inline uint32_t
+gpu_av_format_traits(uint32_t format)
+{
+   const uint32_t code = format < GPU_AV_TRAITS_FORMAT_MAX ? format : 0;
+   return (code + ~code * (GPU_AV_TRAITS_FORMAT_MAX + 1)) << GPU_AV_TRAITS_FORMAT_SHIFT;
+}
+
+static inline uint32_t
+gpu_av_traits_format(uint32_t traits)
+{
+   return traits >> GPU_AV_TRAITS_FORMAT_SHIFT & GPU_AV_TRAITS_FORMAT_MAX;
+}
+
 struct gpu_av_descriptor {
-   /** A buffer's range in bytes, or a view's in texels. */
+   /** A buffer's range in bytes, a buffer view's in texels, or a set of enum gpu_av_image_trait. */
    uint32_t size;
    uint32_t flags;
 };

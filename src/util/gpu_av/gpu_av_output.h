@@ -62,7 +62,8 @@ void gpu_av_write_finding_record(const struct gpu_av_session_info *info,
 void gpu_av_write_notice_record(const struct gpu_av_session_info *info,
                                 struct gpu_av_shader *shader, const char *message);
 void gpu_av_write_print_record(const struct gpu_av_origin *origin,
-                               const struct gpu_av_location *location, const char *text);
+                               const struct gpu_av_location *location,
+                               const struct gpu_av_command *command, const char *text);
 void gpu_av_write_frame_record(const struct gpu_av_session_info *info,
                                const struct gpu_av_frame *frame);
 void gpu_av_write_summary_record(const struct gpu_av_summary *summary);

@@ -17,6 +17,7 @@
 #include "util/ralloc.h"
 #include "util/string_buffer.h"
 #include "util/u_math.h"
+#include "gpu_av_layout.h"
 #include "gpu_av_text.h"
 
 #define MAX_FIELD 256
@@ -150,7 +151,7 @@ parse_specifier(struct printer *p, const char *c, struct specifier *spec)
 }
 
 static double
-float_value(struct printer *p, uint64_t bits, unsigned bit_size)
+float_value(uint64_t bits, unsigned bit_size)
 {
    double value;
 
@@ -163,13 +164,12 @@ float_value(struct printer *p, uint64_t bits, unsigned bit_size)
       memcpy(&value, &bits, sizeof(value));
       return value;
    default:
-      complain(p, "a floating-point specifier is given an integer or a boolean");
       return (double)bits;
    }
 }
 
 static void
-format_number(struct printer *p, const struct specifier *spec, uint64_t bits, unsigned bit_size,
+format_number(const struct specifier *spec, uint64_t bits, unsigned bit_size,
               char out[COMPONENT_SIZE])
 {
    const bool is_float = is_one_of(spec->conversion, FLOAT_CONVERSIONS);
@@ -185,7 +185,7 @@ format_number(struct printer *p, const struct specifier *spec, uint64_t bits, un
 
    if (is_float) {
       snprintf(out, COMPONENT_SIZE, format, spec->width, spec->precision,
-               float_value(p, bits, bit_size));
+               float_value(bits, bit_size));
    } else if (is_one_of(spec->conversion, "di")) {
       /* True is 1, not -1. */
       const long long value = bit_size == 1 ? (long long)bits : util_sign_extend(bits, bit_size);
@@ -236,6 +236,10 @@ print_argument(struct printer *p, const struct specifier *spec)
 
    if (arg.components != spec->components)
       complain(p, "a specifier and its argument differ in their number of components");
+   if (is_one_of(spec->conversion, FLOAT_CONVERSIONS) != arg.is_float) {
+      complain(p, arg.is_float ? "an integer specifier is given a float, and shows its bits"
+                               : "a floating-point specifier is given an integer or a boolean");
+   }
 
    for (unsigned i = 0; i < arg.components; i++) {
       uint64_t bits = *words++;
@@ -247,7 +251,7 @@ print_argument(struct printer *p, const struct specifier *spec)
       if (is_one_of(spec->conversion, "cp"))
          format_word(spec, bits, component);
       else
-         format_number(p, spec, bits, arg.bit_size, component);
+         format_number(spec, bits, arg.bit_size, component);
 
       if (i)
          append(p, ", ", 2);
@@ -305,4 +309,19 @@ gpu_av_printf_format(void *mem_ctx, const char *format, const struct gpu_av_prin
 
    *problem = p.problem;
    return text;
+}
+
+const char *
+gpu_av_printf_problem(const char *format, const struct gpu_av_printf_arg *args, unsigned arg_count)
+{
+   static const uint32_t zeros[GPU_AV_PRINT_MAX_ARG_WORDS];
+   unsigned words = 0;
+   for (unsigned i = 0; i < arg_count; i++)
+      words += gpu_av_printf_arg_words(args[i]);
+   if (words > ARRAY_SIZE(zeros))
+      return "there are too many arguments";
+
+   const char *problem;
+   ralloc_free(gpu_av_printf_format(NULL, format, args, arg_count, zeros, &problem));
+   return problem;
 }

@@ -20,6 +20,7 @@ struct gpu_av_printf_arg {
    /** 1, 8, 16, 32 or 64 */
    uint8_t bit_size;
    uint8_t components;
+   uint8_t is_float;
 };
 
 static inline unsigned
@@ -35,6 +36,10 @@ gpu_av_printf_arg_words(struct gpu_av_printf_arg arg)
  */
 char *gpu_av_printf_format(void *mem_ctx, const char *format, const struct gpu_av_printf_arg *args,
                            unsigned arg_count, const uint32_t *words, const char **problem);
+
+/** Says what is wrong with a format, given its arguments' types, or returns NULL. */
+const char *gpu_av_printf_problem(const char *format, const struct gpu_av_printf_arg *args,
+                                  unsigned arg_count);
 
 #ifdef __cplusplus
 }

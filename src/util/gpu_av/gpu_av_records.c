@@ -223,7 +223,8 @@ gpu_av_write_notice_record(const struct gpu_av_session_info *info, struct gpu_av
 
 void
 gpu_av_write_print_record(const struct gpu_av_origin *origin,
-                          const struct gpu_av_location *location, const char *text)
+                          const struct gpu_av_location *location,
+                          const struct gpu_av_command *command, const char *text)
 {
    struct gpu_av_json json;
    if (!gpu_av_json_begin(&json, "printf"))
@@ -235,6 +236,8 @@ gpu_av_write_print_record(const struct gpu_av_origin *origin,
    add_unless_zero(&json, "line", location->line);
    add_invocation(&json, origin);
    gpu_av_json_string(&json, "text", text);
+   if (command)
+      gpu_av_add_command_fields(&json, command);
    gpu_av_json_end(&json);
 }
 

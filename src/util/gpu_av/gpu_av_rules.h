@@ -37,6 +37,18 @@ enum gpu_av_rule {
    GPU_AV_RULE_UNNORMALIZED_VIEW,
    GPU_AV_RULE_UNNORMALIZED_LOD,
    GPU_AV_RULE_UNNORMALIZED_OFFSET,
+   GPU_AV_RULE_LINEAR_FILTER,
+   GPU_AV_RULE_LINEAR_MIPMAP,
+   GPU_AV_RULE_MINMAX_FILTER,
+   GPU_AV_RULE_MINMAX_MIPMAP,
+   GPU_AV_RULE_CUBIC_FILTER,
+   GPU_AV_RULE_NEEDS_NARROW,
+   GPU_AV_RULE_NEEDS_WIDE,
+   GPU_AV_RULE_READ_WITHOUT_FORMAT,
+   GPU_AV_RULE_WRITE_WITHOUT_FORMAT,
+   GPU_AV_RULE_TEXEL_COMPONENTS,
+   GPU_AV_RULE_STORAGE_FORMAT,
+   GPU_AV_RULE_NULL_DESCRIPTOR,
 
    GPU_AV_RULE_UNIFORM_BOUNDS,
    GPU_AV_RULE_STORAGE_BOUNDS,
@@ -46,6 +58,8 @@ enum gpu_av_rule {
    GPU_AV_RULE_ADDRESS_BOUNDS,
    GPU_AV_RULE_ADDRESS_ALIGNMENT,
    GPU_AV_RULE_MATRIX_ALIGNMENT,
+   GPU_AV_RULE_MATRIX_OFFSET,
+   GPU_AV_RULE_MATRIX_STRIDE,
    GPU_AV_RULE_ARRAY_BOUNDS,
 
    GPU_AV_RULE_NONUNIFORM,
@@ -76,6 +90,17 @@ enum gpu_av_rule {
    GPU_AV_RULE_ARC_TANGENT,
    GPU_AV_RULE_AREA_COSINE,
    GPU_AV_RULE_AREA_TANGENT,
+   GPU_AV_RULE_FLOAT_TO_INT,
+   GPU_AV_RULE_FLOAT_TO_UINT,
+   GPU_AV_RULE_MIN_MAX,
+   GPU_AV_RULE_INACTIVE_INVOCATION,
+
+   GPU_AV_RULE_DERIVATIVE,
+   GPU_AV_RULE_IMPLICIT_LOD,
+
+   GPU_AV_RULE_UNSET_LOCAL,
+   GPU_AV_RULE_UNSET_INPUT,
+   GPU_AV_RULE_UNSET_PUSH_CONSTANT,
 
    GPU_AV_RULE_NAN,
    GPU_AV_RULE_CONTRACTION,
@@ -154,6 +179,8 @@ enum gpu_av_rule_values {
     * other access's row above its local index, and the workgroup's last x, y and z.
     */
    GPU_AV_VALUES_CELL,
+   /** One more than the row that names where an unset value came from, and by which rule. */
+   GPU_AV_VALUES_ORIGIN,
 };
 
 /** The width of a local index and of each of those coordinates, lowest first. */
@@ -170,6 +197,8 @@ struct gpu_av_rule_info {
     */
    const char *message;
    enum gpu_av_rule_values values;
+   /** Whether the specification lets a program do it. */
+   bool warning;
 };
 
 extern const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT];

@@ -240,7 +240,7 @@ gpu_av_report_print(struct gpu_av_session *session, const struct gpu_av_origin *
                     const struct gpu_av_command *command, const char *text)
 {
    struct gpu_av_location location = gpu_av_locate(origin);
-   gpu_av_write_print_record(origin, &location, text);
+   gpu_av_write_print_record(origin, &location, command, text);
    gpu_av_show_print(origin, &location, text);
 
    struct gpu_av_message message = {

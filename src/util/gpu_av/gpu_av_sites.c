@@ -60,6 +60,7 @@ gpu_av_site_table_serialize(const struct gpu_av_site_table *table, struct blob *
    blob_write_uint64(blob, table->key);
    blob_write_uint32(blob, table->sets);
    blob_write_uint32(blob, table->vertex_inputs);
+   blob_write_bytes(blob, table->outputs, sizeof(table->outputs));
    blob_write_uint32(blob, table->gaps);
    blob_write_uint32(blob, gpu_av_site_table_rows(table));
 
@@ -153,6 +154,7 @@ gpu_av_site_table_deserialize(struct gpu_av_shader *shader, struct blob_reader *
 
    table->sets = blob_read_uint32(blob);
    table->vertex_inputs = blob_read_uint32(blob);
+   blob_copy_bytes(blob, table->outputs, sizeof(table->outputs));
    table->gaps = blob_read_uint32(blob);
 
    uint32_t rows = blob_read_uint32(blob);

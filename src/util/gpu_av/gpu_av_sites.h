@@ -31,7 +31,7 @@ enum gpu_av_site_kind {
    GPU_AV_SITE_ELEMENT,
    /** An image's texel.  An enum gpu_av_rule; the bad coordinate, descriptor element, its limit. */
    GPU_AV_SITE_TEXEL,
-   /** Any other descriptor.  Missing; texel, descriptor element, the view's texels. */
+   /** Any other descriptor.  Missing; texel, descriptor element, the view's texels or traits. */
    GPU_AV_SITE_DESCRIPTOR,
    /** A set of enum gpu_av_pointer_fault; the address's low and high word, size in bytes. */
    GPU_AV_SITE_POINTER,
@@ -58,10 +58,15 @@ enum gpu_av_pointer_fault {
    GPU_AV_POINTER_NEGATIVE_INDEX = 1 << 2,
 };
 
-/** The inputs' bit size, whether the fault leaves some out, and how many it has. */
+/**
+ * The inputs' bit size, whether the fault leaves some out, how many it has, whether
+ * one is an infinity, and whether the result has 16 bits.
+ */
 #define GPU_AV_INPUTS_BITS        0x7f
 #define GPU_AV_INPUTS_MORE        0x80
 #define GPU_AV_INPUTS_SHOWN_SHIFT 8
+#define GPU_AV_INPUTS_INFINITE    0x400
+#define GPU_AV_INPUTS_HALF_RESULT 0x800
 
 /** The set of a pointer that is chosen at run time. */
 #define GPU_AV_UNKNOWN_SET UINT32_MAX
@@ -79,8 +84,8 @@ struct gpu_av_site_facts {
    uint32_t spirv_offset;
 
    uint32_t set, binding;
-   /** A set of enum gpu_av_descriptor_flag. */
-   uint32_t needs;
+   /** A set of enum gpu_av_descriptor_flag, and one of enum gpu_av_image_trait. */
+   uint32_t needs, traits;
 
    /** The bytes accessed, counted from the place that the marker names.  A texel has size 1. */
    uint32_t offset, size;
@@ -151,6 +156,8 @@ struct gpu_av_site_table {
    uint32_t sets;
    /** A bit for each vertex attribute location that the shader consumes. */
    uint32_t vertex_inputs;
+   /** For uninit-local, a bit for each output component that some instruction writes. */
+   uint32_t outputs[GPU_AV_VARYING_WORDS];
    /** A bit for each enum gpu_av_gap that the shader runs into. */
    uint32_t gaps;
    /** Whether the shader asks for an array's length.  Only the passes read it, so it is not stored.

@@ -165,8 +165,13 @@ class Gpu(Device):
         image = Object(self, "swapchain_image", name=name, alias=alias)
         return Image(image, "", Format.RGBA8, 1, View.FLAT)
 
-    def sampler(self, name: str = "", compare: bool = False, unnormalized: bool = False) -> Sampler:
-        return Sampler(self, "sampler", name=name, compare=compare, unnormalized=unnormalized)
+    def sampler(
+        self, name: str = "", compare: bool = False, unnormalized: bool = False, **filters: int
+    ) -> Sampler:
+        """The filters are magnify, minify and mipmap, 1 for linear, and max_lod."""
+        return Sampler(
+            self, "sampler", name=name, compare=compare, unnormalized=unnormalized, **filters
+        )
 
     def scene(self, name: str, built: bool = True) -> Scene:
         # The driver's shaders for a build take long to compile, in vain if nothing executes.

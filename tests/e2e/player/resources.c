@@ -134,6 +134,19 @@ describe(const struct call *c)
          o->from_binary);
 }
 
+static void
+list_tools(const struct call *c)
+{
+   VkPhysicalDeviceToolProperties tool = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES,
+   };
+   uint32_t count;
+   CHECK(vkGetPhysicalDeviceToolProperties(c->device->physical, &count, NULL));
+   count = count ? 1 : 0;
+   CHECK(vkGetPhysicalDeviceToolProperties(c->device->physical, &count, &tool));
+   reply("%u %u %s\n", count, tool.purposes, tool.name);
+}
+
 void
 allocate(const struct call *c, struct object *owner, VkMemoryRequirements needs, bool mapped)
 {
@@ -496,6 +509,10 @@ create_sampler(const struct call *c)
    const VkSamplerCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
       .pNext = conversion.conversion ? &conversion : NULL,
+      .magFilter = arg(c, "magnify"),
+      .minFilter = arg(c, "minify"),
+      .mipmapMode = arg(c, "mipmap"),
+      .maxLod = arg(c, "max_lod"),
       .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
       .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
       .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
@@ -511,6 +528,7 @@ const struct verb resource_verbs[] = {
    { "destroy", destroy },
    { "name", set_name },
    { "describe", describe },
+   { "tools", list_tools },
    { "memory", create_memory },
    { "empty_memory", create_empty_memory },
    { "buffer", create_buffer },

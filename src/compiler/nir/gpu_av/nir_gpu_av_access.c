@@ -243,3 +243,22 @@ nir_gpu_av_redirect(nir_builder *b, nir_deref_instr *deref, nir_def *address)
                                                align_offset)
               ->def;
 }
+
+nir_def *
+nir_gpu_av_byte_offset(nir_builder *b, nir_deref_instr *deref)
+{
+   nir_def *offset = nir_imm_int(b, 0);
+
+   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
+      if (nir_deref_instr_is_arr(deref)) {
+         unsigned stride = nir_deref_instr_array_stride(deref), align;
+         if (!stride)
+            glsl_get_natural_size_align_bytes(deref->type, &stride, &align);
+         offset = nir_iadd(b, offset, nir_imul_imm(b, nir_i2i32(b, deref->arr.index.ssa), stride));
+      } else if (deref->deref_type == nir_deref_type_struct) {
+         offset = nir_iadd_imm(
+            b, offset, MAX2(glsl_get_struct_field_offset(parent->type, deref->strct.index), 0));
+      }
+   }
+   return offset;
+}

@@ -12,6 +12,7 @@ nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
    pass->entry = nir_builder_at(nir_before_impl(impl));
    pass->record = nir_load_gpu_av_record(&pass->entry);
    pass->descriptors = _mesa_hash_table_u64_create(pass->mem_ctx);
+   pass->trait_tests = _mesa_pointer_hash_table_create(pass->mem_ctx);
 }
 
 struct util_dynarray

@@ -8,6 +8,7 @@
  *
  *    a' = a ^ zero;  p' = a' * a';  s' = p' + 1;      exact, and keeping NaNs
  *
+ * An undefined value is a NaN there, so that nothing that is made from it is judged.
  * What no check reads is dead code.
  */
 
@@ -40,7 +41,17 @@ readable(nir_builder *b, const struct nir_gpu_av_floats *floats, nir_def *def)
       return replica;
    if (nir_def_is_const(def) || def->bit_size == 1)
       return def;
-   return hide(b, floats, def);
+
+   const struct hash_entry *phi = _mesa_hash_table_search(floats->phis, def);
+   if (phi)
+      return phi->data;
+
+   /* Every float type takes all ones for a NaN. */
+   return hide(
+      b, floats,
+      nir_def_is_undef(def)
+         ? nir_replicate(b, nir_imm_intN_t(b, UINT64_MAX, def->bit_size), def->num_components)
+         : def);
 }
 
 nir_def *
@@ -84,6 +95,36 @@ replicate(nir_builder *b, struct nir_gpu_av_floats *floats, nir_alu_instr *alu)
    util_dynarray_append(&floats->instrs, alu);
 }
 
+/* Adds a phi without sources beside each one that the value reaches through phis. */
+static void
+add_phis(nir_builder *b, struct nir_gpu_av_floats *floats, nir_def *def, struct util_dynarray *phis)
+{
+   nir_foreach_use(src, def) {
+      nir_instr *reader = nir_src_parent_instr(src);
+      nir_phi_instr *phi = reader->type == nir_instr_type_phi ? nir_instr_as_phi(reader) : NULL;
+      if (!phi || def->bit_size == 1 || _mesa_hash_table_search(floats->phis, &phi->def))
+         continue;
+
+      nir_phi_instr *twin = nir_phi_instr_create(b->shader);
+      nir_def_init(&twin->instr, &twin->def, def->num_components, def->bit_size);
+      _mesa_hash_table_insert(floats->phis, &phi->def, &twin->def);
+      util_dynarray_append(phis, phi);
+      add_phis(b, floats, &phi->def, phis);
+   }
+}
+
+static void
+complete_phi(nir_builder *b, const struct nir_gpu_av_floats *floats, nir_phi_instr *phi)
+{
+   nir_phi_instr *twin = nir_def_as_phi(readable(b, floats, &phi->def));
+
+   nir_foreach_phi_src(src, phi) {
+      b->cursor = nir_after_block_before_jump(src->pred);
+      nir_phi_instr_add_src(twin, src->pred, readable(b, floats, src->src.ssa));
+   }
+   nir_instr_insert_after(&phi->instr, &twin->instr);
+}
+
 static uint64_t
 row_key(uint32_t spirv_offset, enum gpu_av_rule rule)
 {
@@ -121,6 +162,7 @@ nir_gpu_av_floats(struct nir_gpu_av_pass *pass)
    struct nir_gpu_av_floats *floats = rzalloc(pass->mem_ctx, struct nir_gpu_av_floats);
    floats->instrs = nir_gpu_av_new_array(pass);
    floats->replicas = _mesa_pointer_hash_table_create(floats);
+   floats->phis = _mesa_pointer_hash_table_create(floats);
    floats->uses = nir_gpu_av_analyze_uses(pass, pass->b.impl, false);
    index_rows(floats, pass->options->table);
 
@@ -131,12 +173,18 @@ nir_gpu_av_floats(struct nir_gpu_av_pass *pass)
       nir_gpu_av_load_field(&pass->entry, pass->record, struct gpu_av_record, command);
    floats->zero = nir_ushr_imm(&pass->entry, command, 31);
 
+   struct util_dynarray phis = nir_gpu_av_new_array(pass);
    nir_foreach_block(block, pass->b.impl) {
       nir_foreach_instr(instr, block) {
-         if (instr->type == nir_instr_type_alu && needs_replica(floats, nir_instr_as_alu(instr)))
+         if (instr->type == nir_instr_type_undef)
+            add_phis(&pass->b, floats, nir_instr_def(instr), &phis);
+         else if (instr->type == nir_instr_type_alu &&
+                  needs_replica(floats, nir_instr_as_alu(instr)))
             replicate(&pass->b, floats, nir_instr_as_alu(instr));
       }
    }
+   util_dynarray_foreach(&phis, nir_phi_instr *, phi)
+      complete_phi(&pass->b, floats, *phi);
    return pass->floats = floats;
 }
 
@@ -144,14 +192,6 @@ nir_def *
 nir_gpu_av_is_finite(nir_builder *b, nir_def *value)
 {
    return nir_flt_imm(b, nir_fabs(b, value), INFINITY);
-}
-
-nir_def *
-nir_gpu_av_if_used(nir_builder *b, const struct nir_gpu_av_use *use, nir_def *bad)
-{
-   for (unsigned i = 0; i < use->condition_count; i++)
-      bad = nir_gpu_av_and_if(b, bad, use->conditions[i].value, use->conditions[i].expected);
-   return bad;
 }
 
 void

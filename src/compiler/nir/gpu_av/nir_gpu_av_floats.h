@@ -19,6 +19,8 @@ struct nir_gpu_av_floats {
    struct nir_gpu_av_uses *uses;
 
    struct hash_table *replicas;
+   /** Of each phi that may be undefined, one that is a NaN instead. */
+   struct hash_table *phis;
    struct hash_table_u64 *rows;
    /** A 0 that the compiler cannot see through. */
    nir_def *zero;
@@ -38,9 +40,6 @@ nir_def *nir_gpu_av_read_float(nir_builder *b, const struct nir_gpu_av_floats *f
                                nir_scalar value);
 
 nir_def *nir_gpu_av_is_finite(nir_builder *b, nir_def *value);
-
-/** bad, if the conditions of the use hold. */
-nir_def *nir_gpu_av_if_used(nir_builder *b, const struct nir_gpu_av_use *use, nir_def *bad);
 
 /** Adds the marker of a GPU_AV_SITE_RESULT, at the builder's cursor. */
 void nir_gpu_av_mark_result(nir_builder *b, int row, const struct nir_gpu_av_fault *fault);

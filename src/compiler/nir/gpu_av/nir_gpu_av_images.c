@@ -298,12 +298,14 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
             .set = var->data.descriptor_set,
             .binding = var->data.binding,
             .needs = needs,
+            .traits = i ? 0 : nir_gpu_av_needed_traits(pass, instr),
             .size = with_texel,
          },
          .text = nir_gpu_av_deref_name(pass->mem_ctx, deref, NULL),
       };
-      nir_gpu_av_add_marker(pass, instr, site, &deref->def,
-                            with_texel ? nir_channel(&pass->b, use->coordinates, 0) : NULL);
+      nir_def *texel = with_texel ? nir_channel(&pass->b, use->coordinates, 0) : NULL;
+      nir_def *sampler = site.facts.traits && count > 1 ? uses[1].source->ssa : NULL;
+      nir_gpu_av_add_marker(pass, instr, site, &deref->def, texel ? texel : sampler);
    }
 }
 
@@ -362,6 +364,8 @@ nir_gpu_av_test_descriptor(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *ma
    const struct nir_gpu_av_binding binding = deref_binding(&pass->b, deref);
 
    test(pass, &binding, deref, site->needs, site->size ? marker->src[1].ssa : NULL, fault);
+   if (site->traits)
+      nir_gpu_av_test_traits(pass, &marker->src[0], &marker->src[1], site->traits, fault);
 }
 
 static bool

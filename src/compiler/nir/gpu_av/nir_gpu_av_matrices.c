@@ -78,6 +78,34 @@ guard(nir_builder *b, nir_def *where, uint32_t limit)
    return nir_gpu_av_guard(b, nir_imm_true(b), where, .range = limit);
 }
 
+/* VUID-RuntimeSpirv-OpCooperativeMatrixLoadKHR-08986 */
+static uint32_t
+alignment(const struct matrix_access *access)
+{
+   return MIN2(16, access->shape.row_size & -access->shape.row_size);
+}
+
+/* No driver comes to harm by these, so nothing is blocked.  An address has a test of its own. */
+static void
+mark_alignment(struct nir_gpu_av_pass *pass, const struct matrix_access *access)
+{
+   nir_builder *b = &pass->b;
+   const uint32_t mask = alignment(access) - 1;
+
+   nir_def *stride = nir_imul_imm(b, nir_u2u32(b, access->intr->src[2].ssa), access->shape.unit);
+   nir_def *offset = nir_deref_mode_is(access->memory, nir_var_mem_global)
+                        ? nir_imm_int(b, 0)
+                        : nir_gpu_av_byte_offset(b, access->memory);
+   nir_def *bad_offset = nir_test_mask(b, offset, mask);
+
+   nir_def *rule =
+      nir_gpu_av_rule_if(b, nir_test_mask(b, stride, mask), GPU_AV_RULE_MATRIX_STRIDE, NULL);
+   nir_gpu_av_mark_rule(pass, &access->intr->instr,
+                        nir_gpu_av_rule_if(b, bad_offset, GPU_AV_RULE_MATRIX_OFFSET, rule),
+                        nir_bcsel(b, bad_offset, offset, stride), nir_imm_int(b, (int)mask + 1),
+                        NULL);
+}
+
 /* Each of these returns whether the access is good, or NULL if it is not checked. */
 
 static nir_def *
@@ -98,13 +126,12 @@ mark_at_address(struct nir_gpu_av_pass *pass, const struct matrix_access *access
        !nir_gpu_av_checks(pass, GPU_AV_ADDRESS_ALIGNMENT))
       return NULL;
 
-   /* VUID-RuntimeSpirv-OpCooperativeMatrixLoadKHR-08986 */
    const struct gpu_av_site site = {
       .facts = {
          .kind = GPU_AV_SITE_POINTER,
          .access = access->kind,
          .rule = GPU_AV_RULE_MATRIX_ALIGNMENT,
-         .align = MIN2(16, access->shape.row_size & -access->shape.row_size),
+         .align = alignment(access),
       },
       .text = nir_gpu_av_deref_name(pass->mem_ctx, access->memory, NULL),
    };
@@ -170,8 +197,8 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    if (!analyze(b, instr, &access))
       return;
 
-   if (nir_gpu_av_checks(pass, GPU_AV_BUFFER_BOUNDS))
-      nir_gpu_av_note_gap(pass, GPU_AV_GAP_MATRIX_ALIGNMENT);
+   if (nir_gpu_av_checks(pass, GPU_AV_ADDRESS_ALIGNMENT))
+      mark_alignment(pass, &access);
 
    nir_def *good =
       nir_deref_mode_is(access.memory, nir_var_mem_global)   ? mark_at_address(pass, &access)

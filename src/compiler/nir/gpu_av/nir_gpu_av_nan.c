@@ -2,7 +2,7 @@
 
 /* nan.
  *
- *    bad = the result is not finite && every input is;
+ *    bad = (the result is not finite && every input is) || (it is a NaN && no input is);
  *
  * An operation of the source may be many instructions, which share its offset.
  * Only what enters and leaves them counts: pow(0, 2) has log2(0) on the way.
@@ -195,15 +195,17 @@ test(nir_builder *b, const struct nir_gpu_av_floats *floats, nir_scalar value,
 {
    nir_def *result = nir_gpu_av_read_float(b, floats, value), *zero = nir_imm_int(b, 0);
    struct nir_gpu_av_fault fault = {
-      .bad = nir_inot(b, nir_gpu_av_is_finite(b, result)),
+      .bad = nir_fneu(b, result, result),
       .values = { zero, zero, nir_f2fN(b, result, 32) },
    };
+   nir_def *all_finite = nir_imm_true(b);
    unsigned shown = 0, bits = 0;
    bool more = false;
 
    util_dynarray_foreach(&inputs->values, nir_scalar, scalar) {
       nir_def *input = read_input(b, floats, value, inputs, *scalar);
-      fault.bad = nir_iand(b, fault.bad, nir_gpu_av_is_finite(b, input));
+      fault.bad = nir_iand(b, fault.bad, nir_feq(b, input, input));
+      all_finite = nir_iand(b, all_finite, nir_gpu_av_is_finite(b, input));
 
       /* The constants in a function's formula mean nothing to the user. */
       if (inputs->steps > 1 && nir_scalar_is_const(*scalar))
@@ -217,8 +219,12 @@ test(nir_builder *b, const struct nir_gpu_av_floats *floats, nir_scalar value,
       }
    }
 
-   fault.detail = nir_imm_int(
-      b, (int)(bits | shown << GPU_AV_INPUTS_SHOWN_SHIFT | (more ? GPU_AV_INPUTS_MORE : 0)));
+   const uint32_t detail = bits | shown << GPU_AV_INPUTS_SHOWN_SHIFT |
+                           (more ? GPU_AV_INPUTS_MORE : 0) |
+                           (result->bit_size == 16 ? GPU_AV_INPUTS_HALF_RESULT : 0);
+   fault.bad = nir_bcsel(b, all_finite, nir_inot(b, nir_gpu_av_is_finite(b, result)), fault.bad);
+   fault.detail = nir_bcsel(b, all_finite, nir_imm_int(b, (int)detail),
+                            nir_imm_int(b, (int)(detail | GPU_AV_INPUTS_INFINITE)));
    return fault;
 }
 

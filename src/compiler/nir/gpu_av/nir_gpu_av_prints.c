@@ -18,8 +18,10 @@ load_arguments(nir_builder *b, nir_deref_instr *packed, struct gpu_av_printf_arg
    unsigned count = 0;
 
    for (unsigned i = 0; i < glsl_get_length(packed->type); i++) {
-      nir_def *value = nir_load_deref(b, nir_build_deref_struct(b, packed, i));
-      const struct gpu_av_printf_arg arg = { value->bit_size, value->num_components };
+      nir_deref_instr *field = nir_build_deref_struct(b, packed, i);
+      nir_def *value = nir_load_deref(b, field);
+      const struct gpu_av_printf_arg arg = { value->bit_size, value->num_components,
+                                             glsl_type_is_float_16_32_64(field->type) };
       if (count + gpu_av_printf_arg_words(arg) > GPU_AV_PRINT_MAX_ARG_WORDS)
          return -1;
 

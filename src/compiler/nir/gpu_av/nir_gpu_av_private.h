@@ -70,6 +70,8 @@ struct nir_gpu_av_pass {
    nir_def *invocation;
    /* What nir_gpu_av_look_up() has built there. */
    struct hash_table_u64 *descriptors;
+   /* The same for nir_gpu_av_test_traits(). */
+   struct hash_table *trait_tests;
 
    /* NULL unless a check of nir_gpu_av_workgroup.h applies. */
    struct nir_gpu_av_workgroup *workgroup;
@@ -134,9 +136,12 @@ struct nir_gpu_av_family {
    FAMILY(buffers)                                                                                 \
    FAMILY(pointers)                                                                                \
    FAMILY(images)                                                                                  \
-   FAMILY(nonuniform)                                                                              \
+   FAMILY(elements)                                                                                \
+   FAMILY(derivatives)                                                                             \
    FAMILY(texels)                                                                                  \
    FAMILY(undefined)                                                                               \
+   FAMILY(shuffles)                                                                                \
+   FAMILY(locals)                                                                                  \
    FAMILY(nan)                                                                                     \
    FAMILY(contraction)                                                                             \
    FAMILY(mesh)                                                                                    \
@@ -340,6 +345,9 @@ uint32_t nir_gpu_av_scalar_size(const glsl_type *type);
 /* All of a scalar, a vector, or the array that stands for a cooperative matrix's row. */
 struct nir_gpu_av_span nir_gpu_av_span_of_deref(nir_deref_instr *deref);
 
+/* A deref's 32-bit offset in its block or variable.  An array without a layout is packed. */
+nir_def *nir_gpu_av_byte_offset(nir_builder *b, nir_deref_instr *deref);
+
 /* The bytes that an optimized access really touches. */
 struct nir_gpu_av_span nir_gpu_av_span_of_access(nir_intrinsic_instr *intr);
 
@@ -515,6 +523,20 @@ enum gpu_av_access nir_gpu_av_image_access(const nir_intrinsic_instr *intr);
 /* Follows the deref of an image or sampler to its binding.  Returns false if it has none. */
 bool nir_gpu_av_chase_image(nir_builder *b, const nir_src *source,
                             struct nir_gpu_av_binding *binding);
+
+/* nir_gpu_av_traits.c */
+
+/* The set of enum gpu_av_image_trait that an access to an image needs, if any can be tested. */
+uint32_t nir_gpu_av_needed_traits(const struct nir_gpu_av_pass *pass, nir_instr *instr);
+
+/* The traits that a view has together with a sampler, whose source may be no deref. */
+nir_def *nir_gpu_av_read_traits(struct nir_gpu_av_pass *pass, const nir_src *view,
+                                const nir_src *sampler);
+
+/* Makes a descriptor's fault happen also where it lacks one of the needed traits. */
+void nir_gpu_av_test_traits(struct nir_gpu_av_pass *pass, const nir_src *view,
+                            const nir_src *sampler, uint32_t needed,
+                            struct nir_gpu_av_fault *fault);
 
 /* nir_gpu_av_formulas.c */
 

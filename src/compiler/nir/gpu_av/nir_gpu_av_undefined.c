@@ -117,6 +117,28 @@ as_clamp(nir_scalar min, nir_op max, enum gpu_av_rule rule)
    return plain(rule, operand(operand(min, 0), 1), operand(min, 1));
 }
 
+static bool
+is_whole_formula(nir_scalar value)
+{
+   nir_instr *instr = nir_def_instr(value.def);
+   return nir_gpu_av_starts_formula(instr) && !nir_gpu_av_next_in_formula(instr);
+}
+
+/* NMin and NMax, which are defined for a NaN, are known by their preserving one. */
+static struct operation
+as_min_or_max(nir_scalar value)
+{
+   if (!is_whole_formula(value) || nir_alu_instr_is_nan_preserve(nir_def_as_alu(value.def)))
+      return harmless;
+   return plain(GPU_AV_RULE_MIN_MAX, operand(value, 0), operand(value, 1));
+}
+
+static struct operation
+as_conversion(nir_scalar value, enum gpu_av_rule rule)
+{
+   return is_whole_formula(value) ? plain(rule, operand(value, 0), operand(value, 0)) : harmless;
+}
+
 static struct operation
 as_shift(nir_scalar shift)
 {
@@ -166,7 +188,20 @@ recognize(nir_scalar value)
    case nir_op_fsat:
       return as_smooth_step(value);
    case nir_op_fmin:
-      return as_clamp(value, nir_op_fmax, GPU_AV_RULE_FLOAT_CLAMP);
+      return is_whole_formula(value) ? as_min_or_max(value)
+                                     : as_clamp(value, nir_op_fmax, GPU_AV_RULE_FLOAT_CLAMP);
+   case nir_op_fmax:
+      return as_min_or_max(value);
+   case nir_op_f2i8:
+   case nir_op_f2i16:
+   case nir_op_f2i32:
+   case nir_op_f2i64:
+      return as_conversion(value, GPU_AV_RULE_FLOAT_TO_INT);
+   case nir_op_f2u8:
+   case nir_op_f2u16:
+   case nir_op_f2u32:
+   case nir_op_f2u64:
+      return as_conversion(value, GPU_AV_RULE_FLOAT_TO_UINT);
    case nir_op_imin:
       return as_clamp(value, nir_op_imax, wide ? GPU_AV_RULE_INT64_CLAMP : GPU_AV_RULE_INT_CLAMP);
    case nir_op_umin:
@@ -188,6 +223,14 @@ recognize_overflow(nir_scalar value)
    if (nir_scalar_is_const(divisor) && nir_scalar_as_int(divisor) != -1)
       return harmless;
    return plain(GPU_AV_RULE_DIVIDE_OVERFLOW, operand(value, 0), divisor);
+}
+
+/* Whether x, rounded towards zero, is below the lowest value or not below the end. */
+static nir_def *
+overflows(nir_builder *b, nir_def *x, double lowest, double end)
+{
+   nir_def *whole = nir_ftrunc(b, x->bit_size < 32 ? nir_f2f32(b, x) : x);
+   return nir_ior(b, nir_flt_imm(b, whole, lowest), nir_fge_imm(b, whole, end));
 }
 
 /* No comparison holds for a NaN, which is the fault of what made it.  bits is the result's size. */
@@ -221,6 +264,12 @@ breaks(nir_builder *b, enum gpu_av_rule rule, nir_def *x, nir_def *y, unsigned b
       return nir_flt_imm(b, x, 1);
    case GPU_AV_RULE_AREA_TANGENT:
       return nir_fge_imm(b, nir_fabs(b, x), 1);
+   case GPU_AV_RULE_FLOAT_TO_INT:
+      return overflows(b, x, -ldexp(1, (int)bits - 1), ldexp(1, (int)bits - 1));
+   case GPU_AV_RULE_FLOAT_TO_UINT:
+      return overflows(b, x, 0, ldexp(1, (int)bits));
+   case GPU_AV_RULE_MIN_MAX:
+      return nir_ior(b, nir_fneu(b, x, x), nir_fneu(b, y, y));
    case GPU_AV_RULE_SMOOTH_STEP:
       return nir_fge(b, x, y);
    case GPU_AV_RULE_FLOAT_CLAMP:
@@ -383,8 +432,12 @@ nir_gpu_av_test_operands(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *mark
        !nir_gpu_av_index_is_bad(pass, first, site->size))
       return;
 
-   nir_def *x = nir_mov_scalar(&b, first);
-   nir_def *y = nir_mov_scalar(&b, nir_scalar_resolved(marker->src[0].ssa, 1));
+   /* An unset value is for uninit-local to report. */
+   const nir_scalar second = nir_scalar_resolved(marker->src[0].ssa, 1);
+   if (nir_scalar_is_undef(first) || nir_scalar_is_undef(second))
+      return;
+
+   nir_def *x = nir_mov_scalar(&b, first), *y = nir_mov_scalar(&b, second);
    nir_def *bad = breaks(&b, site->rule, x, y, site->size);
    if (nir_def_is_const(bad) && !nir_scalar_as_bool(nir_get_scalar(bad, 0)))
       return;

@@ -163,3 +163,12 @@ lvp_gpu_av_execute_dispatch(const struct vk_cmd_queue_entry *entry, struct pipe_
    pipe->launch_grid(pipe, &grid);
    pipe->set_active_query_state(pipe, true);
 }
+
+VKAPI_ATTR VkResult VKAPI_CALL
+lvp_GetPhysicalDeviceToolProperties(VkPhysicalDevice physical, uint32_t *count,
+                                    VkPhysicalDeviceToolProperties *tools)
+{
+   VK_OUTARRAY_MAKE_TYPED(VkPhysicalDeviceToolProperties, out, tools, count);
+   vk_gpu_av_append_tool(&out.base);
+   return vk_outarray_status(&out);
+}

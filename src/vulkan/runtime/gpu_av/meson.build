@@ -32,7 +32,10 @@ files_libvulkan_gpu_av = files(
   'vk_gpu_av_shader_objects.c',
   'vk_gpu_av_structures.c',
   'vk_gpu_av_timers.c',
+  'vk_gpu_av_tool.c',
+  'vk_gpu_av_unset.c',
   'vk_gpu_av_vertex_input.c',
+  'vk_gpu_av_views.c',
   'vk_gpu_av_waits.c',
   'vk_gpu_av_writes.c',
 )

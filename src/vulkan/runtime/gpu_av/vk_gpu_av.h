@@ -20,6 +20,7 @@
 extern "C" {
 #endif
 
+struct __vk_outarray;
 struct spirv_to_nir_options;
 struct vk_command_buffer;
 struct vk_device;
@@ -100,6 +101,9 @@ void vk_gpu_av_hash_stage(const VkPipelineShaderStageCreateInfo *info, struct me
 /** For the runtime's caches: whether this thread's lookups must miss, for lack of a site table. */
 bool vk_gpu_av_must_compile(void);
 
+/** For vkGetPhysicalDeviceToolProperties.  Returns how many tools it has added, 0 or 1. */
+uint32_t vk_gpu_av_append_tool(struct __vk_outarray *tools);
+
 /**
  * Call before spirv_to_nir(), then the next two on its result, all on the thread
  * on which the application creates the pipeline or shader.  vk_spirv_to_nir()
@@ -140,6 +144,12 @@ static inline bool
 vk_gpu_av_must_compile(void)
 {
    return false;
+}
+
+static inline uint32_t
+vk_gpu_av_append_tool(struct __vk_outarray *tools)
+{
+   return 0;
 }
 
 static inline bool

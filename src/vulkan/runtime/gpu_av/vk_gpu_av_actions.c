@@ -94,6 +94,8 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
       record->sets[i] = set_address(av, bound, i);
    if (fetches_vertices && (!shaders->vertex_excuse || (av->options.flags & GPU_AV_STRICT)))
       vk_gpu_av_vertex_limits(av, &cmd->state.vertex_input, shaders->vertex_inputs, record);
+   if (gpu_av_check_enabled(&av->options, GPU_AV_UNINIT_LOCAL))
+      vk_gpu_av_note_unset(cmd, shaders, record);
 
    return address;
 }
@@ -171,6 +173,9 @@ wrap_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 preprocesse
       bind_point = VK_PIPELINE_BIND_POINT_COMPUTE;
    else if (info->shaderStages & vk_shader_stages_from_bind_point(VK_PIPELINE_BIND_POINT_GRAPHICS))
       bind_point = VK_PIPELINE_BIND_POINT_GRAPHICS;
+
+   /* They may also push constants. */
+   vk_gpu_av_note_pushed(handle, 0, UINT32_MAX);
    prepare(handle, bind_point, "vkCmdExecuteGeneratedCommandsEXT", false, NULL);
    vk_gpu_av_report_gap(av, GPU_AV_INDIRECT_ARGS, GPU_AV_GAP_GENERATED_COMMANDS);
 

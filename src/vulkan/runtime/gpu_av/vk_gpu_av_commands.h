@@ -43,6 +43,8 @@ struct vk_gpu_av_command_buffer {
       struct vk_gpu_av_bound bound[VK_GPU_AV_BIND_POINTS];
       struct vk_gpu_av_vertex_input vertex_input;
       struct vk_gpu_av_index_buffer index_buffer;
+      /** A bit for each word of push constants that has been set. */
+      uint64_t pushed_words;
    } state;
 };
 
@@ -66,6 +68,13 @@ vk_gpu_av_bound(struct vk_gpu_av_command_buffer *cmd, VkPipelineBindPoint bind_p
 void vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
                            const struct gpu_av_backlog *backlog);
 
+/* vk_gpu_av_unset.c */
+
+void vk_gpu_av_note_pushed(VkCommandBuffer handle, uint32_t offset, uint32_t size);
+void vk_gpu_av_note_unset(const struct vk_gpu_av_command_buffer *cmd,
+                          const struct vk_gpu_av_shaders *shaders, struct gpu_av_record *record);
+
+void vk_gpu_av_wrap_push_constants(struct vk_device_dispatch_table *table);
 void vk_gpu_av_wrap_command_buffers(struct vk_device_dispatch_table *table);
 void vk_gpu_av_wrap_set_bindings(struct vk_device_dispatch_table *table);
 void vk_gpu_av_wrap_actions(struct vk_device_dispatch_table *table);

@@ -80,11 +80,24 @@ compare_lines(struct vk_gpu_av_device *av, const struct gpu_av_site_table *kept,
    ralloc_free(name);
 }
 
+static void
+judge_formats(struct vk_gpu_av_device *av, const struct gpu_av_site_table *table)
+{
+   util_dynarray_foreach(&table->sites, struct gpu_av_site, site) {
+      const char *problem = site->facts.kind == GPU_AV_SITE_PRINT
+                               ? gpu_av_printf_problem(site->text, site->args, site->arg_count)
+                               : NULL;
+      if (problem)
+         gpu_av_report_notice(av->session, "the format \"%s\": %s", site->text, problem);
+   }
+}
+
 const struct gpu_av_site_table *
 vk_gpu_av_add_table(struct vk_gpu_av_device *av, struct gpu_av_site_table *table)
 {
    gpu_av_shader_instrumented(table->shader, gpu_av_site_table_checks(table));
    gpu_av_report_gaps(av->session, table->gaps);
+   judge_formats(av, table);
 
    const struct gpu_av_site_table *kept = gpu_av_shader_add_table(table);
    if (kept != table) {

@@ -156,6 +156,8 @@ wrap(struct vk_gpu_av_device *av)
       vk_gpu_av_wrap_set_bindings(table);
       vk_gpu_av_wrap_vertex_input(table);
    }
+   if (av->options.checks & BITFIELD_BIT(GPU_AV_UNINIT_LOCAL))
+      vk_gpu_av_wrap_push_constants(table);
 }
 
 static double

@@ -6,9 +6,7 @@
 
 #include "util/hash_table.h"
 #include "vk_buffer.h"
-#include "vk_format.h"
 #include "vk_image.h"
-#include "vk_physical_device.h"
 #include "vk_util.h"
 
 void
@@ -192,66 +190,8 @@ bind_memory(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_
       add_address(av, (VkBuffer)(uintptr_t)base);
 }
 
-static uint32_t
-numeric_flag(VkFormat format)
-{
-   return vk_format_is_sint(format)   ? GPU_AV_DESC_SINT
-          : vk_format_is_uint(format) ? GPU_AV_DESC_UINT
-                                      : GPU_AV_DESC_FLOAT;
-}
-
-static VkFormatProperties3
-format_features(struct vk_gpu_av_device *av, VkFormat format)
-{
-   VkFormatProperties3 features = { .sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3 };
-   VkFormatProperties2 properties = { .sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2,
-                                      .pNext = &features };
-   av->vk->physical->dispatch_table.GetPhysicalDeviceFormatProperties2(
-      vk_physical_device_to_handle(av->vk->physical), format, &properties);
-   return features;
-}
-
-static uint32_t
-image_view_flags(struct vk_gpu_av_device *av, const struct vk_image_view *view)
-{
-   static const uint32_t shapes[] = {
-      [VK_IMAGE_VIEW_TYPE_1D] = GPU_AV_DESC_1D | GPU_AV_DESC_NOT_ARRAYED,
-      [VK_IMAGE_VIEW_TYPE_2D] = GPU_AV_DESC_2D | GPU_AV_DESC_NOT_ARRAYED,
-      [VK_IMAGE_VIEW_TYPE_3D] = GPU_AV_DESC_3D | GPU_AV_DESC_NOT_ARRAYED,
-      [VK_IMAGE_VIEW_TYPE_CUBE] = GPU_AV_DESC_CUBE | GPU_AV_DESC_NOT_ARRAYED,
-      [VK_IMAGE_VIEW_TYPE_1D_ARRAY] = GPU_AV_DESC_1D | GPU_AV_DESC_ARRAYED,
-      [VK_IMAGE_VIEW_TYPE_2D_ARRAY] = GPU_AV_DESC_2D | GPU_AV_DESC_ARRAYED,
-      [VK_IMAGE_VIEW_TYPE_CUBE_ARRAY] = GPU_AV_DESC_CUBE | GPU_AV_DESC_ARRAYED,
-   };
-   uint32_t flags = shapes[view->view_type];
-   flags |= view->image->samples > 1 ? GPU_AV_DESC_MULTISAMPLE : GPU_AV_DESC_ONE_SAMPLE;
-
-   if (view->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)
-      flags |= GPU_AV_DESC_FLOAT | GPU_AV_DESC_DEPTH_COMPARE;
-   else if (view->aspects & VK_IMAGE_ASPECT_STENCIL_BIT)
-      flags |= GPU_AV_DESC_UINT;
-   else
-      flags |= numeric_flag(view->format);
-
-   const VkFormatProperties3 properties = format_features(av, view->format);
-   VkFormatFeatureFlags2 features = 0;
-   if (view->image->tiling != VK_IMAGE_TILING_OPTIMAL)
-      features |= properties.linearTilingFeatures;
-   if (view->image->tiling != VK_IMAGE_TILING_LINEAR)
-      features |= properties.optimalTilingFeatures;
-
-   if (features & VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT)
-      flags |= GPU_AV_DESC_ATOMICS;
-   if (features & VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT)
-      flags |= GPU_AV_DESC_DEPTH_COMPARE;
-   return flags;
-}
-
-static struct gpu_av_descriptor
-without_size(uint32_t flags)
-{
-   return (struct gpu_av_descriptor){ UINT32_MAX, flags };
-}
+/* For what puts no limit on a descriptor. */
+static const struct gpu_av_descriptor plain = { UINT32_MAX, 0 };
 
 static void
 created_AllocateMemory(struct vk_gpu_av_device *av, const VkMemoryAllocateInfo *info,
@@ -259,13 +199,13 @@ created_AllocateMemory(struct vk_gpu_av_device *av, const VkMemoryAllocateInfo *
 {
    /* RADV answers a size of 0 with success and no object. */
    if (memory)
-      track(av, vk_gpu_av_base(memory), NULL, info->allocationSize, without_size(0));
+      track(av, vk_gpu_av_base(memory), NULL, info->allocationSize, plain);
 }
 
 static void
 created_CreateBuffer(struct vk_gpu_av_device *av, const VkBufferCreateInfo *info, VkBuffer buffer)
 {
-   track(av, vk_gpu_av_base(buffer), NULL, info->size, without_size(0));
+   track(av, vk_gpu_av_base(buffer), NULL, info->size, plain);
    if (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT)
       add_address(av, buffer);
 }
@@ -276,21 +216,14 @@ created_CreateBufferView(struct vk_gpu_av_device *av, const VkBufferViewCreateIn
 {
    const uint64_t range =
       vk_buffer_range(vk_buffer_from_handle(info->buffer), info->offset, info->range);
-   struct gpu_av_descriptor descriptor = {
-      .size = MIN2(range / vk_format_get_blocksize(info->format), UINT32_MAX),
-      .flags = numeric_flag(info->format),
-   };
-   if (format_features(av, info->format).bufferFeatures &
-       VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT)
-      descriptor.flags |= GPU_AV_DESC_ATOMICS;
-
-   track(av, vk_gpu_av_base(handle), vk_gpu_av_base(info->buffer), range, descriptor);
+   track(av, vk_gpu_av_base(handle), vk_gpu_av_base(info->buffer), range,
+         vk_gpu_av_buffer_view_descriptor(av, info->format, range));
 }
 
 static void
 created_CreateImage(struct vk_gpu_av_device *av, const VkImageCreateInfo *info, VkImage image)
 {
-   track(av, vk_gpu_av_base(image), NULL, 0, without_size(0));
+   track(av, vk_gpu_av_base(image), NULL, 0, plain);
 }
 
 static void
@@ -298,22 +231,21 @@ created_CreateImageView(struct vk_gpu_av_device *av, const VkImageViewCreateInfo
                         VkImageView view)
 {
    track(av, vk_gpu_av_base(view), vk_gpu_av_base(info->image), 0,
-         without_size(image_view_flags(av, vk_image_view_from_handle(view))));
+         vk_gpu_av_image_view_descriptor(av, vk_image_view_from_handle(view)));
 }
 
 static void
 created_CreateSampler(struct vk_gpu_av_device *av, const VkSamplerCreateInfo *info,
                       VkSampler sampler)
 {
-   track(av, vk_gpu_av_base(sampler), NULL, 0,
-         without_size(info->unnormalizedCoordinates ? 0 : GPU_AV_DESC_NORMALIZED));
+   track(av, vk_gpu_av_base(sampler), NULL, 0, vk_gpu_av_sampler_descriptor(info));
 }
 
 static void
 track_structure(struct vk_gpu_av_device *av, VkAccelerationStructureKHR structure, VkBuffer buffer,
                 uint64_t size, VkAccelerationStructureTypeKHR type)
 {
-   track(av, vk_gpu_av_base(structure), vk_gpu_av_base(buffer), size, without_size(0));
+   track(av, vk_gpu_av_base(structure), vk_gpu_av_base(buffer), size, plain);
 
    struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, structure);
    if (resource)
@@ -358,12 +290,12 @@ static void
 created_CreateSwapchainKHR(struct vk_gpu_av_device *av, const VkSwapchainCreateInfoKHR *info,
                            VkSwapchainKHR swapchain)
 {
-   track(av, vk_gpu_av_base(swapchain), NULL, 0, without_size(0));
+   track(av, vk_gpu_av_base(swapchain), NULL, 0, plain);
 
    uint32_t count;
    VkImage *images = swapchain_images(av, swapchain, &count);
    for (uint32_t i = 0; i < count; i++)
-      track(av, vk_gpu_av_base(images[i]), vk_gpu_av_base(swapchain), 0, without_size(0));
+      track(av, vk_gpu_av_base(images[i]), vk_gpu_av_base(swapchain), 0, plain);
    free((void *)images);
 }
 

@@ -57,6 +57,16 @@ struct gpu_av_resource vk_gpu_av_describe_resource(const struct vk_gpu_av_resour
 /** Call before a descriptor refers to the structure.  It may then be built through an alias. */
 void vk_gpu_av_place_structure(struct vk_gpu_av_device *av, VkAccelerationStructureKHR handle);
 
+/* vk_gpu_av_views.c */
+
+struct vk_image_view;
+
+struct gpu_av_descriptor vk_gpu_av_buffer_view_descriptor(struct vk_gpu_av_device *av,
+                                                          VkFormat format, uint64_t range);
+struct gpu_av_descriptor vk_gpu_av_image_view_descriptor(struct vk_gpu_av_device *av,
+                                                         const struct vk_image_view *view);
+struct gpu_av_descriptor vk_gpu_av_sampler_descriptor(const VkSamplerCreateInfo *info);
+
 void vk_gpu_av_wrap_resources(struct vk_device_dispatch_table *table);
 void vk_gpu_av_wrap_structures(struct vk_device_dispatch_table *table);
 

@@ -80,8 +80,13 @@ store(struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uint32
 
 /* The sampler is NULL if it has no state. */
 static void
-set_sampler(struct value *value, struct vk_gpu_av_resource *sampler)
+set_sampler(struct value *value, VkDescriptorType type, struct vk_gpu_av_resource *sampler)
 {
+   const uint32_t view_traits = value->resource ? value->resource->descriptor.size
+                                : type == VK_DESCRIPTOR_TYPE_SAMPLER ? 0
+                                                                     : UINT32_MAX;
+
+   value->descriptor.size = view_traits | (sampler ? sampler->descriptor.size : UINT32_MAX);
    value->sampler = sampler;
    value->descriptor.flags |= SAMPLER_FLAGS;
 
@@ -97,7 +102,7 @@ store_at(struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uin
          struct value value)
 {
    if (binding->immutable_samplers)
-      set_sampler(&value, binding->immutable_samplers[element]);
+      set_sampler(&value, binding->type, binding->immutable_samplers[element]);
    store(set, binding, element, value);
 }
 
@@ -155,12 +160,12 @@ buffer_value(struct vk_gpu_av_device *av, const VkDescriptorBufferInfo *info, ui
 /* Where the layout has an immutable sampler the handle is garbage. */
 static struct value
 with_sampler(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding,
-             struct value value, const VkDescriptorImageInfo *info)
+             VkDescriptorType type, struct value value, const VkDescriptorImageInfo *info)
 {
    if (binding->immutable_samplers || (value.descriptor.flags & GPU_AV_DESC_NULL))
       return value;
 
-   set_sampler(&value, vk_gpu_av_get(av, info->sampler));
+   set_sampler(&value, type, vk_gpu_av_get(av, info->sampler));
    if (!info->sampler)
       value.descriptor.flags &= ~GPU_AV_DESC_SAMPLER_WRITTEN;
    return value;
@@ -197,10 +202,10 @@ parse(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding, VkDe
       return resource_value(av, vk_gpu_av_base(*(const VkAccelerationStructureKHR *)data),
                             GPU_AV_DESC_ACCELERATION_STRUCTURE);
    case VK_DESCRIPTOR_TYPE_SAMPLER:
-      return with_sampler(av, binding,
+      return with_sampler(av, binding, type,
                           (struct value){ { UINT32_MAX, VALID | GPU_AV_DESC_SAMPLER } }, image);
    case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
-      return with_sampler(av, binding,
+      return with_sampler(av, binding, type,
                           resource_value(av, vk_gpu_av_base(image->imageView),
                                          GPU_AV_DESC_SAMPLED_IMAGE | GPU_AV_DESC_SAMPLER),
                           image);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Null descriptors are valid, and have no end to run past."""
+"""Null descriptors are valid, and have no end to run past.  One word names their uses."""
 
 from harness import Case, Descriptor, Shader, Type
 
@@ -24,7 +24,15 @@ void main() {
 
 
 def test(case: Case) -> None:
-    gpu = case.start("nullDescriptor")
+    use_nulls(case.start("nullDescriptor", words="all"))
+
+    gpu = case.start("nullDescriptor", words="1,null-descriptor")
+    use_nulls(gpu)
+    for at in "words[50]", "imageStore", "words[100]", "textureLod", "texelFetch":
+        gpu.expect.warning(check="null-descriptor", at=at)
+
+
+def use_nulls(gpu) -> None:
     seen = gpu.buffer("seen", [9] * 4)
     nulls = [
         Descriptor(Type.STORAGE),

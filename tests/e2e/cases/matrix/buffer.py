@@ -51,8 +51,3 @@ def transpose(gpu) -> None:
     for error in gpu.expect.error("buffer-bounds", at="coopMatLoad", access="load", binding=0):
         assert error["offset"] + error["size"] == 4 * (extent + 4)
     target.expect([0, 0])
-
-    gpu.exit()
-    gpu.expect.stderr("not checked: the alignment of a cooperative matrix")
-    (summary,) = gpu.expect.records("summary")
-    assert summary["unchecked"] == ["the alignment of a cooperative matrix's stride and offset"]

@@ -43,7 +43,7 @@ def test(case: Case) -> None:
         "large * -2": "a multiplication makes minus infinity from finite inputs (*2e+38*)",
         "zero / (": "a division makes a NaN from finite inputs (0*)",
         "normalize": "a function or matrix operation makes a NaN from finite inputs (0)",
-        "(half_large)": "a multiplication makes infinity from finite inputs (256, 256)",
+        "(half_large)": "a multiplication in 16 bits makes infinity from finite * (256, 256)",
         "1e270lf": "a multiplication makes infinity from finite inputs (*1e+270*)",
         "167.0": "exp makes infinity from finite inputs (89)",
         "/ SCALE": "a division makes infinity from finite inputs (256, 0)",

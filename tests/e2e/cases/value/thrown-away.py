@@ -52,21 +52,24 @@ void main() {
 
 
 def test(case: Case) -> None:
-    gpu = case.start(words="undefined-op,nan")
+    for check in "undefined-op", "nan":
+        guard(case.start(words=check), check)
+
+
+def guard(gpu, check: str) -> None:
     gpu.use(GUARDS, bindings=[gpu.buffer("results", [0] * 9)])
     gpu.dispatch(push=[-1.0, 0.0, 0, 1])
     gpu.dispatch(push=[-1.0, -1.0, 0, 0])
     gpu.submit()
 
-    gpu.expect.error("undefined-op", at="// quotient", command_index=1)
+    if check == "undefined-op":
+        gpu.expect.error("undefined-op", at="// quotient", command_index=1)
     for line in "branch", "select", "overwritten", "stored late", "and":
-        for check in "undefined-op", "nan":
-            gpu.expect.warning(check=check, at=f"// {line}", command_index=1)
+        gpu.expect.warning(check=check, at=f"// {line}", command_index=1)
 
     gpu.target(side=3)
     gpu.use(COVER, EDGES)
     gpu.draw(push=[1.0])
     gpu.draw(push=[0.0])
     gpu.submit()
-    for check in "undefined-op", "nan":
-        gpu.expect.warning(check=check, at="inner = sqrt", command_index=1, count=3)
+    gpu.expect.warning(check=check, at="inner = sqrt", command_index=1, count=3)

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Each operation is silent at the edge of its domain, and reported just beyond it."""
 
+import math
+
 from harness import Case, Shader
 
 # An expression; its a and b at the edge; beyond it; the message.
@@ -32,6 +34,9 @@ FLOATS = [
     ("mod(a, b)", (1.0, 1e-30), (1.0, 0.0), "mod is undefined for a divisor of 0"),
     ("clamp(1.0, a, b)", (2.0, 2.0), (2.5, 2.0), "*minimum 2.5 is above its maximum 2"),
     ("smoothstep(a, b, 1.0)", (2.0, 2.5), (2.0, 2.0), "*first edge 2 is not below its second, 2"),
+    ("int(a) & 5", (-(2.0**31), 0.0), (2.0**31, 0.0), "* does not fit the signed integer*"),
+    ("uint(b) & 5", (0.0, -0.99), (0.0, -1.0), "-1 does not fit the unsigned integer*"),
+    ("max(a, b)", (math.inf, 1.0), (math.nan, 1.0), "min and max are undefined for * and 1"),
 ]
 ROWS = INTEGERS + FLOATS
 

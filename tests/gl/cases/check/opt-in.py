@@ -47,7 +47,6 @@ def test(case):
     gl.expect.warning(check="uninit-shared", at="x += spare", command_index=2)
     gl.expect.error("undefined-op", at="8 /", command_index=3)
     gl.expect.warning(check="undefined-op", at="sqrt", command_index=4)
-    gl.expect.warning(check="nan", at="sqrt", message="*(-*", command_index=4)
     gl.expect.error("image-bounds", at="texelFetch", command_index=5, index=1, limit=1)
     gl.expect.error("nonuniform", at="textureLod", command_index=6)
     gl.expect.error("hang", at="for (uint n", command_index=7)

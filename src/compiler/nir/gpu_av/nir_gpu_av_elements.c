@@ -1,40 +1,53 @@
 /* SPDX-License-Identifier: MIT */
 
-/* nonuniform.  For each descriptor that is used without the decoration:
+/* The checks on which descriptor an access uses.  Nothing is blocked.
  *
- *    bad = element != the element of the subgroup's first active invocation;
+ *    nonuniform:        bad = element != the element of the subgroup's first active invocation;
+ *    null-descriptor:   bad = the element is a null descriptor;
  *
- * A driver that takes one descriptor for a whole subgroup takes that one.
- * Nothing is blocked.
+ * A driver that takes one descriptor for a whole subgroup takes that of the first invocation.
  */
 
 #include "nir_gpu_av_private.h"
 
-static void
-mark_element(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_av_access access,
-             const struct nir_gpu_av_binding *binding, const char *name)
-{
-   if (nir_def_is_const(binding->element))
-      return;
+struct use {
+   nir_instr *instr;
+   enum gpu_av_access access;
+   bool is_non_uniform;
+};
 
-   const struct gpu_av_site site = {
+static void
+mark_element(struct nir_gpu_av_pass *pass, struct use use, const struct nir_gpu_av_binding *binding,
+             const char *name)
+{
+   struct gpu_av_site site = {
       .facts = { .kind = GPU_AV_SITE_ELEMENT,
-                 .access = access,
-                 .rule = GPU_AV_RULE_NONUNIFORM,
+                 .access = use.access,
                  .set = binding->set,
                  .binding = binding->binding },
       .text = name,
    };
-   nir_gpu_av_add_marker(pass, instr, site, binding->element, NULL);
+
+   if (nir_gpu_av_checks(pass, GPU_AV_NONUNIFORM) && !use.is_non_uniform &&
+       !nir_def_is_const(binding->element)) {
+      site.facts.rule = GPU_AV_RULE_NONUNIFORM;
+      nir_gpu_av_add_marker(pass, use.instr, site, binding->element, NULL);
+   }
+
+   /* A query is how a shader asks whether a descriptor is null. */
+   if (nir_gpu_av_checks(pass, GPU_AV_NULL_DESCRIPTOR) && use.access &&
+       !nir_gpu_av_is_opengl(pass) && !pass->options->opaque_descriptors) {
+      site.facts.rule = GPU_AV_RULE_NULL_DESCRIPTOR;
+      nir_gpu_av_add_marker(pass, use.instr, site, binding->element, NULL);
+   }
 }
 
 static void
-mark_image(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_av_access access,
-           nir_src *source)
+mark_image(struct nir_gpu_av_pass *pass, struct use use, nir_src *source)
 {
    struct nir_gpu_av_binding binding;
    if (nir_gpu_av_chase_image(&pass->b, source, &binding))
-      mark_element(pass, instr, access, &binding,
+      mark_element(pass, use, &binding,
                    nir_gpu_av_deref_name(pass->mem_ctx, nir_src_as_deref(*source), NULL));
 }
 
@@ -50,18 +63,17 @@ mark_texture(struct nir_gpu_av_pass *pass, nir_tex_instr *tex)
       return;
 
    nir_src *image = &tex->src[texture].src;
-   if (!tex->texture_non_uniform)
-      mark_image(pass, &tex->instr, access, image);
+   mark_image(pass, (struct use){ &tex->instr, access, tex->texture_non_uniform }, image);
 
    if (sampler >= 0 && !tex->sampler_non_uniform &&
        nir_deref_instr_get_variable(nir_src_as_deref(tex->src[sampler].src)) !=
           nir_deref_instr_get_variable(nir_src_as_deref(*image)))
-      mark_image(pass, &tex->instr, access, &tex->src[sampler].src);
+      mark_image(pass, (struct use){ &tex->instr, access, false }, &tex->src[sampler].src);
 }
 
 /* A buffer comes from a descriptor, or in OpenGL from a variable that is an array of blocks. */
 static void
-mark_buffer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_deref_instr *deref)
+mark_buffer(struct nir_gpu_av_pass *pass, struct use use, nir_deref_instr *deref)
 {
    nir_deref_instr *block = NULL;
    for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
@@ -72,17 +84,17 @@ mark_buffer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_deref_i
    struct nir_gpu_av_binding binding;
    if (deref->deref_type == nir_deref_type_var) {
       nir_src source = nir_src_for_ssa(block ? &block->def : &deref->def);
-      mark_image(pass, &intr->instr, nir_gpu_av_deref_access(intr), &source);
+      mark_image(pass, use, &source);
    } else if (nir_gpu_av_chase_descriptor(&pass->b, deref->parent.ssa, &binding)) {
-      mark_element(pass, &intr->instr, nir_gpu_av_deref_access(intr), &binding,
-                   nir_gpu_av_binding_name(pass->b.shader, &binding));
+      mark_element(pass, use, &binding, nir_gpu_av_binding_name(pass->b.shader, &binding));
    }
 }
 
 static void
 mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
-   if (!nir_gpu_av_checks(pass, GPU_AV_NONUNIFORM))
+   if (!nir_gpu_av_checks(pass, GPU_AV_NONUNIFORM) &&
+       !nir_gpu_av_checks(pass, GPU_AV_NULL_DESCRIPTOR))
       return;
 
    if (instr->type == nir_instr_type_tex)
@@ -93,14 +105,27 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
    nir_deref_instr *deref =
       nir_intrinsic_infos[intr->intrinsic].num_srcs ? nir_src_as_deref(intr->src[0]) : NULL;
-   if (!deref || !nir_intrinsic_has_access(intr) ||
-       (nir_intrinsic_access(intr) & ACCESS_NON_UNIFORM))
+   if (!deref || !nir_intrinsic_has_access(intr))
       return;
 
+   const bool is_non_uniform = nir_intrinsic_access(intr) & ACCESS_NON_UNIFORM;
    if (glsl_type_is_image(deref->type))
-      mark_image(pass, instr, nir_gpu_av_image_access(intr), &intr->src[0]);
+      mark_image(pass, (struct use){ instr, nir_gpu_av_image_access(intr), is_non_uniform },
+                 &intr->src[0]);
    else if (nir_deref_mode_must_be(deref, nir_var_mem_ubo | nir_var_mem_ssbo))
-      mark_buffer(pass, intr, deref);
+      mark_buffer(pass, (struct use){ instr, nir_gpu_av_deref_access(intr), is_non_uniform },
+                  deref);
+}
+
+static void
+test_null(struct nir_gpu_av_pass *pass, nir_def *element, const struct gpu_av_site_facts *site,
+          struct nir_gpu_av_fault *fault)
+{
+   const struct nir_gpu_av_binding binding = { site->set, site->binding, element };
+   nir_def *missing = nir_gpu_av_look_up(pass, &binding, 0).missing;
+
+   *fault = (struct nir_gpu_av_fault){ .bad = nir_ine_imm(&pass->b, missing, 0),
+                                       .values = { NULL, element } };
 }
 
 void
@@ -108,6 +133,10 @@ nir_gpu_av_test_element(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marke
                         const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
    nir_builder *b = &pass->b;
+   if (site->rule == GPU_AV_RULE_NULL_DESCRIPTOR) {
+      test_null(pass, marker->src[0].ssa, site, fault);
+      return;
+   }
    if (nir_src_is_const(marker->src[0]))
       return;
 
@@ -126,4 +155,4 @@ nir_gpu_av_test_element(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marke
       (struct nir_gpu_av_fault){ .bad = nir_ine(b, element, first), .values = { first, element } };
 }
 
-const struct nir_gpu_av_family nir_gpu_av_nonuniform = { .mark = mark };
+const struct nir_gpu_av_family nir_gpu_av_elements = { .mark = mark };
