@@ -31,6 +31,8 @@ struct region {
 };
 
 struct planner {
+   /* The rows, by source_key(), that have lost their probe in some call of their function. */
+   struct hash_table_u64 *partial;
    struct nir_gpu_av_pass *pass;
    struct gpu_av_site_table *table;
    struct nir_gpu_av_plan *plan;
@@ -214,6 +216,25 @@ find_copies(struct planner *p, const struct util_dynarray *steps)
 }
 
 /* Takes over the rows from before optimization, but for those of code that it has removed. */
+static uint64_t
+source_key(const struct gpu_av_line_site *row)
+{
+   return (uint64_t)row->spirv_offset << 32 | row->kind;
+}
+
+/* The other calls of the function would give such a line only some of its hits. */
+static void
+find_partial_rows(struct planner *p, const struct set *lost)
+{
+   p->partial = _mesa_hash_table_u64_create(p->pass->mem_ctx);
+
+   util_dynarray_foreach(&p->table->lines, struct gpu_av_line_site, row) {
+      const intptr_t base = NIR_GPU_AV_FIRST_PROBE - (intptr_t)(row->counter & ~1u);
+      if (row->kind != GPU_AV_LINE_CALL && _mesa_set_search(lost, (void *)base))
+         _mesa_hash_table_u64_insert(p->partial, source_key(row), p);
+   }
+}
+
 static void
 add_marked_rows(struct planner *p, enum gpu_av_line_kind kind)
 {
@@ -224,7 +245,7 @@ add_marked_rows(struct planner *p, enum gpu_av_line_kind kind)
 
       if (kind != GPU_AV_LINE_CALL) {
          struct probe *probe = &p->probes[row.counter];
-         if (!probe->copies)
+         if (!probe->copies || _mesa_hash_table_u64_search(p->partial, source_key(&row)))
             continue;
 
          const bool shares = probe->copies == 1 && probe->certain;
@@ -312,9 +333,9 @@ count_all(struct planner *p, const struct util_dynarray *steps)
 
 /* A probe may have kept a branch or a loop that the optimizer would have removed. */
 static void
-remove_dead_code(nir_shader *shader, nir_function_impl *impl)
+remove_dead_code(nir_shader *shader, nir_function_impl *impl, struct set *lost)
 {
-   for (bool progress = nir_gpu_av_prune_probes(impl); progress;) {
+   for (bool progress = nir_gpu_av_prune_probes(impl, lost); progress;) {
       progress = nir_opt_dce(shader);
       progress |= nir_opt_dead_cf(shader);
    }
@@ -359,7 +380,8 @@ nir_gpu_av_plan_counts(struct nir_gpu_av_pass *pass, nir_function_impl *impl,
    if (!gpu_av_counts_lines(pass->options->user))
       return;
 
-   remove_dead_code(impl->function->shader, impl);
+   struct set *lost = _mesa_pointer_set_create(pass->mem_ctx);
+   remove_dead_code(impl->function->shader, impl, lost);
 
    struct util_dynarray regions = nir_gpu_av_new_array(pass), steps = nir_gpu_av_new_array(pass);
    nir_gpu_av_cut_flow(impl, &regions, &steps);
@@ -380,6 +402,7 @@ nir_gpu_av_plan_counts(struct nir_gpu_av_pass *pass, nir_function_impl *impl,
       p.regions[i] = (struct region){ .counter = NO_COUNTER };
    util_dynarray_init(&p.rows, table);
 
+   find_partial_rows(&p, lost);
    add_rows(&p, &steps);
    pass->stats->too_many_lines = p.counters > GPU_AV_MAX_LINE_COUNTERS;
    if (pass->stats->too_many_lines)

@@ -48,7 +48,12 @@ nir_gpu_av_keep_apart(struct nir_gpu_av_pass *pass, const struct util_dynarray *
       /* Each load through a pointer has an alignment of its own. */
       const bool is_aligned = has_integers(deref) && nir_deref_mode_is(deref, nir_var_mem_global);
 
-      if (kind == GPU_AV_ACCESS_LOAD && (is_written || is_aligned || is_wide(deref, size))) {
+      /* An atomic that turns out to change nothing becomes a load. */
+      const bool may_load =
+         kind == GPU_AV_ACCESS_LOAD ||
+         ((*part)->intrinsic == nir_intrinsic_deref_atomic && has_integers(deref));
+
+      if (may_load && (is_written || is_aligned || is_wide(deref, size))) {
          const uint32_t range = NIR_GPU_AV_GUARD_WHOLE | (size % NIR_GPU_AV_GUARD_WHOLE);
          nir_gpu_av_guard_load(pass, *part, &deref->def, has_integers(deref) ? range : 0);
       } else if (kind == GPU_AV_ACCESS_STORE && is_wide(deref, size) &&

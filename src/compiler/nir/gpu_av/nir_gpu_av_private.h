@@ -633,8 +633,8 @@ void nir_gpu_av_mark_lines(struct nir_gpu_av_pass *pass, nir_shader *shader);
 
 /* nir_gpu_av_prune.c */
 
-/* Removes each probe that alone keeps a load or a loop in use. */
-bool nir_gpu_av_prune_probes(nir_function_impl *impl);
+/* Removes each probe that alone keeps a load or a loop in use, and adds its BASE to lost. */
+bool nir_gpu_av_prune_probes(nir_function_impl *impl, struct set *lost);
 
 /* Sets the pass_flags of what the shader would need without its markers, and clears the rest. */
 void nir_gpu_av_flag_live(nir_function_impl *impl);

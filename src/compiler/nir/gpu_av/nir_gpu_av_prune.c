@@ -195,7 +195,7 @@ spread_staleness(struct pruner *p, nir_function_impl *impl)
 static void
 remove_marker(struct pruner *p, nir_intrinsic_instr *marker)
 {
-   if (nir_gpu_av_is_probe(&marker->instr))
+   if (p->lost && nir_gpu_av_is_probe(&marker->instr))
       _mesa_set_add(p->lost, (void *)(intptr_t)nir_intrinsic_base(marker));
    nir_instr_remove(&marker->instr);
 }
@@ -245,19 +245,19 @@ remove_probe_if_stale(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 
 /* Without a callback, it only leaves the flags. */
 static bool
-prune(nir_function_impl *impl, nir_intrinsic_pass_cb remove)
+prune(nir_function_impl *impl, nir_intrinsic_pass_cb remove, struct set *lost)
 {
    void *mem_ctx = ralloc_context(NULL);
    struct pruner p = { _mesa_pointer_set_create(mem_ctx), _mesa_pointer_set_create(mem_ctx) };
    util_dynarray_init(&p.pending, mem_ctx);
-   p.lost = _mesa_pointer_set_create(mem_ctx);
+   p.lost = lost;
 
    bool progress = false;
    if (find_live(&p, impl) && remove) {
       while (spread_staleness(&p, impl))
          continue;
       progress = nir_function_intrinsics_pass(impl, remove, nir_metadata_control_flow, &p);
-      if (p.lost->entries)
+      if (lost && lost->entries)
          nir_function_intrinsics_pass(impl, remove_if_lost, nir_metadata_control_flow, &p);
    } else {
       nir_no_progress(impl);
@@ -272,18 +272,18 @@ nir_gpu_av_prune(nir_shader *shader)
 {
    bool progress = false;
    nir_foreach_function_impl(impl, shader)
-      progress |= prune(impl, remove_if_stale);
+      progress |= prune(impl, remove_if_stale, NULL);
    return progress;
 }
 
 bool
-nir_gpu_av_prune_probes(nir_function_impl *impl)
+nir_gpu_av_prune_probes(nir_function_impl *impl, struct set *lost)
 {
-   return prune(impl, remove_probe_if_stale);
+   return prune(impl, remove_probe_if_stale, lost);
 }
 
 void
 nir_gpu_av_flag_live(nir_function_impl *impl)
 {
-   prune(impl, NULL);
+   prune(impl, NULL, NULL);
 }
