@@ -42,7 +42,7 @@ def test(case: Case) -> None:
     # Pools of the driver's own grow in a few steps.  A leak grows in every stretch.
     steps = sorted(after - before for before, after in itertools.pairwise(sizes))
     # ThreadSanitizer's own records of locks and threads grow all the time.
-    if "libtsan" not in os.environ.get("LD_PRELOAD", ""):
+    if "libtsan" not in case.settings.environment.get("LD_PRELOAD", ""):
         assert steps[STRETCHES // 4] <= 8 * 1024 and sum(steps) < 4 << 20, sizes
     gpu.exit()
 
