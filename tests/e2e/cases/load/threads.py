@@ -9,6 +9,8 @@ THREADS, ROUNDS = 6, 40
 
 def test(case: Case) -> None:
     gpu = case.start(messenger=["error"])
+    # Mesa's table of GLSL types has a lock that ThreadSanitizer cannot see, so fill it first.
+    gpu.pipeline(POKE, bindings=[gpu.buffer("first", [0])])
     kept = []
     for thread in range(THREADS):
         with gpu.thread(f"thread {thread}"):
