@@ -165,10 +165,10 @@ lvp_gpu_av_execute_dispatch(const struct vk_cmd_queue_entry *entry, struct pipe_
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
-lvp_GetPhysicalDeviceToolProperties(VkPhysicalDevice physical, uint32_t *count,
-                                    VkPhysicalDeviceToolProperties *tools)
+lvp_GetPhysicalDeviceToolProperties(VkPhysicalDevice physicalDevice, uint32_t *pToolCount,
+                                    VkPhysicalDeviceToolProperties *pToolProperties)
 {
-   VK_OUTARRAY_MAKE_TYPED(VkPhysicalDeviceToolProperties, out, tools, count);
+   VK_OUTARRAY_MAKE_TYPED(VkPhysicalDeviceToolProperties, out, pToolProperties, pToolCount);
    vk_gpu_av_append_tool(&out.base);
    return vk_outarray_status(&out);
 }
