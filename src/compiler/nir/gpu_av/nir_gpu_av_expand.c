@@ -290,25 +290,6 @@ add_timing(struct nir_gpu_av_pass *pass, const struct util_dynarray *exits,
       nir_gpu_av_add_untimed_copy(impl, untimed);
 }
 
-/* nir_unsigned_upper_bound() takes x * c for a multiple of c, which it is not once
- * it wraps, as a hash does.  It sees no constant in umin(c, c), and still its size.
- */
-static bool
-hide_factor(nir_builder *b, nir_alu_instr *alu, void *data)
-{
-   bool progress = false;
-
-   for (unsigned i = 0; alu->op == nir_op_imul && i < 2; i++) {
-      if (nir_src_is_const(alu->src[i].src)) {
-         b->cursor = nir_before_instr(&alu->instr);
-         nir_def *factor = alu->src[i].src.ssa;
-         nir_src_rewrite(&alu->src[i].src, nir_umin(b, factor, factor));
-         progress = true;
-      }
-   }
-   return progress;
-}
-
 /* A function that the driver has not inlined has nowhere to keep its faults. */
 static bool
 strip_from_callee(nir_builder *b, nir_intrinsic_instr *intr, void *data)
@@ -341,9 +322,6 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
 
    struct nir_gpu_av_plan plan;
    nir_gpu_av_plan_counts(&pass, entrypoint, &plan);
-
-   if (options->user->checks)
-      nir_shader_alu_pass(shader, hide_factor, nir_metadata_control_flow, NULL);
 
    expand_families(&pass, entrypoint);
    test_and_block(&pass, entrypoint, &checks);
