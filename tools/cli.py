@@ -262,7 +262,7 @@ def make_parser(installed: tuple[str, ...] = ()) -> argparse.ArgumentParser:
     command.add_argument("directory", type=Path, metavar="DIR")
 
     command = add(_patches, "rewrite patches/ from the hooks in the Mesa tree")
-    command.add_argument("--into", metavar="NAME", help="the patch that the files belong to")
+    command.add_argument("--into", metavar="NAME", help="the patch that gets the files' edits")
     command.add_argument("--message", metavar="TEXT", help="that patch's commit message")
     command.add_argument("files", nargs="*", metavar="FILE", help="a changed file of Mesa's")
 

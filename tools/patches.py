@@ -8,6 +8,8 @@ differs from it holds edits that no patch has yet, and is never overwritten.
 import os
 import re
 import shlex
+import signal
+import tempfile
 import textwrap
 from dataclasses import dataclass, field
 from email.utils import formatdate
@@ -29,7 +31,6 @@ class Patch:
 
 def _read(tree: MesaTree, directory: Path) -> list[Patch]:
     series = []
-    owners: dict[str, str] = {}
     for path in sorted(directory.glob("*.patch")):
         text = path.read_text(errors="surrogateescape")
         header = re.split(r"^(?:---$|diff --git )", text, maxsplit=1, flags=re.MULTILINE)[0]
@@ -37,23 +38,21 @@ def _read(tree: MesaTree, directory: Path) -> list[Patch]:
             files = {row.split("\t", 2)[2] for row in tree.names("apply", "--numstat", path)}
         except Error as error:
             raise Error(f"{path} is not a valid patch: {error}") from error
-        for name in sorted(files):
-            if owners.setdefault(name, path.name) != path.name:
-                raise Error(
-                    f"{owners[name]} and {path.name} both change {name}; "
-                    "each of Mesa's files belongs to one patch"
-                )
         series.append(Patch(path, header, files))
     return series
+
+
+def _apply_to_index(scratch: MesaTree, patch: Patch) -> None:
+    try:
+        scratch.git("apply", "--cached", "--whitespace=nowarn", patch.path)
+    except Error as error:
+        raise Error(f"{patch.path} does not apply to Mesa: {error}") from error
 
 
 def _patched_tree(tree: MesaTree, series: list[Patch]) -> str:
     with tree.scratch_index() as scratch:
         for patch in series:
-            try:
-                scratch.git("apply", "--cached", "--whitespace=nowarn", patch.path)
-            except Error as error:
-                raise Error(f"{patch.path} does not apply to Mesa: {error}") from error
+            _apply_to_index(scratch, patch)
         return scratch.git("write-tree").strip()
 
 
@@ -159,6 +158,7 @@ def _find_or_add(series: list[Patch], directory: Path, name: str, message: str |
         directory / f"{number or f'{last + 1:04}-'}{stem}.patch", _header(directory, message)
     )
     series.append(patch)
+    series.sort(key=lambda other: other.path)
     return patch
 
 
@@ -171,23 +171,76 @@ def _edited_name(tree: MesaTree, file: str, edited: set[str]) -> str:
     raise Error(f"{file} is not a changed file of Mesa's in {tree.path}")
 
 
-def _write(tree: MesaTree, patch: Patch, snapshot: str) -> None:
-    if not patch.files:
+def _merge(tree: MesaTree, file: str, old: str, last: str, snapshot: str) -> str | None:
+    """Return the file as the git tree "old" has it, with the edits since "last", if they fit."""
+    with tempfile.TemporaryDirectory(prefix="gpu-av-merge-") as directory:
+        paths = [Path(directory, name) for name in ("old", "last", "edited")]
+        try:
+            for path, version in zip(paths, (old, last, snapshot), strict=True):
+                path.write_bytes(os.fsencode(tree.git("show", f"{version}:{file}")))
+            return tree.git("merge-file", "--stdout", *paths)
+        except Error:
+            return None
+
+
+def _restack(
+    tree: MesaTree, series: list[Patch], snapshot: str, targets: dict[str, Patch], moved: set[str]
+) -> list[str]:
+    """Return the git tree after each patch, once each file's edits are in its target.
+
+    A moved file has all of its changes in its target.
+    """
+    old = []
+    with tree.scratch_index() as scratch:
+        for patch in series:
+            if patch.files:
+                _apply_to_index(scratch, patch)
+            old.append(scratch.git("write-tree").strip())
+
+    new = []
+    for position, version in enumerate(old):
+        with tree.scratch_index(version) as scratch:
+            for file, target in targets.items():
+                later = [patch for patch in series[position + 1 :] if file in patch.files]
+                if position < series.index(target):
+                    if file in moved:
+                        scratch.git("reset", "--quiet", UPSTREAM, "--", file)
+                elif file in moved or not later:
+                    scratch.git("reset", "--quiet", snapshot, "--", file)
+                elif (text := _merge(tree, file, version, old[-1], snapshot)) is not None:
+                    blob = tree.git("hash-object", "-w", "--stdin", stdin=text).strip()
+                    mode = tree.git("ls-tree", snapshot, "--", file).split()[0]
+                    scratch.git("update-index", "--cacheinfo", f"{mode},{blob},{file}")
+                else:
+                    raise Error(
+                        f"the edits of {file} touch lines that {later[0].path.name} changes, "
+                        f"so they cannot go into {target.path.name}"
+                    )
+            new.append(scratch.git("write-tree").strip())
+    return new
+
+
+def _write(tree: MesaTree, patch: Patch, before: str, after: str) -> Path | None:
+    """Write the patch aside, and return where.  Return None if it has no change left."""
+    diff = tree.git("diff-tree", "--patch", "--binary", "--stat=72", before, after)
+    if not diff:
+        return None
+    patch.path.parent.mkdir(exist_ok=True)
+    unfinished = patch.path.with_suffix(".partial")
+    unfinished.write_bytes(os.fsencode(f"{patch.header}---\n{diff}"))
+    return unfinished
+
+
+def _replace(patch: Patch, written: Path | None) -> None:
+    if written is None:
         if patch.path.exists():
             patch.path.unlink()
             say(f"removed {patch.path.name}, which has no change left")
-        return
-
-    options = ["--patch", "--binary", "--stat=72"]
-    diff = tree.git("diff-tree", *options, UPSTREAM, snapshot, "--", *patch.files)
-    contents = os.fsencode(f"{patch.header}---\n{diff}")
-    if patch.path.exists() and patch.path.read_bytes() == contents:
-        return
-    patch.path.parent.mkdir(exist_ok=True)
-    unfinished = patch.path.with_suffix(".partial")
-    unfinished.write_bytes(contents)
-    unfinished.replace(patch.path)
-    say(f"wrote {patch.path.name}")
+    elif patch.path.exists() and patch.path.read_bytes() == written.read_bytes():
+        written.unlink()
+    else:
+        written.replace(patch.path)
+        say(f"wrote {patch.path.name}")
 
 
 def refresh(
@@ -197,22 +250,25 @@ def refresh(
     files: tuple[str, ...] = (),
     message: str | None = None,
 ) -> None:
-    """Rewrite each patch's diff from the tree, after moving the files into the named patch."""
+    """Save each file's edits in the named patch, or else in the last patch that changes it.
+
+    A named file that has no edits moves there with all of its hooks.
+    """
     series = apply(tree, directory)
     snapshot = tree.snapshot(tree.edited_files())
-    edited = tree.differences(UPSTREAM, snapshot)
+    edited = tree.differences(_applied(tree), snapshot)
+    targets = {file: patch for patch in series for file in patch.files & edited}
 
-    moved: set[str] = set()
+    named: set[str] = set()
     if into is not None:
-        moved = {_edited_name(tree, file, edited) for file in files}
+        changed = edited | tree.differences(UPSTREAM, snapshot)
+        named = {_edited_name(tree, file, changed) for file in files}
         target = _find_or_add(series, directory, into, message)
-        if not moved and not target.files:
+        if not named and not target.files:
             raise Error(f'name the files for the new patch "{into}"')
-        for patch in series:
-            patch.files -= moved
-        target.files |= moved
+        targets |= dict.fromkeys(named, target)
 
-    unassigned = sorted(edited.difference(*(patch.files for patch in series)))
+    unassigned = sorted(edited - targets.keys())
     if unassigned and into is None:
         raise Error(
             f"changed in {tree.path}, but in no patch:{bullets(unassigned)}\n"
@@ -220,15 +276,16 @@ def refresh(
             "A new file of ours belongs under the checkout's src/ instead."
         )
 
-    # A moved file leaves its old patch before it joins the new one, and counts as an edit
-    # meanwhile, so that an interruption cannot make apply() take its hook out of the tree.
-    if moved:
-        with tree.scratch_index(_applied(tree)) as scratch:
-            scratch.git("reset", "--quiet", UPSTREAM, "--", *moved)
-            _mark_applied(tree, scratch.git("write-tree").strip())
-    for patch in sorted(series, key=lambda patch: bool(patch.files & moved)):
-        patch.files &= edited
-        _write(tree, patch, snapshot)
-    _mark_applied(tree, _patched_tree(tree, [patch for patch in series if patch.files]))
+    trees = [f"{UPSTREAM}^{{tree}}", *_restack(tree, series, snapshot, targets, named - edited)]
+    written = [_write(tree, patch, *trees[i : i + 2]) for i, patch in enumerate(series)]
+
+    # Half of the new patches may not apply together with half of the old ones.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+    try:
+        for patch, path in zip(series, written, strict=True):
+            _replace(patch, path)
+        _mark_applied(tree, trees[-1])
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
     if unassigned:
         say(f"still in no patch:{bullets(unassigned)}")

@@ -93,6 +93,23 @@ class Refresh(PatchTestCase):
         patches.apply(self.ada.tree, self.ada.directory)
         self.assertEqual(self.ada.read("src/new.c"), "new\n")
 
+    def test_two_patches_share_a_file(self):
+        hooked = self.ada.read("src/a.c")
+        self.ada.edit("src/a.c", f"fix\n{hooked}")
+        self.ada.refresh("0000-fix", "src/a.c", message="util: fix")
+        self.ada.edit("src/a.c", f"fix\n{hooked}more\n")
+        self.ada.refresh()
+
+        fix, first = self.ada.series().values()
+        self.assertEqual(re.findall(r"^\+\w.*", fix, re.MULTILINE), ["+fix"])
+        self.assertIn("+more", first)
+        self.assertNotIn("+fix", first)
+        self.assertEqual(patches.unsaved(self.ada.tree), set())
+
+        self.ada.edit("src/a.c", f"fix\n{hooked}less\n")
+        with self.assertRaisesRegex(Error, "touch lines that 0001-first.patch changes"):
+            self.ada.refresh("fix", "src/a.c")
+
     def test_patch_with_nothing_left_is_removed(self):
         self.ada.edit("src/a.c", LINES)
         self.ada.edit("src/b.c", LINES)
@@ -102,10 +119,10 @@ class Refresh(PatchTestCase):
     def test_interruption_while_moving_a_file_loses_no_hook(self):
         real = patches._write
 
-        def interrupted(tree, patch, snapshot):
+        def interrupted(tree, patch, *trees):
             if "second" in patch.path.name:
                 raise KeyboardInterrupt
-            real(tree, patch, snapshot)
+            return real(tree, patch, *trees)
 
         with (
             mock.patch.object(patches, "_write", interrupted),
@@ -198,7 +215,7 @@ class Apply(PatchTestCase):
         good = self.ada.series()["0001-first.patch"]
         for pattern, text in (
             ("0002-bad.patch is not a valid patch", "not a patch\n"),
-            ("0001-first.patch and 0002-bad.patch both change src/a.c", good),
+            ("0002-bad.patch does not apply", good),
             ("0002-bad.patch does not apply", re.sub(r"src/([ab])\.c", r"src/no-\1.c", good)),
         ):
             write(self.ada.directory / "0002-bad.patch", text)
