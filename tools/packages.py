@@ -52,6 +52,9 @@ BUILD = (
     Need("library", "libzstd", "libzstd-dev"),
     Need("library", "libelf", "libelf-dev"),
     Need("library", "libglvnd", "libglvnd-dev"),
+    Need("library", "wayland-client", "libwayland-dev"),
+    Need("library", "wayland-egl-backend", "libwayland-egl-backend-dev"),
+    Need("library", "wayland-protocols", "wayland-protocols", "1.41"),
     Need("library", "x11", "libx11-dev"),
     Need("library", "x11-xcb", "libx11-xcb-dev"),
     Need("library", "xext", "libxext-dev"),
@@ -78,7 +81,7 @@ HTML_REPORT = (
 BROWSER = (Need("program", "chromium", "chromium"),)
 
 # By release, the packages that are new enough only in its backports.
-_BACKPORTS = {"bookworm": ("meson", "libdrm-dev")}
+_BACKPORTS = {"bookworm": ("meson", "wayland-protocols", "libdrm-dev")}
 
 
 def search_path() -> str:
