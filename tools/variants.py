@@ -9,8 +9,9 @@ from pathlib import Path
 _COMMON = {
     "wrap_mode": "nofallback",
     "mesa:vulkan-drivers": "swrast,amd",
-    "mesa:gallium-drivers": "llvmpipe,zink",
-    "mesa:platforms": "x11",
+    "mesa:gallium-drivers": "llvmpipe,radeonsi,zink",
+    "mesa:gpu-av": "enabled",
+    "mesa:platforms": "x11,wayland",
     "mesa:glx": "dri",
     "mesa:egl": "enabled",
     "mesa:gbm": "enabled",
@@ -54,7 +55,7 @@ def _sanitized(kind: str) -> dict[str, str]:
 
 RELEASE = Variant("release", _RELEASE)
 DEBUG = Variant("debug", _DEBUG)
-PLAIN = Variant("plain", {**_DEBUG, "mesa:gpu-av": "false"})
+PLAIN = Variant("plain", {**_DEBUG, "mesa:gpu-av": "disabled"})
 # The runtime is also preloaded into interpreters and compilers, which leak by design.
 ASAN = Variant(
     "asan", _sanitized("address"), Sanitizer("libasan.so", "ASAN_OPTIONS", "detect_leaks=0")

@@ -131,11 +131,11 @@ run_marker(nir_intrinsic_instr *marker)
    const struct gpu_av_record *record = gpu_av_native_pointer(machine.record);
    const uint64_t second = read_source(marker->src[1], 0);
 
-   if (nir_intrinsic_base(marker) == NIR_GPU_AV_INVOCATION) {
+   if (marker->intrinsic == nir_intrinsic_gpu_av_identify) {
       machine.stamp = (struct gpu_av_stamp){ .table_key = { second, second >> 32 } };
    } else if (second) {
       struct gpu_av_fault fault = { machine.stamp, read_source(marker->src[0], 0) };
-      fault.stamp.site = nir_intrinsic_base(marker) & NIR_GPU_AV_REPORT_ROW_MASK;
+      fault.stamp.site = nir_intrinsic_base(marker);
       for (unsigned i = 0; i < GPU_AV_FAULT_VALUES; i++)
          fault.values[i] = read_source(marker->src[0], 1 + i);
       gpu_av_native_report(gpu_av_native_pointer(record->results), &fault, 1);
@@ -143,7 +143,7 @@ run_marker(nir_intrinsic_instr *marker)
 }
 
 static inline void
-run_guard(nir_intrinsic_instr *guard)
+run_address_fits(nir_intrinsic_instr *guard)
 {
    const uint32_t size = read_source(guard->src[0], 0);
    const bool fits = size && gpu_av_native_has_room(gpu_av_native_pointer(machine.address_table),
@@ -162,11 +162,12 @@ run_intrinsic(nir_intrinsic_instr *intr)
    case nir_intrinsic_load_gpu_av_record:
       write_def(def, 0, machine.record);
       break;
-   case nir_intrinsic_gpu_av_marker:
+   case nir_intrinsic_gpu_av_identify:
+   case nir_intrinsic_gpu_av_report:
       run_marker(intr);
       break;
-   case nir_intrinsic_gpu_av_guard:
-      run_guard(intr);
+   case nir_intrinsic_gpu_av_address_fits:
+      run_address_fits(intr);
       break;
    case nir_intrinsic_load_helper_invocation:
       write_def(def, 0, machine.helper);

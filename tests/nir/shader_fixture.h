@@ -229,7 +229,10 @@ compile(void)
       nir_validate_shader(s, "after lowering");
    }
    if (!driver.native) {
-      CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_marker), 0);
+      CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_site), 0);
+      CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_pending), 0);
+      CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_fault), 0);
+      CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_note), 0);
       CHECK_EQ(count_intrinsics(nir_intrinsic_gpu_av_guard), 0);
    }
    CHECK_EQ(count_intrinsics(nir_intrinsic_nop), 0);

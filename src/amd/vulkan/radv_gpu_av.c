@@ -144,6 +144,12 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
    state->dirty = dirty;
 }
 
+static struct vk_pipeline_cache *
+default_cache(struct vk_device *device)
+{
+   return container_of(device, struct radv_device, vk)->mem_cache;
+}
+
 /* A ballot of 64 bits serves both wave sizes, between which a geometry shader is
  * only decided when it is linked.  Groups of 32 sites come close to spilling SGPRs.
  * A task shader's payload and a mesh shader's outputs may take the rest of the LDS.
@@ -166,6 +172,7 @@ dispatch(struct vk_command_buffer *command_buffer, const struct vk_gpu_av_dispat
                     .ballot_bits = 64,                                                             \
                     .lowers_late = true,                                                           \
                     .group_size = 24 },                                                            \
+      .default_cache = default_cache,                                                              \
       .bind_record = bind_record,                                                                  \
       .write_marker = write_marker,                                                                \
       .dispatch = dispatch,                                                                        \
@@ -195,9 +202,9 @@ radv_gpu_av_device_init(struct radv_device *device)
 }
 
 void
-radv_gpu_av_mark(struct radv_device *device, nir_shader *nir)
+radv_gpu_av_mark(nir_shader *nir, const struct vk_gpu_av_stage *stage)
 {
-   if (!vk_gpu_av_is_instrumenting(&device->vk))
+   if (!stage)
       return;
 
    /* What vk_spirv_to_nir() has done by the time that it marks, and RADV does later. */
@@ -208,7 +215,7 @@ radv_gpu_av_mark(struct radv_device *device, nir_shader *nir)
    NIR_PASS(_, nir, nir_split_var_copies);
    NIR_PASS(_, nir, nir_split_per_member_structs);
 
-   vk_gpu_av_mark(nir, &device->vk);
+   vk_gpu_av_mark(nir, stage);
 }
 
 /* A demoted invocation goes on as a helper, so the answer must not be reused across a demote. */
@@ -226,7 +233,7 @@ make_helper_volatile(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 void
 radv_gpu_av_expand(struct radv_device *device, nir_shader *nir)
 {
-   const struct gpu_av_options *options = vk_gpu_av_expand(nir, &device->vk);
+   const struct gpu_av_options *options = vk_gpu_av_expand(nir);
    if (!options)
       return;
 

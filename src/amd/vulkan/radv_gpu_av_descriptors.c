@@ -35,20 +35,16 @@ radv_gpu_av_load_record(nir_builder *b, nir_def *dynamic_descriptors, uint32_t a
 }
 
 static nir_intrinsic_instr *
-as_guard(nir_def *def, enum nir_gpu_av_late_guard kind)
+made_by(nir_def *def, nir_intrinsic_op op)
 {
-   nir_intrinsic_instr *guard = nir_src_as_intrinsic(nir_src_for_ssa(def));
-   return guard && guard->intrinsic == nir_intrinsic_gpu_av_guard &&
-                nir_intrinsic_range(guard) == kind
-             ? guard
-             : NULL;
+   return nir_gpu_av_as_intrinsic(nir_def_instr(def), op);
 }
 
 struct radv_gpu_av_verdict
 radv_gpu_av_take_verdict(nir_builder *b, nir_def **element)
 {
-   const nir_intrinsic_instr *null_if = as_guard(*element, NIR_GPU_AV_NULL_IF);
-   const nir_intrinsic_instr *clip = as_guard(*element, NIR_GPU_AV_CLIP);
+   const nir_intrinsic_instr *null_if = made_by(*element, nir_intrinsic_gpu_av_null_if);
+   const nir_intrinsic_instr *clip = made_by(*element, nir_intrinsic_gpu_av_clip);
    struct radv_gpu_av_verdict verdict = { 0 };
 
    if (null_if) {
@@ -59,7 +55,7 @@ radv_gpu_av_take_verdict(nir_builder *b, nir_def **element)
       verdict.size = clip->src[1].ssa;
       verdict.is_null = nir_ieq_imm(b, verdict.size, 0);
    } else if (!nir_def_is_const(*element)) {
-      /* A phi can hide the guard. */
+      /* A phi can hide the gpu_av_null_if. */
       verdict.is_null = nir_ieq_imm(b, *element, NIR_GPU_AV_NULL_ELEMENT);
    }
    return verdict;
@@ -80,7 +76,7 @@ radv_gpu_av_resource(nir_builder *b, nir_def **set, nir_def **offset, bool is_un
       in_prefix(b, dynamic_descriptors, offsetof(struct radv_gpu_av_prefix, null_descriptor));
    nir_def *address = nir_bcsel(b, verdict.is_null, null, nir_iadd(b, *set, *offset));
    if (verdict.size)
-      address = nir_gpu_av_guard(b, address, verdict.size, .range = NIR_GPU_AV_CLIP);
+      address = nir_gpu_av_clip(b, address, verdict.size);
 
    /* A non-uniform access makes only the offset uniform. */
    *set = is_uniform ? address : nir_imm_int(b, 0);
@@ -122,7 +118,7 @@ struct clip_state {
    } hoisted[MAX_HOISTED];
 };
 
-/* The descriptor, loaded where the guard is.  NULL if too many are. */
+/* The descriptor, loaded where the clip is.  NULL if too many are. */
 static nir_def *
 hoist(struct clip_state *state, nir_intrinsic_instr *clip)
 {
@@ -146,10 +142,7 @@ hoist(struct clip_state *state, nir_intrinsic_instr *clip)
 static bool
 is_in_loop(const nir_instr *instr)
 {
-   const nir_cf_node *node = &instr->block->cf_node;
-   while (node && node->type != nir_cf_node_loop)
-      node = node->parent;
-   return node;
+   return nir_gpu_av_enclosing_loop(&instr->block->cf_node);
 }
 
 static bool
@@ -162,8 +155,8 @@ clip_access(nir_builder *b, nir_intrinsic_instr *intr, void *state)
    /* An inline block's descriptor is not loaded, but starts with the address. */
    nir_src *descriptor = nir_get_io_index_src(intr);
    nir_def *address = address_of(*descriptor);
-   nir_intrinsic_instr *clip =
-      as_guard(find_base(nir_get_scalar(address ? address : descriptor->ssa, 0)), NIR_GPU_AV_CLIP);
+   nir_intrinsic_instr *clip = made_by(
+      find_base(nir_get_scalar(address ? address : descriptor->ssa, 0)), nir_intrinsic_gpu_av_clip);
    if (!clip || descriptor->ssa->num_components != 4)
       return false;
 
@@ -177,8 +170,7 @@ clip_access(nir_builder *b, nir_intrinsic_instr *intr, void *state)
 static bool
 remove_clip(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   if (intr->intrinsic != nir_intrinsic_gpu_av_guard ||
-       nir_intrinsic_range(intr) != NIR_GPU_AV_CLIP)
+   if (intr->intrinsic != nir_intrinsic_gpu_av_clip)
       return false;
 
    /* One that a phi hides is still an element, which nir_gpu_av_lower() takes care of. */

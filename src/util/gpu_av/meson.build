@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: MIT
 
-with_gpu_av = get_option('gpu-av')
+with_gpu_av = get_option('gpu-av') \
+  .require(cc.has_function('sigaction') and cc.has_function('open_memstream'),
+           error_message : 'gpu-av needs POSIX') \
+  .require(dep_zlib.found(), error_message : 'gpu-av needs zlib') \
+  .allowed()
 
 # A header, not a global define, so that the option rebuilds only its users.
 configure_file(
@@ -65,7 +69,6 @@ files_libgpu_av = files(
 idep_gpu_av = declare_dependency(dependencies : idep_mesautil)
 
 if with_gpu_av
-  assert(dep_zlib.found(), 'gpu-av needs zlib')
   _libgpu_av = static_library(
     'gpu_av',
     files_libgpu_av,

@@ -14,8 +14,9 @@
 void
 gl_gpu_av_note_component(nir_builder *b, nir_def *vector, nir_def *index, bool is_store)
 {
-   nir_gpu_av_marker(b, vector, index,
-                     .base = is_store ? NIR_GPU_AV_COMPONENT_STORE : NIR_GPU_AV_COMPONENT_LOAD);
+   nir_gpu_av_note(b, vector, index,
+                   .note_kind =
+                      is_store ? NIR_GPU_AV_NOTE_COMPONENT_STORE : NIR_GPU_AV_NOTE_COMPONENT_LOAD);
 }
 
 nir_def *
@@ -32,8 +33,9 @@ gl_gpu_av_guard_component(nir_builder *b, nir_def *value, nir_def *vector, nir_d
 static bool
 name_vector(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   if (intr->intrinsic != nir_intrinsic_gpu_av_marker || nir_src_as_deref(intr->src[0]) ||
-       nir_intrinsic_base(intr) < NIR_GPU_AV_COMPONENT_STORE)
+   if ((!nir_gpu_av_as_note(&intr->instr, NIR_GPU_AV_NOTE_COMPONENT_LOAD) &&
+        !nir_gpu_av_as_note(&intr->instr, NIR_GPU_AV_NOTE_COMPONENT_STORE)) ||
+       nir_src_as_deref(intr->src[0]))
       return false;
 
    nir_intrinsic_instr *load = nir_src_as_intrinsic(intr->src[0]);
@@ -50,13 +52,7 @@ name_vector(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 static bool
 remove_marker(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   if (intr->intrinsic == nir_intrinsic_gpu_av_guard)
-      nir_def_replace(&intr->def, intr->src[0].ssa);
-   else if (intr->intrinsic == nir_intrinsic_gpu_av_marker)
-      nir_instr_remove(&intr->instr);
-   else
-      return false;
-   return true;
+   return nir_gpu_av_strip(intr);
 }
 
 static void

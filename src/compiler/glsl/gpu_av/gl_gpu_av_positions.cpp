@@ -37,7 +37,7 @@ argument(const ir_call *call, sign_argument index)
 
 /* condition may be NULL. */
 ir_call *
-make_sign(linear_ctx *linalloc, const ast_node *origin, nir_gpu_av_sign_kind which, unsigned number,
+make_sign(linear_ctx *linalloc, const ast_node *origin, nir_gpu_av_note_kind which, unsigned number,
           ir_rvalue *condition)
 {
    ir_function_signature *signature = new (linalloc) ir_function_signature(&glsl_type_builtin_void);
@@ -106,15 +106,18 @@ void
 gl_gpu_av_sign_statement(ir_exec_list *instructions, const ast_node *statement,
                          _mesa_glsl_parse_state *state)
 {
-   instructions->push_tail(make_sign(state->linalloc, statement, NIR_GPU_AV_STATEMENT, 0, NULL));
+   instructions->push_tail(
+      make_sign(state->linalloc, statement, NIR_GPU_AV_NOTE_STATEMENT, 0, NULL));
 }
 
 void
 gl_gpu_av_sign_arms(ir_if *branch, const ast_node *origin, bool negated)
 {
    linear_ctx *linalloc = branch->node_linalloc;
-   branch->then_instructions.push_head(make_sign(linalloc, origin, NIR_GPU_AV_ARM, negated, NULL));
-   branch->else_instructions.push_head(make_sign(linalloc, origin, NIR_GPU_AV_ARM, !negated, NULL));
+   branch->then_instructions.push_head(
+      make_sign(linalloc, origin, NIR_GPU_AV_NOTE_ARM, negated, NULL));
+   branch->else_instructions.push_head(
+      make_sign(linalloc, origin, NIR_GPU_AV_NOTE_ARM, !negated, NULL));
 }
 
 /* An invocation takes the arm if its labels are what sets the flag to fall through. */
@@ -133,7 +136,7 @@ gl_gpu_av_sign_case(ir_exec_list *instructions, ast_case_statement *statement,
    const ast_node *label = ir_exec_node_data(ast_node, statement->labels->labels.get_head(), link);
    const unsigned order = label->location.first_line << 10 | (label->location.first_column & 1023);
    body.emit(make_sign(state->linalloc, state->switch_state.switch_nesting_ast->test_expression,
-                       NIR_GPU_AV_ARM, order, logic_and(falls, logic_not(fell))));
+                       NIR_GPU_AV_NOTE_ARM, order, logic_and(falls, logic_not(fell))));
 }
 
 bool
@@ -152,7 +155,7 @@ gl_gpu_av_sign_condition(const ir_call *call)
 void
 gl_gpu_av_emit_sign(nir_builder *b, const ir_call *call, nir_def *condition)
 {
-   nir_gpu_av_sign(b, (nir_gpu_av_sign_kind)argument(call, WHICH)->as_constant()->value.i[0],
+   nir_gpu_av_sign(b, (nir_gpu_av_note_kind)argument(call, WHICH)->as_constant()->value.i[0],
                    condition, argument(call, NUMBER)->as_constant()->value.u[0]);
 }
 

@@ -36,6 +36,7 @@ files_libnir_gpu_av = files(
   'nir_gpu_av_nan.c',
   'nir_gpu_av_nofma.c',
   'nir_gpu_av_overlaps.c',
+  'nir_gpu_av_phis.c',
   'nir_gpu_av_places.c',
   'nir_gpu_av_pointers.c',
   'nir_gpu_av_prints.c',

@@ -33,21 +33,13 @@ struct gpu_av_site_table;
 /** So high that only a range of the full 4 GiB holds it, yet no vector wraps from there. */
 #define NIR_GPU_AV_FAR_OFFSET 0xffffff00u
 
-/** Beside the row, in the BASE of a marker that is left to the driver. */
+/** The FLAGS of a gpu_av_report or a gpu_av_flush. */
 enum nir_gpu_av_report_flag {
    /** The slot's peak is wanted. */
-   NIR_GPU_AV_REPORT_PEAK = 1 << 23,
+   NIR_GPU_AV_REPORT_PEAK = 1 << 0,
    /** The shader may not outlive the fault. */
-   NIR_GPU_AV_REPORT_AT_ONCE = 1 << 24,
+   NIR_GPU_AV_REPORT_AT_ONCE = 1 << 1,
 };
-
-/** The BASE of the markers that make up a print which is left to the driver. */
-enum nir_gpu_av_print_marker {
-   NIR_GPU_AV_PRINT_WORD = -16,
-   NIR_GPU_AV_PRINT = -17,
-};
-
-#define NIR_GPU_AV_REPORT_ROW_MASK (NIR_GPU_AV_REPORT_PEAK - 1)
 
 /** What the passes must know about a driver. */
 struct nir_gpu_av_driver {
@@ -60,7 +52,7 @@ struct nir_gpu_av_driver {
     * Whether blocked_offset is safe only with a fit descriptor.  Then NIR_GPU_AV_NULL_ELEMENT
     * of any buffer binding, even of an unbound set, must be a null descriptor.  So must be the
     * image and the sampler of a nir_tex_instr that has it as its texture_offset.  With
-    * checks_ranges, the driver must also honour NIR_GPU_AV_CLIP.
+    * checks_ranges, the driver must also honour gpu_av_clip.
     */
    bool has_null_element;
 
@@ -99,19 +91,14 @@ struct nir_gpu_av_driver {
     */
    uint16_t group_size;
 
-   /** Whether the driver calls nir_gpu_av_lower() itself, and compiles nir_gpu_av_fence.h's. */
+   /** Whether the driver calls nir_gpu_av_lower() itself, and compiles gpu_av_fence. */
    bool lowers_late;
 
    /**
     * Whether the driver's compiler reports faults and reads the address table itself,
-    * as gpu_av_native.h does.  nir_gpu_av_expand() then leaves these for it:
-    *
-    *    marker(invocation, table key)           first, with the BASE NIR_GPU_AV_INVOCATION
-    *    marker(detail and values, bad)          reports the row BASE where bad
-    *    marker(word, its number)                an argument of the next print
-    *    marker(row, number of words)            prints
-    *    guard(size, address)                    size if one buffer holds that much, or else 0
-    *    load_core_id                            any number that tends to differ between threads
+    * as gpu_av_native.h does.  It must then compile the native intrinsics that
+    * src/gpu_av/README.md lists, and load_core_id as any number that tends to differ
+    * between threads.
     */
    bool native;
 };
@@ -189,6 +176,12 @@ struct nir_gpu_av_stats {
 
    /** A bit for each enum gpu_av_check that did not fit in this much workgroup memory. */
    uint32_t without_room, workgroup_memory;
+};
+
+/** What nir_shader::gpu_av points to, where a front end has nowhere else to keep it. */
+struct nir_gpu_av_compilation {
+   struct nir_gpu_av_options options;
+   struct nir_gpu_av_stats stats;
 };
 
 /**

@@ -28,6 +28,23 @@ nir_gpu_av_deref_access(const nir_intrinsic_instr *intr)
    }
 }
 
+enum gpu_av_access
+nir_gpu_av_image_access(const nir_intrinsic_instr *intr)
+{
+   switch (intr->intrinsic) {
+   case nir_intrinsic_image_deref_load:
+   case nir_intrinsic_image_deref_sparse_load:
+      return GPU_AV_ACCESS_LOAD;
+   case nir_intrinsic_image_deref_store:
+      return GPU_AV_ACCESS_STORE;
+   case nir_intrinsic_image_deref_atomic:
+   case nir_intrinsic_image_deref_atomic_swap:
+      return GPU_AV_ACCESS_ATOMIC;
+   default:
+      return GPU_AV_ACCESS_NONE;
+   }
+}
+
 nir_intrinsic_instr *
 nir_gpu_av_as_access(nir_instr *instr, nir_variable_mode modes)
 {
@@ -71,23 +88,66 @@ nir_gpu_av_deref_name(void *mem_ctx, nir_deref_instr *deref, const char *root_na
    return ralloc_asprintf(mem_ctx, "%s%s.%s", outer, indexed ? "[]" : "", member);
 }
 
+nir_deref_instr *
+nir_gpu_av_deref_term(nir_deref_instr *deref, struct nir_gpu_av_term *term)
+{
+   nir_deref_instr *parent = nir_deref_instr_parent(deref);
+   *term = (struct nir_gpu_av_term){ 0 };
+
+   /* A structure without a layout gives -1. */
+   if (parent && deref->deref_type == nir_deref_type_struct) {
+      term->offset = MAX2(glsl_get_struct_field_offset(parent->type, deref->strct.index), 0);
+   } else if (parent && nir_deref_instr_is_arr(deref)) {
+      term->index = deref->arr.index.ssa;
+      term->stride = nir_deref_instr_array_stride(deref);
+      term->is_signed = deref->deref_type == nir_deref_type_ptr_as_array;
+   }
+   return parent;
+}
+
+bool
+nir_gpu_av_split_deref(nir_deref_instr *deref, struct nir_gpu_av_sum *sum)
+{
+   struct nir_gpu_av_term term;
+   uint64_t constant = 0;
+   sum->term_count = 0;
+
+   for (nir_deref_instr *parent; (parent = nir_gpu_av_deref_term(deref, &term)); deref = parent) {
+      constant += term.offset;
+      if (!term.stride)
+         continue;
+
+      const nir_src index = nir_src_for_ssa(term.index);
+      if (nir_src_is_const(index))
+         constant +=
+            term.stride * (term.is_signed ? nir_src_as_int(index) : nir_src_as_uint(index));
+      else if (sum->term_count < NIR_GPU_AV_MAX_TERMS)
+         sum->terms[sum->term_count++] = term;
+      else
+         return false;
+   }
+
+   sum->root = deref;
+   sum->constant = (int64_t)constant;
+   return true;
+}
+
 struct nir_gpu_av_span
 nir_gpu_av_span(nir_deref_instr *deref, uint32_t offset, uint32_t size)
 {
-   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
-      uint64_t step;
-      if (deref->deref_type == nir_deref_type_struct) {
-         step = glsl_get_struct_field_offset(parent->type, deref->strct.index);
-      } else if (deref->deref_type == nir_deref_type_array && nir_src_is_const(deref->arr.index) &&
-                 nir_src_as_uint(deref->arr.index) < MAX_SPAN_OFFSET) {
-         step = nir_src_as_uint(deref->arr.index) * nir_deref_instr_array_stride(deref);
-      } else {
-         break;
-      }
+   struct nir_gpu_av_term term;
 
-      if (offset + step >= MAX_SPAN_OFFSET)
+   for (nir_deref_instr *parent; (parent = nir_gpu_av_deref_term(deref, &term)); deref = parent) {
+      const uint64_t index = term.index && nir_def_is_const(term.index) && !term.is_signed
+                                ? nir_src_as_uint(nir_src_for_ssa(term.index))
+                                : MAX_SPAN_OFFSET;
+      if (deref->deref_type != nir_deref_type_struct && index >= MAX_SPAN_OFFSET)
          break;
-      offset += step;
+
+      const uint64_t end = (uint64_t)offset + term.offset + index * term.stride;
+      if (end >= MAX_SPAN_OFFSET)
+         break;
+      offset = end;
    }
    return (struct nir_gpu_av_span){ deref, offset, size };
 }
@@ -249,16 +309,15 @@ nir_gpu_av_byte_offset(nir_builder *b, nir_deref_instr *deref)
 {
    nir_def *offset = nir_imm_int(b, 0);
 
-   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
-      if (nir_deref_instr_is_arr(deref)) {
-         unsigned stride = nir_deref_instr_array_stride(deref), align;
-         if (!stride)
-            glsl_get_natural_size_align_bytes(deref->type, &stride, &align);
-         offset = nir_iadd(b, offset, nir_imul_imm(b, nir_i2i32(b, deref->arr.index.ssa), stride));
-      } else if (deref->deref_type == nir_deref_type_struct) {
-         offset = nir_iadd_imm(
-            b, offset, MAX2(glsl_get_struct_field_offset(parent->type, deref->strct.index), 0));
-      }
+   struct nir_gpu_av_term term;
+
+   for (nir_deref_instr *parent; (parent = nir_gpu_av_deref_term(deref, &term)); deref = parent) {
+      unsigned align;
+      if (term.index && !term.stride)
+         glsl_get_natural_size_align_bytes(deref->type, &term.stride, &align);
+      offset = term.index
+                  ? nir_iadd(b, offset, nir_imul_imm(b, nir_i2i32(b, term.index), term.stride))
+                  : nir_iadd_imm(b, offset, term.offset);
    }
    return offset;
 }

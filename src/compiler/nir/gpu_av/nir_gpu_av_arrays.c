@@ -190,10 +190,10 @@ access_of(nir_instr *instr)
       return nir_gpu_av_image_access(intr);
 
    switch (intr->intrinsic) {
-   case nir_intrinsic_gpu_av_marker:
-      return nir_intrinsic_base(intr) == NIR_GPU_AV_COMPONENT_STORE  ? GPU_AV_ACCESS_STORE
-             : nir_intrinsic_base(intr) == NIR_GPU_AV_COMPONENT_LOAD ? GPU_AV_ACCESS_LOAD
-                                                                     : GPU_AV_ACCESS_NONE;
+   case nir_intrinsic_gpu_av_note:
+      return nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_COMPONENT_STORE)  ? GPU_AV_ACCESS_STORE
+             : nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_COMPONENT_LOAD) ? GPU_AV_ACCESS_LOAD
+                                                                         : GPU_AV_ACCESS_NONE;
    case nir_intrinsic_atomic_counter_read_deref:
       return GPU_AV_ACCESS_LOAD;
    default:
@@ -214,11 +214,11 @@ is_variable_pointer(nir_deref_instr *deref)
    return !deref || deref->deref_type != nir_deref_type_var;
 }
 
-/* The only markers that nir_gpu_av_mark() is given are those of the front ends. */
 static bool
 is_component_marker(nir_instr *instr)
 {
-   return nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
+   return nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_COMPONENT_LOAD) ||
+          nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_COMPONENT_STORE);
 }
 
 /* The parts of a composite, and the load and store that replace a vector's
@@ -310,7 +310,7 @@ mark_variable(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_deref
    if (nir_gpu_av_deref_access(intr) == GPU_AV_ACCESS_LOAD &&
        !nir_deref_mode_is(deref, nir_var_uniform)) {
       for (unsigned level = 0; level < levels.count; level++)
-         nir_gpu_av_guard_load(pass, intr, levels.indices[level], levels.lengths[level]);
+         nir_gpu_av_guard_load(pass, intr, levels.indices[level], levels.lengths[level], 0);
    }
 }
 
@@ -388,9 +388,9 @@ nir_gpu_av_index_is_bad(struct nir_gpu_av_pass *pass, nir_scalar index, uint32_t
    return nir_uge_imm(&pass->b, nir_mov_scalar(&pass->b, nir_scalar_chase_movs(index)), length);
 }
 
-void
-nir_gpu_av_test_array(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
-                      const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
+static void
+test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+          const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
    nir_builder *b = &pass->b;
    fault->fatal = site->rule == GPU_AV_RULE_DESCRIPTOR_INDEX;
@@ -520,4 +520,9 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    nir_gpu_av_block_indices(pass, instr, nir_var_all & ~RESOURCE_MODES);
 }
 
-const struct nir_gpu_av_family nir_gpu_av_arrays = { .mark = mark, .block = block };
+const struct nir_gpu_av_family nir_gpu_av_arrays = {
+   .mark = mark,
+   .block = block,
+   .test = test_site,
+   .site_kind = GPU_AV_SITE_ARRAY,
+};

@@ -19,12 +19,7 @@
 /* spirv_to_nir's buffer addresses end in the offset, after two words for the descriptor. */
 #define OFFSET_CHANNEL 2
 
-#define MAX_TERMS 8
-
-/* A marker's BASE.  It has the deref, and the access's kind, start and end. */
-#define STORAGE_NOTE (-32)
-
-/* An offset from a descriptor: constant + the sum of index * stride. */
+/* Some bytes at an offset from a descriptor. */
 struct buffer_access {
    nir_def *root;
    bool is_uniform;
@@ -34,16 +29,8 @@ struct buffer_access {
    bool binding_known;
    struct nir_gpu_av_binding binding;
 
-   int64_t constant;
+   struct nir_gpu_av_sum offset;
    uint32_t size;
-
-   unsigned term_count;
-   struct {
-      nir_def *index;
-      uint32_t stride;
-      /* A pointer may be stepped backwards. */
-      bool is_signed;
-   } terms[MAX_TERMS];
 };
 
 static enum gpu_av_excuse
@@ -64,32 +51,14 @@ analyze(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, struct buffer
 {
    *access = (struct buffer_access){
       .is_uniform = nir_deref_mode_is(span.anchor, nir_var_mem_ubo),
-      .constant = span.offset,
       .size = span.size,
    };
 
-   nir_deref_instr *deref = span.anchor;
-   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
-      if (deref->deref_type == nir_deref_type_struct)
-         access->constant += glsl_get_struct_field_offset(parent->type, deref->strct.index);
-      if (!nir_deref_instr_is_arr(deref))
-         continue;
+   if (!nir_gpu_av_split_deref(span.anchor, &access->offset))
+      return false;
+   access->offset.constant += span.offset;
 
-      const bool is_signed = deref->deref_type == nir_deref_type_ptr_as_array;
-      const uint32_t stride = nir_deref_instr_array_stride(deref);
-
-      if (nir_src_is_const(deref->arr.index)) {
-         access->constant += stride * (is_signed ? nir_src_as_int(deref->arr.index)
-                                                 : (int64_t)nir_src_as_uint(deref->arr.index));
-      } else if (access->term_count == MAX_TERMS) {
-         return false;
-      } else if (stride) {
-         access->terms[access->term_count].index = deref->arr.index.ssa;
-         access->terms[access->term_count].stride = stride;
-         access->terms[access->term_count++].is_signed = is_signed;
-      }
-   }
-
+   const nir_deref_instr *deref = access->offset.root;
    if (deref->deref_type != nir_deref_type_cast || deref->def.num_components != OFFSET_CHANNEL + 1)
       return false;
 
@@ -130,25 +99,27 @@ wrapped_offset(nir_builder *b, const struct buffer_access *access)
 {
    nir_def *offset = access->binding_known ? NULL : nir_channel(b, access->root, OFFSET_CHANNEL);
 
-   for (unsigned i = access->term_count; i--;) {
-      nir_def *term = nir_imul_imm(b, access->terms[i].index, access->terms[i].stride);
+   for (unsigned i = access->offset.term_count; i--;) {
+      nir_def *term =
+         nir_imul_imm(b, access->offset.terms[i].index, access->offset.terms[i].stride);
       offset = offset ? nir_iadd(b, offset, term) : term;
    }
-   return offset ? nir_iadd_imm(b, offset, access->constant)
-                 : nir_imm_int(b, (int)access->constant);
+   return offset ? nir_iadd_imm(b, offset, access->offset.constant)
+                 : nir_imm_int(b, (int)access->offset.constant);
 }
 
 static nir_def *
 exceeds_in_64_bits(nir_builder *b, const struct buffer_access *access, nir_def *range)
 {
-   nir_def *offset = nir_imm_int64(b, access->constant);
+   nir_def *offset = nir_imm_int64(b, access->offset.constant);
    if (!access->binding_known)
       offset = nir_iadd(b, offset, nir_u2u64(b, nir_channel(b, access->root, OFFSET_CHANNEL)));
 
-   for (unsigned i = 0; i < access->term_count; i++) {
-      nir_def *index = access->terms[i].is_signed ? nir_i2i64(b, access->terms[i].index)
-                                                  : nir_u2u64(b, access->terms[i].index);
-      offset = nir_iadd(b, offset, nir_imul_imm(b, index, access->terms[i].stride));
+   for (unsigned i = 0; i < access->offset.term_count; i++) {
+      nir_def *index = access->offset.terms[i].is_signed
+                          ? nir_i2i64(b, access->offset.terms[i].index)
+                          : nir_u2u64(b, access->offset.terms[i].index);
+      offset = nir_iadd(b, offset, nir_imul_imm(b, index, access->offset.terms[i].stride));
    }
 
    return nir_ior(b, nir_ilt_imm(b, offset, 0),
@@ -159,30 +130,31 @@ exceeds_in_64_bits(nir_builder *b, const struct buffer_access *access, nir_def *
 static bool
 is_plain(const struct buffer_access *access)
 {
-   bool plain = access->binding_known && access->constant >= 0 &&
-                access->constant + access->size <= UINT32_MAX;
-   for (unsigned i = 0; i < access->term_count; i++)
-      plain &= !access->terms[i].is_signed;
+   bool plain = access->binding_known && access->offset.constant >= 0 &&
+                access->offset.constant + access->size <= UINT32_MAX;
+   for (unsigned i = 0; i < access->offset.term_count; i++)
+      plain &= !access->offset.terms[i].is_signed;
    return plain;
 }
 
 static struct nir_gpu_av_extent
 term_extent(const struct buffer_access *access, unsigned term, nir_def *range)
 {
-   return (struct nir_gpu_av_extent){ access->terms[term].index, access->terms[term].stride,
-                                      access->constant, access->size, range };
+   return (struct nir_gpu_av_extent){ access->offset.terms[term].index,
+                                      access->offset.terms[term].stride, access->offset.constant,
+                                      access->size, range };
 }
 
 /* It has no range if the access has several indices.  A constant offset counts as an index. */
 static struct nir_gpu_av_extent
 whole_extent(nir_builder *b, const struct buffer_access *access, nir_def *range)
 {
-   if (!is_plain(access) || access->term_count > 1)
+   if (!is_plain(access) || access->offset.term_count > 1)
       return (struct nir_gpu_av_extent){ 0 };
-   if (access->term_count)
+   if (access->offset.term_count)
       return term_extent(access, 0, range);
-   return (struct nir_gpu_av_extent){ nir_imm_int(b, (int)access->constant), 1, 0, access->size,
-                                      range };
+   return (struct nir_gpu_av_extent){ nir_imm_int(b, (int)access->offset.constant), 1, 0,
+                                      access->size, range };
 }
 
 static nir_def *
@@ -191,8 +163,8 @@ exceeds(struct nir_gpu_av_pass *pass, const struct buffer_access *access, nir_de
    nir_builder *b = &pass->b;
    if (!is_plain(access))
       return exceeds_in_64_bits(b, access, range);
-   if (!access->term_count)
-      return nir_ult_imm(b, range, access->constant + access->size);
+   if (!access->offset.term_count)
+      return nir_ult_imm(b, range, access->offset.constant + access->size);
 
    /* Not every driver hoists what is invariant out of a loop. */
    nir_builder before_loop = nir_builder_at(nir_after_def(range));
@@ -201,7 +173,7 @@ exceeds(struct nir_gpu_av_pass *pass, const struct buffer_access *access, nir_de
 
    /* Each index, outermost first, uses up some of the room. */
    nir_def *bad = NULL, *room = range;
-   for (unsigned i = access->term_count; i--;) {
+   for (unsigned i = access->offset.term_count; i--;) {
       const struct nir_gpu_av_extent extent = term_extent(access, i, room);
       nir_def *limit = nir_gpu_av_index_limit(hoists && !bad ? &before_loop : b, &extent);
 
@@ -303,7 +275,7 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
       return false;
 
    /* Where the instruction covers several members, they are named by what holds them. */
-   nir_intrinsic_instr *note = nir_gpu_av_as_storage_note(instr);
+   nir_intrinsic_instr *note = nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_STORAGE);
    nir_intrinsic_instr *intr = note ? note : nir_gpu_av_as_access(instr, BUFFER_MODES);
    nir_deref_instr *named = intr ? nir_src_as_deref(intr->src[0]) : span.anchor;
    if (intr && nir_gpu_av_span_of_deref(named).size < span.size)
@@ -337,14 +309,9 @@ as_length_query(nir_instr *instr)
    return intr ? nir_src_as_deref(intr->src[0]) : NULL;
 }
 
-nir_intrinsic_instr *
-nir_gpu_av_as_storage_note(nir_instr *instr)
-{
-   nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
-   return marker && nir_intrinsic_base(marker) == STORAGE_NOTE ? marker : NULL;
-}
-
-/* A uniform block gets no note, which would change what the linker can move between stages. */
+/* A note holds the place of a storage buffer's site while OpenGL's linker merges accesses.
+ * A uniform block gets none, which would change what the linker can move between stages.
+ */
 static void
 note_before_linking(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
@@ -356,9 +323,9 @@ note_before_linking(struct nir_gpu_av_pass *pass, nir_instr *instr)
    nir_def *facts =
       nir_imm_ivec3(&pass->b, nir_gpu_av_deref_access(intr), (int)nir_gpu_av_unused_start(intr),
                     (int)nir_gpu_av_span_of_access(intr).size);
-   nir_gpu_av_marker(&pass->b, intr->src[0].ssa, facts, .base = STORAGE_NOTE);
+   nir_gpu_av_note(&pass->b, intr->src[0].ssa, facts, .note_kind = NIR_GPU_AV_NOTE_STORAGE);
    if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory)
-      nir_gpu_av_guard_load(pass, intr, intr->src[0].ssa, 0);
+      nir_gpu_av_guard_load(pass, intr, intr->src[0].ssa, 0, 0);
 }
 
 static void
@@ -375,7 +342,7 @@ static void
 mark_after_linking(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
    const uint32_t position = nir_gpu_av_spirv_offset(instr);
-   nir_intrinsic_instr *note = nir_gpu_av_as_storage_note(instr);
+   nir_intrinsic_instr *note = nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_STORAGE);
    nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
 
    if (note) {
@@ -423,9 +390,9 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
       nir_gpu_av_keep_apart(pass, &parts, span.size);
 }
 
-void
-nir_gpu_av_test_buffer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
-                       const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
+static void
+test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+          const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
    const struct nir_gpu_av_span span =
       nir_gpu_av_span(nir_src_as_deref(marker->src[0]), site->offset, site->size);
@@ -439,12 +406,12 @@ nir_gpu_av_test_buffer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker
    access.excuse = site->excuse;
    test(pass, &access, tests_range(pass, &access), fault);
 
-   fault->foreseen = pass->options->note_extent && fault->extent.range && !access.term_count &&
-                     nir_def_is_const(access.binding.element);
+   fault->foreseen = pass->options->note_extent && fault->extent.range &&
+                     !access.offset.term_count && nir_def_is_const(access.binding.element);
    if (fault->foreseen) {
       pass->options->note_extent(access.binding.set,
                                  nir_src_as_uint(nir_src_for_ssa(access.binding.element)),
-                                 access.constant + access.size, pass->options->data);
+                                 access.offset.constant + access.size, pass->options->data);
    }
 
    /* What robustness makes legal is not blocked. */
@@ -478,8 +445,7 @@ blocked_root(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
    if (!pass->options->driver->has_null_element || !descriptor.unfit || !access->binding_known)
       return safe_root(pass, access, descriptor.unfit);
 
-   nir_def *element =
-      nir_gpu_av_guard(b, access->binding.element, descriptor.unfit, .range = NIR_GPU_AV_NULL_IF);
+   nir_def *element = nir_gpu_av_null_if(b, access->binding.element, descriptor.unfit);
    return nir_gpu_av_other_descriptor(b, access->root, &access->binding, element);
 }
 
@@ -554,10 +520,12 @@ spoil_bad_pointer(struct nir_gpu_av_pass *pass, nir_deref_instr *deref)
 static uint32_t
 far_index(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
-   if (!pass->options->driver->checks_ranges || access->term_count != 1 || !is_plain(access) ||
-       access->constant > INT32_MAX || access->terms[0].stride > UINT16_MAX)
+   if (!pass->options->driver->checks_ranges || access->offset.term_count != 1 ||
+       !is_plain(access) || access->offset.constant > INT32_MAX ||
+       access->offset.terms[0].stride > UINT16_MAX)
       return 0;
-   return (pass->options->driver->blocked_offset - access->constant) / access->terms[0].stride;
+   return (pass->options->driver->blocked_offset - access->offset.constant) /
+          access->offset.terms[0].stride;
 }
 
 /* Hardware that knows a range to the byte blocks a scalar, if its offset cannot wrap into it. */
@@ -569,7 +537,7 @@ is_blocked_by_range(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *int
           access->size == sizeof(uint32_t) &&
           glsl_type_is_scalar(nir_src_as_deref(intr->src[0])->type) &&
           nir_gpu_av_deref_access(intr) != GPU_AV_ACCESS_ATOMIC &&
-          (access->term_count ? far_index(pass, access) : is_plain(access));
+          (access->offset.term_count ? far_index(pass, access) : is_plain(access));
 }
 
 /* Whether a descriptor that is cut to a multiple of the access's size has all of it or none. */
@@ -578,14 +546,14 @@ is_blocked_by_clip(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr
                    const struct buffer_access *access)
 {
    const struct nir_gpu_av_driver *driver = pass->options->driver;
-   const uint32_t strides = access->term_count ? access->terms[0].stride : 0;
+   const uint32_t strides = access->offset.term_count ? access->offset.terms[0].stride : 0;
 
    return driver->has_null_element && driver->checks_ranges && has_shadow(pass, access) &&
           nir_def_is_const(access->binding.element) && access->size >= sizeof(uint32_t) &&
           util_is_power_of_two_nonzero(access->size) &&
-          (access->constant | strides) % access->size == 0 &&
+          (access->offset.constant | strides) % access->size == 0 &&
           nir_gpu_av_deref_access(intr) != GPU_AV_ACCESS_ATOMIC &&
-          (access->term_count ? far_index(pass, access) : is_plain(access));
+          (access->offset.term_count ? far_index(pass, access) : is_plain(access));
 }
 
 /* In front of any loop, so that a driver can load the descriptor there. */
@@ -597,9 +565,8 @@ clipped_root(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
    nir_builder *b = hoists ? &pass->entry : &pass->b;
 
    nir_def *range = allowed_range(pass, b, look_up(pass, access).usable_size);
-   nir_def *element =
-      nir_gpu_av_guard(b, nir_gpu_av_reuse(b, access->binding.element),
-                       nir_iand_imm(b, range, -(int64_t)access->size), .range = NIR_GPU_AV_CLIP);
+   nir_def *element = nir_gpu_av_clip(b, nir_gpu_av_reuse(b, access->binding.element),
+                                      nir_iand_imm(b, range, -(int64_t)access->size));
    return nir_gpu_av_other_descriptor(b, access->root, &access->binding, element);
 }
 
@@ -607,8 +574,8 @@ static nir_def *
 capped_offset(struct nir_gpu_av_pass *pass, struct buffer_access access)
 {
    const uint32_t far = far_index(pass, &access);
-   if (far && !nir_gpu_av_is_below(pass, nir_get_scalar(access.terms[0].index, 0), far))
-      access.terms[0].index = nir_umin_imm(&pass->b, access.terms[0].index, far);
+   if (far && !nir_gpu_av_is_below(pass, nir_get_scalar(access.offset.terms[0].index, 0), far))
+      access.offset.terms[0].index = nir_umin_imm(&pass->b, access.offset.terms[0].index, far);
    return wrapped_offset(&pass->b, &access);
 }
 
@@ -623,7 +590,8 @@ blocked_offset_if(struct nir_gpu_av_pass *pass, struct buffer_access access, nir
    }
 
    /* A compiler that sees the stride still knows the alignment, and can load a vector at once. */
-   access.terms[0].index = nir_bcsel(b, bad, nir_imm_int(b, (int)far), access.terms[0].index);
+   access.offset.terms[0].index =
+      nir_bcsel(b, bad, nir_imm_int(b, (int)far), access.offset.terms[0].index);
    return wrapped_offset(b, &access);
 }
 
@@ -676,7 +644,7 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    const bool selects = nir_gpu_av_is_opengl(pass) && is_load && !driver->blocked_offset;
 
    /* A constant offset lets loads merge, or become operands. */
-   const bool keeps_offset = driver->checks_ranges && is_load && !access.term_count;
+   const bool keeps_offset = driver->checks_ranges && is_load && !access.offset.term_count;
 
    nir_def *offset = (driver->blocked_offset || selects) && !keeps_offset
                         ? blocked_offset_if(pass, access, bad)
@@ -693,6 +661,10 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    }
 }
 
-const struct nir_gpu_av_family nir_gpu_av_buffers = { .mark = mark,
-                                                      .block = block,
-                                                      .after_linking = true };
+const struct nir_gpu_av_family nir_gpu_av_buffers = {
+   .mark = mark,
+   .block = block,
+   .after_linking = true,
+   .test = test_site,
+   .site_kind = GPU_AV_SITE_BUFFER,
+};

@@ -34,15 +34,6 @@ nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs)
    }
 }
 
-nir_loop *
-nir_gpu_av_enclosing_loop(nir_cf_node *node)
-{
-   do {
-      node = node->parent;
-   } while (node && node->type != nir_cf_node_loop);
-   return node ? nir_cf_node_as_loop(node) : NULL;
-}
-
 nir_def *
 nir_gpu_av_load(nir_builder *b, nir_def *address, size_t offset, unsigned components,
                 unsigned bit_size)
@@ -167,6 +158,25 @@ nir_gpu_av_rule_if(nir_builder *b, nir_def *broken, enum gpu_av_rule rule, nir_d
 {
    return nir_bcsel(b, broken, nir_imm_int(b, rule),
                     otherwise ? otherwise : nir_imm_int(b, GPU_AV_RULE_NONE));
+}
+
+void
+nir_gpu_av_try_rule(nir_builder *b, struct nir_gpu_av_broken_rule *last, nir_def *broken,
+                    enum gpu_av_rule rule, nir_def *first, nir_def *second, nir_def *third)
+{
+   nir_def *values[GPU_AV_FAULT_VALUES] = { first, second, third };
+
+   last->rule = nir_gpu_av_rule_if(b, broken, rule, last->rule);
+   for (unsigned i = 0; i < GPU_AV_FAULT_VALUES; i++)
+      last->values[i] =
+         last->values[i] ? nir_bcsel(b, broken, values[i], last->values[i]) : values[i];
+}
+
+nir_def *
+nir_gpu_av_rule_values(nir_builder *b, nir_def *first, nir_def *second, nir_def *third)
+{
+   nir_def *zero = nir_imm_int(b, 0);
+   return nir_vec3(b, first ? first : zero, second ? second : zero, third ? third : zero);
 }
 
 void

@@ -26,12 +26,6 @@ static_assert(LEVELS + 2 * NIR_GPU_AV_MAX_LEVELS <= NIR_MAX_VEC_COMPONENTS, "the
 
 enum place { ELSEWHERE, KNOWN, UNKNOWN };
 
-static uint32_t
-scalar_size(const glsl_type *type)
-{
-   return glsl_type_is_boolean(type) ? 4 : glsl_get_bit_size(type) / 8;
-}
-
 static const glsl_type *
 laid_out(const nir_shader *shader, const glsl_type *type)
 {
@@ -46,9 +40,9 @@ static uint32_t
 element_stride(const glsl_type *type)
 {
    if (glsl_type_is_matrix(type) && glsl_matrix_type_is_row_major(type))
-      return scalar_size(type);
+      return nir_gpu_av_scalar_size(type);
    return glsl_type_is_vector_or_scalar(type)
-             ? MAX2(glsl_get_explicit_stride(type), scalar_size(type))
+             ? MAX2(glsl_get_explicit_stride(type), nir_gpu_av_scalar_size(type))
              : glsl_get_explicit_stride(type);
 }
 
@@ -177,7 +171,7 @@ analyze(struct nir_gpu_av_pass *pass, nir_instr *instr, struct nir_gpu_av_shared
    if (place != KNOWN || is_matrix(access))
       return place;
 
-   access->scalar_size = scalar_size(type);
+   access->scalar_size = nir_gpu_av_scalar_size(type);
    access->scalar_stride = element_stride(type);
    return fits_region(access) ? KNOWN : UNKNOWN;
 }
@@ -305,6 +299,12 @@ continues(nir_intrinsic_instr *marker, nir_intrinsic_instr *previous)
    return true;
 }
 
+static bool
+is_same_site(const nir_intrinsic_instr *a, const nir_intrinsic_instr *c)
+{
+   return a->intrinsic == c->intrinsic && a->const_index[0] == c->const_index[0];
+}
+
 /* The copy of an array comes as an access for each element, and one loop can check them all. */
 static void
 join_previous(nir_builder *b, nir_intrinsic_instr *marker, nir_intrinsic_op access)
@@ -319,8 +319,8 @@ join_previous(nir_builder *b, nir_intrinsic_instr *marker, nir_intrinsic_op acce
          continue;
 
       nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
-      if (intr->intrinsic == nir_intrinsic_gpu_av_marker)
-         previous = nir_intrinsic_base(intr) == nir_intrinsic_base(marker) ? intr : NULL;
+      if (nir_gpu_av_is_marker(instr))
+         previous = is_same_site(intr, marker) ? intr : NULL;
       else if (intr->intrinsic != access && intr->intrinsic != nir_intrinsic_gpu_av_guard)
          return;
    }
@@ -367,7 +367,7 @@ mark_run(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_shared_access *ac
    nir_def *second =
       nir_build_imm(b, nir_round_up_components(LEVELS + 2 * access->level_count), 32, constants);
    if (!rule) {
-      join_previous(b, nir_gpu_av_marker(b, first, second, .base = NIR_GPU_AV_NOTE_WRITE),
+      join_previous(b, nir_gpu_av_note(b, first, second, .note_kind = NIR_GPU_AV_NOTE_WRITE),
                     access->intr->intrinsic);
       return;
    }

@@ -239,4 +239,9 @@ expand(struct nir_gpu_av_pass *pass, const struct util_dynarray *instrs)
    }
 }
 
-const struct nir_gpu_av_family nir_gpu_av_contraction = { .mark = mark, .expand = expand };
+const struct nir_gpu_av_family nir_gpu_av_contraction = {
+   .mark = mark,
+   .expand = expand,
+   .test = nir_gpu_av_test_result,
+   .site_kind = GPU_AV_SITE_RESULT,
+};

@@ -66,24 +66,23 @@ truth_of_probe(const nir_intrinsic_instr *marker, bool negated)
 static struct probe *
 get_probe(const struct planner *p, const nir_intrinsic_instr *marker, bool negated)
 {
-   return &p->probes[NIR_GPU_AV_FIRST_PROBE - nir_intrinsic_base(marker) + negated];
+   return &p->probes[nir_intrinsic_base(marker) + negated];
 }
 
 static nir_intrinsic_instr *
 as_probe(nir_instr *instr)
 {
-   return nir_gpu_av_is_probe(instr) ? nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker)
-                                     : NULL;
+   return nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_probe);
 }
 
 static bool
 lower_predicate(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   if (!nir_gpu_av_is_probe(&intr->instr) || as_probe(&intr->instr))
+   if (intr->intrinsic != nir_intrinsic_gpu_av_predicate)
       return false;
 
    nir_def *reached = intr->src[0].ssa, *condition = intr->src[1].ssa;
-   const bool negated = nir_intrinsic_range(intr) == NIR_GPU_AV_AND_NOT;
+   const bool negated = nir_intrinsic_flags(intr) == NIR_GPU_AV_PREDICATE_NEGATED;
    const enum truth truths[] = { truth_of(reached, false), truth_of(condition, negated) };
 
    b->cursor = nir_before_instr(&intr->instr);
@@ -229,8 +228,8 @@ find_partial_rows(struct planner *p, const struct set *lost)
    p->partial = _mesa_hash_table_u64_create(p->pass->mem_ctx);
 
    util_dynarray_foreach(&p->table->lines, struct gpu_av_line_site, row) {
-      const intptr_t base = NIR_GPU_AV_FIRST_PROBE - (intptr_t)(row->counter & ~1u);
-      if (row->kind != GPU_AV_LINE_CALL && _mesa_set_search(lost, (void *)base))
+      const void *probe = nir_gpu_av_probe_key(row->counter & ~1u);
+      if (row->kind != GPU_AV_LINE_CALL && _mesa_set_search(lost, probe))
          _mesa_hash_table_u64_insert(p->partial, source_key(row), p);
    }
 }

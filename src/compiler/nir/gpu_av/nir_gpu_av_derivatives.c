@@ -115,9 +115,8 @@ expand_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, enum gp
 
       b->cursor = nir_after_cf_node_and_phis(outermost);
       nir_def *absent = nir_iand(b, quad_ballot(pass), nir_inot(b, nir_load_var(b, present)));
-      nir_gpu_av_marker(b, nir_gpu_av_rule_if(b, nir_ine_imm(b, absent, 0), rule, NULL),
-                        nir_imm_zero(b, GPU_AV_FAULT_VALUES, 32),
-                        .base = nir_intrinsic_base(marker));
+      nir_gpu_av_site(b, nir_gpu_av_rule_if(b, nir_ine_imm(b, absent, 0), rule, NULL),
+                      nir_imm_zero(b, GPU_AV_FAULT_VALUES, 32), .base = nir_intrinsic_base(marker));
    }
    nir_instr_remove(&marker->instr);
 }

@@ -128,9 +128,9 @@ test_null(struct nir_gpu_av_pass *pass, nir_def *element, const struct gpu_av_si
                                        .values = { NULL, element } };
 }
 
-void
-nir_gpu_av_test_element(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
-                        const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
+static void
+test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+          const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
    nir_builder *b = &pass->b;
    if (site->rule == GPU_AV_RULE_NULL_DESCRIPTOR) {
@@ -155,4 +155,8 @@ nir_gpu_av_test_element(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marke
       (struct nir_gpu_av_fault){ .bad = nir_ine(b, element, first), .values = { first, element } };
 }
 
-const struct nir_gpu_av_family nir_gpu_av_elements = { .mark = mark };
+const struct nir_gpu_av_family nir_gpu_av_elements = {
+   .mark = mark,
+   .test = test_site,
+   .site_kind = GPU_AV_SITE_ELEMENT,
+};

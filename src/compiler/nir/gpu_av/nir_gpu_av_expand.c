@@ -23,18 +23,16 @@ test_rule(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
       fault->values[i] = nir_mov_scalar(&pass->b, nir_scalar_resolved(marker->src[1].ssa, i));
 }
 
-static nir_gpu_av_tester *const testers[GPU_AV_SITE_KIND_COUNT] = {
-   [GPU_AV_SITE_BUFFER] = nir_gpu_av_test_buffer,
-   [GPU_AV_SITE_STRUCTURE] = nir_gpu_av_test_structure,
-   [GPU_AV_SITE_ELEMENT] = nir_gpu_av_test_element,
-   [GPU_AV_SITE_TEXEL] = nir_gpu_av_test_texel,
-   [GPU_AV_SITE_OPERANDS] = nir_gpu_av_test_operands,
-   [GPU_AV_SITE_RESULT] = nir_gpu_av_test_result,
-   [GPU_AV_SITE_DESCRIPTOR] = nir_gpu_av_test_descriptor,
-   [GPU_AV_SITE_POINTER] = nir_gpu_av_test_pointer,
-   [GPU_AV_SITE_ARRAY] = nir_gpu_av_test_array,
-   [GPU_AV_SITE_RULE] = test_rule,
-};
+static nir_gpu_av_tester *
+find_tester(enum gpu_av_site_kind kind)
+{
+   for (unsigned i = 0; nir_gpu_av_families[i]; i++) {
+      if (nir_gpu_av_families[i]->test && nir_gpu_av_families[i]->site_kind == kind)
+         return nir_gpu_av_families[i]->test;
+   }
+   assert(kind == GPU_AV_SITE_RULE);
+   return test_rule;
+}
 
 static nir_def *
 guard_is_bad(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *guard)
@@ -74,15 +72,6 @@ resolve_guard(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *guard)
 static void
 test_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, struct util_dynarray *checks)
 {
-   if (nir_intrinsic_base(marker) == NIR_GPU_AV_INVOCATION) {
-      pass->invocation = marker->src[0].ssa;
-      nir_instr_remove(&marker->instr);
-      return;
-   }
-
-   if (nir_gpu_av_is_print(&marker->instr))
-      return;
-
    struct nir_gpu_av_check check = { .marker = marker, .row = nir_intrinsic_base(marker) };
    const struct gpu_av_site_facts *site =
       &gpu_av_site_table_get(pass->options->table, check.row)->facts;
@@ -90,9 +79,10 @@ test_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, struct ut
    pass->tested.bad = NULL;
    pass->tested.spirv_offset = site->spirv_offset;
    pass->b.cursor = nir_before_instr(&marker->instr);
-   testers[site->kind](pass, marker, site, &check.fault);
+   find_tester(site->kind)(pass, marker, site, &check.fault);
 
    if (check.fault.bad) {
+      marker->intrinsic = nir_intrinsic_gpu_av_pending;
       nir_intrinsic_set_base(marker,
                              (int)util_dynarray_num_elements(checks, struct nir_gpu_av_check));
       util_dynarray_append(checks, check);
@@ -209,17 +199,24 @@ test_and_block(struct nir_gpu_av_pass *pass, nir_function_impl *impl, struct uti
       if ((*instr)->pass_flags)
          pass->tested.bad = NULL;
 
-      nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_gpu_av_marker);
-      if (marker)
-         test_marker(pass, marker, checks);
-      else if (nir_gpu_av_as_whole_guard(*instr))
+      nir_intrinsic_instr *site = nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_gpu_av_site);
+      nir_intrinsic_instr *note = nir_gpu_av_as_note(*instr, NIR_GPU_AV_NOTE_INVOCATION);
+      if (site) {
+         test_marker(pass, site, checks);
+      } else if (note) {
+         pass->invocation = note->src[0].ssa;
+         nir_instr_remove(*instr);
+      } else if (nir_gpu_av_as_whole_guard(*instr)) {
          resolve_guard(pass, nir_instr_as_intrinsic(*instr));
-      else if (!nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_gpu_av_guard))
+      } else if (!nir_gpu_av_is_own(*instr)) {
          block_apart(pass, *instr);
+      }
    }
 }
 
-/* A site counts as the dearest of its copies. */
+/* Unrolling and inlining copy a site.  It counts as kept if any copy has a test of its own,
+ * and as proved only if no copy needs a test.
+ */
 static void
 count_sites(const struct nir_gpu_av_pass *pass, const struct util_dynarray *checks)
 {
@@ -240,7 +237,7 @@ count_sites(const struct nir_gpu_av_pass *pass, const struct util_dynarray *chec
    stats->proved = gpu_av_site_table_checks(pass->options->table) - stats->merged - stats->kept;
 }
 
-/* Gives the markers the form that nir_gpu_av_driver::native describes. */
+/* Replaces each pending check by a gpu_av_report, for a native driver. */
 static void
 leave_to_driver(struct nir_gpu_av_pass *pass, const struct util_dynarray *checks)
 {
@@ -250,8 +247,7 @@ leave_to_driver(struct nir_gpu_av_pass *pass, const struct util_dynarray *checks
 
    nir_def *zero = nir_imm_int(&pass->entry, 0);
    b->cursor = nir_after_instr_and_phis(nir_def_instr(pass->invocation));
-   nir_gpu_av_marker(b, pass->invocation, nir_imm_int64(b, (int64_t)pass->options->table->key),
-                     .base = NIR_GPU_AV_INVOCATION);
+   nir_gpu_av_identify(b, pass->invocation, nir_imm_int64(b, (int64_t)pass->options->table->key));
 
    util_dynarray_foreach(checks, struct nir_gpu_av_check, check) {
       nir_def *words[1 + GPU_AV_FAULT_VALUES] = { check->fault.detail ? check->fault.detail
@@ -259,12 +255,12 @@ leave_to_driver(struct nir_gpu_av_pass *pass, const struct util_dynarray *checks
       for (unsigned i = 0; i < GPU_AV_FAULT_VALUES; i++)
          words[1 + i] = check->fault.values[i] ? check->fault.values[i] : zero;
 
-      const int flags =
+      const unsigned flags =
          (nir_gpu_av_reports_at_once(pass, &check->fault) ? NIR_GPU_AV_REPORT_AT_ONCE : 0) |
          (pass->needs_peaks ? NIR_GPU_AV_REPORT_PEAK : 0);
       b->cursor = nir_instr_remove(&check->marker->instr);
-      nir_gpu_av_marker(b, nir_vec(b, words, ARRAY_SIZE(words)), check->fault.bad,
-                        .base = (int)check->row | flags);
+      nir_gpu_av_report(b, nir_vec(b, words, ARRAY_SIZE(words)), check->fault.bad,
+                        .base = (int)check->row, .flags = flags);
    }
 }
 
@@ -296,15 +292,9 @@ strip_from_callee(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
    struct nir_gpu_av_stats *stats = data;
 
-   if (intr->intrinsic == nir_intrinsic_gpu_av_guard) {
-      nir_def_replace(&intr->def, intr->src[0].ssa);
-   } else if (intr->intrinsic == nir_intrinsic_gpu_av_marker) {
-      nir_instr_remove(&intr->instr);
+   if (nir_gpu_av_is_marker(&intr->instr))
       stats->unchecked++;
-   } else {
-      return false;
-   }
-   return true;
+   return nir_gpu_av_strip(intr);
 }
 
 bool

@@ -199,7 +199,7 @@ nir_gpu_av_mark_result(nir_builder *b, int row, const struct nir_gpu_av_fault *f
 {
    nir_def *words =
       nir_vec4(b, fault->values[0], fault->values[1], fault->values[2], fault->detail);
-   nir_gpu_av_marker(b, fault->bad, words, .base = row);
+   nir_gpu_av_site(b, fault->bad, words, .base = row);
 }
 
 void

@@ -44,4 +44,6 @@ nir_def *nir_gpu_av_is_finite(nir_builder *b, nir_def *value);
 /** Adds the marker of a GPU_AV_SITE_RESULT, at the builder's cursor. */
 void nir_gpu_av_mark_result(nir_builder *b, int row, const struct nir_gpu_av_fault *fault);
 
+nir_gpu_av_tester nir_gpu_av_test_result;
+
 #endif

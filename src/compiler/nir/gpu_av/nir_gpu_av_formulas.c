@@ -21,7 +21,7 @@ neighbour(nir_instr *instr, nir_instr *(*step)(nir_instr *))
       instr = step(instr);
    } while (instr && !computes(instr) &&
             (instr->type == nir_instr_type_alu || instr->type == nir_instr_type_load_const ||
-             nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker)));
+             nir_gpu_av_is_marker(instr)));
 
    return instr && computes(instr) && nir_gpu_av_spirv_offset(instr) == offset ? instr : NULL;
 }

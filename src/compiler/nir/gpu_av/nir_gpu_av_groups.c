@@ -122,7 +122,7 @@ plan_block(const struct planner *p, nir_block *block, struct pending *pending)
    }
 
    nir_foreach_instr_safe(instr, block) {
-      nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
+      nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_pending);
       if (!marker)
          continue;
 

@@ -18,7 +18,7 @@ struct nir_gpu_av_group {
  */
 void nir_gpu_av_split_checks(struct nir_gpu_av_pass *pass, struct util_dynarray *checks);
 
-/* Appends each struct nir_gpu_av_group.  A marker's BASE is its place in checks. */
+/* Appends each struct nir_gpu_av_group.  A gpu_av_pending's BASE is its place in checks. */
 void nir_gpu_av_plan_groups(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_check *checks,
                             struct util_dynarray *groups);
 

@@ -15,23 +15,117 @@
     nir_var_mem_push_const | nir_var_mem_constant | nir_var_shader_in | nir_var_shader_out |       \
     nir_var_shader_call_data | nir_var_ray_hit_attrib | nir_var_system_value)
 
-/** The BASE of a marker that has no row in the site table. */
-enum nir_gpu_av_special_marker {
-   /** Carries the invocation's id through optimization. */
-   NIR_GPU_AV_INVOCATION = -1,
-   /** A vector's deref and an index, from spirv_to_nir. */
-   NIR_GPU_AV_COMPONENT_LOAD = -2,
-   NIR_GPU_AV_COMPONENT_STORE = -3,
-   /** Stands for a report loop until nir_gpu_av_lower(), and so writes memory. */
-   NIR_GPU_AV_FLUSH = -4,
-   NIR_GPU_AV_FLUSH_WITH_PEAK = -5,
+/** What a gpu_av_note says.  Each gives the meaning of the two sources that it uses. */
+enum nir_gpu_av_note_kind {
+   /** The invocation's id, which is carried through optimization. */
+   NIR_GPU_AV_NOTE_INVOCATION,
+   /** A vector's deref and the index of a component, from a front end. */
+   NIR_GPU_AV_NOTE_COMPONENT_LOAD,
+   NIR_GPU_AV_NOTE_COMPONENT_STORE,
+   /** While OpenGL links: a storage access's deref, and its kind, start and end. */
+   NIR_GPU_AV_NOTE_STORAGE,
+
+   /** The local index and subgroup size, and the workgroup's size. */
+   NIR_GPU_AV_NOTE_WORKGROUP,
+   /** A store to workgroup memory, as nir_gpu_av_mark_cells() describes it. */
+   NIR_GPU_AV_NOTE_WRITE,
+   /** These four order accesses to workgroup memory. */
+   NIR_GPU_AV_NOTE_BARRIER,
+   NIR_GPU_AV_NOTE_SUBGROUP_BARRIER,
+   NIR_GPU_AV_NOTE_ATOMIC_READ,
+   NIR_GPU_AV_NOTE_ACQUIRE,
+
+   /** The rest are signs of the source's control flow.  These two enclose a call. */
+   NIR_GPU_AV_NOTE_ENTER,
+   NIR_GPU_AV_NOTE_LEAVE,
+   /** A condition: the "if" that follows is one of the source's. */
+   NIR_GPU_AV_NOTE_TEST,
+   /** A condition and a number: that arm of a branch is taken where the condition holds. */
+   NIR_GPU_AV_NOTE_ARM,
+   /** The source has a statement here that may leave no instruction. */
+   NIR_GPU_AV_NOTE_STATEMENT,
 };
 
-static inline bool
-nir_gpu_av_marker_writes(const nir_intrinsic_instr *marker)
+/** Returns the instruction if it is that intrinsic. */
+static inline nir_intrinsic_instr *
+nir_gpu_av_as_intrinsic(const nir_instr *instr, nir_intrinsic_op op)
 {
-   return nir_intrinsic_base(marker) == NIR_GPU_AV_FLUSH ||
-          nir_intrinsic_base(marker) == NIR_GPU_AV_FLUSH_WITH_PEAK;
+   return instr->type == nir_instr_type_intrinsic && nir_instr_as_intrinsic(instr)->intrinsic == op
+             ? nir_instr_as_intrinsic(instr)
+             : NULL;
+}
+
+/** Returns the instruction if it is a note of that kind. */
+static inline nir_intrinsic_instr *
+nir_gpu_av_as_note(const nir_instr *instr, enum nir_gpu_av_note_kind kind)
+{
+   nir_intrinsic_instr *note = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_note);
+   return note && nir_intrinsic_note_kind(note) == kind ? note : NULL;
+}
+
+/** Whether the instruction is any of the gpu_av_* intrinsics. */
+static inline bool
+nir_gpu_av_is_own(const nir_instr *instr)
+{
+   if (instr->type != nir_instr_type_intrinsic)
+      return false;
+
+   switch (nir_instr_as_intrinsic(instr)->intrinsic) {
+   case nir_intrinsic_gpu_av_site:
+   case nir_intrinsic_gpu_av_note:
+   case nir_intrinsic_gpu_av_probe:
+   case nir_intrinsic_gpu_av_pending:
+   case nir_intrinsic_gpu_av_fault:
+   case nir_intrinsic_gpu_av_flush:
+   case nir_intrinsic_gpu_av_fence:
+   case nir_intrinsic_gpu_av_identify:
+   case nir_intrinsic_gpu_av_report:
+   case nir_intrinsic_gpu_av_print_word:
+   case nir_intrinsic_gpu_av_print:
+   case nir_intrinsic_gpu_av_begin_counts:
+   case nir_intrinsic_gpu_av_count:
+   case nir_intrinsic_gpu_av_guard:
+   case nir_intrinsic_gpu_av_predicate:
+   case nir_intrinsic_gpu_av_set_bit:
+   case nir_intrinsic_gpu_av_address_room:
+   case nir_intrinsic_gpu_av_null_if:
+   case nir_intrinsic_gpu_av_clip:
+   case nir_intrinsic_gpu_av_address_fits:
+      return true;
+   default:
+      return false;
+   }
+}
+
+/** A marker is one of those that has no result. */
+static inline bool
+nir_gpu_av_is_marker(const nir_instr *instr)
+{
+   return nir_gpu_av_is_own(instr) &&
+          !nir_intrinsic_infos[nir_instr_as_intrinsic(instr)->intrinsic].has_dest;
+}
+
+/** Removes one of our intrinsics as if it had found nothing.  Returns false for any other. */
+static inline bool
+nir_gpu_av_strip(nir_intrinsic_instr *intr)
+{
+   if (nir_gpu_av_is_marker(&intr->instr))
+      nir_instr_remove(&intr->instr);
+   else if (nir_gpu_av_is_own(&intr->instr))
+      nir_def_replace(&intr->def, intr->src[0].ssa);
+   else
+      return false;
+   return true;
+}
+
+/** The innermost loop around the node, or NULL. */
+static inline nir_loop *
+nir_gpu_av_enclosing_loop(const nir_cf_node *node)
+{
+   nir_cf_node *parent = node->parent;
+   while (parent && parent->type != nir_cf_node_loop)
+      parent = parent->parent;
+   return parent ? nir_cf_node_as_loop(parent) : NULL;
 }
 
 /**
@@ -39,8 +133,7 @@ nir_gpu_av_marker_writes(const nir_intrinsic_instr *marker)
  * it to nir_gpu_av_mark() first.  Returns false if there is nothing to check.
  */
 static inline bool
-nir_gpu_av_mark_component(nir_builder *b, nir_deref_instr *deref,
-                          enum nir_gpu_av_special_marker base)
+nir_gpu_av_mark_component(nir_builder *b, nir_deref_instr *deref, enum nir_gpu_av_note_kind kind)
 {
    if (deref->deref_type != nir_deref_type_array)
       return false;
@@ -52,61 +145,42 @@ nir_gpu_av_mark_component(nir_builder *b, nir_deref_instr *deref,
         nir_src_as_uint(deref->arr.index) < vector->type->vector_elements))
       return false;
 
-   nir_gpu_av_marker(b, &vector->def, deref->arr.index.ssa, .base = base);
+   nir_gpu_av_note(b, &vector->def, deref->arr.index.ssa, .note_kind = kind);
    return true;
 }
 
-/**
- * In a guard's RANGE: the value is a float.  If the optimizer forwards a store to
- * the load, a guard between the two would change which inexact rules apply, and so
- * a correct program's bits.  Such a guard gives way, and a bad load then gives what
- * the bad store tried to write.
- */
-#define NIR_GPU_AV_GUARD_YIELDS (1u << 31)
-
-/** In a guard's RANGE: it stands for other code until nir_gpu_av_lower(). */
-#define NIR_GPU_AV_GUARD_LATE (1u << 30)
-
-/**
- * In a guard's RANGE: the value is zero if any part of its instruction's access is bad.
- * The access's size is added, so that only guards with one outcome are merged.
- */
-#define NIR_GPU_AV_GUARD_WHOLE (1u << 29)
-
-enum nir_gpu_av_late_guard {
-   /** guard(mask, bad) sets a bit where bad.  The bit's number is added to this. */
-   NIR_GPU_AV_SET_BIT = NIR_GPU_AV_GUARD_LATE,
-   /** guard(low half, address and table) is the bytes from the address to its buffer's end. */
-   NIR_GPU_AV_FIND_ROOM = NIR_GPU_AV_GUARD_LATE + 32,
-   /** guard(element, unfit) is NIR_GPU_AV_NULL_ELEMENT where unfit. */
-   NIR_GPU_AV_NULL_IF,
-   /** guard(element, size) is the descriptor cut to at most size bytes, and null if that is 0. */
-   NIR_GPU_AV_CLIP,
-   /** guard(a, c) is a && c, or a && !c, for nir_gpu_av_probes.h. */
-   NIR_GPU_AV_AND = NIR_GPU_AV_GUARD_LATE + 64,
-   NIR_GPU_AV_AND_NOT,
+/** The FLAGS of a gpu_av_guard. */
+enum nir_gpu_av_guard_flag {
+   /**
+    * The value is a float.  If the optimizer forwards a store to the load, a guard between
+    * the two would change which inexact rules apply, and so a correct program's bits.  Such
+    * a guard gives way, and a bad load then gives what the bad store tried to write.
+    */
+   NIR_GPU_AV_GUARD_YIELDS = 1 << 0,
+   /**
+    * The value is zero if any part of its instruction's access is bad.  RANGE is the size of
+    * that access, so that only guards with the same outcome are merged.
+    */
+   NIR_GPU_AV_GUARD_WHOLE = 1 << 1,
 };
 
+/** The FLAGS of a gpu_av_predicate: it is src[0] && !src[1]. */
+#define NIR_GPU_AV_PREDICATE_NEGATED 1u
+
+/** What gpu_av_null_if and gpu_av_clip give for a descriptor that must not be used. */
 #define NIR_GPU_AV_NULL_ELEMENT UINT32_MAX
 
-/** 0 if the guard's second source is a deref, and not an index. */
+/** The length that a guard's index must be below, or 0 if it has a deref and no index. */
 static inline uint32_t
 nir_gpu_av_guard_limit(const nir_intrinsic_instr *guard)
 {
-   const uint32_t range = nir_intrinsic_range(guard);
-   return range & NIR_GPU_AV_GUARD_WHOLE ? 0 : range & ~NIR_GPU_AV_GUARD_YIELDS;
+   return nir_intrinsic_flags(guard) & NIR_GPU_AV_GUARD_WHOLE ? 0 : nir_intrinsic_range(guard);
 }
 
 /** For constant folding: the value that a guard passes on, if the guard is of no more use. */
 static inline nir_def *
 nir_gpu_av_fold_guard(const nir_intrinsic_instr *guard)
 {
-   if (nir_intrinsic_range(guard) & NIR_GPU_AV_GUARD_LATE) {
-      const bool never = guard->src[1].ssa->bit_size == 1 && nir_src_is_const(guard->src[1]) &&
-                         !nir_src_as_bool(guard->src[1]);
-      return never && nir_intrinsic_range(guard) != NIR_GPU_AV_AND ? guard->src[0].ssa : NULL;
-   }
-
    if (nir_src_is_const(guard->src[1]))
       return nir_src_as_uint(guard->src[1]) < nir_gpu_av_guard_limit(guard) ? guard->src[0].ssa
                                                                             : NULL;
@@ -116,8 +190,19 @@ nir_gpu_av_fold_guard(const nir_intrinsic_instr *guard)
       load = nir_src_as_intrinsic(load->src[0]);
 
    const bool forwarded = !load && !nir_def_is_undef(guard->src[0].ssa);
-   return forwarded && (nir_intrinsic_range(guard) & NIR_GPU_AV_GUARD_YIELDS) ? guard->src[0].ssa
+   return forwarded && (nir_intrinsic_flags(guard) & NIR_GPU_AV_GUARD_YIELDS) ? guard->src[0].ssa
                                                                               : NULL;
+}
+
+/** The same for an intrinsic that changes src[0] only where src[1] is true. */
+static inline nir_def *
+nir_gpu_av_fold_condition(const nir_intrinsic_instr *intr)
+{
+   if (intr->intrinsic == nir_intrinsic_gpu_av_predicate &&
+       nir_intrinsic_flags(intr) != NIR_GPU_AV_PREDICATE_NEGATED)
+      return NULL;
+   return nir_src_is_const(intr->src[1]) && !nir_src_as_bool(intr->src[1]) ? intr->src[0].ssa
+                                                                           : NULL;
 }
 
 #endif

@@ -168,23 +168,6 @@ texture_uses(nir_tex_instr *tex, struct use uses[2])
    return 2 - combined;
 }
 
-enum gpu_av_access
-nir_gpu_av_image_access(const nir_intrinsic_instr *intr)
-{
-   switch (intr->intrinsic) {
-   case nir_intrinsic_image_deref_load:
-   case nir_intrinsic_image_deref_sparse_load:
-      return GPU_AV_ACCESS_LOAD;
-   case nir_intrinsic_image_deref_store:
-      return GPU_AV_ACCESS_STORE;
-   case nir_intrinsic_image_deref_atomic:
-   case nir_intrinsic_image_deref_atomic_swap:
-      return GPU_AV_ACCESS_ATOMIC;
-   default:
-      return GPU_AV_ACCESS_NONE;
-   }
-}
-
 static int
 image_uses(nir_intrinsic_instr *intr, struct use *use)
 {
@@ -356,9 +339,9 @@ test(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *binding, nir
    return descriptor.past_end;
 }
 
-void
-nir_gpu_av_test_descriptor(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
-                           const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
+static void
+test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+          const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
    nir_deref_instr *deref = nir_src_as_deref(marker->src[0]);
    const struct nir_gpu_av_binding binding = deref_binding(&pass->b, deref);
@@ -399,7 +382,7 @@ use_null_descriptor(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_def *bad
 
    tex->texture_non_uniform = tex->sampler_non_uniform = false;
    nir_tex_instr_add_src(tex, nir_tex_src_texture_offset,
-                         nir_gpu_av_guard(b, nir_imm_int(b, 0), bad, .range = NIR_GPU_AV_NULL_IF));
+                         nir_gpu_av_null_if(b, nir_imm_int(b, 0), bad));
    return true;
 }
 
@@ -440,6 +423,10 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
       nir_gpu_av_skip_if(b, instr, bad);
 }
 
-const struct nir_gpu_av_family nir_gpu_av_images = { .mark = mark,
-                                                     .block = block,
-                                                     .after_linking = true };
+const struct nir_gpu_av_family nir_gpu_av_images = {
+   .mark = mark,
+   .block = block,
+   .after_linking = true,
+   .test = test_site,
+   .site_kind = GPU_AV_SITE_DESCRIPTOR,
+};

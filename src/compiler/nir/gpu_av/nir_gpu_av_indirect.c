@@ -78,7 +78,7 @@ check(struct nir_gpu_av_pass *pass, nir_def *job, nir_def *const *values,
          .words = { { row, rule, nir_unpack_64_2x32_split_x(b, value), nir_channel(b, broken, 0),
                       nir_unpack_64_2x32_split_y(b, value) } },
       };
-      nir_gpu_av_report(b, &report);
+      nir_gpu_av_build_report(b, &report);
    }
    nir_pop_if(b, NULL);
    return nir_iand(b, bad, nir_ieq_imm(b, row, GPU_AV_INDIRECT_ERROR));

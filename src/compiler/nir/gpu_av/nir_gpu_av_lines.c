@@ -26,7 +26,7 @@
 static nir_def *
 read_clock(const struct nir_gpu_av_meter *m)
 {
-   nir_gpu_av_fence(m->pass);
+   nir_gpu_av_add_fence(m->pass);
    return nir_gpu_av_read_clock(m->pass);
 }
 

@@ -87,8 +87,11 @@ struct nir_gpu_av_meter {
 
 /* nir_gpu_av_time.c */
 
-/* Adds what nir_gpu_av_fence.h describes, if the driver takes it. */
-void nir_gpu_av_fence(struct nir_gpu_av_pass *pass);
+/* Adds a gpu_av_fence, if the driver takes it.  The clock depends on nothing, and would
+ * otherwise be read before the work that it is to measure.  The fence uses none of the
+ * shader's values, since one more reader of a float changes what is fused.
+ */
+void nir_gpu_av_add_fence(struct nir_gpu_av_pass *pass);
 
 /* Which of the timer's shards, or banks, the invocation adds to. */
 nir_def *nir_gpu_av_shard_index(struct nir_gpu_av_pass *pass);

@@ -98,7 +98,7 @@ is_plain(nir_deref_instr *deref)
                                     is_plain(child)
                          : store ? src == &store->src[0]
                                  : nir_gpu_av_as_intrinsic(user, nir_intrinsic_load_deref) ||
-                                      nir_gpu_av_as_intrinsic(user, nir_intrinsic_gpu_av_marker);
+                                      nir_gpu_av_is_marker(user);
       if (!plain)
          return false;
    }
@@ -451,7 +451,9 @@ visit_intrinsic(struct locals *locals, nir_intrinsic_instr *intr)
       if (entry)
          set_origins(locals, &intr->def, entry->data);
       break;
-   case nir_intrinsic_gpu_av_marker:
+   case nir_intrinsic_gpu_av_site:
+   case nir_intrinsic_gpu_av_note:
+   case nir_intrinsic_gpu_av_probe:
       break;
    default:
       /* A subgroup operation may take only another invocation's value. */

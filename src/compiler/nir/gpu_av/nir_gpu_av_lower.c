@@ -3,11 +3,10 @@
 /* The third pass: builds the report loops and the address look-ups.
  *
  * They are most of what checks add, and an optimizer has little to gain from
- * them.  So a driver can leave them as markers and guards until it has finished
+ * them.  So a driver can leave them as intrinsics until it has finished
  * optimizing.  Those carry all that is needed, and survive serialization.
  */
 
-#include "nir_gpu_av_fence.h"
 #include "nir_gpu_av_private.h"
 
 /* NULL if it can be anything. */
@@ -36,28 +35,29 @@ lower_report(nir_builder *b, struct nir_gpu_av_report *report, nir_intrinsic_ins
 {
    report->identity = marker->src[0].ssa;
    report->record = marker->src[1].ssa;
-   report->with_peak = nir_intrinsic_base(marker) == NIR_GPU_AV_FLUSH_WITH_PEAK;
+   report->with_peak = nir_intrinsic_flags(marker) & NIR_GPU_AV_REPORT_PEAK;
 
-   nir_gpu_av_report(b, report);
+   nir_gpu_av_build_report(b, report);
    report->count = 0;
 }
 
 static nir_def *
-lower_guard(nir_builder *b, nir_intrinsic_instr *guard)
+lower_value(nir_builder *b, nir_intrinsic_instr *intr)
 {
-   nir_def *value = guard->src[0].ssa, *condition = guard->src[1].ssa;
+   nir_def *value = intr->src[0].ssa, *condition = intr->src[1].ssa;
 
-   switch (nir_intrinsic_range(guard)) {
-   case NIR_GPU_AV_FIND_ROOM:
-      return nir_gpu_av_find_room(b, guard);
-   case NIR_GPU_AV_NULL_IF:
+   switch (intr->intrinsic) {
+   case nir_intrinsic_gpu_av_address_room:
+      return nir_gpu_av_find_room(b, intr);
+   case nir_intrinsic_gpu_av_null_if:
       return nir_bcsel(b, condition, nir_imm_int(b, (int)NIR_GPU_AV_NULL_ELEMENT), value);
-   case NIR_GPU_AV_CLIP:
+   case nir_intrinsic_gpu_av_clip:
       return nir_bcsel(b, nir_i2b(b, condition), value,
                        nir_imm_int(b, (int)NIR_GPU_AV_NULL_ELEMENT));
+   case nir_intrinsic_gpu_av_set_bit:
+      return nir_gpu_av_set_bit_if(b, condition, value, nir_intrinsic_base(intr));
    default:
-      return nir_gpu_av_set_bit_if(b, condition, value,
-                                   nir_intrinsic_range(guard) - NIR_GPU_AV_SET_BIT);
+      UNREACHABLE("expansion has left an intrinsic of its own");
    }
 }
 
@@ -68,10 +68,8 @@ lower_impl(nir_function_impl *impl, unsigned ballot_bits)
    struct util_dynarray found = UTIL_DYNARRAY_INIT;
    nir_foreach_block(block, impl) {
       nir_foreach_instr(instr, block) {
-         if (nir_gpu_av_is_fence(instr))
-            continue;
-         if (nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker) ||
-             nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_guard))
+         if (nir_gpu_av_is_own(instr) &&
+             !nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_fence))
             util_dynarray_append(&found, nir_instr_as_intrinsic(instr));
       }
    }
@@ -83,13 +81,12 @@ lower_impl(nir_function_impl *impl, unsigned ballot_bits)
       nir_intrinsic_instr *intr = *each;
       b.cursor = nir_before_instr(&intr->instr);
 
-      if (intr->intrinsic == nir_intrinsic_gpu_av_guard) {
-         nir_def_rewrite_uses(&intr->def, lower_guard(&b, intr));
-      } else if (nir_intrinsic_base(intr) >= 0) {
+      if (intr->intrinsic == nir_intrinsic_gpu_av_fault)
          add_member(&b, &report, intr);
-      } else {
+      else if (intr->intrinsic == nir_intrinsic_gpu_av_flush)
          lower_report(&b, &report, intr);
-      }
+      else
+         nir_def_rewrite_uses(&intr->def, lower_value(&b, intr));
       nir_instr_remove(&intr->instr);
    }
 

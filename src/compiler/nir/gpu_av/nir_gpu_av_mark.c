@@ -7,9 +7,11 @@
 #include "util/gpu_av/gpu_av_moved.h"
 #include "nir_gpu_av_private.h"
 
-#define LIST_FAMILY(name) &nir_gpu_av_##name,
-const struct nir_gpu_av_family *const nir_gpu_av_families[] = { NIR_GPU_AV_FAMILIES(LIST_FAMILY)
-                                                                   NULL };
+const struct nir_gpu_av_family *const nir_gpu_av_families[] = {
+#define FAMILY(name) &nir_gpu_av_##name,
+#include "nir_gpu_av_families.h"
+   NULL
+};
 
 /* The rows of one SPIR-V instruction, which inlining can give different facts. */
 struct row {
@@ -67,7 +69,7 @@ nir_gpu_av_add_marker(struct nir_gpu_av_pass *pass, nir_instr *instr, struct gpu
 {
    const int row = nir_gpu_av_add_site(pass, instr, site);
    if (row >= 0)
-      nir_gpu_av_marker(&pass->b, first, second ? second : nir_imm_int(&pass->b, 0), .base = row);
+      nir_gpu_av_site(&pass->b, first, second ? second : nir_imm_int(&pass->b, 0), .base = row);
    return row >= 0;
 }
 
@@ -75,11 +77,7 @@ bool
 nir_gpu_av_mark_rule(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_def *rule, nir_def *first,
                      nir_def *second, nir_def *third)
 {
-   nir_builder *b = &pass->b;
-   nir_def *zero = nir_imm_int(b, 0);
-   nir_def *values =
-      nir_vec3(b, first ? first : zero, second ? second : zero, third ? third : zero);
-
+   nir_def *values = nir_gpu_av_rule_values(&pass->b, first, second, third);
    const struct gpu_av_site site = { .facts.kind = GPU_AV_SITE_RULE };
    return nir_gpu_av_add_marker(pass, instr, site, rule, values);
 }
@@ -88,7 +86,7 @@ nir_intrinsic_instr *
 nir_gpu_av_as_rule_marker(const struct nir_gpu_av_pass *pass, nir_instr *instr,
                           enum gpu_av_rule rule)
 {
-   nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
+   nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_site);
    const struct gpu_av_site *site =
       marker ? gpu_av_site_table_get(pass->options->table, nir_intrinsic_base(marker)) : NULL;
    return site && site->facts.kind == GPU_AV_SITE_RULE && site->facts.rule == rule ? marker : NULL;
@@ -96,17 +94,18 @@ nir_gpu_av_as_rule_marker(const struct nir_gpu_av_pass *pass, nir_instr *instr,
 
 void
 nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *load, nir_def *where,
-                      uint32_t limit)
+                      uint32_t range, unsigned flags)
 {
    if (!nir_gpu_av_blocks(pass))
       return;
 
    const nir_deref_instr *deref = nir_src_as_deref(load->src[0]);
    if (glsl_type_is_float_16_32_64(deref->type) && !nir_deref_mode_is(deref, nir_var_shader_in))
-      limit |= NIR_GPU_AV_GUARD_YIELDS;
+      flags |= NIR_GPU_AV_GUARD_YIELDS;
 
    nir_builder b = nir_builder_at(nir_after_instr(&load->instr));
-   nir_def_rewrite_uses_after(&load->def, nir_gpu_av_guard(&b, &load->def, where, .range = limit));
+   nir_def_rewrite_uses_after(
+      &load->def, nir_gpu_av_guard(&b, &load->def, where, .range = range, .flags = flags));
 }
 
 /* As a variable, so that the driver lowers it as it does the application's. */
@@ -207,13 +206,13 @@ mark_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
    }
 
    if (pass->options->phase == NIR_GPU_AV_AFTER_LINKING) {
-      if (nir_gpu_av_as_storage_note(instr))
+      if (nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_STORAGE))
          nir_instr_remove(instr);
       return;
    }
 
-   /* This marker and this guard come from spirv_to_nir. */
-   if (op == nir_intrinsic_gpu_av_marker)
+   /* This note and this guard come from spirv_to_nir. */
+   if (op == nir_intrinsic_gpu_av_note)
       nir_instr_remove(instr);
    else if (op == nir_intrinsic_gpu_av_guard && !nir_gpu_av_blocks(pass))
       nir_def_replace(&intr->def, intr->src[0].ssa);
@@ -235,8 +234,8 @@ mark_impl(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
 
    if (impl->function->is_entrypoint) {
       if (pass->invocation)
-         nir_gpu_av_marker(&pass->entry, pass->invocation, pass->invocation,
-                           .base = NIR_GPU_AV_INVOCATION);
+         nir_gpu_av_note(&pass->entry, pass->invocation, pass->invocation,
+                         .note_kind = NIR_GPU_AV_NOTE_INVOCATION);
 
       pass->b.cursor = pass->entry.cursor;
       for (unsigned i = 0; nir_gpu_av_families[i]; i++) {

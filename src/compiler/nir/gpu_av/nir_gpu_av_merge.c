@@ -14,13 +14,11 @@
 
 #include "nir_gpu_av_private.h"
 
-#define MAX_TERMS 4
-
 /* An address less its constant part: root + the sum of index * stride. */
 struct base {
    const nir_def *root;
-   const nir_def *indices[MAX_TERMS];
-   uint32_t strides[MAX_TERMS];
+   const nir_def *indices[NIR_GPU_AV_MAX_TERMS];
+   uint32_t strides[NIR_GPU_AV_MAX_TERMS];
 };
 
 struct candidate {
@@ -51,27 +49,18 @@ same_base(const void *a, const void *c)
 static bool
 find_base(nir_deref_instr *deref, struct base *base, int64_t *offset)
 {
-   unsigned terms = 0;
+   struct nir_gpu_av_sum sum;
+   if (!nir_gpu_av_split_deref(deref, &sum) || sum.root->deref_type != nir_deref_type_cast ||
+       sum.constant < INT32_MIN || sum.constant > INT32_MAX)
+      return false;
 
-   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
-      if (deref->deref_type == nir_deref_type_struct)
-         *offset += glsl_get_struct_field_offset(parent->type, deref->strct.index);
-      if (!nir_deref_instr_is_arr(deref))
-         continue;
-
-      const uint32_t stride = nir_deref_instr_array_stride(deref);
-      if (nir_src_is_const(deref->arr.index) && nir_src_as_uint(deref->arr.index) <= INT16_MAX) {
-         *offset += nir_src_as_int(deref->arr.index) * stride;
-      } else if (terms == MAX_TERMS) {
-         return false;
-      } else {
-         base->indices[terms] = deref->arr.index.ssa;
-         base->strides[terms++] = stride;
-      }
+   for (unsigned i = 0; i < sum.term_count; i++) {
+      base->indices[i] = sum.terms[i].index;
+      base->strides[i] = sum.terms[i].stride;
    }
-
-   base->root = deref->parent.ssa;
-   return deref->deref_type == nir_deref_type_cast;
+   base->root = sum.root->parent.ssa;
+   *offset += sum.constant;
+   return true;
 }
 
 /* Widens the cover to hold these bytes too, unless one look-up could then not vouch for it. */
@@ -132,8 +121,8 @@ nir_gpu_av_plan_covers(struct nir_gpu_av_pass *pass)
 
    nir_foreach_block(block, pass->b.impl) {
       nir_foreach_instr(instr, block) {
-         nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
-         if (marker && nir_intrinsic_base(marker) >= 0)
+         nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_site);
+         if (marker)
             plan_marker(pass, bases, marker);
       }
    }

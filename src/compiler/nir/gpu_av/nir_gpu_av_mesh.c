@@ -56,27 +56,12 @@ mark_entry(struct nir_gpu_av_pass *pass)
    nir_store_var(b, pass->mesh.counts, declared_counts(b), 0x3);
 }
 
-/* Of the rules that a value has been tested against, the last that it breaks. */
-struct verdict {
-   nir_def *rule, *value, *limit;
-};
-
 static void
-judge(nir_builder *b, struct verdict *verdict, nir_def *broken, enum gpu_av_rule rule,
-      nir_def *value, nir_def *limit)
+try_count(nir_builder *b, struct nir_gpu_av_broken_rule *broken, enum gpu_av_rule rule,
+          nir_def *count, uint32_t most)
 {
-   *verdict = (struct verdict){
-      .rule = nir_gpu_av_rule_if(b, broken, rule, verdict->rule),
-      .value = verdict->value ? nir_bcsel(b, broken, value, verdict->value) : value,
-      .limit = verdict->limit ? nir_bcsel(b, broken, limit, verdict->limit) : limit,
-   };
-}
-
-static void
-judge_count(nir_builder *b, struct verdict *verdict, enum gpu_av_rule rule, nir_def *count,
-            uint32_t most)
-{
-   judge(b, verdict, nir_ugt_imm(b, count, most), rule, count, nir_imm_int(b, (int)most));
+   nir_gpu_av_try_rule(b, broken, nir_ugt_imm(b, count, most), rule, count,
+                       nir_imm_int(b, (int)most), NULL);
 }
 
 static nir_def *
@@ -88,16 +73,17 @@ is_first_invocation(nir_builder *b)
 /* Reports the instruction's first sources, and makes them zero if they are bad. */
 static void
 mark_counts(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, unsigned sources,
-            const struct verdict *verdict)
+            const struct nir_gpu_av_broken_rule *broken)
 {
    nir_builder *b = &pass->b;
-   nir_def *rule = nir_gpu_av_zero_if(b, nir_inot(b, is_first_invocation(b)), verdict->rule);
-   if (!nir_gpu_av_mark_rule(pass, &intr->instr, rule, verdict->value, verdict->limit, NULL) ||
+   nir_def *rule = nir_gpu_av_zero_if(b, nir_inot(b, is_first_invocation(b)), broken->rule);
+   if (!nir_gpu_av_mark_rule(pass, &intr->instr, rule, broken->values[0], broken->values[1],
+                             NULL) ||
        !nir_gpu_av_blocks(pass))
       return;
 
    /* Clamping would draw primitives that the shader may not have written. */
-   nir_def *bad = nir_ine_imm(b, verdict->rule, GPU_AV_RULE_NONE);
+   nir_def *bad = nir_ine_imm(b, broken->rule, GPU_AV_RULE_NONE);
    for (unsigned i = 0; i < sources; i++)
       nir_src_rewrite(&intr->src[i], nir_gpu_av_zero_if(b, bad, intr->src[i].ssa));
 }
@@ -116,12 +102,12 @@ mark_announcement(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr)
    }
    nir_store_var(b, pass->mesh.counts, nir_vec(b, known, 2), 0x3);
 
-   struct verdict verdict = { 0 };
-   judge_count(b, &verdict, GPU_AV_RULE_MESH_PRIMITIVE_COUNT, intr->src[PRIMITIVES].ssa,
-               b->shader->info.mesh.max_primitives_out);
-   judge_count(b, &verdict, GPU_AV_RULE_MESH_VERTEX_COUNT, intr->src[VERTICES].ssa,
-               b->shader->info.mesh.max_vertices_out);
-   mark_counts(pass, intr, 2, &verdict);
+   struct nir_gpu_av_broken_rule broken = { 0 };
+   try_count(b, &broken, GPU_AV_RULE_MESH_PRIMITIVE_COUNT, intr->src[PRIMITIVES].ssa,
+             b->shader->info.mesh.max_primitives_out);
+   try_count(b, &broken, GPU_AV_RULE_MESH_VERTEX_COUNT, intr->src[VERTICES].ssa,
+             b->shader->info.mesh.max_vertices_out);
+   mark_counts(pass, intr, 2, &broken);
 }
 
 static nir_def *
@@ -138,15 +124,15 @@ mark_launch(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr)
    for (unsigned axis = 0; axis < 3; axis++)
       size[axis] = nir_channel(b, intr->src[0].ssa, axis);
 
-   struct verdict verdict = { 0 };
-   judge_count(b, &verdict, GPU_AV_RULE_TASK_LAUNCH_TOTAL,
-               multiply_saturated(b, multiply_saturated(b, size[0], size[1]), size[2]),
-               pass->options->max_mesh_workgroup_total);
+   struct nir_gpu_av_broken_rule broken = { 0 };
+   try_count(b, &broken, GPU_AV_RULE_TASK_LAUNCH_TOTAL,
+             multiply_saturated(b, multiply_saturated(b, size[0], size[1]), size[2]),
+             pass->options->max_mesh_workgroup_total);
    for (unsigned axis = 3; axis--;) {
-      judge_count(b, &verdict, GPU_AV_RULE_TASK_LAUNCH_X + axis, size[axis],
-                  pass->options->max_mesh_workgroups[axis]);
+      try_count(b, &broken, GPU_AV_RULE_TASK_LAUNCH_X + axis, size[axis],
+                pass->options->max_mesh_workgroups[axis]);
    }
-   mark_counts(pass, intr, 1, &verdict);
+   mark_counts(pass, intr, 1, &broken);
 }
 
 /* The vertex or primitive that the instruction accesses, or NULL. */
@@ -199,31 +185,32 @@ mark_output(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_deref_i
    const unsigned shape = mesa_vertices_per_prim(b->shader->info.mesh.primitive_type) - 1;
 
    nir_def *counts = nir_load_var(b, pass->mesh.counts);
-   struct verdict verdict = { 0 };
+   struct nir_gpu_av_broken_rule broken = { 0 };
 
    nir_def *bad_vertex = NULL;
    if (is_indices && intr->intrinsic == nir_intrinsic_store_deref) {
       nir_def *vertex = highest_stored(b, intr), *vertices = nir_channel(b, counts, VERTICES);
       bad_vertex = nir_uge(b, vertex, vertices);
-      judge(b, &verdict, bad_vertex, GPU_AV_RULE_MESH_POINT_VERTEX + shape, vertex, vertices);
+      nir_gpu_av_try_rule(b, &broken, bad_vertex, GPU_AV_RULE_MESH_POINT_VERTEX + shape, vertex,
+                          vertices, NULL);
    }
 
    nir_def *index = nir_u2u32(b, element->arr.index.ssa);
    nir_def *limit = nir_channel(b, counts, per_primitive ? PRIMITIVES : VERTICES);
    nir_def *outside = nir_uge(b, index, limit);
-   judge(b, &verdict, outside,
-         is_indices      ? GPU_AV_RULE_MESH_POINT_INDEX + shape
-         : per_primitive ? GPU_AV_RULE_MESH_PRIMITIVE_INDEX
-                         : GPU_AV_RULE_MESH_VERTEX_INDEX,
-         index, limit);
+   nir_gpu_av_try_rule(b, &broken, outside,
+                       is_indices      ? GPU_AV_RULE_MESH_POINT_INDEX + shape
+                       : per_primitive ? GPU_AV_RULE_MESH_PRIMITIVE_INDEX
+                                       : GPU_AV_RULE_MESH_VERTEX_INDEX,
+                       index, limit, NULL);
 
    const struct gpu_av_site site = {
       .facts = { .kind = GPU_AV_SITE_RULE, .access = nir_gpu_av_deref_access(intr) },
       .text = nir_gpu_av_deref_name(pass->mem_ctx, element, NULL),
    };
    if (&intr->instr != pass->mesh.next_part &&
-       !nir_gpu_av_add_marker(pass, &intr->instr, site, verdict.rule,
-                              nir_vec3(b, verdict.value, verdict.limit, nir_imm_int(b, 0))))
+       !nir_gpu_av_add_marker(pass, &intr->instr, site, broken.rule,
+                              nir_gpu_av_rule_values(b, broken.values[0], broken.values[1], NULL)))
       return;
 
    pass->mesh.next_part = next_part(pass, &intr->instr, element);

@@ -4,7 +4,7 @@
  *
  *    at once:      if (first in the subgroup) counter += popcount(ballot(condition));
  *    in a loop:    sum += condition;   and after the loop:   counter += sum;
- *    natively:     as nir_gpu_av_probes.h says
+ *    natively:     gpu_av_count(condition), which the driver adds up in its thread's own memory
  */
 
 #include "util/set.h"
@@ -104,13 +104,11 @@ leave_to_driver(struct nir_gpu_av_pass *pass, const struct util_dynarray *counts
 {
    nir_builder *b = &pass->b;
    nir_def *shards = find_shards_at_top(pass);
-   nir_def *counters = nir_imm_int(b, (int)pass->options->table->lane_counters);
-   nir_gpu_av_marker(b, shards, counters, .base = NIR_GPU_AV_BEGIN_COUNTS);
+   nir_gpu_av_begin_counts(b, shards, .range = pass->options->table->lane_counters);
 
    util_dynarray_foreach(counts, struct nir_gpu_av_count, count) {
       nir_def *condition = take_condition(b, count);
-      nir_gpu_av_marker(b, condition, nir_imm_int(b, (int)count->amount),
-                        .base = NIR_GPU_AV_FIRST_PROBE - (int)count->counter);
+      nir_gpu_av_count(b, condition, .base = (int)count->counter, .range = count->amount);
    }
 }
 

@@ -54,8 +54,9 @@ nir_gpu_av_keep_apart(struct nir_gpu_av_pass *pass, const struct util_dynarray *
          ((*part)->intrinsic == nir_intrinsic_deref_atomic && has_integers(deref));
 
       if (may_load && (is_written || is_aligned || is_wide(deref, size))) {
-         const uint32_t range = NIR_GPU_AV_GUARD_WHOLE | (size % NIR_GPU_AV_GUARD_WHOLE);
-         nir_gpu_av_guard_load(pass, *part, &deref->def, has_integers(deref) ? range : 0);
+         const bool whole = has_integers(deref);
+         nir_gpu_av_guard_load(pass, *part, &deref->def, whole ? size : 0,
+                               whole ? NIR_GPU_AV_GUARD_WHOLE : 0);
       } else if (kind == GPU_AV_ACCESS_STORE && is_wide(deref, size) &&
                  !(nir_intrinsic_access(*part) & ACCESS_VOLATILE)) {
          nir_intrinsic_set_access(*part, nir_intrinsic_access(*part) | HELD);
@@ -67,7 +68,7 @@ nir_intrinsic_instr *
 nir_gpu_av_as_whole_guard(nir_instr *instr)
 {
    nir_intrinsic_instr *guard = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_guard);
-   return guard && (nir_intrinsic_range(guard) & NIR_GPU_AV_GUARD_WHOLE) ? guard : NULL;
+   return guard && (nir_intrinsic_flags(guard) & NIR_GPU_AV_GUARD_WHOLE) ? guard : NULL;
 }
 
 /* Returns the user, if it is the guard that the load was given. */

@@ -98,10 +98,10 @@ nir_gpu_av_is_free(nir_instr *instr)
       return true;
    }
 
-   switch (nir_instr_as_intrinsic(instr)->intrinsic) {
-   case nir_intrinsic_gpu_av_marker:
+   if (nir_gpu_av_is_own(instr))
       return !nir_gpu_av_is_print(instr);
-   case nir_intrinsic_gpu_av_guard:
+
+   switch (nir_instr_as_intrinsic(instr)->intrinsic) {
    case nir_intrinsic_load_gpu_av_record:
    case nir_intrinsic_nop:
    case nir_intrinsic_use:

@@ -67,11 +67,11 @@ load_node(nir_builder *b, nir_def *table, nir_def *node, nir_def *low, unsigned 
 }
 
 nir_def *
-nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *guard)
+nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *intr)
 {
-   nir_def *low = guard->src[0].ssa;
-   nir_def *table = nir_mov_scalar(b, nir_scalar_resolved(guard->src[1].ssa, 1));
-   nir_def *address = nir_mov_scalar(b, nir_scalar_resolved(guard->src[1].ssa, 0));
+   nir_def *low = intr->src[0].ssa;
+   nir_def *table = nir_mov_scalar(b, nir_scalar_resolved(intr->src[1].ssa, 1));
+   nir_def *address = nir_mov_scalar(b, nir_scalar_resolved(intr->src[1].ssa, 0));
 
    nir_def *high = nir_iadd_imm(b, nir_unpack_64_2x32_split_y(b, address), 1 << 15);
    nir_def *root = nir_ior(b, nir_ishl_imm(b, nir_umin_imm(b, high, GPU_AV_ADDRESS_ROOTS >> 2), 2),
@@ -93,11 +93,10 @@ lacks_room(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size)
 {
    nir_builder *b = &pass->b;
    if (pass->options->driver->native)
-      return nir_ine(b, nir_gpu_av_guard(b, size, address), size);
+      return nir_ine(b, nir_gpu_av_address_fits(b, size, address), size);
 
    nir_def *low = nir_unpack_64_2x32_split_x(b, address);
-   nir_def *room = nir_gpu_av_guard(b, low, nir_vec2(b, address, address_table(pass)),
-                                    .range = NIR_GPU_AV_FIND_ROOM);
+   nir_def *room = nir_gpu_av_address_room(b, low, nir_vec2(b, address, address_table(pass)));
    return nir_ilt(b, room, size);
 }
 
@@ -157,12 +156,11 @@ aligned_like(nir_builder *b, struct nir_gpu_av_span span, uint32_t align)
    nir_deref_instr *deref = span.anchor;
    uint32_t offset = span.offset;
 
-   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
-      if (deref->deref_type == nir_deref_type_struct)
-         offset += glsl_get_struct_field_offset(parent->type, deref->strct.index);
-      else if (nir_deref_instr_is_arr(deref) && nir_deref_instr_array_stride(deref) % align)
-         break;
-   }
+   struct nir_gpu_av_term term;
+
+   for (nir_deref_instr *parent;
+        (parent = nir_gpu_av_deref_term(deref, &term)) && term.stride % align == 0; deref = parent)
+      offset += term.offset;
    return nir_iadd_imm(b, nir_u2u32(b, deref_address(b, deref)), offset % align);
 }
 
@@ -198,8 +196,7 @@ add_fault(struct nir_gpu_av_pass *pass, struct nir_gpu_av_fault *fault, nir_def 
       fault->detail = nir_gpu_av_set_bit_if(b, bad, detail, util_logbase2(kind));
       fault->bad = nir_gpu_av_or(b, fault->bad, bad);
    } else {
-      fault->detail =
-         nir_gpu_av_guard(b, detail, bad, .range = NIR_GPU_AV_SET_BIT + util_logbase2(kind));
+      fault->detail = nir_gpu_av_set_bit(b, detail, bad, .base = (int)util_logbase2(kind));
       fault->bad = fault->bad ? nir_ine_imm(b, fault->detail, 0) : bad;
    }
 }
@@ -284,9 +281,9 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
       nir_gpu_av_keep_apart(pass, &parts, span.size);
 }
 
-void
-nir_gpu_av_test_pointer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
-                        const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
+static void
+test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+          const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
    const struct nir_gpu_av_span span =
       nir_gpu_av_span(nir_src_as_deref(marker->src[0]), site->offset, site->size);
@@ -349,4 +346,9 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    }
 }
 
-const struct nir_gpu_av_family nir_gpu_av_pointers = { .mark = mark, .block = block };
+const struct nir_gpu_av_family nir_gpu_av_pointers = {
+   .mark = mark,
+   .block = block,
+   .test = test_site,
+   .site_kind = GPU_AV_SITE_POINTER,
+};

@@ -91,9 +91,8 @@ static void
 leave_to_driver(nir_builder *b, uint32_t row, nir_def **words, unsigned count)
 {
    for (unsigned i = 0; i < count; i++)
-      nir_gpu_av_marker(b, words[i], nir_imm_int(b, (int)i), .base = NIR_GPU_AV_PRINT_WORD);
-   nir_gpu_av_marker(b, nir_imm_int(b, (int)row), nir_imm_int(b, (int)count),
-                     .base = NIR_GPU_AV_PRINT);
+      nir_gpu_av_print_word(b, words[i], .base = (int)i);
+   nir_gpu_av_print(b, .base = (int)row, .range = count);
 }
 
 static void

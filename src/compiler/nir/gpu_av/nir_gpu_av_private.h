@@ -25,7 +25,9 @@ struct nir_gpu_av_extent {
    nir_def *range;
 };
 
-/* What a marker comes to.  gpu_av_sites.h says what each kind puts in the words. */
+/* The result of testing a site: when it fails, and what is reported then.  gpu_av_sites.h
+ * says what each kind of site puts in the detail and the values.
+ */
 struct nir_gpu_av_fault {
    nir_def *bad;
    /* 32 bits each, or NULL for 0. */
@@ -106,6 +108,11 @@ struct nir_gpu_av_pass {
    } tested;
 };
 
+/* Builds the test that a site's marker stands for.  Leaves fault->bad NULL if it cannot fail. */
+typedef void nir_gpu_av_tester(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+                               const struct gpu_av_site_facts *site,
+                               struct nir_gpu_av_fault *fault);
+
 /* A family of checks.  Each function is called with the cursor before the instruction. */
 struct nir_gpu_av_family {
    /* Adds what belongs at the top of the entry point. */
@@ -117,6 +124,10 @@ struct nir_gpu_av_family {
    /* Builds what the family's markers need after optimization, before any is tested. */
    void (*expand)(struct nir_gpu_av_pass *pass, const struct util_dynarray *instrs);
 
+   /* Tests the sites of one kind, whichever family has marked them. */
+   nir_gpu_av_tester *test;
+   enum gpu_av_site_kind site_kind;
+
    /* Keeps an instruction that has survived optimization from doing harm. */
    void (*block)(struct nir_gpu_av_pass *pass, nir_instr *instr);
 
@@ -124,48 +135,12 @@ struct nir_gpu_av_family {
    bool after_linking;
 };
 
-#define NIR_GPU_AV_FAMILIES(FAMILY)                                                                \
-   FAMILY(matrices)                                                                                \
-   FAMILY(workgroup)                                                                               \
-   FAMILY(uninit)                                                                                  \
-   FAMILY(races)                                                                                   \
-   FAMILY(barriers)                                                                                \
-   FAMILY(loops)                                                                                   \
-   FAMILY(arrays)                                                                                  \
-   FAMILY(choices)                                                                                 \
-   FAMILY(buffers)                                                                                 \
-   FAMILY(pointers)                                                                                \
-   FAMILY(images)                                                                                  \
-   FAMILY(elements)                                                                                \
-   FAMILY(derivatives)                                                                             \
-   FAMILY(texels)                                                                                  \
-   FAMILY(undefined)                                                                               \
-   FAMILY(shuffles)                                                                                \
-   FAMILY(locals)                                                                                  \
-   FAMILY(nan)                                                                                     \
-   FAMILY(contraction)                                                                             \
-   FAMILY(mesh)                                                                                    \
-   FAMILY(rays)                                                                                    \
-   FAMILY(vertices)                                                                                \
-   FAMILY(prints)
-
-#define NIR_GPU_AV_DECLARE_FAMILY(name) extern const struct nir_gpu_av_family nir_gpu_av_##name;
-NIR_GPU_AV_FAMILIES(NIR_GPU_AV_DECLARE_FAMILY)
+#define FAMILY(name) extern const struct nir_gpu_av_family nir_gpu_av_##name;
+#include "nir_gpu_av_families.h"
+#undef FAMILY
 
 /* In the order in which they see an instruction.  Ends with NULL. */
 extern const struct nir_gpu_av_family *const nir_gpu_av_families[];
-
-/* For each kind of site, builds the test that a marker stands for.  Leaves
- * fault->bad NULL if it cannot fail.
- */
-typedef void nir_gpu_av_tester(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
-                               const struct gpu_av_site_facts *site,
-                               struct nir_gpu_av_fault *fault);
-
-nir_gpu_av_tester nir_gpu_av_test_buffer, nir_gpu_av_test_descriptor, nir_gpu_av_test_pointer,
-   nir_gpu_av_test_array, nir_gpu_av_test_structure;
-nir_gpu_av_tester nir_gpu_av_test_element, nir_gpu_av_test_texel, nir_gpu_av_test_operands,
-   nir_gpu_av_test_result;
 
 static inline bool
 nir_gpu_av_checks(const struct nir_gpu_av_pass *pass, enum gpu_av_check check)
@@ -206,21 +181,12 @@ nir_gpu_av_note_gap(const struct nir_gpu_av_pass *pass, enum gpu_av_gap gap)
    pass->options->table->gaps |= BITFIELD_BIT(gap);
 }
 
-static inline nir_intrinsic_instr *
-nir_gpu_av_as_intrinsic(nir_instr *instr, nir_intrinsic_op op)
-{
-   return instr->type == nir_instr_type_intrinsic && nir_instr_as_intrinsic(instr)->intrinsic == op
-             ? nir_instr_as_intrinsic(instr)
-             : NULL;
-}
-
 /* Unlike any other marker, these are the application's own work. */
 static inline bool
 nir_gpu_av_is_print(nir_instr *instr)
 {
-   const nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
-   return marker && (nir_intrinsic_base(marker) == NIR_GPU_AV_PRINT_WORD ||
-                     nir_intrinsic_base(marker) == NIR_GPU_AV_PRINT);
+   return nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_print_word) ||
+          nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_print);
 }
 
 static inline uint32_t
@@ -249,11 +215,11 @@ nir_intrinsic_instr *nir_gpu_av_as_rule_marker(const struct nir_gpu_av_pass *pas
                                                enum gpu_av_rule rule);
 
 /* Makes a load give zero where it is bad, even if the optimizer forwards a store
- * to it.  With a limit of 0 or NIR_GPU_AV_GUARD_WHOLE, "where" is a buffer's or
+ * to it.  With a range of 0 or NIR_GPU_AV_GUARD_WHOLE, "where" is a buffer's or
  * pointer's deref, and otherwise it is an index.
  */
 void nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *load, nir_def *where,
-                           uint32_t limit);
+                           uint32_t range, unsigned flags);
 
 /* nir_gpu_av_account.c */
 
@@ -271,9 +237,6 @@ struct util_dynarray nir_gpu_av_new_array(const struct nir_gpu_av_pass *pass);
 /* Appends each nir_instr * but the probes, so that a pass can add control flow as it goes through
  * them. */
 void nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs);
-
-/* The innermost loop around the node, or NULL. */
-nir_loop *nir_gpu_av_enclosing_loop(nir_cf_node *node);
 
 /* Loads from the hidden memory that shaders do not write. */
 nir_def *nir_gpu_av_load(nir_builder *b, nir_def *address, size_t offset, unsigned components,
@@ -323,6 +286,19 @@ nir_def *nir_gpu_av_set_bit_if(nir_builder *b, nir_def *condition, nir_def *word
 nir_def *nir_gpu_av_rule_if(nir_builder *b, nir_def *broken, enum gpu_av_rule rule,
                             nir_def *otherwise);
 
+/* Of the rules that something has been tested against, the last that it breaks. */
+struct nir_gpu_av_broken_rule {
+   /* An enum gpu_av_rule, and the values for its message.  They start as NULL. */
+   nir_def *rule, *values[GPU_AV_FAULT_VALUES];
+};
+
+/* Tests one more rule.  A value must be NULL for all of the rules or for none. */
+void nir_gpu_av_try_rule(nir_builder *b, struct nir_gpu_av_broken_rule *last, nir_def *broken,
+                         enum gpu_av_rule rule, nir_def *first, nir_def *second, nir_def *third);
+
+/* The second source of a GPU_AV_SITE_RULE's marker.  NULL stands for 0. */
+nir_def *nir_gpu_av_rule_values(nir_builder *b, nir_def *first, nir_def *second, nir_def *third);
+
 /* Runs the instruction only if not bad.  Its result is otherwise zero. */
 void nir_gpu_av_skip_if(nir_builder *b, nir_instr *instr, nir_def *bad);
 
@@ -331,11 +307,40 @@ void nir_gpu_av_skip_if(nir_builder *b, nir_instr *instr, nir_def *bad);
 /* GPU_AV_ACCESS_NONE unless the instruction loads, stores or updates its first source's deref. */
 enum gpu_av_access nir_gpu_av_deref_access(const nir_intrinsic_instr *intr);
 
+/* GPU_AV_ACCESS_NONE unless the instruction loads, stores or updates a texel of a storage image. */
+enum gpu_av_access nir_gpu_av_image_access(const nir_intrinsic_instr *intr);
+
 /* Returns the instruction if it accesses memory of these modes through a deref. */
 nir_intrinsic_instr *nir_gpu_av_as_access(nir_instr *instr, nir_variable_mode modes);
 
 /* What the source calls it, such as "lights[].color", or NULL. */
 const char *nir_gpu_av_deref_name(void *mem_ctx, nir_deref_instr *deref, const char *root_name);
+
+/* What one deref adds to its parent's address: offset + index * stride. */
+struct nir_gpu_av_term {
+   uint32_t offset, stride;
+   /* NULL unless it picks an element. */
+   nir_def *index;
+   /* A pointer may be stepped backwards. */
+   bool is_signed;
+};
+
+/* Returns the deref's parent, or NULL if it has none.  Only with a parent is *term set. */
+nir_deref_instr *nir_gpu_av_deref_term(nir_deref_instr *deref, struct nir_gpu_av_term *term);
+
+#define NIR_GPU_AV_MAX_TERMS 8
+
+/* A deref's distance from its root: constant + the sum of index * stride. */
+struct nir_gpu_av_sum {
+   nir_deref_instr *root;
+   int64_t constant;
+   /* Those with an index that is not constant, innermost first. */
+   unsigned term_count;
+   struct nir_gpu_av_term terms[NIR_GPU_AV_MAX_TERMS];
+};
+
+/* Returns false if the deref has too many indices. */
+bool nir_gpu_av_split_deref(nir_deref_instr *deref, struct nir_gpu_av_sum *sum);
 
 struct nir_gpu_av_span nir_gpu_av_span(nir_deref_instr *deref, uint32_t offset, uint32_t size);
 
@@ -407,6 +412,9 @@ struct nir_gpu_av_descriptor nir_gpu_av_look_up(struct nir_gpu_av_pass *pass,
 void nir_gpu_av_set_queried_size(nir_builder *b, struct nir_gpu_av_descriptor *descriptor,
                                  nir_def *size);
 
+/* The vulkan_resource_index that a descriptor is loaded from directly, or NULL. */
+nir_intrinsic_instr *nir_gpu_av_resource_index(nir_def *def);
+
 /* Follows a load_vulkan_descriptor to its binding.  Returns false if it is chosen at run time. */
 bool nir_gpu_av_chase_descriptor(nir_builder *b, nir_def *descriptor,
                                  struct nir_gpu_av_binding *binding);
@@ -428,15 +436,12 @@ const char *nir_gpu_av_binding_name(nir_shader *shader, const struct nir_gpu_av_
 bool nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr,
                             enum gpu_av_access access, struct nir_gpu_av_span span);
 
-/* In OpenGL a note holds the place of a storage buffer's site while the linker merges accesses. */
-nir_intrinsic_instr *nir_gpu_av_as_storage_note(nir_instr *instr);
-
 /* Whether an access to the span must be blocked, or NULL if never. */
 nir_def *nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);
 nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);
 
-/* Builds what a guard that is left to nir_gpu_av_lower() stands for. */
-nir_def *nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *guard);
+/* Builds what a gpu_av_address_room stands for. */
+nir_def *nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *intr);
 
 /* nir_gpu_av_extents.c */
 
@@ -517,9 +522,6 @@ struct nir_gpu_av_matrix_shape nir_gpu_av_matrix_shape(nir_intrinsic_instr *load
 
 /* nir_gpu_av_images.c */
 
-/* GPU_AV_ACCESS_NONE unless the instruction loads, stores or updates a texel of a storage image. */
-enum gpu_av_access nir_gpu_av_image_access(const nir_intrinsic_instr *intr);
-
 /* Follows the deref of an image or sampler to its binding.  Returns false if it has none. */
 bool nir_gpu_av_chase_image(nir_builder *b, const nir_src *source,
                             struct nir_gpu_av_binding *binding);
@@ -580,7 +582,7 @@ void nir_gpu_av_remove_exits(const struct util_dynarray *exits);
 
 /* nir_gpu_av_record.c */
 
-/* Replaces each check's marker, whose BASE is its place in checks, and marks the reports. */
+/* Replaces each check's gpu_av_pending, and marks the reports. */
 void nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, struct util_dynarray *checks,
                               const struct util_dynarray *exits);
 
@@ -611,7 +613,7 @@ struct nir_gpu_av_report {
 };
 
 /* Counts each fault in the results, and stores it if it is the first of its kind. */
-void nir_gpu_av_report(nir_builder *b, const struct nir_gpu_av_report *report);
+void nir_gpu_av_build_report(nir_builder *b, const struct nir_gpu_av_report *report);
 
 /* nir_gpu_av_time.c */
 
@@ -633,7 +635,14 @@ void nir_gpu_av_mark_lines(struct nir_gpu_av_pass *pass, nir_shader *shader);
 
 /* nir_gpu_av_prune.c */
 
-/* Removes each probe that alone keeps a load or a loop in use, and adds its BASE to lost. */
+/* Stands for the probe with that BASE in a set, which cannot hold NULL. */
+static inline const void *
+nir_gpu_av_probe_key(uint32_t counter)
+{
+   return (const void *)(uintptr_t)(counter + 1);
+}
+
+/* Removes each probe that alone keeps a load or a loop in use, and adds its key to lost. */
 bool nir_gpu_av_prune_probes(nir_function_impl *impl, struct set *lost);
 
 /* Sets the pass_flags of what the shader would need without its markers, and clears the rest. */

@@ -35,11 +35,8 @@ struct prober {
 static nir_intrinsic_instr *
 as_sign(nir_instr *instr)
 {
-   nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
-   return marker && nir_intrinsic_base(marker) >= NIR_GPU_AV_ENTER &&
-                nir_intrinsic_base(marker) <= NIR_GPU_AV_STATEMENT
-             ? marker
-             : NULL;
+   nir_intrinsic_instr *note = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_note);
+   return note && nir_intrinsic_note_kind(note) >= NIR_GPU_AV_NOTE_ENTER ? note : NULL;
 }
 
 static bool
@@ -59,8 +56,7 @@ add_probe(struct prober *p, nir_cursor cursor, nir_def *condition)
    const uint32_t number = p->table->lane_counters;
    nir_def *reached = nir_imm_true(&b);
 
-   nir_gpu_av_marker(&b, reached, condition ? condition : reached,
-                     .base = NIR_GPU_AV_FIRST_PROBE - (int)number);
+   nir_gpu_av_probe(&b, reached, condition ? condition : reached, .base = (int)number);
    p->table->lane_counters += 2;
    return number;
 }
@@ -187,7 +183,7 @@ see_branch(struct prober *p, const struct nir_gpu_av_step *step, struct line *li
    const uint32_t arm = nir_src_as_uint(sign->src[1]);
    const bool wants_arms = p->pass->options->user->flags & GPU_AV_COUNTS;
 
-   if (nir_intrinsic_base(sign) == NIR_GPU_AV_TEST) {
+   if (nir_intrinsic_note_kind(sign) == NIR_GPU_AV_NOTE_TEST) {
       nir_if *nif = nir_block_get_following_if(step->instr->block);
       if (!nif || nif->condition.ssa != condition)
          return;
@@ -229,11 +225,11 @@ static void
 see_step(struct prober *p, const struct nir_gpu_av_step *step)
 {
    nir_instr *instr = step->instr;
-   const int sign = as_sign(instr) ? nir_intrinsic_base(as_sign(instr)) : 0;
+   const int sign = as_sign(instr) ? (int)nir_intrinsic_note_kind(as_sign(instr)) : -1;
    if (!instr->has_debug_info)
       return;
 
-   if (sign == NIR_GPU_AV_LEAVE && p->callers.size)
+   if (sign == NIR_GPU_AV_NOTE_LEAVE && p->callers.size)
       p->call = util_dynarray_pop(&p->callers, uint32_t);
 
    struct line *line = NULL;
@@ -242,11 +238,11 @@ see_step(struct prober *p, const struct nir_gpu_av_step *step)
    if (is_sure)
       line = see_line(p, step);
 
-   if (sign == NIR_GPU_AV_ENTER) {
+   if (sign == NIR_GPU_AV_NOTE_ENTER) {
       add_row(p, GPU_AV_LINE_CALL, instr, 0, 0);
       util_dynarray_append(&p->callers, p->call);
       p->call = ++p->call_count;
-   } else if ((sign == NIR_GPU_AV_TEST || sign == NIR_GPU_AV_ARM) && p->located) {
+   } else if ((sign == NIR_GPU_AV_NOTE_TEST || sign == NIR_GPU_AV_NOTE_ARM) && p->located) {
       see_branch(p, step, line);
    }
 }

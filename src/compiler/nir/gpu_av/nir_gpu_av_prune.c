@@ -24,21 +24,17 @@ struct pruner {
    struct set *live, *stale;
    /* Of nir_instr *: live ones whose sources are yet to be seen. */
    struct util_dynarray pending;
-   /* The BASE of each probe that has lost a copy. */
+   /* The nir_gpu_av_probe_key() of each probe that has lost a copy. */
    struct set *lost;
 };
 
-static nir_intrinsic_instr *
-as_marker(nir_instr *instr)
-{
-   return nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
-}
-
+/* Returns the instruction if it is ours, and passes its first source on where all is well. */
 static nir_intrinsic_instr *
 as_guard(nir_instr *instr)
 {
-   return nir_gpu_av_is_probe(instr) ? NULL
-                                     : nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_guard);
+   return nir_gpu_av_is_own(instr) && !nir_gpu_av_is_marker(instr) && !nir_gpu_av_is_probe(instr)
+             ? nir_instr_as_intrinsic(instr)
+             : NULL;
 }
 
 static void
@@ -60,10 +56,8 @@ need_source(nir_src *src, void *p)
 static nir_cf_node *
 innermost_loop(nir_block *block)
 {
-   nir_cf_node *node = block->cf_node.parent;
-   while (node && node->type != nir_cf_node_loop)
-      node = node->parent;
-   return node;
+   nir_loop *loop = nir_gpu_av_enclosing_loop(&block->cf_node);
+   return loop ? &loop->cf_node : NULL;
 }
 
 /* What decides whether the block runs, and how often. */
@@ -91,7 +85,7 @@ static bool
 has_effect(nir_instr *instr)
 {
    if (instr->type == nir_instr_type_intrinsic)
-      return !as_marker(instr) &&
+      return !nir_gpu_av_is_marker(instr) &&
              !(nir_intrinsic_infos[nir_instr_as_intrinsic(instr)->intrinsic].flags &
                NIR_INTRINSIC_CAN_ELIMINATE);
    if (instr->type == nir_instr_type_jump)
@@ -107,7 +101,7 @@ find_live(struct pruner *p, nir_function_impl *impl)
    bool any = false;
    nir_foreach_block(block, impl) {
       nir_foreach_instr(instr, block) {
-         any |= as_marker(instr) || as_guard(instr);
+         any |= nir_gpu_av_is_marker(instr) || as_guard(instr);
          instr->pass_flags = 0;
          if (has_effect(instr))
             need_instr(p, instr);
@@ -195,8 +189,8 @@ spread_staleness(struct pruner *p, nir_function_impl *impl)
 static void
 remove_marker(struct pruner *p, nir_intrinsic_instr *marker)
 {
-   if (p->lost && nir_gpu_av_is_probe(&marker->instr))
-      _mesa_set_add(p->lost, (void *)(intptr_t)nir_intrinsic_base(marker));
+   if (p->lost && marker->intrinsic == nir_intrinsic_gpu_av_probe)
+      _mesa_set_add(p->lost, nir_gpu_av_probe_key(nir_intrinsic_base(marker)));
    nir_instr_remove(&marker->instr);
 }
 
@@ -205,8 +199,8 @@ static bool
 remove_if_lost(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
    const struct pruner *p = data;
-   if (!as_marker(&intr->instr) || !nir_gpu_av_is_probe(&intr->instr) ||
-       !_mesa_set_search(p->lost, (void *)(intptr_t)nir_intrinsic_base(intr)))
+   if (intr->intrinsic != nir_intrinsic_gpu_av_probe ||
+       !_mesa_set_search(p->lost, nir_gpu_av_probe_key(nir_intrinsic_base(intr))))
       return false;
 
    nir_instr_remove(&intr->instr);
@@ -220,7 +214,7 @@ remove_if_stale(nir_builder *b, nir_intrinsic_instr *intr, void *p)
       nir_def_replace(&intr->def, intr->src[0].ssa);
       return true;
    }
-   if (as_marker(&intr->instr) &&
+   if (nir_gpu_av_is_marker(&intr->instr) &&
        ((intr->instr.pass_flags & STALE) || is_under_stale_control(p, intr->instr.block))) {
       remove_marker(p, intr);
       return true;
@@ -232,7 +226,7 @@ static bool
 remove_probe_if_stale(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
    const struct pruner *p = data;
-   if (!nir_gpu_av_is_probe(&intr->instr) || !as_marker(&intr->instr))
+   if (intr->intrinsic != nir_intrinsic_gpu_av_probe)
       return false;
 
    const nir_cf_node *loop = innermost_loop(intr->instr.block);

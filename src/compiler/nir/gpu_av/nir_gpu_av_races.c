@@ -396,7 +396,7 @@ start_detector(struct nir_gpu_av_pass *pass, const struct survey *found, uint32_
 }
 
 static void
-expand_note(const struct detector *d, const struct survey *found, enum nir_gpu_av_note note)
+expand_note(const struct detector *d, const struct survey *found, enum nir_gpu_av_note_kind note)
 {
    nir_builder *b = &d->pass->b;
 
@@ -425,15 +425,17 @@ expand(struct nir_gpu_av_pass *pass, const struct util_dynarray *instrs)
       first >= 0 ? start_detector(pass, &found, first) : (struct detector){ 0 };
 
    util_dynarray_foreach(instrs, nir_instr *, instr) {
-      nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_gpu_av_marker);
-      const int base = marker ? nir_intrinsic_base(marker) : 0;
-      const bool is_note = base >= NIR_GPU_AV_NOTE_BARRIER && base <= NIR_GPU_AV_NOTE_ACQUIRE;
-      if (!is_note && !nir_gpu_av_as_rule_marker(pass, *instr, GPU_AV_RULE_SHARED_RACE))
+      nir_intrinsic_instr *marker =
+         nir_gpu_av_as_rule_marker(pass, *instr, GPU_AV_RULE_SHARED_RACE);
+      const nir_intrinsic_instr *note = nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_gpu_av_note);
+      const bool is_note = note && nir_intrinsic_note_kind(note) >= NIR_GPU_AV_NOTE_BARRIER &&
+                           nir_intrinsic_note_kind(note) <= NIR_GPU_AV_NOTE_ACQUIRE;
+      if (!is_note && !marker)
          continue;
 
       pass->b.cursor = nir_before_instr(*instr);
       if (d.pass && is_note)
-         expand_note(&d, &found, base);
+         expand_note(&d, &found, nir_intrinsic_note_kind(note));
       else if (d.pass)
          expand_access(&d, marker);
 

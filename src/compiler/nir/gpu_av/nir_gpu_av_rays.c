@@ -40,8 +40,7 @@ struct ray {
    nir_def *flags, *origin, *t_min, *direction, *t_max;
    bool is_trace;
 
-   /* Of the rules that it has been tested against, the last that it breaks, and three values. */
-   nir_def *rule, *values;
+   struct nir_gpu_av_broken_rule broken;
 };
 
 /* A rule for queries, or the same for traces. */
@@ -55,8 +54,8 @@ static void
 judge(nir_builder *b, struct ray *ray, nir_def *broken, enum gpu_av_rule rule, nir_def *values)
 {
    values = nir_pad_vector_imm_int(b, values, 0, GPU_AV_FAULT_VALUES);
-   ray->rule = nir_gpu_av_rule_if(b, broken, rule, ray->rule);
-   ray->values = ray->values ? nir_bcsel(b, broken, values, ray->values) : values;
+   nir_gpu_av_try_rule(b, &ray->broken, broken, rule, nir_channel(b, values, 0),
+                       nir_channel(b, values, 1), nir_channel(b, values, 2));
 }
 
 static nir_def *
@@ -143,9 +142,10 @@ mark_arguments(struct nir_gpu_av_pass *pass, nir_instr *instr, struct ray *ray)
                 GPU_AV_RULE_QUERY_NAN_ORIGIN);
 
    const struct gpu_av_site site = { .facts.kind = GPU_AV_SITE_RULE };
-   if (!nir_gpu_av_add_marker(pass, instr, site, ray->rule, ray->values))
+   if (!nir_gpu_av_add_marker(pass, instr, site, ray->broken.rule,
+                              nir_vec(b, ray->broken.values, GPU_AV_FAULT_VALUES)))
       return NULL;
-   return nir_ine_imm(b, ray->rule, GPU_AV_RULE_NONE);
+   return nir_ine_imm(b, ray->broken.rule, GPU_AV_RULE_NONE);
 }
 
 /* The same for the descriptor.  A structure that is made from an address has none. */
@@ -185,9 +185,9 @@ mark_structure(struct nir_gpu_av_pass *pass, nir_instr *instr, const struct ray 
    return descriptor.unfit;
 }
 
-void
-nir_gpu_av_test_structure(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
-                          const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
+static void
+test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+          const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
    *fault = (struct nir_gpu_av_fault){
       .bad = nir_ine_imm(&pass->b, marker->src[0].ssa, 0),
@@ -248,4 +248,8 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
       mark_hit(pass, intr);
 }
 
-const struct nir_gpu_av_family nir_gpu_av_rays = { .mark = mark };
+const struct nir_gpu_av_family nir_gpu_av_rays = {
+   .mark = mark,
+   .test = test_site,
+   .site_kind = GPU_AV_SITE_STRUCTURE,
+};

@@ -14,10 +14,8 @@
  *
  *    ran |= 1 << k;  peak[k] = max(peak[k], index);
  *
- * The report is left to nir_gpu_av_lower(), as a marker for each member and one more:
- *
- *    marker(detail and values, mask)                 the BASE is the row
- *    marker(table key and invocation, record)        NIR_GPU_AV_FLUSH
+ * The report is left to nir_gpu_av_lower(), as a gpu_av_fault for each member and then a
+ * gpu_av_flush.
  */
 
 #include "nir_gpu_av_groups.h"
@@ -213,8 +211,7 @@ note_failure(nir_builder *b, const struct layout *layout, unsigned number,
       last = next;
    b->cursor = nir_after_instr(last);
 
-   nir_def *mask =
-      nir_gpu_av_guard(b, nir_load_var(b, layout->mask), bad, .range = NIR_GPU_AV_SET_BIT + number);
+   nir_def *mask = nir_gpu_av_set_bit(b, nir_load_var(b, layout->mask), bad, .base = (int)number);
    nir_store_var(b, layout->mask, mask, 1);
 
    for (unsigned column = 0; column < COLUMNS; column++) {
@@ -314,7 +311,7 @@ deferred_failures(nir_builder *b, const struct layout *layout, uint32_t now)
    for (unsigned i = 0; i < layout->member_count; i++) {
       const struct member *member = &layout->members[i];
       if (is_due(member, now)) {
-         mask = nir_gpu_av_guard(b, mask, test_member(b, member), .range = NIR_GPU_AV_SET_BIT + i);
+         mask = nir_gpu_av_set_bit(b, mask, test_member(b, member), .base = (int)i);
          sure |= (uint32_t)peak_tells_of_run(member) << i;
       }
    }
@@ -336,7 +333,7 @@ mark_member(nir_builder *b, const struct member *member, uint32_t now, nir_def *
       words[PEAK_COLUMN] =
          nir_iadd_imm(b, nir_imul_imm(b, words[PEAK_COLUMN], extent->stride), extent->start);
    }
-   nir_gpu_av_marker(b, nir_vec(b, words, COLUMNS), mask, .base = (int)member->row);
+   nir_gpu_av_fault(b, nir_vec(b, words, COLUMNS), mask, .base = (int)member->row);
 }
 
 static void
@@ -383,8 +380,8 @@ flush(struct nir_gpu_av_pass *pass, const struct layout *layout, nir_instr *befo
       for (unsigned i = 0; i < count; i++)
          mark_member(b, &layout->members[i], before->index, mask);
 
-      nir_gpu_av_marker(b, nir_gpu_av_identity(pass), pass->record,
-                        .base = pass->needs_peaks ? NIR_GPU_AV_FLUSH_WITH_PEAK : NIR_GPU_AV_FLUSH);
+      nir_gpu_av_flush(b, nir_gpu_av_identity(pass), pass->record,
+                       .flags = pass->needs_peaks ? NIR_GPU_AV_REPORT_PEAK : 0);
    }
    nir_pop_if(b, NULL);
    if (suspected)

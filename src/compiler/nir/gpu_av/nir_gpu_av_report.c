@@ -199,7 +199,7 @@ end_phi(nir_loop *loop, nir_phi_instr *phi, nir_def *next)
 }
 
 void
-nir_gpu_av_report(nir_builder *b, const struct nir_gpu_av_report *report)
+nir_gpu_av_build_report(nir_builder *b, const struct nir_gpu_av_report *report)
 {
    nir_def *results = nir_gpu_av_load_field(b, report->record, struct gpu_av_record, results);
    nir_def *masks =

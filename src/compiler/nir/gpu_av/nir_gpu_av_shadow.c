@@ -212,6 +212,16 @@ fold(nir_builder *b, nir_def *element)
              : element;
 }
 
+nir_intrinsic_instr *
+nir_gpu_av_resource_index(nir_def *def)
+{
+   nir_intrinsic_instr *load =
+      nir_gpu_av_as_intrinsic(nir_def_instr(def), nir_intrinsic_load_vulkan_descriptor);
+   return load ? nir_gpu_av_as_intrinsic(nir_def_instr(load->src[0].ssa),
+                                         nir_intrinsic_vulkan_resource_index)
+               : NULL;
+}
+
 bool
 nir_gpu_av_chase_descriptor(nir_builder *b, nir_def *descriptor, struct nir_gpu_av_binding *binding)
 {

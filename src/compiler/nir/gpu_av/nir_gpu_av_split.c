@@ -33,7 +33,7 @@ add_part(struct splitter *s, struct nir_gpu_av_fault fault)
 {
    const int place = (int)util_dynarray_num_elements(s->checks, struct nir_gpu_av_check);
    const struct nir_gpu_av_check part = {
-      .marker = nir_gpu_av_marker(s->b, fault.bad, fault.bad, .base = place),
+      .marker = nir_gpu_av_pending(s->b, fault.bad, fault.bad, .base = place),
       .row = s->whole->row,
       .part = s->parts++,
       .fault = fault,

@@ -184,12 +184,16 @@ test_limit(nir_builder *b, struct nir_gpu_av_fault *fault, enum gpu_av_rule rule
            nir_def *limit)
 {
    nir_def *bad = nir_uge(b, index, limit);
-   const bool first = !fault->bad;
+
+   /* The detail is read only if some rule is broken, so the first needs no select. */
+   struct nir_gpu_av_broken_rule broken = { fault->bad ? fault->detail : nir_imm_int(b, rule),
+                                            { fault->values[0], fault->values[2] } };
+   nir_gpu_av_try_rule(b, &broken, bad, rule, index, limit, NULL);
 
    fault->bad = nir_gpu_av_or(b, fault->bad, bad);
-   fault->detail = first ? nir_imm_int(b, rule) : nir_gpu_av_rule_if(b, bad, rule, fault->detail);
-   fault->values[0] = first ? index : nir_bcsel(b, bad, index, fault->values[0]);
-   fault->values[2] = first ? limit : nir_bcsel(b, bad, limit, fault->values[2]);
+   fault->detail = broken.rule;
+   fault->values[0] = broken.values[0];
+   fault->values[2] = broken.values[1];
 }
 
 static void
@@ -237,8 +241,7 @@ find_access(nir_intrinsic_instr *marker, uint32_t spirv_offset)
 {
    struct texel_access found;
 
-   for (nir_instr *instr = nir_instr_next(&marker->instr);
-        instr && !nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
+   for (nir_instr *instr = nir_instr_next(&marker->instr); instr && !nir_gpu_av_is_marker(instr);
         instr = nir_instr_next(instr)) {
       if (as_texel_access(instr, &found) && nir_gpu_av_spirv_offset(instr) == spirv_offset)
          return instr;
@@ -246,9 +249,9 @@ find_access(nir_intrinsic_instr *marker, uint32_t spirv_offset)
    return NULL;
 }
 
-void
-nir_gpu_av_test_texel(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
-                      const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
+static void
+test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+          const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
    nir_builder *b = &pass->b;
    struct nir_gpu_av_binding binding;
@@ -269,4 +272,9 @@ nir_gpu_av_test_texel(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
       nir_gpu_av_skip_if(b, access, fault->bad);
 }
 
-const struct nir_gpu_av_family nir_gpu_av_texels = { .mark = mark, .after_linking = true };
+const struct nir_gpu_av_family nir_gpu_av_texels = {
+   .mark = mark,
+   .after_linking = true,
+   .test = test_site,
+   .site_kind = GPU_AV_SITE_TEXEL,
+};

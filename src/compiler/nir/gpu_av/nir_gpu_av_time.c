@@ -11,7 +11,6 @@
  * while other shaders, or other subgroups on the same clock, run.
  */
 
-#include "nir_gpu_av_fence.h"
 #include "nir_gpu_av_lines.h"
 
 struct timer {
@@ -28,12 +27,10 @@ nir_gpu_av_read_clock(struct nir_gpu_av_pass *pass)
 }
 
 void
-nir_gpu_av_fence(struct nir_gpu_av_pass *pass)
+nir_gpu_av_add_fence(struct nir_gpu_av_pass *pass)
 {
-   if (pass->options->driver->lowers_late) {
-      nir_def *unused = nir_imm_int(&pass->b, 0);
-      nir_gpu_av_marker(&pass->b, unused, unused, .base = NIR_GPU_AV_FENCE);
-   }
+   if (pass->options->driver->lowers_late)
+      nir_gpu_av_fence(&pass->b);
 }
 
 static void
@@ -218,7 +215,7 @@ nir_gpu_av_time(struct nir_gpu_av_pass *pass, const struct util_dynarray *exits)
       nir_foreach_instr_safe(instr, block) {
          if (nir_gpu_av_lets_others_run(pass, instr)) {
             b->cursor = nir_before_instr(instr);
-            nir_gpu_av_fence(pass);
+            nir_gpu_av_add_fence(pass);
             nir_store_var(b, t.elapsed, time_so_far(&t), 1);
             b->cursor = nir_after_instr(instr);
             start_clock(&t);
@@ -243,7 +240,7 @@ nir_gpu_av_time(struct nir_gpu_av_pass *pass, const struct util_dynarray *exits)
 
       /* What sinks past a discard is work that those who leave are spared. */
       if (!exit->condition)
-         nir_gpu_av_fence(pass);
+         nir_gpu_av_add_fence(pass);
 
       if (leave_together) {
          nir_def *cycles = time_so_far(&t);

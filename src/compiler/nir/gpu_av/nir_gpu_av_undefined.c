@@ -419,9 +419,9 @@ shown(nir_builder *b, enum gpu_av_rule rule, nir_def *value)
    return rule == GPU_AV_RULE_INT_CLAMP ? nir_i2i32(b, value) : nir_u2u32(b, value);
 }
 
-void
-nir_gpu_av_test_operands(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
-                         const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
+static void
+test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
+          const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
    nir_builder b = pass->b;
    b.fp_math_ctrl = nir_fp_no_fast_math;
@@ -459,4 +459,8 @@ nir_gpu_av_test_operands(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *mark
    };
 }
 
-const struct nir_gpu_av_family nir_gpu_av_undefined = { .mark_entry = mark_entry };
+const struct nir_gpu_av_family nir_gpu_av_undefined = {
+   .mark_entry = mark_entry,
+   .test = test_site,
+   .site_kind = GPU_AV_SITE_OPERANDS,
+};

@@ -72,7 +72,7 @@ build_cell(const void *data, nir_intrinsic_instr *marker, struct nir_gpu_av_verd
    nir_def *word = nir_iadd_imm(b, verdict->cell,
                                 shadow->first_word + nir_gpu_av_cell_of_marker(marker).first_word);
 
-   if (nir_intrinsic_base(marker) == NIR_GPU_AV_NOTE_WRITE) {
+   if (nir_gpu_av_as_note(&marker->instr, NIR_GPU_AV_NOTE_WRITE)) {
       nir_gpu_av_store_word(b, word, nir_imm_int(b, 1));
    } else {
       verdict->bad = nir_ieq_imm(b, nir_gpu_av_load_word(b, word), 0);
@@ -87,7 +87,7 @@ expand_marker(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, uint32_
    const struct nir_gpu_av_verdict verdict =
       nir_gpu_av_build_cells(pass, marker, build_cell, &shadow);
 
-   if (nir_intrinsic_base(marker) == NIR_GPU_AV_NOTE_WRITE)
+   if (nir_gpu_av_as_note(&marker->instr, NIR_GPU_AV_NOTE_WRITE))
       nir_instr_remove(&marker->instr);
    else
       nir_gpu_av_judge(&pass->b, marker, verdict.bad, GPU_AV_RULE_UNINIT_SHARED, verdict.cell, NULL,

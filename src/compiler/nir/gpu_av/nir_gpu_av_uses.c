@@ -142,7 +142,7 @@ read_at(nir_src *src)
    if (instr->type == nir_instr_type_phi)
       return container_of(src, nir_phi_src, src)->pred->end_ip;
 
-   const bool is_marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
+   const bool is_marker = nir_gpu_av_is_marker(instr);
    return is_marker && !nir_gpu_av_is_print(instr) ? 0 : instr->index;
 }
 

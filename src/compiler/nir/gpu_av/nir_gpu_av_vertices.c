@@ -72,11 +72,11 @@ mark_entry(struct nir_gpu_av_pass *pass)
    for (unsigned i = 1; i < GPU_AV_INSTANCE_LIMITS; i++)
       instances = nir_umin(b, instances, instance_limit(pass, i));
 
-   nir_def *rule =
-      nir_gpu_av_rule_if(b, reaches(b, instance, instances), GPU_AV_RULE_INSTANCE_INDEX, NULL);
-   rule = nir_gpu_av_rule_if(b, bad_vertex, GPU_AV_RULE_VERTEX_INDEX, rule);
-   nir_gpu_av_mark_rule(pass, NULL, rule, nir_bcsel(b, bad_vertex, vertex, instance),
-                        nir_bcsel(b, bad_vertex, vertices, instances), NULL);
+   struct nir_gpu_av_broken_rule broken = { 0 };
+   nir_gpu_av_try_rule(b, &broken, reaches(b, instance, instances), GPU_AV_RULE_INSTANCE_INDEX,
+                       instance, instances, NULL);
+   nir_gpu_av_try_rule(b, &broken, bad_vertex, GPU_AV_RULE_VERTEX_INDEX, vertex, vertices, NULL);
+   nir_gpu_av_mark_rule(pass, NULL, broken.rule, broken.values[0], broken.values[1], NULL);
 }
 
 const struct nir_gpu_av_family nir_gpu_av_vertices = { .mark_entry = mark_entry };

@@ -22,17 +22,10 @@ nir_gpu_av_checks_workgroup(const struct nir_gpu_av_pass *pass, enum gpu_av_chec
 }
 
 void
-nir_gpu_av_add_note(nir_builder *b, enum nir_gpu_av_note note)
+nir_gpu_av_add_note(nir_builder *b, enum nir_gpu_av_note_kind kind)
 {
    nir_def *zero = nir_imm_int(b, 0);
-   nir_gpu_av_marker(b, zero, zero, .base = note);
-}
-
-nir_intrinsic_instr *
-nir_gpu_av_as_note(nir_instr *instr, enum nir_gpu_av_note note)
-{
-   nir_intrinsic_instr *marker = nir_gpu_av_as_intrinsic(instr, nir_intrinsic_gpu_av_marker);
-   return marker && nir_intrinsic_base(marker) == note ? marker : NULL;
+   nir_gpu_av_note(b, zero, zero, .note_kind = kind);
 }
 
 nir_intrinsic_instr *
@@ -46,10 +39,8 @@ void
 nir_gpu_av_judge(nir_builder *b, nir_intrinsic_instr *marker, nir_def *bad, enum gpu_av_rule rule,
                  nir_def *first, nir_def *second, nir_def *third)
 {
-   nir_def *zero = nir_imm_int(b, 0);
    nir_src_rewrite(&marker->src[0], nir_gpu_av_rule_if(b, bad, rule, NULL));
-   nir_src_rewrite(&marker->src[1],
-                   nir_vec3(b, first ? first : zero, second ? second : zero, third ? third : zero));
+   nir_src_rewrite(&marker->src[1], nir_gpu_av_rule_values(b, first, second, third));
 }
 
 nir_def *
@@ -169,7 +160,7 @@ mark_entry(struct nir_gpu_av_pass *pass)
       nir_gpu_av_find_regions(pass);
 
    nir_def *own = nir_vec2(b, nir_load_local_invocation_index(b), nir_load_subgroup_size(b));
-   nir_gpu_av_marker(b, own, nir_load_workgroup_size(b), .base = NIR_GPU_AV_NOTE_WORKGROUP);
+   nir_gpu_av_note(b, own, nir_load_workgroup_size(b), .note_kind = NIR_GPU_AV_NOTE_WORKGROUP);
 }
 
 static void

@@ -12,17 +12,6 @@
 
 #include "nir_gpu_av_private.h"
 
-/* The BASE of a marker that has no site. */
-enum nir_gpu_av_note {
-   /* Carries system values through optimization. */
-   NIR_GPU_AV_NOTE_WORKGROUP = -64,
-   NIR_GPU_AV_NOTE_WRITE,
-   NIR_GPU_AV_NOTE_BARRIER,
-   NIR_GPU_AV_NOTE_SUBGROUP_BARRIER,
-   NIR_GPU_AV_NOTE_ATOMIC_READ,
-   NIR_GPU_AV_NOTE_ACQUIRE,
-};
-
 struct nir_gpu_av_workgroup {
    /* While marking */
    struct hash_table *regions;
@@ -42,10 +31,8 @@ struct nir_gpu_av_workgroup {
 /* Whether the check is on, and has a workgroup to look at. */
 bool nir_gpu_av_checks_workgroup(const struct nir_gpu_av_pass *pass, enum gpu_av_check check);
 
-void nir_gpu_av_add_note(nir_builder *b, enum nir_gpu_av_note note);
-
-/* Returns the instruction if it is this note. */
-nir_intrinsic_instr *nir_gpu_av_as_note(nir_instr *instr, enum nir_gpu_av_note note);
+/* Adds a note that has no sources to speak of. */
+void nir_gpu_av_add_note(nir_builder *b, enum nir_gpu_av_note_kind kind);
 
 /* Returns the instruction if it is a barrier at which the whole workgroup waits. */
 nir_intrinsic_instr *nir_gpu_av_as_workgroup_barrier(nir_instr *instr);

@@ -495,8 +495,8 @@ call_find_outside(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLV
 }
 
 LLVMValueRef
-lp_build_gpu_av_guard(struct gallivm_state *gallivm, struct lp_build_gpu_av *av, LLVMValueRef mask,
-                      LLVMValueRef size, LLVMValueRef address)
+lp_build_gpu_av_address_fits(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                             LLVMValueRef mask, LLVMValueRef size, LLVMValueRef address)
 {
    LLVMBuilderRef builder = gallivm->builder;
    LLVMValueRef wanted = is_not_zero(gallivm, size), outside;

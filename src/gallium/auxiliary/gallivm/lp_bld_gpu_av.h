@@ -73,8 +73,9 @@ LLVMValueRef lp_build_gpu_av_invariant(struct gallivm_state *gallivm,
                                        const struct lp_build_gpu_av *av, LLVMValueRef load);
 
 /** size where one buffer holds that many bytes from the address on, and otherwise 0. */
-LLVMValueRef lp_build_gpu_av_guard(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
-                                   LLVMValueRef mask, LLVMValueRef size, LLVMValueRef address);
+LLVMValueRef lp_build_gpu_av_address_fits(struct gallivm_state *gallivm, struct lp_build_gpu_av *av,
+                                          LLVMValueRef mask, LLVMValueRef size,
+                                          LLVMValueRef address);
 
 /** 32 bits, for a shader without a record.  NULL where the system's clock must serve. */
 LLVMValueRef lp_build_gpu_av_wall_clock(struct gallivm_state *gallivm);

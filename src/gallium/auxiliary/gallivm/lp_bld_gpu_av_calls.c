@@ -82,7 +82,7 @@ report_words(struct lp_gpu_av_failure *failure, uint32_t lanes, uint32_t form,
    while (lanes) {
       const unsigned first = ffs((int)lanes) - 1;
       struct gpu_av_fault fault = {
-         .stamp = stamp(failure, base & NIR_GPU_AV_REPORT_ROW_MASK, first),
+         .stamp = stamp(failure, base & ~LP_GPU_AV_ROW_WITH_PEAK, first),
          .detail = read_lane(words[0], form_of(form, 0), first),
       };
       for (unsigned i = 0; i < GPU_AV_FAULT_VALUES; i++)
@@ -93,7 +93,7 @@ report_words(struct lp_gpu_av_failure *failure, uint32_t lanes, uint32_t form,
          alike |= (uint32_t)(read_lane(words[0], form_of(form, 0), lane) == fault.detail) << lane;
 
       const uint32_t count = util_bitcount(take_new(failure, &fault, alike));
-      const uint32_t with_peak = base & NIR_GPU_AV_REPORT_PEAK ? alike : 0;
+      const uint32_t with_peak = base & LP_GPU_AV_ROW_WITH_PEAK ? alike : 0;
       if (count || with_peak) {
          struct gpu_av_slot *slot =
             gpu_av_native_report(gpu_av_native_pointer(failure->record->results), &fault, count);

@@ -3,19 +3,25 @@
 #ifndef LP_BLD_GPU_AV_DRIVER_H
 #define LP_BLD_GPU_AV_DRIVER_H
 
-/* What lavapipe and OpenGL must know to have gallivm run instrumented shaders.  Hidden
+/* What llvmpipe must know to have gallivm run instrumented shaders.  Hidden
  * memory is the process's own.  This needs no header of LLVM's.
  */
 
-#include "compiler/nir/gpu_av/nir_gpu_av.h"
+#include "pipe/p_gpu_av.h"
+
+struct pipe_screen;
 
 /** The constant buffer whose user_buffer is the record.  Vulkan's sets end before it. */
 #define LP_GPU_AV_RECORD_SLOT 15
 
+/** Added to the row that a shader passes to C, if the slot's peak is wanted. */
+#define LP_GPU_AV_ROW_WITH_PEAK (1u << 23)
+
 /** What a record's driver_data must point to.  Code is cached, so it cannot hold addresses. */
 extern const struct lp_gpu_av_functions lp_gpu_av_functions;
 
-struct nir_gpu_av_driver lp_gpu_av_compiler(const struct gpu_av_options *options);
+/** For pipe_screen::get_gpu_av_driver. */
+void lp_gpu_av_get_driver(struct pipe_screen *screen, struct pipe_gpu_av_driver *driver);
 
 /** The scopes with which NIR asks for our two clocks.  No application's clock has either. */
 #define LP_GPU_AV_QUICK_CLOCK  SCOPE_INVOCATION

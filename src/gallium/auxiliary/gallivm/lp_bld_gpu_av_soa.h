@@ -23,6 +23,14 @@ gpu_av_record(struct lp_build_nir_soa_context *bld)
          bld->shader->info.stage == MESA_SHADER_FRAGMENT
             ? lp_build_gpu_av_fragment_record(gallivm, bld->system_values.coefficients)
             : load_ubo_base_addr(bld, lp_build_const_int32(gallivm, LP_GPU_AV_RECORD_SLOT));
+
+      /* Validation has every buffer access bounds-checked.  While the zero that those load
+       * is an alloca, LLVM turns each uniform check into a branch.
+       */
+      bld->null_qword_ptr = LLVMAddGlobal(gallivm->module, bld->uint64_bld.elem_type, "");
+      LLVMSetInitializer(bld->null_qword_ptr, lp_build_const_int64(gallivm, 0));
+      LLVMSetLinkage(bld->null_qword_ptr, LLVMPrivateLinkage);
+      LLVMSetGlobalConstant(bld->null_qword_ptr, true);
    }
    return bld->gpu_av.record;
 }
@@ -43,51 +51,70 @@ gpu_av_address_if_active(struct lp_build_nir_soa_context *bld, LLVMValueRef addr
    return LLVMBuildSelect(builder, any_active, address, record, "");
 }
 
-static bool
-is_in_loop(const nir_instr *instr)
+static void
+visit_gpu_av_report(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
 {
-   const nir_cf_node *node = &instr->block->cf_node;
-   while (node && node->type != nir_cf_node_loop)
-      node = node->parent;
-   return node;
+   LLVMValueRef words[4], bad = gpu_av_word(bld, &instr->src[1], 0);
+   for (unsigned i = 0; i < ARRAY_SIZE(words); i++)
+      words[i] = gpu_av_word(bld, &instr->src[0], i);
+
+   if (bld->gpu_av.block != instr->instr.block)
+      lp_build_gpu_av_set_mask(bld->base.gallivm, &bld->gpu_av, mask_vec(bld));
+   bld->gpu_av.block = instr->instr.block;
+
+   const unsigned flags = nir_intrinsic_flags(instr);
+   const unsigned peak = flags & NIR_GPU_AV_REPORT_PEAK ? LP_GPU_AV_ROW_WITH_PEAK : 0;
+   const bool may_defer = !(flags & NIR_GPU_AV_REPORT_AT_ONCE) &&
+                          !nir_gpu_av_enclosing_loop(&instr->instr.block->cf_node);
+   lp_build_gpu_av_report(bld->base.gallivm, &bld->gpu_av, bad, nir_intrinsic_base(instr) | peak,
+                          words, may_defer);
 }
 
 static void
 visit_gpu_av_marker(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
 {
-   LLVMValueRef words[4], second = gpu_av_word(bld, &instr->src[1], 0);
-   for (unsigned i = 0; i < nir_src_num_components(instr->src[0]); i++)
-      words[i] = gpu_av_word(bld, &instr->src[0], i);
+   struct gallivm_state *gallivm = bld->base.gallivm;
+   LLVMValueRef words[3];
 
-   if (nir_intrinsic_base(instr) == NIR_GPU_AV_INVOCATION) {
+   switch (instr->intrinsic) {
+   case nir_intrinsic_gpu_av_identify:
+      for (unsigned i = 0; i < ARRAY_SIZE(words); i++)
+         words[i] = gpu_av_word(bld, &instr->src[0], i);
       gpu_av_record(bld);
-      lp_build_gpu_av_begin(bld->base.gallivm, &bld->gpu_av, words, second);
-   } else if (nir_intrinsic_base(instr) == NIR_GPU_AV_BEGIN_COUNTS) {
-      gpu_av_record(bld);
-      lp_build_gpu_av_begin_counts(bld->base.gallivm, &bld->gpu_av, words[0],
-                                   nir_src_as_uint(instr->src[1]));
-   } else if (nir_intrinsic_base(instr) == NIR_GPU_AV_PRINT_WORD) {
+      lp_build_gpu_av_begin(gallivm, &bld->gpu_av, words, gpu_av_word(bld, &instr->src[1], 0));
+      break;
+
+   case nir_intrinsic_gpu_av_report:
+      visit_gpu_av_report(bld, instr);
+      break;
+
+   case nir_intrinsic_gpu_av_print_word:
+      words[0] = gpu_av_word(bld, &instr->src[0], 0);
       if (!lp_value_is_divergent(words[0]))
          words[0] =
             lp_build_broadcast_scalar(&bld->uint_bld, cast_type(bld, words[0], nir_type_uint, 32));
-      lp_build_gpu_av_print_word(bld->base.gallivm, &bld->gpu_av, nir_src_as_uint(instr->src[1]),
-                                 words[0]);
-   } else if (nir_intrinsic_base(instr) == NIR_GPU_AV_PRINT) {
-      lp_build_gpu_av_print(bld->base.gallivm, &bld->gpu_av, mask_vec(bld),
-                            nir_src_as_uint(instr->src[0]), nir_src_as_uint(instr->src[1]));
-   } else if (nir_gpu_av_is_probe(&instr->instr)) {
-      lp_build_gpu_av_count(bld->base.gallivm, &bld->gpu_av, mask_vec(bld), words[0],
-                            NIR_GPU_AV_FIRST_PROBE - nir_intrinsic_base(instr),
-                            nir_src_as_uint(instr->src[1]));
-   } else {
-      if (bld->gpu_av.block != instr->instr.block)
-         lp_build_gpu_av_set_mask(bld->base.gallivm, &bld->gpu_av, mask_vec(bld));
-      bld->gpu_av.block = instr->instr.block;
+      lp_build_gpu_av_print_word(gallivm, &bld->gpu_av, nir_intrinsic_base(instr), words[0]);
+      break;
 
-      const unsigned base = nir_intrinsic_base(instr);
-      lp_build_gpu_av_report(bld->base.gallivm, &bld->gpu_av, second,
-                             base & ~NIR_GPU_AV_REPORT_AT_ONCE, words,
-                             !(base & NIR_GPU_AV_REPORT_AT_ONCE) && !is_in_loop(&instr->instr));
+   case nir_intrinsic_gpu_av_print:
+      lp_build_gpu_av_print(gallivm, &bld->gpu_av, mask_vec(bld), nir_intrinsic_base(instr),
+                            (int)nir_intrinsic_range(instr));
+      break;
+
+   case nir_intrinsic_gpu_av_begin_counts:
+      gpu_av_record(bld);
+      lp_build_gpu_av_begin_counts(gallivm, &bld->gpu_av, gpu_av_word(bld, &instr->src[0], 0),
+                                   nir_intrinsic_range(instr));
+      break;
+
+   case nir_intrinsic_gpu_av_count:
+      lp_build_gpu_av_count(gallivm, &bld->gpu_av, mask_vec(bld),
+                            gpu_av_word(bld, &instr->src[0], 0), nir_intrinsic_base(instr),
+                            nir_intrinsic_range(instr));
+      break;
+
+   default:
+      UNREACHABLE("a native driver gets no other marker");
    }
 }
 
@@ -161,11 +188,12 @@ visit_gpu_av(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
    struct gallivm_state *gallivm = bld->base.gallivm;
    LLVMValueRef result[NIR_MAX_VEC_COMPONENTS] = { NULL };
 
-   switch (instr->intrinsic) {
-   case nir_intrinsic_gpu_av_marker:
+   if (nir_gpu_av_is_marker(&instr->instr)) {
       visit_gpu_av_marker(bld, instr);
       return true;
+   }
 
+   switch (instr->intrinsic) {
    /* Nothing else changes the mask within a block. */
    case nir_intrinsic_demote:
    case nir_intrinsic_demote_if:
@@ -180,10 +208,10 @@ visit_gpu_av(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
       result[0] = lp_build_gpu_av_thread(gallivm);
       break;
 
-   case nir_intrinsic_gpu_av_guard:
+   case nir_intrinsic_gpu_av_address_fits:
       result[0] =
-         lp_build_gpu_av_guard(gallivm, &bld->gpu_av, mask_vec_with_helpers(bld),
-                               gpu_av_operand(bld, instr, 0), gpu_av_operand(bld, instr, 1));
+         lp_build_gpu_av_address_fits(gallivm, &bld->gpu_av, mask_vec_with_helpers(bld),
+                                      gpu_av_operand(bld, instr, 0), gpu_av_operand(bld, instr, 1));
       break;
 
    case nir_intrinsic_shader_clock:

@@ -14,8 +14,8 @@
 static bool
 remove_timer(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
-   const bool counts = intr->intrinsic == nir_intrinsic_gpu_av_marker &&
-                       nir_intrinsic_base(intr) <= NIR_GPU_AV_BEGIN_COUNTS;
+   const bool counts = intr->intrinsic == nir_intrinsic_gpu_av_begin_counts ||
+                       intr->intrinsic == nir_intrinsic_gpu_av_count;
    if (!counts &&
        (intr->intrinsic != nir_intrinsic_global_atomic || !nir_def_is_unused(&intr->def)))
       return false;

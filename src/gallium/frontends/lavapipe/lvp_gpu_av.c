@@ -50,7 +50,6 @@ static struct vk_gpu_av_driver driver = {
    .name = "lavapipe",
    .clock_unit = "ns",
    .shaders_can_crash = true,
-   .record_data = &lp_gpu_av_functions,
    .bind_record = bind_record,
    .dispatch = record_dispatch,
 };
@@ -59,10 +58,11 @@ static void
 complete_driver(void)
 {
 #if HAVE_GPU_AV
-   const struct gpu_av_options *options = gpu_av_options_get();
-   driver.compiler = lp_gpu_av_compiler(options);
-   if (options->flags & GPU_AV_TIME)
-      driver.clock_period = lp_gpu_av_clock_period(driver.compiler.clock_scope);
+   struct pipe_gpu_av_driver llvmpipe;
+   lp_gpu_av_get_driver(NULL, &llvmpipe);
+   driver.compiler = llvmpipe.compiler;
+   driver.record_data = llvmpipe.record_data;
+   driver.clock_period = llvmpipe.clock_period;
 
    /* The portable code is what GPUs get.  Here it can be tested without one. */
    driver.compiler.native = !debug_get_bool_option("LVP_GPU_AV_PORTABLE", false);
@@ -78,9 +78,9 @@ lvp_gpu_av_driver(void)
 }
 
 bool
-lvp_gpu_av_expand(struct lvp_device *device, nir_shader *nir)
+lvp_gpu_av_expand(nir_shader *nir)
 {
-   const struct gpu_av_options *options = vk_gpu_av_expand(nir, &device->vk);
+   const struct gpu_av_options *options = vk_gpu_av_expand(nir);
    if (!options)
       return false;
 

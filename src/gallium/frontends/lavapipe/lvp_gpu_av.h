@@ -29,7 +29,7 @@ struct lvp_cmd_gpu_av_dispatch {
 const struct vk_gpu_av_driver *lvp_gpu_av_driver(void);
 
 /** Returns whether the shader now relies on gallivm to test its buffer offsets. */
-bool lvp_gpu_av_expand(struct lvp_device *device, nir_shader *nir);
+bool lvp_gpu_av_expand(nir_shader *nir);
 
 /** Takes a lowered shader, and returns the one to keep in its place. */
 nir_shader *lvp_gpu_av_compact(const struct lvp_device *device, nir_shader *nir);

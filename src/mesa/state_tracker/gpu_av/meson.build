@@ -8,6 +8,7 @@ files_libst_gpu_av = files(
   'st_gpu_av_context.c',
   'st_gpu_av_entry_points.c',
   'st_gpu_av_hidden.c',
+  'st_gpu_av_list.c',
   'st_gpu_av_outputs.c',
   'st_gpu_av_passes.c',
   'st_gpu_av_program.c',

@@ -4,7 +4,6 @@
  * needs no record of its own, so its constants change only with its program.
  */
 
-#include "gallivm/lp_bld_gpu_av_driver.h"
 #include "pipe/p_context.h"
 #include "program/prog_parameter.h"
 #include "state_tracker/st_cb_bitmap.h"
@@ -341,7 +340,7 @@ pass_record(struct st_gpu_av_context *av, const struct gl_program *program, uint
    if (changed || !(av->bound_stages & BITFIELD_BIT(stage))) {
       const struct pipe_constant_buffer record = { .user_buffer = av->map + offset,
                                                    .buffer_size = sizeof(struct gpu_av_record) };
-      av->ctx->pipe->set_constant_buffer(av->ctx->pipe, stage, LP_GPU_AV_RECORD_SLOT, &record);
+      av->ctx->pipe->set_constant_buffer(av->ctx->pipe, stage, av->record_slot, &record);
       av->bound_stages |= BITFIELD_BIT(stage);
    }
    return false;

@@ -2,8 +2,8 @@
 
 /* Contexts and their share groups, labels and frames, and the points at which results are read. */
 
-#include "gallivm/lp_bld_gpu_av_driver.h"
 #include "main/context.h"
+#include "pipe/p_gpu_av.h"
 #include "pipe/p_screen.h"
 #include "state_tracker/st_cb_bitmap.h"
 #include "state_tracker/st_context.h"
@@ -21,29 +21,6 @@
 
 #define DRAIN_WAIT_NS   2000000000
 #define COMMAND_WAIT_NS 100000000
-
-static mtx_t lock;
-static once_flag lock_once = ONCE_FLAG_INIT;
-static struct list_head contexts = { &contexts, &contexts };
-
-static void
-init_lock(void)
-{
-   mtx_init(&lock, mtx_timed | mtx_recursive);
-}
-
-void
-st_gpu_av_lock(void)
-{
-   call_once(&lock_once, init_lock);
-   mtx_lock(&lock);
-}
-
-void
-st_gpu_av_unlock(void)
-{
-   mtx_unlock(&lock);
-}
 
 /* Only the exiting thread's pipe is flushed, as another thread may be in its own, and only on
  * llvmpipe: NVIDIA's driver below zink crashes if it is given new work at exit.
@@ -88,10 +65,10 @@ static bool
 drain(void *group, enum gpu_av_drain why)
 {
    bool has_work = false;
-   if (!gpu_av_lock_within(&lock, DRAIN_WAIT_NS))
+   if (!st_gpu_av_lock_within(DRAIN_WAIT_NS))
       return true;
 
-   list_for_each_entry(struct st_gpu_av_context, av, &contexts, link) {
+   list_for_each_entry(struct st_gpu_av_context, av, &st_gpu_av_contexts, link) {
       if (av->group != group)
          continue;
 
@@ -110,7 +87,7 @@ drain(void *group, enum gpu_av_drain why)
       if (why != GPU_AV_DRAIN_TICK && av->pass.heat)
          gpu_av_heat_write(av->pass.heat);
    }
-   mtx_unlock(&lock);
+   st_gpu_av_unlock();
    return has_work;
 }
 
@@ -123,13 +100,14 @@ describe_driver(struct pipe_screen *screen, struct st_gpu_av_context *av)
          av->base.stages |= BITFIELD_BIT(stage);
    }
 
-#if DRAW_LLVM_AVAILABLE
-   if (!strncmp(screen->get_name(screen), "llvmpipe", strlen("llvmpipe"))) {
-      av->base.driver = lp_gpu_av_compiler(gpu_av_options_get());
-      av->driver_data = &lp_gpu_av_functions;
-      return lp_gpu_av_clock_period(av->base.driver.clock_scope);
+   if (screen->get_gpu_av_driver) {
+      struct pipe_gpu_av_driver driver;
+      screen->get_gpu_av_driver(screen, &driver);
+      av->base.driver = driver.compiler;
+      av->record_slot = driver.record_slot;
+      av->driver_data = driver.record_data;
+      return driver.clock_period;
    }
-#endif
 
    const unsigned granularity = screen->caps.shader_buffer_bounds_granularity;
 
@@ -199,8 +177,6 @@ st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared)
    if (shared && !shared->Const.GpuAv)
       return;
 
-   call_once(&lock_once, init_lock);
-
    struct st_gpu_av_context *av = rzalloc(NULL, struct st_gpu_av_context);
    if (av) {
       const double period = describe_driver(ctx->screen, av);
@@ -223,7 +199,7 @@ st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared)
 
    st_gpu_av_lock();
    av->group->context_count++;
-   list_addtail(&av->link, &contexts);
+   list_addtail(&av->link, &st_gpu_av_contexts);
    st_gpu_av_unlock();
 
    ctx->Const.GpuAv = &av->base;
@@ -280,7 +256,7 @@ find_context(const struct pipe_screen *screen)
    struct gl_context *found = NULL;
 
    st_gpu_av_lock();
-   list_for_each_entry(struct st_gpu_av_context, av, &contexts, link) {
+   list_for_each_entry(struct st_gpu_av_context, av, &st_gpu_av_contexts, link) {
       if (av->ctx->screen == screen)
          found = av->ctx;
    }
@@ -335,20 +311,6 @@ st_gpu_av_pop_label(struct gl_context *ctx)
 }
 
 void
-st_gpu_av_finish_frames(struct st_gpu_av_group *group)
-{
-   uint32_t finished = group->frame;
-
-   /* Another context's open batch may stay so for ever, and holds back no frame. */
-   list_for_each_entry(struct st_gpu_av_context, av, &contexts, link) {
-      if (av->group == group && !list_is_empty(&av->sealed))
-         finished = MIN2(finished,
-                         list_first_entry(&av->sealed, struct st_gpu_av_batch, link)->first_frame);
-   }
-   gpu_av_frames_finished(group->session, finished);
-}
-
-void
 st_gpu_av_flush(struct gl_context *ctx, bool ends_frame)
 {
    struct st_gpu_av_context *av = st_gpu_av_context(ctx);
@@ -383,7 +345,7 @@ st_gpu_av_poll(void)
    GET_CURRENT_CONTEXT(ctx);
 
    st_gpu_av_lock();
-   list_for_each_entry(struct st_gpu_av_context, av, &contexts, link)
+   list_for_each_entry(struct st_gpu_av_context, av, &st_gpu_av_contexts, link)
       st_gpu_av_retire(av, NULL, 0);
    st_gpu_av_unlock();
 

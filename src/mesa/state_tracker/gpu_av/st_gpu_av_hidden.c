@@ -11,6 +11,7 @@
  *    if (high + carry) atomic_add32(offset + 4, high + carry);
  */
 
+#include "compiler/nir/gpu_av/nir_gpu_av_hooks.h"
 #include "compiler/nir/nir_builder.h"
 #include "st_gpu_av_private.h"
 
@@ -122,7 +123,7 @@ static bool
 remove_access(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
    const struct lowering *lowering = data;
-   if (intr->intrinsic == nir_intrinsic_gpu_av_marker) {
+   if (nir_gpu_av_is_marker(&intr->instr)) {
       nir_instr_remove(&intr->instr);
       return true;
    }

@@ -114,7 +114,9 @@ struct st_gpu_av_context {
    char *map;
    /** Of its first byte, as shaders see it. */
    uint64_t address;
+   /** These two are a native driver's: see struct pipe_gpu_av_driver. */
    const void *driver_data;
+   unsigned record_slot;
    bool has_no_memory;
    simple_mtx_t heap_lock;
    struct util_vma_heap heap;
@@ -182,8 +184,12 @@ st_gpu_av_has_sites(const struct gl_gpu_av_program *program)
    return program->stats.kept && !program->skipped;
 }
 
-/* st_gpu_av_context.c */
+/* st_gpu_av_list.c */
 
+/** Of struct st_gpu_av_context.  The lock guards it. */
+extern struct list_head st_gpu_av_contexts;
+
+bool st_gpu_av_lock_within(uint64_t timeout_ns);
 void st_gpu_av_lock(void);
 void st_gpu_av_unlock(void);
 

@@ -6,7 +6,6 @@
 
 #include "compiler/nir/nir_builder.h"
 #include "compiler/nir/nir_serialize.h"
-#include "gallivm/lp_bld_gpu_av_driver.h"
 #include "pipe/p_screen.h"
 #include "program/prog_parameter.h"
 #include "state_tracker/st_context.h"
@@ -31,7 +30,7 @@ st_gpu_av_takes_slot(const struct gl_context *ctx, const struct gl_program *prog
    /* A fragment shader's record goes with its primitives.  Slot 0 has the uniforms. */
    if (st_gpu_av_is_native(ctx))
       return program->info.stage != MESA_SHADER_FRAGMENT &&
-             program->info.num_ubos >= LP_GPU_AV_RECORD_SLOT;
+             program->info.num_ubos >= st_gpu_av_context(ctx)->record_slot;
 
    /* As st_bind_atomics() does, this counts the counters of all of the program's stages. */
    unsigned counters = 0;

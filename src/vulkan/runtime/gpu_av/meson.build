@@ -43,17 +43,32 @@ files_libvulkan_gpu_av = files(
 idep_vulkan_gpu_av = idep_nir_gpu_av
 
 if with_gpu_av
+  vk_gpu_av_entrypoints = custom_target(
+    'vk_gpu_av_entrypoints',
+    input : [vk_entrypoints_gen, vk_api_xml],
+    output : ['vk_gpu_av_entrypoints.h', 'vk_gpu_av_entrypoints.c'],
+    command : [
+      prog_python, '@INPUT0@', '--xml', '@INPUT1@', '--proto', '--weak',
+      '--out-h', '@OUTPUT0@', '--out-c', '@OUTPUT1@',
+      '--beta', with_vulkan_beta.to_string(),
+      '--device-prefix', 'vk_gpu_av',
+      '--device-prefix', 'vk_gpu_av_checks',
+    ],
+    depend_files : vk_entrypoints_gen_depend_files,
+  )
+
   _libvulkan_gpu_av = static_library(
     'vulkan_gpu_av',
-    files_libvulkan_gpu_av,
+    [files_libvulkan_gpu_av, vk_gpu_av_entrypoints],
     c_args : gpu_av_c_args,
     dependencies : [vulkan_runtime_deps, idep_vulkan_lite_runtime_headers, idep_nir_gpu_av],
     gnu_symbol_visibility : 'hidden',
     build_by_default : false,
   )
 
+  # The table refers to the wrappers weakly, which would not pull them out of an archive.
   idep_vulkan_gpu_av = declare_dependency(
-    link_with : _libvulkan_gpu_av,
+    link_whole : _libvulkan_gpu_av,
     dependencies : idep_nir_gpu_av,
   )
 endif

@@ -8,22 +8,46 @@
  * While MESA_GPU_AV is set, vkGetDeviceProcAddr hands out wrappers that keep all
  * the state.  The device's own dispatch table is left alone, so what the driver
  * and the runtime do internally is neither tracked nor instrumented.  A driver
- * calls the functions below, and lowers load_gpu_av_record.
+ * calls vk_gpu_av_device_init() and lowers load_gpu_av_record.  If it does not
+ * compile through vk_shader.h, it also calls the passes.
  */
 
 #include "compiler/nir/gpu_av/nir_gpu_av.h"
 #include "util/gpu_av/gpu_av_config.h"
 #include "util/mesa-blake3.h"
-#include "vulkan/vulkan_core.h"
+#include "vk_util.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-struct __vk_outarray;
 struct spirv_to_nir_options;
 struct vk_command_buffer;
 struct vk_device;
+struct vk_gpu_av_stage;
+struct vk_pipeline_cache;
+
+/**
+ * In the chain of a VkPipelineShaderStageCreateInfo or a VkShaderCreateInfoEXT: the shader is
+ * the application's, and is to be instrumented.  The stage lives as long as its pipeline.
+ */
+typedef struct VkShaderGpuAvCreateInfoMESA {
+   VkStructureType sType;
+   const void *pNext;
+   const struct vk_gpu_av_stage *stage;
+} VkShaderGpuAvCreateInfoMESA;
+
+#define VK_STRUCTURE_TYPE_SHADER_GPU_AV_CREATE_INFO_MESA      (VkStructureType)1000290002
+#define VK_STRUCTURE_TYPE_SHADER_GPU_AV_CREATE_INFO_MESA_cast VkShaderGpuAvCreateInfoMESA
+
+/** Returns NULL if the shader with this chain is not to be instrumented. */
+static inline const struct vk_gpu_av_stage *
+vk_gpu_av_find_stage(const void *chain)
+{
+   const VkShaderGpuAvCreateInfoMESA *info =
+      vk_find_struct_const(chain, SHADER_GPU_AV_CREATE_INFO_MESA);
+   return info ? info->stage : NULL;
+}
 
 /**
  * In the VkMemoryAllocateFlagsInfo of memory for results.  The host reads them while work runs and
@@ -62,6 +86,9 @@ struct vk_gpu_av_driver {
 
    struct nir_gpu_av_driver compiler;
 
+   /** The cache that it uses where the application gives none.  NULL means vk_device::mem_cache. */
+   struct vk_pipeline_cache *(*default_cache)(struct vk_device *device);
+
    /** Makes load_gpu_av_record give this address in the next command at the bind point. */
    void (*bind_record)(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point,
                        uint64_t address);
@@ -95,33 +122,35 @@ void vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driv
 /** Call on each UUID that identifies compiled code. */
 void vk_gpu_av_salt_uuid(uint8_t uuid[VK_UUID_SIZE]);
 
-/** For the runtime's hash of a stage: adds how it is instrumented, if it is. */
-void vk_gpu_av_hash_stage(const VkPipelineShaderStageCreateInfo *info, struct mesa_blake3 *hasher);
+/** Adds to a stage's hash how it is instrumented.  The stage may be NULL. */
+void vk_gpu_av_hash_stage(const struct vk_gpu_av_stage *stage, struct mesa_blake3 *hasher);
 
-/** For the runtime's caches: whether this thread's lookups must miss, for lack of a site table. */
-bool vk_gpu_av_must_compile(void);
+/**
+ * For a driver that copies a stage's create info, to compile it when its library is linked.
+ * Returns the copy's chain with the original's VkShaderGpuAvCreateInfoMESA, if that has one.
+ */
+const void *vk_gpu_av_copy_stage(void *mem_ctx, const void *original, const void *copied);
 
 /** For vkGetPhysicalDeviceToolProperties.  Returns how many tools it has added, 0 or 1. */
 uint32_t vk_gpu_av_append_tool(struct __vk_outarray *tools);
 
-/**
- * Call before spirv_to_nir(), then the next two on its result, all on the thread
- * on which the application creates the pipeline or shader.  vk_spirv_to_nir()
- * makes the first two calls.  They leave the driver's own shaders alone.
+/*
+ * The passes, in order.  nir_gpu_av.h says where each belongs.  They do nothing if the stage is
+ * NULL.  vk_pipeline_shader_stage_to_nir() makes the first two calls.
  */
-void vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t size,
-                            mesa_shader_stage stage, const char *entry,
-                            const VkSpecializationInfo *specialization,
-                            struct spirv_to_nir_options *options);
 
-/** Whether the shader that was begun last is yet to be expanded. */
-bool vk_gpu_av_is_instrumenting(const struct vk_device *device);
+void vk_gpu_av_set_spirv_options(const struct vk_gpu_av_stage *stage,
+                                 struct spirv_to_nir_options *options);
 
-/** nir_gpu_av.h says where these two belong. */
-void vk_gpu_av_mark(nir_shader *nir, struct vk_device *device);
+/** Sets nir->gpu_av, which the next function frees. */
+void vk_gpu_av_mark(nir_shader *nir, const struct vk_gpu_av_stage *stage);
 
-/** Returns the options that the shader is instrumented under, or NULL if it is not. */
-const struct gpu_av_options *vk_gpu_av_expand(nir_shader *nir, struct vk_device *device);
+/** Returns the options that the shader is instrumented under, or NULL if it is not marked. */
+const struct gpu_av_options *vk_gpu_av_expand(nir_shader *nir);
+
+/** The same after vk_device_shader_ops::preprocess_nir, whose lowering it repeats for what it adds.
+ */
+void vk_gpu_av_expand_preprocessed(nir_shader *nir);
 
 #else
 
@@ -136,14 +165,14 @@ vk_gpu_av_salt_uuid(UNUSED const uint8_t uuid[VK_UUID_SIZE])
 }
 
 static inline void
-vk_gpu_av_hash_stage(const VkPipelineShaderStageCreateInfo *info, struct mesa_blake3 *hasher)
+vk_gpu_av_hash_stage(const struct vk_gpu_av_stage *stage, struct mesa_blake3 *hasher)
 {
 }
 
-static inline bool
-vk_gpu_av_must_compile(void)
+static inline const void *
+vk_gpu_av_copy_stage(void *mem_ctx, const void *original, const void *copied)
 {
-   return false;
+   return copied;
 }
 
 static inline uint32_t
@@ -152,29 +181,26 @@ vk_gpu_av_append_tool(struct __vk_outarray *tools)
    return 0;
 }
 
-static inline bool
-vk_gpu_av_is_instrumenting(const struct vk_device *device)
-{
-   return false;
-}
-
 static inline void
-vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t size,
-                       mesa_shader_stage stage, const char *entry,
-                       const VkSpecializationInfo *specialization,
-                       struct spirv_to_nir_options *options)
+vk_gpu_av_set_spirv_options(const struct vk_gpu_av_stage *stage,
+                            struct spirv_to_nir_options *options)
 {
 }
 
 static inline void
-vk_gpu_av_mark(nir_shader *nir, struct vk_device *device)
+vk_gpu_av_mark(nir_shader *nir, const struct vk_gpu_av_stage *stage)
 {
 }
 
 static inline const struct gpu_av_options *
-vk_gpu_av_expand(nir_shader *nir, struct vk_device *device)
+vk_gpu_av_expand(nir_shader *nir)
 {
    return NULL;
+}
+
+static inline void
+vk_gpu_av_expand_preprocessed(nir_shader *nir)
+{
 }
 
 #endif

@@ -151,8 +151,8 @@ vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
 #define REGION const VkStridedDeviceAddressRegionKHR *
 
 #define DEFINE_WRAPPER(name, bind_point, count, ...)                                               \
-   static VKAPI_ATTR void VKAPI_CALL wrap_##name(VkCommandBuffer handle,                           \
-                                                 GPU_AV_PARAMETERS_##count(__VA_ARGS__))           \
+   VKAPI_ATTR void VKAPI_CALL vk_gpu_av_##name(VkCommandBuffer handle,                             \
+                                               GPU_AV_PARAMETERS_##count(__VA_ARGS__))             \
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
       prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name, true, NULL);                \
@@ -163,9 +163,9 @@ vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
 ACTIONS(DEFINE_WRAPPER)
 
 /* All that it generates share one record.  They may bind vertex buffers of their own. */
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 preprocessed,
-                                    const VkGeneratedCommandsInfoEXT *info)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 preprocessed,
+                                         const VkGeneratedCommandsInfoEXT *info)
 {
    VK_GPU_AV_FROM(handle);
    VkPipelineBindPoint bind_point = VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR;
@@ -187,12 +187,4 @@ wrap_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 preprocesse
                               av->fallback.record);
 
    av->next->CmdExecuteGeneratedCommandsEXT(handle, preprocessed, info);
-}
-
-void
-vk_gpu_av_wrap_actions(struct vk_device_dispatch_table *table)
-{
-#define WRAP(name, ...) VK_GPU_AV_WRAP(name);
-   ACTIONS(WRAP)
-   VK_GPU_AV_WRAP(CmdExecuteGeneratedCommandsEXT);
 }

@@ -197,10 +197,10 @@ create_from_data(struct vk_gpu_av_device *av, const VkPipelineBinaryCreateInfoKH
    return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_CreatePipelineBinariesKHR(VkDevice device, const VkPipelineBinaryCreateInfoKHR *info,
-                               const VkAllocationCallbacks *allocator,
-                               VkPipelineBinaryHandlesInfoKHR *handles)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_CreatePipelineBinariesKHR(VkDevice device, const VkPipelineBinaryCreateInfoKHR *info,
+                                    const VkAllocationCallbacks *allocator,
+                                    VkPipelineBinaryHandlesInfoKHR *handles)
 {
    VK_GPU_AV_FROM(device);
    for (uint32_t i = 0; handles->pPipelineBinaries && i < handles->pipelineBinaryCount; i++)
@@ -225,9 +225,9 @@ wrap_CreatePipelineBinariesKHR(VkDevice device, const VkPipelineBinaryCreateInfo
    return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_GetPipelineBinaryDataKHR(VkDevice device, const VkPipelineBinaryDataInfoKHR *info,
-                              VkPipelineBinaryKeyKHR *key, size_t *size, void *data)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_GetPipelineBinaryDataKHR(VkDevice device, const VkPipelineBinaryDataInfoKHR *info,
+                                   VkPipelineBinaryKeyKHR *key, size_t *size, void *data)
 {
    VK_GPU_AV_FROM(device);
    const struct vk_gpu_av_program *program = vk_gpu_av_get(av, info->pipelineBinary);
@@ -250,12 +250,5 @@ wrap_GetPipelineBinaryDataKHR(VkDevice device, const VkPipelineBinaryDataInfoKHR
    return result;
 }
 
-VK_GPU_AV_DEFINE_DESTROY(DestroyPipelineBinaryKHR, VkPipelineBinaryKHR, vk_gpu_av_release)
-
-void
-vk_gpu_av_wrap_binaries(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(CreatePipelineBinariesKHR);
-   VK_GPU_AV_WRAP(GetPipelineBinaryDataKHR);
-   VK_GPU_AV_WRAP(DestroyPipelineBinaryKHR);
-}
+VK_GPU_AV_DEFINE_DESTROY(vk_gpu_av, DestroyPipelineBinaryKHR, VkPipelineBinaryKHR,
+                         vk_gpu_av_release)

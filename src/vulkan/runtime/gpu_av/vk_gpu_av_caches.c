@@ -6,8 +6,8 @@
  *
  * 1. A stage's hash includes its table's key: see vk_gpu_av_hash_stage().
  * 2. A table is stored under that key, in the application's cache and on disk.
- * 3. While a pipeline lacks a table, every lookup misses, and the driver compiles:
- *    see vk_gpu_av_must_compile().
+ * 3. While a pipeline lacks a table, the driver gets a cache in which every lookup
+ *    misses, and which passes what is compiled on to the real one.
  */
 
 #include "util/blob.h"
@@ -63,23 +63,37 @@ load_table(struct vk_gpu_av_device *av, struct vk_pipeline_cache *cache, struct 
    return is_right ? table : NULL;
 }
 
-void
-vk_gpu_av_program_load_tables(struct vk_gpu_av_program *program, VkPipelineCache handle)
+VkPipelineCache
+vk_gpu_av_program_load_tables(struct vk_gpu_av_program *program, VkPipelineCache handle,
+                              struct vk_pipeline_cache *stand_in)
 {
    struct vk_pipeline_cache *cache = choose_cache(program, handle);
    if (!cache)
-      return;
+      return handle;
 
    struct vk_gpu_av_device *av = program->object.device;
-   util_dynarray_foreach(&program->stages, struct vk_gpu_av_stage, stage) {
-      if (stage->table)
-         continue;
+   bool must_compile = false;
 
-      const struct entry_key key = entry_key(vk_gpu_av_stage_key(av, stage));
-      stage->table = gpu_av_shader_find_table(stage->shader, key.table_key);
-      if (!stage->table)
-         stage->table = load_table(av, cache, key);
+   util_dynarray_foreach(&program->stages, struct vk_gpu_av_stage, stage) {
+      if (!stage->table) {
+         const struct entry_key key = entry_key(vk_gpu_av_stage_key(av, stage));
+         stage->table = gpu_av_shader_find_table(stage->shader, key.table_key);
+         if (!stage->table)
+            stage->table = load_table(av, cache, key);
+      }
+
+      /* These words print while a shader is compiled. */
+      must_compile |= !stage->table || (av->options.flags & (GPU_AV_DUMP | GPU_AV_STATS));
    }
+
+   if (!handle)
+      cache = av->driver->default_cache ? av->driver->default_cache(av->vk) : av->vk->mem_cache;
+   if (!must_compile || !cache)
+      return handle;
+
+   *stand_in = (struct vk_pipeline_cache){ .skip_disk_cache = true, .insert_into = cache };
+   vk_object_base_init(av->vk, &stand_in->base, VK_OBJECT_TYPE_PIPELINE_CACHE);
+   return vk_pipeline_cache_to_handle(stand_in);
 }
 
 static void

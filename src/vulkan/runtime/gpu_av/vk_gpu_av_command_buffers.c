@@ -17,9 +17,9 @@ free_command_buffer(struct vk_gpu_av_device *av, struct vk_object_base *base)
    }
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *info,
-                            VkCommandBuffer *handles)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *info,
+                                 VkCommandBuffer *handles)
 {
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->AllocateCommandBuffers(device, info, handles);
@@ -32,9 +32,9 @@ wrap_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *
    return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_FreeCommandBuffers(VkDevice device, VkCommandPool pool, uint32_t count,
-                        const VkCommandBuffer *handles)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_FreeCommandBuffers(VkDevice device, VkCommandPool pool, uint32_t count,
+                             const VkCommandBuffer *handles)
 {
    VK_GPU_AV_FROM(device);
    for (uint32_t i = 0; i < count; i++)
@@ -53,10 +53,10 @@ destroying_pool(struct vk_gpu_av_device *av, struct vk_object_base *base)
    }
 }
 
-VK_GPU_AV_DEFINE_DESTROY(DestroyCommandPool, VkCommandPool, destroying_pool)
+VK_GPU_AV_DEFINE_DESTROY(vk_gpu_av, DestroyCommandPool, VkCommandPool, destroying_pool)
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_get(av, handle);
@@ -68,8 +68,8 @@ wrap_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *
    return av->next->BeginCommandBuffer(handle, info);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_EndCommandBuffer(VkCommandBuffer handle)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_EndCommandBuffer(VkCommandBuffer handle)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
@@ -78,8 +78,9 @@ wrap_EndCommandBuffer(VkCommandBuffer handle)
    return av->next->EndCommandBuffer(handle);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
+                             const VkCommandBuffer *secondaries)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
@@ -102,8 +103,8 @@ wrap_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandB
    av->next->CmdExecuteCommands(handle, count, secondaries);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBeginDebugUtilsLabelEXT(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdBeginDebugUtilsLabelEXT(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
@@ -112,8 +113,8 @@ wrap_CmdBeginDebugUtilsLabelEXT(VkCommandBuffer handle, const VkDebugUtilsLabelE
    av->next->CmdBeginDebugUtilsLabelEXT(handle, label);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdEndDebugUtilsLabelEXT(VkCommandBuffer handle)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdEndDebugUtilsLabelEXT(VkCommandBuffer handle)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
@@ -144,8 +145,9 @@ bind_program(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound
    bound->saved_sets = NULL;
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint bind_point, VkPipeline pipeline)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
+                          VkPipeline pipeline)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
@@ -160,9 +162,9 @@ wrap_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint bind_point, VkP
    av->next->CmdBindPipeline(handle, bind_point, pipeline);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const VkShaderStageFlagBits *stages,
-                       const VkShaderEXT *shaders)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,
+                            const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
@@ -175,19 +177,4 @@ wrap_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const VkShaderSta
                    shaders ? vk_gpu_av_base(shaders[i]) : NULL, false);
    }
    av->next->CmdBindShadersEXT(handle, count, stages, shaders);
-}
-
-void
-vk_gpu_av_wrap_command_buffers(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(AllocateCommandBuffers);
-   VK_GPU_AV_WRAP(FreeCommandBuffers);
-   VK_GPU_AV_WRAP(DestroyCommandPool);
-   VK_GPU_AV_WRAP(BeginCommandBuffer);
-   VK_GPU_AV_WRAP(EndCommandBuffer);
-   VK_GPU_AV_WRAP(CmdExecuteCommands);
-   VK_GPU_AV_WRAP(CmdBeginDebugUtilsLabelEXT);
-   VK_GPU_AV_WRAP(CmdEndDebugUtilsLabelEXT);
-   VK_GPU_AV_WRAP(CmdBindPipeline);
-   VK_GPU_AV_WRAP(CmdBindShadersEXT);
 }

@@ -74,9 +74,4 @@ void vk_gpu_av_note_pushed(VkCommandBuffer handle, uint32_t offset, uint32_t siz
 void vk_gpu_av_note_unset(const struct vk_gpu_av_command_buffer *cmd,
                           const struct vk_gpu_av_shaders *shaders, struct gpu_av_record *record);
 
-void vk_gpu_av_wrap_push_constants(struct vk_device_dispatch_table *table);
-void vk_gpu_av_wrap_command_buffers(struct vk_device_dispatch_table *table);
-void vk_gpu_av_wrap_set_bindings(struct vk_device_dispatch_table *table);
-void vk_gpu_av_wrap_actions(struct vk_device_dispatch_table *table);
-
 #endif

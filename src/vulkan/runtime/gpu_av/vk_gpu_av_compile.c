@@ -2,26 +2,16 @@
 
 /* Runs the NIR passes when the driver compiles one of the application's shaders.
  *
- * The driver's own shaders come through the same functions, even in the middle of
- * the application's call.  A shader is the application's only if a program that
- * this thread is creating has the same code, stage, entry point and constants.
+ * The driver's own shaders come through the same functions, even in the middle of the
+ * application's call.  They have no VkShaderGpuAvCreateInfoMESA, and so are left alone.
  */
 
 #define XXH_INLINE_ALL
-#include "c11/threads.h"
+#include "compiler/nir/gpu_av/nir_gpu_av_hooks.h"
 #include "compiler/spirv/nir_spirv.h"
 #include "util/xxhash.h"
 #include "vk_gpu_av_programs.h"
 #include "vk_physical_device.h"
-
-static thread_local struct {
-   struct vk_gpu_av_program *const *programs;
-   uint32_t program_count;
-
-   /* The shader being compiled is instrumented if this has a table. */
-   struct nir_gpu_av_options options;
-   struct nir_gpu_av_stats stats;
-} compile;
 
 struct gpu_av_shader *
 vk_gpu_av_identify(struct vk_gpu_av_device *av, const struct vk_gpu_av_source *source)
@@ -107,98 +97,31 @@ vk_gpu_av_add_table(struct vk_gpu_av_device *av, struct gpu_av_site_table *table
    return kept;
 }
 
-static void
-forget_shader(void)
-{
-   ralloc_free(compile.options.table);
-   compile.options.table = NULL;
-}
-
 void
-vk_gpu_av_compile_begin(struct vk_gpu_av_program *const *programs, uint32_t count)
+vk_gpu_av_hash_stage(const struct vk_gpu_av_stage *stage, struct mesa_blake3 *hasher)
 {
-   compile.programs = programs;
-   compile.program_count = count;
-}
-
-void
-vk_gpu_av_compile_end(void)
-{
-   forget_shader();
-   compile.program_count = 0;
-}
-
-#define foreach_stage(stage)                                                                       \
-   for (uint32_t _i = 0; _i < compile.program_count; _i++)                                         \
-      if (compile.programs[_i])                                                                    \
-         util_dynarray_foreach(&compile.programs[_i]->stages, struct vk_gpu_av_stage, stage)
-
-static const struct vk_gpu_av_stage *
-find_stage(struct vk_gpu_av_device *av, struct vk_gpu_av_source source)
-{
-   blake3_hash hash;
-   foreach_stage(stage) {
-      if (!source.hash && stage->code == source.code)
-         source.hash = gpu_av_shader_id(stage->shader)->hash;
-   }
-   if (!source.hash) {
-      _mesa_blake3_compute(source.code, source.size, hash);
-      source.hash = hash;
-   }
-
-   /* Only then is it identified, so that no shader of the driver's enters the session. */
-   struct gpu_av_shader *shader = NULL;
-   const struct vk_gpu_av_stage *found = NULL;
-   foreach_stage(stage) {
-      if (!shader && !memcmp(gpu_av_shader_id(stage->shader)->hash, source.hash, sizeof(hash)))
-         shader = vk_gpu_av_identify(av, &source);
-      if (!found && stage->shader == shader)
-         found = stage;
-   }
-   gpu_av_shader_unref(shader);
-   return found;
-}
-
-void
-vk_gpu_av_hash_stage(const VkPipelineShaderStageCreateInfo *info, struct mesa_blake3 *hasher)
-{
-   /* Pipelines are created one by one. */
-   struct vk_gpu_av_source source;
-   if (!compile.program_count || !compile.programs[0] || !vk_gpu_av_stage_source(info, &source))
-      return;
-
-   struct vk_gpu_av_device *av = compile.programs[0]->object.device;
-   const struct vk_gpu_av_stage *stage = find_stage(av, source);
    if (stage) {
-      const uint64_t key = vk_gpu_av_stage_key(av, stage);
+      const uint64_t key = vk_gpu_av_stage_key(stage->program->object.device, stage);
       _mesa_blake3_update(hasher, &key, sizeof(key));
    }
 }
 
-bool
-vk_gpu_av_must_compile(void)
+const void *
+vk_gpu_av_copy_stage(void *mem_ctx, const void *original, const void *copied)
 {
-   /* A driver hashes a shader object itself, and so without vk_gpu_av_hash_stage(). */
-   if (compile.program_count &&
-       (!compile.programs[0] || compile.programs[0]->object.type == VK_OBJECT_TYPE_SHADER_EXT))
-      return true;
+   const VkShaderGpuAvCreateInfoMESA *ours =
+      vk_find_struct_const(original, SHADER_GPU_AV_CREATE_INFO_MESA);
+   if (!ours)
+      return copied;
 
-   foreach_stage(stage) {
-      /* These words print while a shader is compiled. */
-      if (!stage->table || (gpu_av_options_get()->flags & (GPU_AV_DUMP | GPU_AV_STATS)))
-         return true;
+   const void *rest = copied == ours ? ours->pNext : copied;
+   VkShaderGpuAvCreateInfoMESA *copy = ralloc_memdup(mem_ctx, ours, sizeof(*ours));
+   if (!copy) {
+      gpu_av_shader_skipped(ours->stage->shader, "out of memory");
+      return rest;
    }
-   return false;
-}
-
-static struct vk_gpu_av_program *
-program_of(const struct vk_gpu_av_stage *wanted)
-{
-   foreach_stage(stage) {
-      if (stage == wanted)
-         return compile.programs[_i];
-   }
-   UNREACHABLE("the stage is of no program");
+   copy->pNext = rest;
+   return copy;
 }
 
 static bool
@@ -210,31 +133,52 @@ is_inline_block(uint32_t set, uint32_t number, void *data)
 }
 
 void
-vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t size,
-                       mesa_shader_stage shader_stage, const char *entry,
-                       const VkSpecializationInfo *specialization,
-                       struct spirv_to_nir_options *options)
+vk_gpu_av_set_spirv_options(const struct vk_gpu_av_stage *stage,
+                            struct spirv_to_nir_options *options)
 {
-   struct vk_gpu_av_device *av = device->gpu_av;
-   if (!av || !compile.program_count)
-      return;
-
-   forget_shader();
-
-   const struct vk_gpu_av_stage *stage = find_stage(
-      av, (struct vk_gpu_av_source){ spirv, size, NULL, shader_stage, entry, specialization });
    if (!stage)
       return;
 
-   const struct vk_properties *limits = &device->physical->properties;
-   compile.stats = (struct nir_gpu_av_stats){ 0 };
-   compile.options = (struct nir_gpu_av_options){
+   const struct gpu_av_options *user = &stage->program->object.device->options;
+   options->gpu_av_stage = stage;
+   options->debug_offsets_only = !options->debug_info;
+   options->debug_info = true;
+   options->printf |= (user->flags & GPU_AV_PRINTF) != 0;
+   options->mark_component_indices = gpu_av_check_enabled(user, GPU_AV_ARRAY_BOUNDS);
+   options->mark_control_flow = gpu_av_counts_lines(user);
+}
+
+static bool
+strip(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   return nir_gpu_av_strip(intr);
+}
+
+void
+vk_gpu_av_mark(nir_shader *nir, const struct vk_gpu_av_stage *stage)
+{
+   if (!stage)
+      return;
+
+   struct vk_gpu_av_device *av = stage->program->object.device;
+   struct gpu_av_site_table *table =
+      gpu_av_site_table_create(stage->shader, vk_gpu_av_stage_key(av, stage));
+   struct nir_gpu_av_compilation *compilation = table ? calloc(1, sizeof(*compilation)) : NULL;
+   if (!compilation) {
+      ralloc_free(table);
+      gpu_av_shader_skipped(stage->shader, "out of memory");
+      NIR_PASS(_, nir, nir_shader_intrinsics_pass, strip, nir_metadata_control_flow, NULL);
+      return;
+   }
+
+   const struct vk_properties *limits = &av->vk->physical->properties;
+   compilation->options = (struct nir_gpu_av_options){
       .user = &av->options,
       .driver = &av->driver->compiler,
-      .table = gpu_av_site_table_create(stage->shader, vk_gpu_av_stage_key(av, stage)),
+      .table = table,
       .excuses = stage->variant.excuses,
       .is_inline_block = is_inline_block,
-      .data = program_of(stage),
+      .data = stage->program,
       .opaque_descriptors = stage->variant.opaque_descriptors,
       .pipeline_skips_triangles = stage->variant.skips_triangles,
       .pipeline_skips_boxes = stage->variant.skips_boxes,
@@ -243,42 +187,38 @@ vk_gpu_av_begin_shader(struct vk_device *device, const uint32_t *spirv, size_t s
       .max_mesh_workgroup_total = limits->maxMeshWorkGroupTotalCount,
    };
 
-   if (!compile.options.table) {
-      gpu_av_shader_skipped(stage->shader, "out of memory");
-      return;
-   }
-
-   options->debug_offsets_only = !options->debug_info;
-   options->debug_info = true;
-   options->printf |= (av->options.flags & GPU_AV_PRINTF) != 0;
-   options->mark_component_indices = gpu_av_check_enabled(&av->options, GPU_AV_ARRAY_BOUNDS);
-   options->mark_control_flow = gpu_av_counts_lines(&av->options);
-}
-
-bool
-vk_gpu_av_is_instrumenting(const struct vk_device *device)
-{
-   return device->gpu_av && compile.options.table;
-}
-
-void
-vk_gpu_av_mark(nir_shader *nir, struct vk_device *device)
-{
-   if (vk_gpu_av_is_instrumenting(device))
-      NIR_PASS(_, nir, nir_gpu_av_mark, &compile.options, &compile.stats);
+   nir->gpu_av = compilation;
+   NIR_PASS(_, nir, nir_gpu_av_mark, &compilation->options, &compilation->stats);
 }
 
 const struct gpu_av_options *
-vk_gpu_av_expand(nir_shader *nir, struct vk_device *device)
+vk_gpu_av_expand(nir_shader *nir)
 {
-   if (!vk_gpu_av_is_instrumenting(device))
+   struct nir_gpu_av_compilation *compilation = nir->gpu_av;
+   if (!compilation)
       return NULL;
 
-   NIR_PASS(_, nir, nir_gpu_av_expand, &compile.options, &compile.stats);
-   NIR_PASS(_, nir, nir_opt_dce);
-   nir_gpu_av_account(nir, &compile.options, &compile.stats, device->gpu_av->session);
+   const struct vk_gpu_av_program *program = compilation->options.data;
+   struct vk_gpu_av_device *av = program->object.device;
 
-   vk_gpu_av_add_table(device->gpu_av, compile.options.table);
-   compile.options.table = NULL;
-   return compile.options.user;
+   NIR_PASS(_, nir, nir_gpu_av_expand, &compilation->options, &compilation->stats);
+   NIR_PASS(_, nir, nir_opt_dce);
+   nir_gpu_av_account(nir, &compilation->options, &compilation->stats, av->session);
+
+   vk_gpu_av_add_table(av, compilation->options.table);
+   free(compilation);
+   nir->gpu_av = NULL;
+   return &av->options;
+}
+
+void
+vk_gpu_av_expand_preprocessed(nir_shader *nir)
+{
+   if (!vk_gpu_av_expand(nir))
+      return;
+
+   NIR_PASS(_, nir, nir_lower_vars_to_ssa);
+   NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_function_temp, NULL);
+   NIR_PASS(_, nir, nir_lower_system_values);
+   nir_shader_gather_info(nir, nir_shader_get_entrypoint(nir));
 }

@@ -77,9 +77,24 @@ struct vk_gpu_av_set {
    struct vk_gpu_av_slot slots[];
 };
 
+static inline int
+vk_gpu_av_compare_bindings(const void *left, const void *right)
+{
+   const struct vk_gpu_av_binding *a = left, *b = right;
+   return (a->number > b->number) - (a->number < b->number);
+}
+
 /** Returns NULL if the layout has no descriptors there. */
-const struct vk_gpu_av_binding *vk_gpu_av_find_binding(const struct vk_gpu_av_set_layout *layout,
-                                                       uint32_t number);
+static inline const struct vk_gpu_av_binding *
+vk_gpu_av_find_binding(const struct vk_gpu_av_set_layout *layout, uint32_t number)
+{
+   if (number < layout->binding_count && layout->bindings[number].number == number)
+      return &layout->bindings[number];
+
+   const struct vk_gpu_av_binding key = { .number = number };
+   return bsearch(&key, layout->bindings, layout->binding_count, sizeof(key),
+                  vk_gpu_av_compare_bindings);
+}
 
 /** How many descriptors a shader can index, given the count that Vulkan uses. */
 static inline uint32_t
@@ -122,8 +137,5 @@ void vk_gpu_av_set_copy(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *fr
 
 /** The sets must have layouts that are defined alike. */
 void vk_gpu_av_set_copy_all(struct vk_gpu_av_set *to, const struct vk_gpu_av_set *from);
-
-void vk_gpu_av_wrap_layouts(struct vk_device_dispatch_table *table);
-void vk_gpu_av_wrap_sets(struct vk_device_dispatch_table *table);
 
 #endif

@@ -95,8 +95,8 @@ destroy(struct vk_gpu_av_device *av)
    ralloc_free(av);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
 {
    if (!device)
       return;
@@ -112,7 +112,7 @@ wrap_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
-wrap_GetDeviceProcAddr(VkDevice handle, const char *name)
+get_device_proc_addr(VkDevice handle, const char *name)
 {
    VK_FROM_HANDLE(vk_device, device, handle);
    if (!device || !name || !device->gpu_av)
@@ -128,36 +128,18 @@ static void
 wrap(struct vk_gpu_av_device *av)
 {
    /* The loader finds every other entry point through this one. */
-   av->vk->dispatch_table.GetDeviceProcAddr = wrap_GetDeviceProcAddr;
+   av->vk->dispatch_table.GetDeviceProcAddr = get_device_proc_addr;
 
-   struct vk_device_dispatch_table *table = &av->wrappers;
-   *table = av->vk->dispatch_table;
+   struct vk_device_dispatch_table ours = { 0 };
+   if (av->options.checks)
+      vk_device_dispatch_table_from_entrypoints(&ours, &vk_gpu_av_checks_device_entrypoints, false);
+   vk_device_dispatch_table_from_entrypoints(&ours, &vk_gpu_av_device_entrypoints, false);
 
-   VK_GPU_AV_WRAP(DestroyDevice);
-   vk_gpu_av_wrap_objects(table);
-   vk_gpu_av_wrap_pipelines(table);
-   vk_gpu_av_wrap_shader_objects(table);
-   vk_gpu_av_wrap_binaries(table);
-   vk_gpu_av_wrap_command_buffers(table);
-   vk_gpu_av_wrap_actions(table);
-   vk_gpu_av_wrap_queues(table);
-   vk_gpu_av_wrap_waits(table);
-   vk_gpu_av_wrap_indirect_commands(table);
-   vk_gpu_av_wrap_frames(table);
-   if (av->time_detail != GPU_AV_BY_PIPELINE)
-      vk_gpu_av_wrap_passes(table);
-
-   /* Timing and printing need to know nothing of resources. */
-   if (av->options.checks) {
-      vk_gpu_av_wrap_resources(table);
-      vk_gpu_av_wrap_structures(table);
-      vk_gpu_av_wrap_layouts(table);
-      vk_gpu_av_wrap_sets(table);
-      vk_gpu_av_wrap_set_bindings(table);
-      vk_gpu_av_wrap_vertex_input(table);
-   }
-   if (av->options.checks & BITFIELD_BIT(GPU_AV_UNINIT_LOCAL))
-      vk_gpu_av_wrap_push_constants(table);
+   /* What the driver lacks stays NULL. */
+   const PFN_vkVoidFunction *driver = (const PFN_vkVoidFunction *)&av->vk->dispatch_table;
+   const PFN_vkVoidFunction *wrapper = (const PFN_vkVoidFunction *)&ours;
+   for (unsigned i = 0; i < sizeof(ours) / sizeof(PFN_vkVoidFunction); i++)
+      ((PFN_vkVoidFunction *)&av->wrappers)[i] = driver[i] && wrapper[i] ? wrapper[i] : driver[i];
 }
 
 static double

@@ -22,6 +22,7 @@
 #include "util/simple_mtx.h"
 #include "vk_device.h"
 #include "vk_gpu_av.h"
+#include "vk_gpu_av_entrypoints.h"
 #include "vk_gpu_av_heap.h"
 #include "vk_gpu_av_heat.h"
 
@@ -107,21 +108,23 @@ vk_gpu_av_report_gap(struct vk_gpu_av_device *av, enum gpu_av_check check, enum 
 /** Declares av, the state of the device that a device, queue or command buffer belongs to. */
 #define VK_GPU_AV_FROM(handle) struct vk_gpu_av_device *av = vk_gpu_av_base(handle)->device->gpu_av
 
-/** Inside a vk_gpu_av_wrap_*() function, serves an entry point from wrap_<name>(). */
-#define VK_GPU_AV_WRAP(name) (table->name = table->name ? wrap_##name : NULL)
+/* A wrapper is named vk_gpu_av_<entry point>, or vk_gpu_av_checks_<entry point> if only checks
+ * need it.  The second kind replaces the first while a check is on.
+ */
 
 /**
- * Defines the wrappers of a vkCreate and vkDestroy pair.  They call
+ * Defines the wrappers of a vkCreate and vkDestroy pair, for checks.  They call
  * created_<create>(av, info, handle) and destroying(av, base), with base NULL
  * for a null handle.
  */
 #define VK_GPU_AV_DEFINE_LIFETIME(create, destroy, Info, Handle, destroying)                       \
    VK_GPU_AV_DEFINE_CREATE(create, Info, Handle)                                                   \
-   VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying)
+   VK_GPU_AV_DEFINE_DESTROY(vk_gpu_av_checks, destroy, Handle, destroying)
 
 #define VK_GPU_AV_DEFINE_CREATE(create, Info, Handle)                                              \
-   static VKAPI_ATTR VkResult VKAPI_CALL wrap_##create(                                            \
-      VkDevice device, const Info *info, const VkAllocationCallbacks *allocator, Handle handle[1]) \
+   VKAPI_ATTR VkResult VKAPI_CALL vk_gpu_av_checks_##create(                                       \
+      VkDevice device, const Info *info, const VkAllocationCallbacks *allocator,                   \
+      __typeof__(Handle) *handle)                                                                  \
    {                                                                                               \
       VK_GPU_AV_FROM(device);                                                                      \
       const VkResult result = av->next->create(device, info, allocator, handle);                   \
@@ -132,9 +135,9 @@ vk_gpu_av_report_gap(struct vk_gpu_av_device *av, enum gpu_av_check check, enum 
       return result;                                                                               \
    }
 
-#define VK_GPU_AV_DEFINE_DESTROY(destroy, Handle, destroying)                                      \
-   static VKAPI_ATTR void VKAPI_CALL wrap_##destroy(VkDevice device, Handle handle,                \
-                                                    const VkAllocationCallbacks *allocator)        \
+#define VK_GPU_AV_DEFINE_DESTROY(prefix, destroy, Handle, destroying)                              \
+   VKAPI_ATTR void VKAPI_CALL prefix##_##destroy(VkDevice device, Handle handle,                   \
+                                                 const VkAllocationCallbacks *allocator)           \
    {                                                                                               \
       VK_GPU_AV_FROM(device);                                                                      \
       destroying(av, vk_gpu_av_base(handle));                                                      \
@@ -184,7 +187,5 @@ VkResult vk_gpu_av_after_wait(struct vk_gpu_av_device *av, VkResult result, cons
  * fault names what was there when it happened.  No lock may be held.
  */
 void vk_gpu_av_explain_faults(struct vk_gpu_av_device *av);
-
-void vk_gpu_av_wrap_objects(struct vk_device_dispatch_table *table);
 
 #endif

@@ -40,17 +40,12 @@ vk_gpu_av_note_present(struct vk_gpu_av_device *av, const void *chain)
       vk_gpu_av_end_frame(av);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *infos, VkFence fence)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *infos,
+                          VkFence fence)
 {
    VK_GPU_AV_FROM(queue);
    for (uint32_t i = 0; i < count; i++)
       vk_gpu_av_note_boundary(av, infos[i].pNext);
-   return av->next->QueueBindSparse(queue, count, infos, fence);
-}
-
-void
-vk_gpu_av_wrap_frames(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(QueueBindSparse);
+   return vk_gpu_av_after_wait(av, av->next->QueueBindSparse(queue, count, infos, fence), NULL);
 }

@@ -5,7 +5,6 @@
 
 #include "util/gpu_av/gpu_av_finding.h"
 
-struct vk_device_dispatch_table;
 struct vk_gpu_av_device;
 
 /** The frame of work that is submitted now, if the device has frames.  Under the queue lock. */
@@ -16,7 +15,5 @@ void vk_gpu_av_note_boundary(struct vk_gpu_av_device *av, const void *chain);
 
 /** The same for a present. */
 void vk_gpu_av_note_present(struct vk_gpu_av_device *av, const void *chain);
-
-void vk_gpu_av_wrap_frames(struct vk_device_dispatch_table *table);
 
 #endif

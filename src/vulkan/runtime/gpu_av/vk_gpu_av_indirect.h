@@ -52,10 +52,6 @@ void vk_gpu_av_check_arguments(struct vk_gpu_av_command_buffer *cmd, VkCommandBu
 void vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
                                 struct vk_gpu_av_arguments *arguments);
 
-/* vk_gpu_av_indirect_commands.c */
-
-void vk_gpu_av_wrap_indirect_commands(struct vk_device_dispatch_table *table);
-
 /* vk_gpu_av_indirect_pipeline.c */
 
 /** Fills in av->indirect if the check is wanted.  Returns why it cannot be had, or NULL. */

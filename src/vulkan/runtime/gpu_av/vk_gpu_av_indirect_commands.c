@@ -41,9 +41,9 @@ in_range(enum vk_gpu_av_argument_type type, VkStridedDeviceAddressRangeKHR range
 }
 
 #define DEFINE_DRAW(name, type)                                                                    \
-   static VKAPI_ATTR void VKAPI_CALL wrap_##name(VkCommandBuffer handle, VkBuffer buffer,          \
-                                                 VkDeviceSize offset, uint32_t draws,              \
-                                                 uint32_t stride)                                  \
+   VKAPI_ATTR void VKAPI_CALL vk_gpu_av_##name(VkCommandBuffer handle, VkBuffer buffer,            \
+                                               VkDeviceSize offset, uint32_t draws,                \
+                                               uint32_t stride)                                    \
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
       struct vk_gpu_av_arguments args = in_buffer(type, buffer, offset, draws, stride);            \
@@ -52,7 +52,7 @@ in_range(enum vk_gpu_av_argument_type type, VkStridedDeviceAddressRangeKHR range
    }
 
 #define DEFINE_DRAW_COUNT(name, type)                                                              \
-   static VKAPI_ATTR void VKAPI_CALL wrap_##name(                                                  \
+   VKAPI_ATTR void VKAPI_CALL vk_gpu_av_##name(                                                    \
       VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, VkBuffer count_buffer,         \
       VkDeviceSize count_offset, uint32_t draws, uint32_t stride)                                  \
    {                                                                                               \
@@ -66,8 +66,8 @@ in_range(enum vk_gpu_av_argument_type type, VkStridedDeviceAddressRangeKHR range
    }
 
 #define DEFINE_DRAW_2(name, type)                                                                  \
-   static VKAPI_ATTR void VKAPI_CALL wrap_##name(VkCommandBuffer handle,                           \
-                                                 const VkDrawIndirect2InfoKHR *info)               \
+   VKAPI_ATTR void VKAPI_CALL vk_gpu_av_##name(VkCommandBuffer handle,                             \
+                                               const VkDrawIndirect2InfoKHR *info)                 \
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
       struct vk_gpu_av_arguments args =                                                            \
@@ -82,8 +82,8 @@ in_range(enum vk_gpu_av_argument_type type, VkStridedDeviceAddressRangeKHR range
    }
 
 #define DEFINE_DRAW_COUNT_2(name, type)                                                            \
-   static VKAPI_ATTR void VKAPI_CALL wrap_##name(VkCommandBuffer handle,                           \
-                                                 const VkDrawIndirectCount2InfoKHR *info)          \
+   VKAPI_ATTR void VKAPI_CALL vk_gpu_av_##name(VkCommandBuffer handle,                             \
+                                               const VkDrawIndirectCount2InfoKHR *info)            \
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
       struct vk_gpu_av_arguments args =                                                            \
@@ -117,8 +117,8 @@ in_range(enum vk_gpu_av_argument_type type, VkStridedDeviceAddressRangeKHR range
 #define DEFINE(name, form, type) form(name, type)
 DRAWS(DEFINE)
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_arguments args = in_buffer(VK_GPU_AV_DISPATCH, buffer, offset, 1, 0);
@@ -126,8 +126,8 @@ wrap_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize o
    av->next->CmdDispatchIndirect(handle, args.buffer, args.offset);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdDispatchIndirect2KHR(VkCommandBuffer handle, const VkDispatchIndirect2InfoKHR *info)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdDispatchIndirect2KHR(VkCommandBuffer handle, const VkDispatchIndirect2InfoKHR *info)
 {
    VK_GPU_AV_FROM(handle);
    const VkStridedDeviceAddressRangeKHR range = { info->addressRange.address,
@@ -152,20 +152,21 @@ prepare_trace(VkCommandBuffer handle, const char *name, enum vk_gpu_av_argument_
    return args.range.address;
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdTraceRaysIndirectKHR(VkCommandBuffer handle, const VkStridedDeviceAddressRegionKHR *raygen,
-                             const VkStridedDeviceAddressRegionKHR *miss,
-                             const VkStridedDeviceAddressRegionKHR *hit,
-                             const VkStridedDeviceAddressRegionKHR *callable,
-                             VkDeviceAddress address)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdTraceRaysIndirectKHR(VkCommandBuffer handle,
+                                  const VkStridedDeviceAddressRegionKHR *raygen,
+                                  const VkStridedDeviceAddressRegionKHR *miss,
+                                  const VkStridedDeviceAddressRegionKHR *hit,
+                                  const VkStridedDeviceAddressRegionKHR *callable,
+                                  VkDeviceAddress address)
 {
    VK_GPU_AV_FROM(handle);
    address = prepare_trace(handle, "vkCmdTraceRaysIndirectKHR", VK_GPU_AV_TRACE, address);
    av->next->CmdTraceRaysIndirectKHR(handle, raygen, miss, hit, callable, address);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdTraceRaysIndirect2KHR(VkCommandBuffer handle, VkDeviceAddress address)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdTraceRaysIndirect2KHR(VkCommandBuffer handle, VkDeviceAddress address)
 {
    VK_GPU_AV_FROM(handle);
    address =
@@ -187,42 +188,28 @@ bind_indices(VkCommandBuffer handle, bool null, VkDeviceSize size, VkIndexType t
    }
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindIndexBuffer(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset,
-                        VkIndexType type)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdBindIndexBuffer(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset,
+                             VkIndexType type)
 {
    VK_GPU_AV_FROM(handle);
    bind_indices(handle, !buffer, rest_of(buffer, offset).size, type);
    av->next->CmdBindIndexBuffer(handle, buffer, offset, type);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindIndexBuffer2(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset,
-                         VkDeviceSize size, VkIndexType type)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdBindIndexBuffer2(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset,
+                              VkDeviceSize size, VkIndexType type)
 {
    VK_GPU_AV_FROM(handle);
    bind_indices(handle, !buffer, MIN2(rest_of(buffer, offset).size, size), type);
    av->next->CmdBindIndexBuffer2(handle, buffer, offset, size, type);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindIndexBuffer3KHR(VkCommandBuffer handle, const VkBindIndexBuffer3InfoKHR *info)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdBindIndexBuffer3KHR(VkCommandBuffer handle, const VkBindIndexBuffer3InfoKHR *info)
 {
    VK_GPU_AV_FROM(handle);
    bind_indices(handle, !info->addressRange.address, info->addressRange.size, info->indexType);
    av->next->CmdBindIndexBuffer3KHR(handle, info);
-}
-
-void
-vk_gpu_av_wrap_indirect_commands(struct vk_device_dispatch_table *table)
-{
-#define WRAP(name, ...) VK_GPU_AV_WRAP(name);
-   DRAWS(WRAP)
-   VK_GPU_AV_WRAP(CmdDispatchIndirect);
-   VK_GPU_AV_WRAP(CmdDispatchIndirect2KHR);
-   VK_GPU_AV_WRAP(CmdTraceRaysIndirectKHR);
-   VK_GPU_AV_WRAP(CmdTraceRaysIndirect2KHR);
-   VK_GPU_AV_WRAP(CmdBindIndexBuffer);
-   VK_GPU_AV_WRAP(CmdBindIndexBuffer2);
-   VK_GPU_AV_WRAP(CmdBindIndexBuffer3KHR);
 }

@@ -9,23 +9,6 @@
 #include "vk_gpu_av_descriptors.h"
 #include "vk_util.h"
 
-static int
-compare_bindings(const void *left, const void *right)
-{
-   const struct vk_gpu_av_binding *a = left, *b = right;
-   return (a->number > b->number) - (a->number < b->number);
-}
-
-const struct vk_gpu_av_binding *
-vk_gpu_av_find_binding(const struct vk_gpu_av_set_layout *layout, uint32_t number)
-{
-   if (number < layout->binding_count && layout->bindings[number].number == number)
-      return &layout->bindings[number];
-
-   const struct vk_gpu_av_binding key = { .number = number };
-   return bsearch(&key, layout->bindings, layout->binding_count, sizeof(key), compare_bindings);
-}
-
 static void
 finish_set_layout(struct vk_gpu_av_object *object)
 {
@@ -66,7 +49,8 @@ copy_binding(struct vk_gpu_av_device *av, struct vk_gpu_av_binding *binding,
 static bool
 lay_out_bindings(struct vk_gpu_av_set_layout *layout)
 {
-   qsort(layout->bindings, layout->binding_count, sizeof(layout->bindings[0]), compare_bindings);
+   qsort(layout->bindings, layout->binding_count, sizeof(layout->bindings[0]),
+         vk_gpu_av_compare_bindings);
 
    const uint64_t count =
       layout->binding_count ? layout->bindings[layout->binding_count - 1].number + 1ull : 0;
@@ -180,14 +164,3 @@ VK_GPU_AV_DEFINE_LIFETIME(CreatePipelineLayout, DestroyPipelineLayout, VkPipelin
 VK_GPU_AV_DEFINE_LIFETIME(CreateDescriptorUpdateTemplate, DestroyDescriptorUpdateTemplate,
                           VkDescriptorUpdateTemplateCreateInfo, VkDescriptorUpdateTemplate,
                           vk_gpu_av_release)
-
-void
-vk_gpu_av_wrap_layouts(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(CreateDescriptorSetLayout);
-   VK_GPU_AV_WRAP(DestroyDescriptorSetLayout);
-   VK_GPU_AV_WRAP(CreatePipelineLayout);
-   VK_GPU_AV_WRAP(DestroyPipelineLayout);
-   VK_GPU_AV_WRAP(CreateDescriptorUpdateTemplate);
-   VK_GPU_AV_WRAP(DestroyDescriptorUpdateTemplate);
-}

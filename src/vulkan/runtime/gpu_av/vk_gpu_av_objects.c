@@ -119,8 +119,8 @@ vk_gpu_av_describe(const struct vk_gpu_av_object *object, void *mem_ctx)
                                   object->handle, object->type };
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoEXT *info)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoEXT *info)
 {
    VK_GPU_AV_FROM(device);
 
@@ -135,10 +135,4 @@ wrap_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInf
       simple_mtx_unlock(&av->lock);
    }
    return av->next->SetDebugUtilsObjectNameEXT(device, info);
-}
-
-void
-vk_gpu_av_wrap_objects(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(SetDebugUtilsObjectNameEXT);
 }

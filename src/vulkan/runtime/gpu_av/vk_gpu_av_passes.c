@@ -25,7 +25,7 @@ begin_pass(struct vk_gpu_av_device *av, VkCommandBuffer handle, const char *name
            VkImageView attachment, VkRect2D area, VkRenderingFlags flags)
 {
    const struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
-   if (!cmd)
+   if (!cmd || av->time_detail == GPU_AV_BY_PIPELINE)
       return;
 
    VK_FROM_HANDLE(vk_image_view, view, attachment);
@@ -65,26 +65,26 @@ begin_render_pass(struct vk_gpu_av_device *av, VkCommandBuffer handle,
               first, info->renderArea, 0);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
-                        VkSubpassContents contents)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
+                             VkSubpassContents contents)
 {
    VK_GPU_AV_FROM(handle);
    begin_render_pass(av, handle, info);
    av->next->CmdBeginRenderPass(handle, info, contents);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
-                         const VkSubpassBeginInfo *subpass)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
+                              const VkSubpassBeginInfo *subpass)
 {
    VK_GPU_AV_FROM(handle);
    begin_render_pass(av, handle, info);
    av->next->CmdBeginRenderPass2(handle, info, subpass);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 {
    VK_GPU_AV_FROM(handle);
 
@@ -98,12 +98,4 @@ wrap_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 
    begin_pass(av, handle, NULL, first, info->renderArea, info->flags);
    av->next->CmdBeginRendering(handle, info);
-}
-
-void
-vk_gpu_av_wrap_passes(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(CmdBeginRenderPass);
-   VK_GPU_AV_WRAP(CmdBeginRenderPass2);
-   VK_GPU_AV_WRAP(CmdBeginRendering);
 }

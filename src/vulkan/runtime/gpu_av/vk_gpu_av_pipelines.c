@@ -3,6 +3,7 @@
 /* Makes a program of each pipeline. */
 
 #include "vk_gpu_av_programs.h"
+#include "vk_pipeline_cache.h"
 #include "vk_shader_module.h"
 #include "vk_util.h"
 
@@ -49,8 +50,9 @@ create_program(struct vk_gpu_av_device *av, VkPipelineCreateFlags2 flags,
    return program;
 }
 
-bool
-vk_gpu_av_stage_source(const VkPipelineShaderStageCreateInfo *info, struct vk_gpu_av_source *source)
+/* Returns false if the stage names no code. */
+static bool
+find_source(const VkPipelineShaderStageCreateInfo *info, struct vk_gpu_av_source *source)
 {
    VK_FROM_HANDLE(vk_shader_module, module, info->module);
    const VkShaderModuleCreateInfo *code =
@@ -62,6 +64,7 @@ vk_gpu_av_stage_source(const VkPipelineShaderStageCreateInfo *info, struct vk_gp
       .stage = vk_to_mesa_shader_stage(info->stage),
       .entry = info->pName,
       .specialization = info->pSpecializationInfo,
+      .create_info = info,
    };
 
    if (module) {
@@ -107,7 +110,7 @@ add_stages(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program,
       const VkDebugUtilsObjectNameInfoEXT *name =
          vk_find_struct_const(info->pNext, DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
       struct vk_gpu_av_source source;
-      if (!vk_gpu_av_stage_source(info, &source))
+      if (!find_source(info, &source))
          continue;
 
       vk_gpu_av_program_add_shader(program, &source,
@@ -118,27 +121,53 @@ add_stages(struct vk_gpu_av_device *av, struct vk_gpu_av_program *program,
    }
 }
 
+/* Returns the stages for the driver, or the application's own if none is instrumented. */
+static const VkPipelineShaderStageCreateInfo *
+chain_stages(struct vk_gpu_av_program *program, void *mem_ctx,
+             const VkPipelineShaderStageCreateInfo *stages, uint32_t count)
+{
+   if (!program || !program->stages.size || !count)
+      return stages;
+
+   VkPipelineShaderStageCreateInfo *copies =
+      ralloc_memdup(mem_ctx, stages, count * sizeof(*stages));
+   VkShaderGpuAvCreateInfoMESA *links = ralloc_array(mem_ctx, VkShaderGpuAvCreateInfoMESA, count);
+   if (!copies || !links) {
+      vk_gpu_av_out_of_memory(program->object.device, VK_OBJECT_TYPE_PIPELINE);
+      return stages;
+   }
+
+   for (uint32_t i = 0; i < count; i++)
+      copies[i].pNext = vk_gpu_av_program_chain(program, &stages[i], &links[i]);
+   return copies;
+}
+
+/* Each of these three takes a copy of the create info, and makes it the driver's. */
+
 static struct vk_gpu_av_program *
-compute_program(struct vk_gpu_av_device *av, const VkComputePipelineCreateInfo *info)
+compute_program(struct vk_gpu_av_device *av, void *mem_ctx, VkComputePipelineCreateInfo *info)
 {
    struct vk_gpu_av_program *program =
       create_program(av, vk_compute_pipeline_create_flags(info), info->layout, NULL);
    add_stages(av, program, info->pNext, &info->stage, 1);
+   info->stage = *chain_stages(program, mem_ctx, &info->stage, 1);
    return program;
 }
 
 static struct vk_gpu_av_program *
-ray_tracing_program(struct vk_gpu_av_device *av, const VkRayTracingPipelineCreateInfoKHR *info)
+ray_tracing_program(struct vk_gpu_av_device *av, void *mem_ctx,
+                    VkRayTracingPipelineCreateInfoKHR *info)
 {
    struct vk_gpu_av_program *program =
       create_program(av, vk_rt_pipeline_create_flags(info), info->layout, info->pLibraryInfo);
    add_stages(av, program, info->pNext, info->pStages, info->stageCount);
+   info->pStages = chain_stages(program, mem_ctx, info->pStages, info->stageCount);
    return program;
 }
 
 /* What lies outside the parts that a call creates may be garbage. */
 static struct vk_gpu_av_program *
-graphics_program(struct vk_gpu_av_device *av, const VkGraphicsPipelineCreateInfo *info)
+graphics_program(struct vk_gpu_av_device *av, void *mem_ctx, VkGraphicsPipelineCreateInfo *info)
 {
    const VkPipelineCreateFlags2 flags = vk_graphics_pipeline_create_flags(info);
    const VkPipelineLibraryCreateInfoKHR *libraries =
@@ -157,6 +186,7 @@ graphics_program(struct vk_gpu_av_device *av, const VkGraphicsPipelineCreateInfo
    struct vk_gpu_av_program *program =
       create_program(av, flags, has_shaders ? info->layout : VK_NULL_HANDLE, libraries);
    add_stages(av, program, info->pNext, info->pStages, stage_count);
+   info->pStages = chain_stages(program, mem_ctx, info->pStages, stage_count);
    for (uint32_t i = 0; program && i < stage_count; i++)
       program->has_task_stage |= info->pStages[i].stage == VK_SHADER_STAGE_TASK_BIT_EXT;
 
@@ -173,14 +203,13 @@ graphics_program(struct vk_gpu_av_device *av, const VkGraphicsPipelineCreateInfo
    return program;
 }
 
-/* Pipelines are created one by one, since two of a call may compile one shader
- * differently.  Returns whether to go on with the next.
+/* Pipelines are created one by one, since one may need compiling where the next is in the
+ * cache.  Returns whether to go on with the next.
  */
 static bool
 created(struct vk_gpu_av_program *program, VkPipelineCache cache, VkPipeline pipeline,
         VkPipelineCreateFlags2 flags, VkResult result, VkResult *overall)
 {
-   vk_gpu_av_compile_end();
    if (program && result < 0)
       gpu_av_report_failed_compile(program->object.device->session);
    vk_gpu_av_program_created(program, vk_gpu_av_base(pipeline));
@@ -193,57 +222,52 @@ created(struct vk_gpu_av_program *program, VkPipelineCache cache, VkPipeline pip
    return pipeline || !(flags & VK_PIPELINE_CREATE_2_EARLY_RETURN_ON_FAILURE_BIT);
 }
 
-#define CREATE_EACH(make_program, get_flags, create, ...)                                          \
+#define CREATE_EACH(Info, make_program, get_flags, create, ...)                                    \
    VK_GPU_AV_FROM(device);                                                                         \
    VkResult overall = VK_SUCCESS;                                                                  \
    for (uint32_t i = 0; i < count; i++)                                                            \
       pipelines[i] = VK_NULL_HANDLE;                                                               \
    for (uint32_t i = 0; i < count; i++) {                                                          \
-      struct vk_gpu_av_program *program = make_program(av, &infos[i]);                             \
-      vk_gpu_av_program_load_tables(program, cache);                                               \
-      vk_gpu_av_compile_begin(&program, 1);                                                        \
+      void *mem_ctx = ralloc_context(NULL);                                                        \
+      Info info = infos[i];                                                                        \
+      struct vk_pipeline_cache stand_in;                                                           \
+      struct vk_gpu_av_program *program = mem_ctx ? make_program(av, mem_ctx, &info) : NULL;       \
+      VkPipelineCache given = vk_gpu_av_program_load_tables(program, cache, &stand_in);            \
       const VkResult result =                                                                      \
-         av->next->create(__VA_ARGS__, 1, &infos[i], allocator, &pipelines[i]);                    \
+         av->next->create(__VA_ARGS__, given, 1, &info, allocator, &pipelines[i]);                 \
+      ralloc_free(mem_ctx);                                                                        \
       if (!created(program, cache, pipelines[i], get_flags(&infos[i]), result, &overall))          \
          break;                                                                                    \
    }                                                                                               \
    return overall
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
-                            const VkComputePipelineCreateInfo *infos,
-                            const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                 const VkComputePipelineCreateInfo *infos,
+                                 const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
-   CREATE_EACH(compute_program, vk_compute_pipeline_create_flags, CreateComputePipelines, device,
-               cache);
+   CREATE_EACH(VkComputePipelineCreateInfo, compute_program, vk_compute_pipeline_create_flags,
+               CreateComputePipelines, device);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
-                             const VkGraphicsPipelineCreateInfo *infos,
-                             const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
-{
-   CREATE_EACH(graphics_program, vk_graphics_pipeline_create_flags, CreateGraphicsPipelines, device,
-               cache);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR operation,
-                                  VkPipelineCache cache, uint32_t count,
-                                  const VkRayTracingPipelineCreateInfoKHR *infos,
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                  const VkGraphicsPipelineCreateInfo *infos,
                                   const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
-   CREATE_EACH(ray_tracing_program, vk_rt_pipeline_create_flags, CreateRayTracingPipelinesKHR,
-               device, operation, cache);
+   CREATE_EACH(VkGraphicsPipelineCreateInfo, graphics_program, vk_graphics_pipeline_create_flags,
+               CreateGraphicsPipelines, device);
 }
 
-VK_GPU_AV_DEFINE_DESTROY(DestroyPipeline, VkPipeline, vk_gpu_av_release)
-
-void
-vk_gpu_av_wrap_pipelines(struct vk_device_dispatch_table *table)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR operation,
+                                       VkPipelineCache cache, uint32_t count,
+                                       const VkRayTracingPipelineCreateInfoKHR *infos,
+                                       const VkAllocationCallbacks *allocator,
+                                       VkPipeline *pipelines)
 {
-   VK_GPU_AV_WRAP(CreateComputePipelines);
-   VK_GPU_AV_WRAP(CreateGraphicsPipelines);
-   VK_GPU_AV_WRAP(CreateRayTracingPipelinesKHR);
-   VK_GPU_AV_WRAP(DestroyPipeline);
+   CREATE_EACH(VkRayTracingPipelineCreateInfoKHR, ray_tracing_program, vk_rt_pipeline_create_flags,
+               CreateRayTracingPipelinesKHR, device, operation);
 }
+
+VK_GPU_AV_DEFINE_DESTROY(vk_gpu_av, DestroyPipeline, VkPipeline, vk_gpu_av_release)

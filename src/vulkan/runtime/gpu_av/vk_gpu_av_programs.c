@@ -137,6 +137,7 @@ vk_gpu_av_program_add_stage(struct vk_gpu_av_program *program, const struct vk_g
    }
 
    *copy = *stage;
+   copy->program = program;
    gpu_av_shader_ref(stage->shader);
    copy->name = stage->name ? strdup(stage->name) : NULL;
 }
@@ -166,7 +167,7 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
    const struct vk_gpu_av_stage stage = {
       .shader = vk_gpu_av_identify(av, source),
       .name = (char *)name,
-      .code = source->code,
+      .create_info = source->create_info,
       .variant = {
          .inline_blocks = hash_inline_blocks(program),
          .excuses = find_excuses(&av->vk->enabled_features, &robustness),
@@ -195,6 +196,24 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
    gpu_av_shader_unref(stage.shader);
 }
 
+const void *
+vk_gpu_av_program_chain(const struct vk_gpu_av_program *program, const void *create_info,
+                        VkShaderGpuAvCreateInfoMESA *link)
+{
+   const void *chain = ((const VkBaseInStructure *)create_info)->pNext;
+   if (!program)
+      return chain;
+
+   util_dynarray_foreach(&program->stages, struct vk_gpu_av_stage, stage) {
+      if (stage->create_info == create_info) {
+         *link = (VkShaderGpuAvCreateInfoMESA){ VK_STRUCTURE_TYPE_SHADER_GPU_AV_CREATE_INFO_MESA,
+                                                chain, stage };
+         return link;
+      }
+   }
+   return chain;
+}
+
 void
 vk_gpu_av_program_created(struct vk_gpu_av_program *program, struct vk_object_base *base)
 {
@@ -206,7 +225,7 @@ vk_gpu_av_program_created(struct vk_gpu_av_program *program, struct vk_object_ba
    struct vk_gpu_av_device *av = program->object.device;
 
    util_dynarray_foreach(&program->stages, struct vk_gpu_av_stage, stage) {
-      stage->code = NULL;
+      stage->create_info = NULL;
       stage->table_is_new = !stage->table;
       if (!stage->table)
          stage->table = gpu_av_shader_find_table(stage->shader, vk_gpu_av_stage_key(av, stage));

@@ -18,8 +18,9 @@ struct vk_gpu_av_stage {
    struct gpu_av_shader *shader;
    /** The module's debug name, or NULL. */
    char *name;
-   /** The application's code, while the program is being created. */
-   const void *code;
+   struct vk_gpu_av_program *program;
+   /** While the program is being created, the application's create info for its own stages. */
+   const void *create_info;
 
    /** What else its instrumentation depends on.  It is hashed as bytes. */
    struct {
@@ -65,12 +66,11 @@ struct vk_gpu_av_program {
  *
  *    program = vk_gpu_av_program_create(...);
  *    vk_gpu_av_program_add_*(program, ...);
- *    vk_gpu_av_compile_begin(&program, 1);
+ *    vk_gpu_av_program_chain(program, ...);
  *    the driver's vkCreate*, which calls the functions in vk_gpu_av.h
- *    vk_gpu_av_compile_end();
  *    vk_gpu_av_program_created(program, handle);
  *
- * Without memory the program is NULL, and goes uninstrumented.  The last three steps
+ * Without memory the program is NULL, and goes uninstrumented.  The last two steps
  * and those that add stages take that.
  */
 
@@ -95,6 +95,8 @@ struct vk_gpu_av_source {
    mesa_shader_stage stage;
    const char *entry;
    const VkSpecializationInfo *specialization;
+   /** The VkPipelineShaderStageCreateInfo or VkShaderCreateInfoEXT that says so. */
+   const void *create_info;
 };
 
 /** The chains are those of the pipeline and of its stage.  Either may be NULL. */
@@ -105,6 +107,13 @@ void vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
 /** Copies the stage. */
 void vk_gpu_av_program_add_stage(struct vk_gpu_av_program *program,
                                  const struct vk_gpu_av_stage *stage);
+
+/**
+ * Returns the chain for the driver's copy of a create info.  If the program instruments that
+ * shader, the chain starts with link, which must last until the driver has returned.
+ */
+const void *vk_gpu_av_program_chain(const struct vk_gpu_av_program *program,
+                                    const void *create_info, VkShaderGpuAvCreateInfoMESA *link);
 
 /** With a null handle, creation failed, and the program is released. */
 void vk_gpu_av_program_created(struct vk_gpu_av_program *program, struct vk_object_base *base);
@@ -132,24 +141,21 @@ size_t vk_gpu_av_read_binary(struct vk_gpu_av_device *av, struct vk_gpu_av_progr
 void vk_gpu_av_program_add_compiled(struct vk_gpu_av_program *program,
                                     const struct vk_gpu_av_program *other);
 
-void vk_gpu_av_wrap_binaries(struct vk_device_dispatch_table *table);
-
 /* vk_gpu_av_caches.c */
 
 /** Returns false without memory. */
 bool vk_gpu_av_caches_init(struct vk_gpu_av_device *av);
 void vk_gpu_av_caches_finish(struct vk_gpu_av_device *av);
 
-/** Call the first before compiling a pipeline, and the second once it is created. */
-void vk_gpu_av_program_load_tables(struct vk_gpu_av_program *program, VkPipelineCache handle);
+/**
+ * Call the first before compiling a pipeline, and the second once it is created.  The first
+ * returns the cache to give to the driver, which may be the stand-in.
+ */
+VkPipelineCache vk_gpu_av_program_load_tables(struct vk_gpu_av_program *program,
+                                              VkPipelineCache handle,
+                                              struct vk_pipeline_cache *stand_in);
 void vk_gpu_av_program_store_tables(const struct vk_gpu_av_program *program,
                                     VkPipelineCache handle);
-
-/* vk_gpu_av_pipelines.c */
-
-/** Returns false if the stage names no code. */
-bool vk_gpu_av_stage_source(const VkPipelineShaderStageCreateInfo *info,
-                            struct vk_gpu_av_source *source);
 
 /* vk_gpu_av_compile.c */
 
@@ -164,12 +170,5 @@ uint64_t vk_gpu_av_stage_key(const struct vk_gpu_av_device *av,
 /** Takes the table, unless one with its key is there already.  Returns the one that stays. */
 const struct gpu_av_site_table *vk_gpu_av_add_table(struct vk_gpu_av_device *av,
                                                     struct gpu_av_site_table *table);
-
-/** Says which programs this thread's next shaders belong to. */
-void vk_gpu_av_compile_begin(struct vk_gpu_av_program *const *programs, uint32_t count);
-void vk_gpu_av_compile_end(void);
-
-void vk_gpu_av_wrap_pipelines(struct vk_device_dispatch_table *table);
-void vk_gpu_av_wrap_shader_objects(struct vk_device_dispatch_table *table);
 
 #endif

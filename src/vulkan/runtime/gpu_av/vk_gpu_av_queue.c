@@ -421,8 +421,8 @@ end_submit(struct vk_gpu_av_device *av, struct queue *queue, VkResult result)
    return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *submits, VkFence fence)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *submits, VkFence fence)
 {
    VK_GPU_AV_FROM(handle);
    struct queue *queue = begin_submit(av, handle);
@@ -435,8 +435,8 @@ wrap_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *submits, Vk
    return end_submit(av, queue, av->next->QueueSubmit(handle, count, submits, fence));
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *submits, VkFence fence)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *submits, VkFence fence)
 {
    VK_GPU_AV_FROM(handle);
    struct queue *queue = begin_submit(av, handle);
@@ -458,20 +458,12 @@ vk_gpu_av_end_frame(struct vk_gpu_av_device *av)
    mtx_unlock(&av->queue_lock);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 {
    VK_GPU_AV_FROM(queue);
    vk_gpu_av_note_present(av, info->pNext);
    return vk_gpu_av_after_wait(av, av->next->QueuePresentKHR(queue, info), NULL);
-}
-
-void
-vk_gpu_av_wrap_queues(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(QueueSubmit);
-   VK_GPU_AV_WRAP(QueueSubmit2);
-   VK_GPU_AV_WRAP(QueuePresentKHR);
 }
 
 bool

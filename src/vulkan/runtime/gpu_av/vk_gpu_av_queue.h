@@ -18,10 +18,4 @@ bool vk_gpu_av_drain(void *data, enum gpu_av_drain why);
 /** What is submitted from now on is in the next frame. */
 void vk_gpu_av_end_frame(struct vk_gpu_av_device *av);
 
-void vk_gpu_av_wrap_queues(struct vk_device_dispatch_table *table);
-
-/* vk_gpu_av_waits.c */
-
-void vk_gpu_av_wrap_waits(struct vk_device_dispatch_table *table);
-
 #endif

@@ -11,6 +11,22 @@ struct decoder {
    const struct vk_gpu_av_execution *execution;
 };
 
+/* The device's lock must be held. */
+static struct gpu_av_resource
+describe_resource(const struct vk_gpu_av_resource *resource, void *mem_ctx)
+{
+   /* Applications often name an image or a buffer, and not its views. */
+   const struct vk_gpu_av_resource *named = resource;
+   if (!resource->object.name && resource->parent && resource->parent->object.name)
+      named = resource->parent;
+
+   return (struct gpu_av_resource){
+      .object = vk_gpu_av_describe(&named->object, mem_ctx),
+      .size = { named->size != 0, (int64_t)named->size },
+      .freed = resource->dead,
+   };
+}
+
 static const struct vk_gpu_av_command *
 get_command(const struct decoder *decoder, uint32_t index)
 {
@@ -123,7 +139,7 @@ describe_descriptor(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index,
    const struct vk_gpu_av_resource *resource =
       sampler ? slot->sampler.resource : slot->resource.resource;
    if (resource)
-      info->resource = vk_gpu_av_describe_resource(resource, mem_ctx);
+      info->resource = describe_resource(resource, mem_ctx);
    info->flags = vk_gpu_av_set_descriptors(set)[binding->first + element].flags;
    simple_mtx_unlock(&decoder->av->lock);
 }
@@ -139,7 +155,7 @@ nearest_buffer(struct gpu_av_decoder *base, void *mem_ctx, uint64_t address,
    const bool found =
       av->addresses && gpu_av_address_map_nearest(av->addresses, address, &nearest) && nearest.data;
    if (found) {
-      *buffer = vk_gpu_av_describe_resource(nearest.data, mem_ctx);
+      *buffer = describe_resource(nearest.data, mem_ctx);
       *start = nearest.start;
    }
    simple_mtx_unlock(&av->lock);

@@ -26,21 +26,6 @@ vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource
       list_add(&use->link, &resource->uses);
 }
 
-struct gpu_av_resource
-vk_gpu_av_describe_resource(const struct vk_gpu_av_resource *resource, void *mem_ctx)
-{
-   /* Applications often name an image or a buffer, and not its views. */
-   const struct vk_gpu_av_resource *named = resource;
-   if (!resource->object.name && resource->parent && resource->parent->object.name)
-      named = resource->parent;
-
-   return (struct gpu_av_resource){
-      .object = vk_gpu_av_describe(&named->object, mem_ctx),
-      .size = { named->size != 0, (int64_t)named->size },
-      .freed = resource->dead,
-   };
-}
-
 static void
 finish_resource(struct vk_gpu_av_object *object)
 {
@@ -332,8 +317,9 @@ VK_GPU_AV_DEFINE_LIFETIME(CreateSwapchainKHR, DestroySwapchainKHR, VkSwapchainCr
 VK_GPU_AV_DEFINE_CREATE(CreateAccelerationStructure2KHR, VkAccelerationStructureCreateInfo2KHR,
                         VkAccelerationStructureKHR)
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_checks_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,
+                                  VkDeviceSize offset)
 {
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->BindBufferMemory(device, buffer, memory, offset);
@@ -342,8 +328,9 @@ wrap_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, V
    return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemoryInfo *infos)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_checks_BindBufferMemory2(VkDevice device, uint32_t count,
+                                   const VkBindBufferMemoryInfo *infos)
 {
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->BindBufferMemory2(device, count, infos);
@@ -356,8 +343,9 @@ wrap_BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemory
    return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_BindImageMemory(VkDevice device, VkImage image, VkDeviceMemory memory, VkDeviceSize offset)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_checks_BindImageMemory(VkDevice device, VkImage image, VkDeviceMemory memory,
+                                 VkDeviceSize offset)
 {
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->BindImageMemory(device, image, memory, offset);
@@ -366,8 +354,9 @@ wrap_BindImageMemory(VkDevice device, VkImage image, VkDeviceMemory memory, VkDe
    return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemoryInfo *infos)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_checks_BindImageMemory2(VkDevice device, uint32_t count,
+                                  const VkBindImageMemoryInfo *infos)
 {
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->BindImageMemory2(device, count, infos);
@@ -379,19 +368,4 @@ wrap_BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemoryIn
                                             : vk_gpu_av_base(infos[i].memory));
    }
    return result;
-}
-
-void
-vk_gpu_av_wrap_resources(struct vk_device_dispatch_table *table)
-{
-#define WRAP_BOTH(create, destroy, Info, Handle) VK_GPU_AV_WRAP(create), VK_GPU_AV_WRAP(destroy);
-   RESOURCES(WRAP_BOTH)
-
-   VK_GPU_AV_WRAP(CreateAccelerationStructure2KHR);
-   VK_GPU_AV_WRAP(CreateSwapchainKHR);
-   VK_GPU_AV_WRAP(DestroySwapchainKHR);
-   VK_GPU_AV_WRAP(BindBufferMemory);
-   VK_GPU_AV_WRAP(BindBufferMemory2);
-   VK_GPU_AV_WRAP(BindImageMemory);
-   VK_GPU_AV_WRAP(BindImageMemory2);
 }

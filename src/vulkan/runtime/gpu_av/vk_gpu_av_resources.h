@@ -45,14 +45,11 @@ struct vk_gpu_av_use {
    struct gpu_av_descriptor *descriptor;
 };
 
-/* The device's lock must be held for these three. */
+/* The device's lock must be held for these two. */
 
 /** The resource may be NULL. */
 void vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource,
                        struct gpu_av_descriptor *descriptor);
-
-struct gpu_av_resource vk_gpu_av_describe_resource(const struct vk_gpu_av_resource *resource,
-                                                   void *mem_ctx);
 
 /** Call before a descriptor refers to the structure.  It may then be built through an alias. */
 void vk_gpu_av_place_structure(struct vk_gpu_av_device *av, VkAccelerationStructureKHR handle);
@@ -66,8 +63,5 @@ struct gpu_av_descriptor vk_gpu_av_buffer_view_descriptor(struct vk_gpu_av_devic
 struct gpu_av_descriptor vk_gpu_av_image_view_descriptor(struct vk_gpu_av_device *av,
                                                          const struct vk_image_view *view);
 struct gpu_av_descriptor vk_gpu_av_sampler_descriptor(const VkSamplerCreateInfo *info);
-
-void vk_gpu_av_wrap_resources(struct vk_device_dispatch_table *table);
-void vk_gpu_av_wrap_structures(struct vk_device_dispatch_table *table);
 
 #endif

@@ -148,11 +148,11 @@ push_template(VkCommandBuffer handle, VkDescriptorUpdateTemplate template_handle
    push(handle, info.template ? stages_of(info.template->bind_point) : VK_SHADER_STAGE_ALL, &info);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
-                           VkPipelineLayout layout, uint32_t first, uint32_t count,
-                           const VkDescriptorSet *sets, uint32_t offset_count,
-                           const uint32_t *offsets)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
+                                       VkPipelineLayout layout, uint32_t first, uint32_t count,
+                                       const VkDescriptorSet *sets, uint32_t offset_count,
+                                       const uint32_t *offsets)
 {
    VK_GPU_AV_FROM(handle);
 
@@ -162,8 +162,9 @@ wrap_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint bind_poin
                                    offsets);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindDescriptorSets2(VkCommandBuffer handle, const VkBindDescriptorSetsInfo *info)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdBindDescriptorSets2(VkCommandBuffer handle,
+                                        const VkBindDescriptorSetsInfo *info)
 {
    VK_GPU_AV_FROM(handle);
    bind_sets(handle, info->stageFlags, info->firstSet, info->descriptorSetCount,
@@ -171,18 +172,18 @@ wrap_CmdBindDescriptorSets2(VkCommandBuffer handle, const VkBindDescriptorSetsIn
    av->next->CmdBindDescriptorSets2(handle, info);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
-                          VkPipelineLayout layout, uint32_t set, uint32_t count,
-                          const VkWriteDescriptorSet *writes)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
+                                      VkPipelineLayout layout, uint32_t set, uint32_t count,
+                                      const VkWriteDescriptorSet *writes)
 {
    VK_GPU_AV_FROM(handle);
    push(handle, stages_of(bind_point), &(struct push){ layout, NULL, set, writes, count });
    av->next->CmdPushDescriptorSet(handle, bind_point, layout, set, count, writes);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdPushDescriptorSet2(VkCommandBuffer handle, const VkPushDescriptorSetInfo *info)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdPushDescriptorSet2(VkCommandBuffer handle, const VkPushDescriptorSetInfo *info)
 {
    VK_GPU_AV_FROM(handle);
    push(handle, info->stageFlags,
@@ -191,32 +192,23 @@ wrap_CmdPushDescriptorSet2(VkCommandBuffer handle, const VkPushDescriptorSetInfo
    av->next->CmdPushDescriptorSet2(handle, info);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle, VkDescriptorUpdateTemplate template,
-                                      VkPipelineLayout layout, uint32_t set, const void *data)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle,
+                                                  VkDescriptorUpdateTemplate template,
+                                                  VkPipelineLayout layout, uint32_t set,
+                                                  const void *data)
 {
    VK_GPU_AV_FROM(handle);
    push_template(handle, template, (struct push){ layout, NULL, set, .data = data });
    av->next->CmdPushDescriptorSetWithTemplate(handle, template, layout, set, data);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle,
-                                       const VkPushDescriptorSetWithTemplateInfo *info)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle,
+                                                   const VkPushDescriptorSetWithTemplateInfo *info)
 {
    VK_GPU_AV_FROM(handle);
    push_template(handle, info->descriptorUpdateTemplate,
                  (struct push){ info->layout, info->pNext, info->set, .data = info->pData });
    av->next->CmdPushDescriptorSetWithTemplate2(handle, info);
-}
-
-void
-vk_gpu_av_wrap_set_bindings(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(CmdBindDescriptorSets);
-   VK_GPU_AV_WRAP(CmdBindDescriptorSets2);
-   VK_GPU_AV_WRAP(CmdPushDescriptorSet);
-   VK_GPU_AV_WRAP(CmdPushDescriptorSet2);
-   VK_GPU_AV_WRAP(CmdPushDescriptorSetWithTemplate);
-   VK_GPU_AV_WRAP(CmdPushDescriptorSetWithTemplate2);
 }

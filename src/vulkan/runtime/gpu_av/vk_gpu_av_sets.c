@@ -124,17 +124,18 @@ destroying_pool(struct vk_gpu_av_device *av, struct vk_object_base *base)
 VK_GPU_AV_DEFINE_LIFETIME(CreateDescriptorPool, DestroyDescriptorPool, VkDescriptorPoolCreateInfo,
                           VkDescriptorPool, destroying_pool)
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_ResetDescriptorPool(VkDevice device, VkDescriptorPool pool, VkDescriptorPoolResetFlags flags)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_checks_ResetDescriptorPool(VkDevice device, VkDescriptorPool pool,
+                                     VkDescriptorPoolResetFlags flags)
 {
    VK_GPU_AV_FROM(device);
    free_sets(av, vk_gpu_av_get(av, pool));
    return av->next->ResetDescriptorPool(device, pool, flags);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_AllocateDescriptorSets(VkDevice device, const VkDescriptorSetAllocateInfo *info,
-                            VkDescriptorSet *handles)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_checks_AllocateDescriptorSets(VkDevice device, const VkDescriptorSetAllocateInfo *info,
+                                        VkDescriptorSet *handles)
 {
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->AllocateDescriptorSets(device, info, handles);
@@ -156,9 +157,9 @@ wrap_AllocateDescriptorSets(VkDevice device, const VkDescriptorSetAllocateInfo *
    return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_FreeDescriptorSets(VkDevice device, VkDescriptorPool pool, uint32_t count,
-                        const VkDescriptorSet *handles)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_checks_FreeDescriptorSets(VkDevice device, VkDescriptorPool pool, uint32_t count,
+                                    const VkDescriptorSet *handles)
 {
    VK_GPU_AV_FROM(device);
    for (uint32_t i = 0; i < count; i++)
@@ -166,9 +167,10 @@ wrap_FreeDescriptorSets(VkDevice device, VkDescriptorPool pool, uint32_t count,
    return av->next->FreeDescriptorSets(device, pool, count, handles);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_UpdateDescriptorSets(VkDevice device, uint32_t write_count, const VkWriteDescriptorSet *writes,
-                          uint32_t copy_count, const VkCopyDescriptorSet *copies)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_UpdateDescriptorSets(VkDevice device, uint32_t write_count,
+                                      const VkWriteDescriptorSet *writes, uint32_t copy_count,
+                                      const VkCopyDescriptorSet *copies)
 {
    VK_GPU_AV_FROM(device);
    av->next->UpdateDescriptorSets(device, write_count, writes, copy_count, copies);
@@ -188,9 +190,10 @@ wrap_UpdateDescriptorSets(VkDevice device, uint32_t write_count, const VkWriteDe
    simple_mtx_unlock(&av->lock);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_UpdateDescriptorSetWithTemplate(VkDevice device, VkDescriptorSet handle,
-                                     VkDescriptorUpdateTemplate template, const void *data)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_UpdateDescriptorSetWithTemplate(VkDevice device, VkDescriptorSet handle,
+                                                 VkDescriptorUpdateTemplate template,
+                                                 const void *data)
 {
    VK_GPU_AV_FROM(device);
    av->next->UpdateDescriptorSetWithTemplate(device, handle, template, data);
@@ -202,16 +205,4 @@ wrap_UpdateDescriptorSetWithTemplate(VkDevice device, VkDescriptorSet handle,
       vk_gpu_av_set_write_template(set, vk_gpu_av_get(av, template), data);
       simple_mtx_unlock(&av->lock);
    }
-}
-
-void
-vk_gpu_av_wrap_sets(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(CreateDescriptorPool);
-   VK_GPU_AV_WRAP(DestroyDescriptorPool);
-   VK_GPU_AV_WRAP(ResetDescriptorPool);
-   VK_GPU_AV_WRAP(AllocateDescriptorSets);
-   VK_GPU_AV_WRAP(FreeDescriptorSets);
-   VK_GPU_AV_WRAP(UpdateDescriptorSets);
-   VK_GPU_AV_WRAP(UpdateDescriptorSetWithTemplate);
 }

@@ -36,7 +36,8 @@ create_program(struct vk_gpu_av_device *av, const VkShaderCreateInfoEXT *info)
    if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
       const struct vk_gpu_av_source source = { info->pCode, info->codeSize,
                                                NULL,        vk_to_mesa_shader_stage(info->stage),
-                                               info->pName, info->pSpecializationInfo };
+                                               info->pName, info->pSpecializationInfo,
+                                               info };
       const VkDebugUtilsObjectNameInfoEXT *name =
          vk_find_struct_const(info->pNext, DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
       vk_gpu_av_program_add_shader(program, &source, name ? name->pObjectName : NULL, NULL, NULL);
@@ -45,29 +46,33 @@ create_program(struct vk_gpu_av_device *av, const VkShaderCreateInfoEXT *info)
 }
 
 /* Applications look for the first null handle, so those before a bad binary are still created. */
-static VkResult
-create_together(struct vk_gpu_av_device *av, uint32_t count, const VkShaderCreateInfoEXT *infos,
-                const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_CreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT *infos,
+                           const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
 {
+   VK_GPU_AV_FROM(device);
    struct vk_gpu_av_program **programs = calloc(count, sizeof(struct vk_gpu_av_program *));
    VkShaderCreateInfoEXT *driver_infos = calloc(count, sizeof(*driver_infos));
+   VkShaderGpuAvCreateInfoMESA *links = calloc(count, sizeof(*links));
    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
 
-   if (programs && driver_infos) {
+   for (uint32_t i = 0; i < count; i++)
+      shaders[i] = VK_NULL_HANDLE;
+
+   if (programs && driver_infos && links) {
       uint32_t good = 0;
       for (; good < count; good++) {
          programs[good] = create_program(av, &infos[good]);
          driver_infos[good] = infos[good];
+         driver_infos[good].pNext =
+            vk_gpu_av_program_chain(programs[good], &infos[good], &links[good]);
          if (infos[good].codeType == VK_SHADER_CODE_TYPE_BINARY_EXT &&
              !read_binary(av, programs[good], &driver_infos[good]))
             break;
       }
 
-      vk_gpu_av_compile_begin(programs, good);
-      result = good ? av->next->CreateShadersEXT(vk_device_to_handle(av->vk), good, driver_infos,
-                                                 allocator, shaders)
+      result = good ? av->next->CreateShadersEXT(device, good, driver_infos, allocator, shaders)
                     : VK_SUCCESS;
-      vk_gpu_av_compile_end();
       if (result == VK_SUCCESS && good < count)
          result = VK_INCOMPATIBLE_SHADER_BINARY_EXT;
 
@@ -75,39 +80,17 @@ create_together(struct vk_gpu_av_device *av, uint32_t count, const VkShaderCreat
          vk_gpu_av_program_created(programs[i], vk_gpu_av_base(shaders[i]));
    }
 
+   free(links);
    free(driver_infos);
    free(programs);
-   return result;
-}
 
-/* Shaders that are not linked are created one by one, since two of a call may
- * compile the same code differently.
- */
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_CreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT *infos,
-                      const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
-{
-   VK_GPU_AV_FROM(device);
-   uint32_t linked_end = 0;
-
-   for (uint32_t i = 0; i < count; i++) {
-      shaders[i] = VK_NULL_HANDLE;
-      if (infos[i].flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT)
-         linked_end = i + 1;
-   }
-
-   VkResult result = VK_SUCCESS;
-   for (uint32_t i = 0, end; i < count && result == VK_SUCCESS; i = end) {
-      end = infos[i].flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT ? linked_end : i + 1;
-      result = create_together(av, end - i, &infos[i], allocator, &shaders[i]);
-   }
    if (result < 0)
       gpu_av_report_failed_compile(av->session);
    return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_GetShaderBinaryDataEXT(VkDevice device, VkShaderEXT shader, size_t *size, void *data)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_GetShaderBinaryDataEXT(VkDevice device, VkShaderEXT shader, size_t *size, void *data)
 {
    VK_GPU_AV_FROM(device);
    struct blob ours;
@@ -128,12 +111,4 @@ wrap_GetShaderBinaryDataEXT(VkDevice device, VkShaderEXT shader, size_t *size, v
    return result;
 }
 
-VK_GPU_AV_DEFINE_DESTROY(DestroyShaderEXT, VkShaderEXT, vk_gpu_av_release)
-
-void
-vk_gpu_av_wrap_shader_objects(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(CreateShadersEXT);
-   VK_GPU_AV_WRAP(GetShaderBinaryDataEXT);
-   VK_GPU_AV_WRAP(DestroyShaderEXT);
-}
+VK_GPU_AV_DEFINE_DESTROY(vk_gpu_av, DestroyShaderEXT, VkShaderEXT, vk_gpu_av_release)

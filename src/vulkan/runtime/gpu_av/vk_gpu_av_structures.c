@@ -93,8 +93,8 @@ mark_builds(struct vk_gpu_av_device *av, uint32_t count,
    }
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBuildAccelerationStructuresKHR(
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdBuildAccelerationStructuresKHR(
    VkCommandBuffer cmd, uint32_t count, const VkAccelerationStructureBuildGeometryInfoKHR *infos,
    const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
 {
@@ -103,8 +103,8 @@ wrap_CmdBuildAccelerationStructuresKHR(
    av->next->CmdBuildAccelerationStructuresKHR(cmd, count, infos, ranges);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBuildAccelerationStructuresIndirectKHR(
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdBuildAccelerationStructuresIndirectKHR(
    VkCommandBuffer cmd, uint32_t count, const VkAccelerationStructureBuildGeometryInfoKHR *infos,
    const VkDeviceAddress *addresses, const uint32_t *strides, const uint32_t *const *max_primitives)
 {
@@ -114,11 +114,11 @@ wrap_CmdBuildAccelerationStructuresIndirectKHR(
                                                        max_primitives);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_BuildAccelerationStructuresKHR(VkDevice device, VkDeferredOperationKHR operation,
-                                    uint32_t count,
-                                    const VkAccelerationStructureBuildGeometryInfoKHR *infos,
-                                    const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_checks_BuildAccelerationStructuresKHR(
+   VkDevice device, VkDeferredOperationKHR operation, uint32_t count,
+   const VkAccelerationStructureBuildGeometryInfoKHR *infos,
+   const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
 {
    VK_GPU_AV_FROM(device);
    mark_builds(av, count, infos);
@@ -127,13 +127,13 @@ wrap_BuildAccelerationStructuresKHR(VkDevice device, VkDeferredOperationKHR oper
 
 /* The source is not looked at: the command that builds it may be recorded later. */
 #define DEFINE_COPIES(name, Info)                                                                  \
-   static VKAPI_ATTR void VKAPI_CALL wrap_Cmd##name(VkCommandBuffer cmd, const Info *info)         \
+   VKAPI_ATTR void VKAPI_CALL vk_gpu_av_checks_Cmd##name(VkCommandBuffer cmd, const Info *info)    \
    {                                                                                               \
       VK_GPU_AV_FROM(cmd);                                                                         \
       mark_built(av, info->dst);                                                                   \
       av->next->Cmd##name(cmd, info);                                                              \
    }                                                                                               \
-   static VKAPI_ATTR VkResult VKAPI_CALL wrap_##name(                                              \
+   VKAPI_ATTR VkResult VKAPI_CALL vk_gpu_av_checks_##name(                                         \
       VkDevice device, VkDeferredOperationKHR operation, const Info *info)                         \
    {                                                                                               \
       VK_GPU_AV_FROM(device);                                                                      \
@@ -143,15 +143,3 @@ wrap_BuildAccelerationStructuresKHR(VkDevice device, VkDeferredOperationKHR oper
 
 DEFINE_COPIES(CopyAccelerationStructureKHR, VkCopyAccelerationStructureInfoKHR)
 DEFINE_COPIES(CopyMemoryToAccelerationStructureKHR, VkCopyMemoryToAccelerationStructureInfoKHR)
-
-void
-vk_gpu_av_wrap_structures(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(CmdBuildAccelerationStructuresKHR);
-   VK_GPU_AV_WRAP(CmdBuildAccelerationStructuresIndirectKHR);
-   VK_GPU_AV_WRAP(BuildAccelerationStructuresKHR);
-   VK_GPU_AV_WRAP(CmdCopyAccelerationStructureKHR);
-   VK_GPU_AV_WRAP(CopyAccelerationStructureKHR);
-   VK_GPU_AV_WRAP(CmdCopyMemoryToAccelerationStructureKHR);
-   VK_GPU_AV_WRAP(CopyMemoryToAccelerationStructureKHR);
-}

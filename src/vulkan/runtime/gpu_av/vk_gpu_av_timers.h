@@ -11,7 +11,6 @@
 #include "util/gpu_av/gpu_av_profiler.h"
 #include "util/u_dynarray.h"
 
-struct vk_device_dispatch_table;
 struct vk_gpu_av_execution;
 struct vk_gpu_av_recording;
 struct vk_gpu_av_section;
@@ -66,7 +65,5 @@ void vk_gpu_av_take_time(struct vk_gpu_av_recording *recording,
                          const struct vk_gpu_av_execution *execution);
 void vk_gpu_av_stop_timers(struct vk_gpu_av_recording *recording,
                            const struct vk_gpu_av_execution *execution);
-
-void vk_gpu_av_wrap_passes(struct vk_device_dispatch_table *table);
 
 #endif

@@ -51,26 +51,20 @@ vk_gpu_av_note_pushed(VkCommandBuffer handle, uint32_t offset, uint32_t size)
       cmd->state.pushed_words |= BITFIELD64_RANGE(first, end - first);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout, VkShaderStageFlags stages,
-                      uint32_t offset, uint32_t size, const void *values)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout,
+                                  VkShaderStageFlags stages, uint32_t offset, uint32_t size,
+                                  const void *values)
 {
    VK_GPU_AV_FROM(handle);
    vk_gpu_av_note_pushed(handle, offset, size);
    av->next->CmdPushConstants(handle, layout, stages, offset, size, values);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdPushConstants2(VkCommandBuffer handle, const VkPushConstantsInfo *info)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdPushConstants2(VkCommandBuffer handle, const VkPushConstantsInfo *info)
 {
    VK_GPU_AV_FROM(handle);
    vk_gpu_av_note_pushed(handle, info->offset, info->size);
    av->next->CmdPushConstants2(handle, info);
-}
-
-void
-vk_gpu_av_wrap_push_constants(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(CmdPushConstants);
-   VK_GPU_AV_WRAP(CmdPushConstants2);
 }

@@ -137,28 +137,28 @@ bind_buffers(struct vk_gpu_av_vertex_input *input, uint32_t first, uint32_t coun
    }
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindVertexBuffers(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                          const VkBuffer *buffers, const VkDeviceSize *offsets)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdBindVertexBuffers(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                      const VkBuffer *buffers, const VkDeviceSize *offsets)
 {
    VK_GPU_AV_FROM(handle);
    bind_buffers(get_input(av, handle), first, count, buffers, offsets, NULL, NULL);
    av->next->CmdBindVertexBuffers(handle, first, count, buffers, offsets);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindVertexBuffers2(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                           const VkBuffer *buffers, const VkDeviceSize *offsets,
-                           const VkDeviceSize *sizes, const VkDeviceSize *strides)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdBindVertexBuffers2(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                       const VkBuffer *buffers, const VkDeviceSize *offsets,
+                                       const VkDeviceSize *sizes, const VkDeviceSize *strides)
 {
    VK_GPU_AV_FROM(handle);
    bind_buffers(get_input(av, handle), first, count, buffers, offsets, sizes, strides);
    av->next->CmdBindVertexBuffers2(handle, first, count, buffers, offsets, sizes, strides);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdBindVertexBuffers3KHR(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                              const VkBindVertexBuffer3InfoKHR *infos)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdBindVertexBuffers3KHR(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                          const VkBindVertexBuffer3InfoKHR *infos)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_vertex_input *input = get_input(av, handle);
@@ -172,11 +172,11 @@ wrap_CmdBindVertexBuffers3KHR(VkCommandBuffer handle, uint32_t first, uint32_t c
    av->next->CmdBindVertexBuffers3KHR(handle, first, count, infos);
 }
 
-static VKAPI_ATTR void VKAPI_CALL
-wrap_CmdSetVertexInputEXT(VkCommandBuffer handle, uint32_t binding_count,
-                          const VkVertexInputBindingDescription2EXT *bindings,
-                          uint32_t attribute_count,
-                          const VkVertexInputAttributeDescription2EXT *attributes)
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_checks_CmdSetVertexInputEXT(VkCommandBuffer handle, uint32_t binding_count,
+                                      const VkVertexInputBindingDescription2EXT *bindings,
+                                      uint32_t attribute_count,
+                                      const VkVertexInputAttributeDescription2EXT *attributes)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_vertex_input *input = get_input(av, handle);
@@ -193,13 +193,4 @@ wrap_CmdSetVertexInputEXT(VkCommandBuffer handle, uint32_t binding_count,
       }
    }
    av->next->CmdSetVertexInputEXT(handle, binding_count, bindings, attribute_count, attributes);
-}
-
-void
-vk_gpu_av_wrap_vertex_input(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(CmdBindVertexBuffers);
-   VK_GPU_AV_WRAP(CmdBindVertexBuffers2);
-   VK_GPU_AV_WRAP(CmdBindVertexBuffers3KHR);
-   VK_GPU_AV_WRAP(CmdSetVertexInputEXT);
 }

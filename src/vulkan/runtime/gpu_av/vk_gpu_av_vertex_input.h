@@ -47,6 +47,4 @@ void vk_gpu_av_vertex_limits(struct vk_gpu_av_device *av,
                              const struct vk_gpu_av_vertex_input *input, uint32_t locations,
                              struct gpu_av_record *record);
 
-void vk_gpu_av_wrap_vertex_input(struct vk_device_dispatch_table *table);
-
 #endif

@@ -6,15 +6,15 @@
 
 #include "vk_gpu_av_queue.h"
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_QueueWaitIdle(VkQueue queue)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_QueueWaitIdle(VkQueue queue)
 {
    VK_GPU_AV_FROM(queue);
    return vk_gpu_av_after_wait(av, av->next->QueueWaitIdle(queue), vk_gpu_av_get(av, queue));
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_DeviceWaitIdle(VkDevice device)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_DeviceWaitIdle(VkDevice device)
 {
    VK_GPU_AV_FROM(device);
    return vk_gpu_av_after_wait(av, av->next->DeviceWaitIdle(device), av);
@@ -22,8 +22,8 @@ wrap_DeviceWaitIdle(VkDevice device)
 
 /* Events and queries are signalled in the middle of a submission. */
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_GetEventStatus(VkDevice device, VkEvent event)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_GetEventStatus(VkDevice device, VkEvent event)
 {
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->GetEventStatus(device, event);
@@ -33,9 +33,10 @@ wrap_GetEventStatus(VkDevice device, VkEvent event)
    return vk_gpu_av_after_wait(av, result, NULL);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL
-wrap_GetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count,
-                         size_t size, void *data, VkDeviceSize stride, VkQueryResultFlags flags)
+VKAPI_ATTR VkResult VKAPI_CALL
+vk_gpu_av_GetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count,
+                              size_t size, void *data, VkDeviceSize stride,
+                              VkQueryResultFlags flags)
 {
    VK_GPU_AV_FROM(device);
    const VkResult result =
@@ -56,9 +57,6 @@ wrap_GetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32_t first, uint
      (handle, info, timeout))                                                                      \
    F(GetSemaphoreCounterValue, (VkDevice handle, VkSemaphore semaphore, uint64_t *value),          \
      (handle, semaphore, value))                                                                   \
-   F(QueueBindSparse,                                                                              \
-     (VkQueue handle, uint32_t count, const VkBindSparseInfo *infos, VkFence fence),               \
-     (handle, count, infos, fence))                                                                \
    F(WaitForPresentKHR, (VkDevice handle, VkSwapchainKHR chain, uint64_t id, uint64_t timeout),    \
      (handle, chain, id, timeout))                                                                 \
    F(WaitForPresent2KHR,                                                                           \
@@ -98,22 +96,10 @@ wrap_GetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32_t first, uint
 /* clang-format on */
 
 #define DEFINE_WAIT(name, parameters, arguments)                                                   \
-   static VKAPI_ATTR VkResult VKAPI_CALL wrap_##name parameters                                    \
+   VKAPI_ATTR VkResult VKAPI_CALL vk_gpu_av_##name parameters                                      \
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
       return vk_gpu_av_after_wait(av, av->next->name arguments, NULL);                             \
    }
 
 FOR_EACH_WAIT(DEFINE_WAIT)
-
-#define WRAP_WAIT(name, parameters, arguments) VK_GPU_AV_WRAP(name);
-
-void
-vk_gpu_av_wrap_waits(struct vk_device_dispatch_table *table)
-{
-   VK_GPU_AV_WRAP(QueueWaitIdle);
-   VK_GPU_AV_WRAP(DeviceWaitIdle);
-   VK_GPU_AV_WRAP(GetEventStatus);
-   VK_GPU_AV_WRAP(GetQueryPoolResults);
-   FOR_EACH_WAIT(WRAP_WAIT)
-}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The families of checks, in the order in which they see an instruction.  Each is defined in
+ * nir_gpu_av_NAME.c.  Define FAMILY() before including this.
+ */
+
+FAMILY(matrices)
+FAMILY(workgroup)
+FAMILY(uninit)
+FAMILY(races)
+FAMILY(barriers)
+FAMILY(loops)
+FAMILY(arrays)
+FAMILY(choices)
+FAMILY(phis)
+FAMILY(buffers)
+FAMILY(pointers)
+FAMILY(images)
+FAMILY(elements)
+FAMILY(derivatives)
+FAMILY(texels)
+FAMILY(undefined)
+FAMILY(shuffles)
+FAMILY(locals)
+FAMILY(nan)
+FAMILY(contraction)
+FAMILY(mesh)
+FAMILY(rays)
+FAMILY(vertices)
+FAMILY(prints)
