@@ -3,6 +3,7 @@
 #ifndef GPU_AV_ARITHMETIC_H
 #define GPU_AV_ARITHMETIC_H
 
+#include "gpu_av_finding.h"
 #include "gpu_av_ledger.h"
 #include "gpu_av_sites.h"
 

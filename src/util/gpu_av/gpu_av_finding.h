@@ -7,7 +7,7 @@
  * is NULL, a handle that is 0 and a number that is not set are left out.
  */
 
-#include "gpu_av_checks.h"
+#include "gpu_av_rules.h"
 #include "gpu_av_shader.h"
 
 #ifdef __cplusplus
@@ -24,22 +24,6 @@ gpu_av_number(int64_t value)
 {
    struct gpu_av_number number = { true, value };
    return number;
-}
-
-enum gpu_av_access {
-   GPU_AV_ACCESS_NONE,
-   GPU_AV_ACCESS_LOAD,
-   GPU_AV_ACCESS_STORE,
-   GPU_AV_ACCESS_ATOMIC,
-   GPU_AV_ACCESS_SAMPLE,
-};
-
-/** NULL for GPU_AV_ACCESS_NONE. */
-static inline const char *
-gpu_av_access_name(enum gpu_av_access access)
-{
-   static const char *const names[] = { NULL, "load", "store", "atomic", "sample" };
-   return names[access];
 }
 
 /** An object of the application's. */

@@ -10,6 +10,7 @@
 #include "gpu_av_names.h"
 #include "gpu_av_output.h"
 #include "gpu_av_profiler.h"
+#include "gpu_av_session_private.h"
 
 void
 gpu_av_frames_init(struct gpu_av_frames *frames, const struct gpu_av_session_info *info)
@@ -102,7 +103,7 @@ gpu_av_frames_add(struct gpu_av_frames *frames, const struct gpu_av_command *com
 void
 gpu_av_end_frame(struct gpu_av_session *session, uint32_t number)
 {
-   struct gpu_av_frames *frames = gpu_av_session_frames(session);
+   struct gpu_av_frames *frames = &session->frames;
 
    simple_mtx_lock(&frames->lock);
    const int64_t now = os_time_get_nano();
@@ -135,7 +136,7 @@ write_frames(struct gpu_av_frames *frames, uint32_t count)
 void
 gpu_av_frames_finished(struct gpu_av_session *session, uint32_t count)
 {
-   struct gpu_av_frames *frames = gpu_av_session_frames(session);
+   struct gpu_av_frames *frames = &session->frames;
 
    simple_mtx_lock(&frames->lock);
    write_frames(frames, count);

@@ -70,6 +70,4 @@ void gpu_av_frames_destroy(struct gpu_av_frames *frames);
 void gpu_av_frames_add(struct gpu_av_frames *frames, const struct gpu_av_command *command,
                        mesa_shader_stage stage, uint64_t cycles);
 
-struct gpu_av_frames *gpu_av_session_frames(struct gpu_av_session *session);
-
 #endif

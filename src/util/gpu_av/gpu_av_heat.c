@@ -10,6 +10,7 @@
 #include "gpu_av_frames.h"
 #include "gpu_av_json.h"
 #include "gpu_av_profiler.h"
+#include "gpu_av_session_private.h"
 
 /* A session's limits: on pictures whose passes have not finished, on the pictures of one frame,
  * and on their records together.
@@ -145,7 +146,7 @@ struct gpu_av_heat *
 gpu_av_heat_create(struct gpu_av_session *session, struct gpu_av_allocator *allocator,
                    uint32_t frame, const char *pass, struct gpu_av_area area)
 {
-   struct gpu_av_frames *frames = gpu_av_session_frames(session);
+   struct gpu_av_frames *frames = &session->frames;
    if (!gpu_av_frame_has_heat(frames->info->options, frame) || !area.width || !area.height)
       return NULL;
 
@@ -286,7 +287,7 @@ write_record(const struct gpu_av_session_info *info, const struct gpu_av_heat *h
 void
 gpu_av_heat_write(struct gpu_av_heat *heat)
 {
-   struct gpu_av_frames *frames = gpu_av_session_frames(heat->session);
+   struct gpu_av_frames *frames = &heat->session->frames;
    if (heat->written)
       return;
    heat->written = true;
@@ -315,7 +316,7 @@ gpu_av_heat_write(struct gpu_av_heat *heat)
 void
 gpu_av_heat_destroy(struct gpu_av_heat *heat)
 {
-   struct gpu_av_frames *frames = gpu_av_session_frames(heat->session);
+   struct gpu_av_frames *frames = &heat->session->frames;
    heat->allocator->free(heat->allocator, &heat->memory);
 
    simple_mtx_lock(&frames->lock);

@@ -5,7 +5,6 @@
 
 /* Time, hits and work by source line, call stack and branch. */
 
-#include "gpu_av_progress.h"
 #include "gpu_av_registry.h"
 #include "gpu_av_sites.h"
 
@@ -95,18 +94,5 @@ uint64_t gpu_av_take_lines(const struct gpu_av_site_table *table, uint64_t *coun
  */
 struct gpu_av_breakdown *gpu_av_break_down(void *mem_ctx, struct gpu_av_shader *shader,
                                            bool only_new);
-
-/* gpu_av_line_records.c */
-
-enum gpu_av_record_extras {
-   GPU_AV_WITH_SOURCES = 1 << 0,
-   /** With "counts", the lines and branches that did not run. */
-   GPU_AV_WITH_UNRUN = 1 << 1,
-};
-
-/** Writes time, line, stack and branch records, and returns how many.  breakdown may be NULL. */
-unsigned gpu_av_write_shader_records(struct gpu_av_record_form form, struct gpu_av_shader *shader,
-                                     const struct gpu_av_time *time,
-                                     const struct gpu_av_breakdown *breakdown, unsigned extras);
 
 #endif

@@ -9,8 +9,8 @@
 #include "util/os_misc.h"
 #include "util/ralloc.h"
 #include "gpu_av_layout.h"
+#include "gpu_av_library.h"
 #include "gpu_av_log.h"
-#include "gpu_av_process.h"
 #include "gpu_av_span.h"
 #include "gpu_av_text.h"
 
@@ -360,10 +360,10 @@ parse_process_options(void)
 {
    gpu_av_options_parse(NULL, &process_options);
    if (gpu_av_enabled(&process_options)) {
-      gpu_av_process_pin();
+      gpu_av_pin_library();
       gpu_av_log_init();
    } else {
-      gpu_av_process_show_use();
+      gpu_av_show_use();
    }
 }
 

@@ -9,6 +9,7 @@
 #include "gpu_av_session.h"
 #include "gpu_av_text.h"
 
+struct gpu_av_breakdown;
 struct gpu_av_frame;
 struct gpu_av_json;
 
@@ -53,7 +54,17 @@ gpu_av_locate(const struct gpu_av_origin *origin)
                          : (struct gpu_av_location){ 0 };
 }
 
+/** How a profile's records are written: as they are, or as progress records. */
+struct gpu_av_record_form {
+   const struct gpu_av_session_info *info;
+   bool is_progress;
+};
+
 /* gpu_av_records.c */
+
+/** As gpu_av_json_begin(), and adds the fields that all of them have. */
+bool gpu_av_begin_profile_record(struct gpu_av_json *json, struct gpu_av_record_form form,
+                                 const char *type);
 
 void gpu_av_write_start_record(const struct gpu_av_session_info *info);
 void gpu_av_write_finding_record(const struct gpu_av_session_info *info,
@@ -75,6 +86,19 @@ void gpu_av_add_command_fields(struct gpu_av_json *json, const struct gpu_av_com
 void gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_info *info,
                                const struct gpu_av_report *report);
 
+/* gpu_av_line_records.c */
+
+enum gpu_av_record_extras {
+   GPU_AV_WITH_SOURCES = 1 << 0,
+   /** With "counts", the lines and branches that did not run. */
+   GPU_AV_WITH_UNRUN = 1 << 1,
+};
+
+/** Writes time, line, stack and branch records, and returns how many.  breakdown may be NULL. */
+unsigned gpu_av_write_shader_records(struct gpu_av_record_form form, struct gpu_av_shader *shader,
+                                     const struct gpu_av_time *time,
+                                     const struct gpu_av_breakdown *breakdown, unsigned extras);
+
 /* gpu_av_render.c */
 
 /** Returns lines to free(), the last without its newline, or NULL without memory. */
@@ -91,6 +115,11 @@ void gpu_av_show_print(const struct gpu_av_origin *origin, const struct gpu_av_l
                        const char *print);
 void gpu_av_show_summary(const struct gpu_av_options *options,
                          const struct gpu_av_summary *summary);
+
+/* gpu_av_save.c */
+
+/** Writes the module to MESA_GPU_AV_SAVE, once.  Returns whether it is there. */
+bool gpu_av_shader_save(struct gpu_av_shader *shader);
 
 /* gpu_av_profile.c */
 

@@ -7,7 +7,7 @@
  * for the passes, and then does nothing.  The caller locks.
  */
 
-#include "gpu_av_progress.h"
+#include "gpu_av_output.h"
 
 struct gpu_av_pass_row;
 struct gpu_av_passes;

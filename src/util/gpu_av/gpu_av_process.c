@@ -12,9 +12,6 @@
 
 #include "gpu_av_process.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -23,6 +20,7 @@
 #include "gpu_av_crash.h"
 #include "gpu_av_files.h"
 #include "gpu_av_io.h"
+#include "gpu_av_library.h"
 #include "gpu_av_lock.h"
 #include "gpu_av_output.h"
 #include "gpu_av_watcher.h"
@@ -34,38 +32,8 @@ static struct list_head members;
 static unsigned members_that_can_crash;
 static bool has_had_members, exit_handler_pending, aborting;
 
-/** The launcher's file.  Empty if there is none. */
-static char use_file[PATH_MAX];
-
 static pid_t exit_status_owner;
 static int exit_status;
-
-void
-gpu_av_process_pin(void)
-{
-   Dl_info library;
-   if (dladdr(&members, &library))
-      dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-}
-
-static void
-tell_launcher(const char *line)
-{
-   struct gpu_av_file file = { .fd = -1 };
-   if (use_file[0])
-      file = gpu_av_file_open(use_file, O_WRONLY | O_APPEND | O_NONBLOCK);
-   if (file.fd >= 0)
-      gpu_av_write(file.fd, line, strlen(line));
-   gpu_av_file_close(&file);
-}
-
-void
-gpu_av_process_show_use(void)
-{
-   const char *path = os_get_option_secure("GPU_AV_USE_FILE");
-   snprintf(use_file, sizeof(use_file), "%s", path ? path : "");
-   tell_launcher("\n");
-}
 
 static void
 finish(struct gpu_av_process_member *member, bool aborted)
@@ -243,7 +211,7 @@ static void
 initialize(void)
 {
    start_empty();
-   gpu_av_process_show_use();
+   gpu_av_show_use();
    pthread_atfork(NULL, NULL, handle_fork_in_child);
    p_atomic_set(&has_had_members, true);
 }
@@ -313,6 +281,6 @@ gpu_av_process_set_exit_status(int status)
 
       char line[32];
       snprintf(line, sizeof(line), "exit %d\n", status);
-      tell_launcher(line);
+      gpu_av_tell_launcher(line);
    }
 }

@@ -24,16 +24,6 @@ struct gpu_av_process_member {
    int has_work;
 };
 
-/** Keeps this library loaded: the Vulkan loader unloads a driver with its last instance. */
-void gpu_av_process_pin(void);
-
-/**
- * Appends a byte to the file that GPU_AV_USE_FILE names, if it exists, from which a launcher
- * learns that the program did not run on some other driver.  The first session does this, or
- * with the feature off, reading the options.
- */
-void gpu_av_process_show_use(void);
-
 /** Opens the process's files if need be, and writes the start record. */
 void gpu_av_process_join(struct gpu_av_process_member *member);
 

@@ -9,6 +9,7 @@
 #include "gpu_av_lines.h"
 #include "gpu_av_names.h"
 #include "gpu_av_process.h"
+#include "gpu_av_session_private.h"
 
 #define SHARDS_SIZE (GPU_AV_TIMER_SHARDS * sizeof(struct gpu_av_timer_shard))
 
@@ -89,7 +90,7 @@ void
 gpu_av_report_time(struct gpu_av_session *session, const struct gpu_av_command *command,
                    struct gpu_av_timer *timers, uint32_t count)
 {
-   struct gpu_av_frames *frames = gpu_av_session_frames(session);
+   struct gpu_av_frames *frames = &session->frames;
    const struct gpu_av_session_info *info = frames->info;
    if (!count || !gpu_av_frame_is_profiled(info->options, command->frame.value))
       return;

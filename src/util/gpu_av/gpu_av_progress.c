@@ -7,28 +7,13 @@
 #include "gpu_av_frames.h"
 #include "gpu_av_json.h"
 #include "gpu_av_lines.h"
+#include "gpu_av_session_private.h"
 
 /* Ticks come a little late, so this makes it every fourth. */
 #define INTERVAL_NS 900000000
 
 /* A larger profile is written less often, which bounds how fast the log grows. */
 #define RECORDS_PER_SECOND 5000
-
-bool
-gpu_av_begin_profile_record(struct gpu_av_json *json, struct gpu_av_record_form form,
-                            const char *type)
-{
-   const bool is_detail =
-      form.is_progress || (strcmp(type, "time") != 0 && strcmp(type, "line") != 0);
-   if (is_detail ? !gpu_av_json_begin_detail(json, form.is_progress ? "progress" : type)
-                 : !gpu_av_json_begin(json, type))
-      return false;
-
-   gpu_av_json_string(json, "of", form.is_progress ? type : NULL);
-   gpu_av_json_hex(json, "run", form.info->run);
-   gpu_av_json_string(json, "api", form.info->api);
-   return true;
-}
 
 struct news {
    struct gpu_av_shader *shader;
@@ -82,7 +67,7 @@ write_shaders(struct gpu_av_record_form form, struct gpu_av_registry *registry)
 bool
 gpu_av_write_progress(struct gpu_av_session *session)
 {
-   struct gpu_av_frames *frames = gpu_av_session_frames(session);
+   struct gpu_av_frames *frames = &session->frames;
    const struct gpu_av_record_form form = { frames->info, true };
    const int64_t now = os_time_get_nano();
 
@@ -97,7 +82,7 @@ gpu_av_write_progress(struct gpu_av_session *session)
    simple_mtx_unlock(&frames->lock);
 
    if (is_due) {
-      written += write_shaders(form, gpu_av_session_registry(session));
+      written += write_shaders(form, session->registry);
       frames->progress_due_ns =
          now + MAX2(INTERVAL_NS, (int64_t)written * (1000000000 / RECORDS_PER_SECOND));
    }

@@ -137,6 +137,22 @@ gpu_av_add_command_fields(struct gpu_av_json *json, const struct gpu_av_command 
    add_number(json, "frame", command->frame);
 }
 
+bool
+gpu_av_begin_profile_record(struct gpu_av_json *json, struct gpu_av_record_form form,
+                            const char *type)
+{
+   const bool is_detail =
+      form.is_progress || (strcmp(type, "time") != 0 && strcmp(type, "line") != 0);
+   if (is_detail ? !gpu_av_json_begin_detail(json, form.is_progress ? "progress" : type)
+                 : !gpu_av_json_begin(json, type))
+      return false;
+
+   gpu_av_json_string(json, "of", form.is_progress ? type : NULL);
+   gpu_av_json_hex(json, "run", form.info->run);
+   gpu_av_json_string(json, "api", form.info->api);
+   return true;
+}
+
 void
 gpu_av_write_start_record(const struct gpu_av_session_info *info)
 {

@@ -15,13 +15,14 @@
 #include "gpu_av_lines.h"
 
 struct gpu_av_registry *
-gpu_av_registry_create(const struct gpu_av_options *options)
+gpu_av_registry_create(const struct gpu_av_options *options, void *owner)
 {
    struct gpu_av_registry *registry = rzalloc(NULL, struct gpu_av_registry);
    if (!registry)
       return NULL;
 
    registry->options = options;
+   registry->owner = owner;
    registry->references = 1;
    simple_mtx_init(&registry->lock, mtx_plain);
    list_inithead(&registry->shaders);
@@ -241,10 +242,9 @@ get_module(struct gpu_av_registry *registry, const blake3_hash hash, const void 
 
 /** Returns the registry's shader with the candidate's key, and disposes of the candidate. */
 static struct gpu_av_shader *
-register_shader(struct gpu_av_session *session, struct gpu_av_shader *candidate, const void *spirv,
-                size_t spirv_size)
+register_shader(struct gpu_av_registry *registry, struct gpu_av_shader *candidate,
+                const void *spirv, size_t spirv_size)
 {
-   struct gpu_av_registry *registry = gpu_av_session_registry(session);
 
    simple_mtx_lock(&registry->lock);
    struct gpu_av_module *module = get_module(registry, candidate->id.hash, spirv, spirv_size);
@@ -252,7 +252,6 @@ register_shader(struct gpu_av_session *session, struct gpu_av_shader *candidate,
       _mesa_hash_table_u64_search(registry->shaders_by_key, candidate->key);
    if (!shader && module) {
       shader = candidate;
-      shader->session = session;
       shader->registry = registry;
       shader->module = module;
       ralloc_steal(registry, shader);
@@ -269,12 +268,12 @@ register_shader(struct gpu_av_session *session, struct gpu_av_shader *candidate,
 }
 
 struct gpu_av_shader *
-gpu_av_shader_get(struct gpu_av_session *session, const struct gpu_av_shader_id *id,
-                  const void *spirv, size_t spirv_size)
+gpu_av_registry_get(struct gpu_av_registry *registry, const struct gpu_av_shader_id *id,
+                    const void *spirv, size_t spirv_size)
 {
    assert(gpu_av_stage_name(id->stage));
    struct gpu_av_shader *candidate = create_shader(id);
-   return candidate ? register_shader(session, candidate, spirv, spirv_size) : NULL;
+   return candidate ? register_shader(registry, candidate, spirv, spirv_size) : NULL;
 }
 
 void
@@ -296,7 +295,7 @@ gpu_av_shader_serialize(struct gpu_av_shader *shader, struct blob *blob)
 }
 
 struct gpu_av_shader *
-gpu_av_shader_deserialize(struct gpu_av_session *session, struct blob_reader *blob)
+gpu_av_registry_deserialize(struct gpu_av_registry *registry, struct blob_reader *blob)
 {
    struct gpu_av_shader_id id;
    uint64_t key = blob_read_uint64(blob);
@@ -321,5 +320,5 @@ gpu_av_shader_deserialize(struct gpu_av_session *session, struct blob_reader *bl
       ralloc_free(candidate);
       return NULL;
    }
-   return register_shader(session, candidate, spirv, spirv_size);
+   return register_shader(registry, candidate, spirv, spirv_size);
 }

@@ -3,7 +3,7 @@
 #ifndef GPU_AV_REGISTRY_H
 #define GPU_AV_REGISTRY_H
 
-/* A session's shaders, as the rest of this directory sees them. */
+/* A session's shaders, as the output sees them. */
 
 #include "util/hash_table.h"
 #include "util/list.h"
@@ -49,7 +49,6 @@ struct gpu_av_time {
 };
 
 struct gpu_av_shader {
-   struct gpu_av_session *session;
    struct gpu_av_registry *registry;
    struct gpu_av_module *module;
    /** The specialization is sorted by id. */
@@ -76,6 +75,8 @@ struct gpu_av_shader {
 /** A ralloc context that owns its shaders and modules. */
 struct gpu_av_registry {
    const struct gpu_av_options *options;
+   /** Its session, which it knows nothing of. */
+   void *owner;
 
    /** No other lock is taken under it. */
    simple_mtx_t lock;
@@ -90,13 +91,18 @@ struct gpu_av_shader_totals {
 };
 
 /** Returns NULL without memory. */
-struct gpu_av_registry *gpu_av_registry_create(const struct gpu_av_options *options);
+struct gpu_av_registry *gpu_av_registry_create(const struct gpu_av_options *options, void *owner);
 
 void gpu_av_registry_destroy(struct gpu_av_registry *registry);
 
 struct gpu_av_shader_totals gpu_av_registry_totals(struct gpu_av_registry *registry);
 
-struct gpu_av_registry *gpu_av_session_registry(struct gpu_av_session *session);
+/** See gpu_av_shader_get() and gpu_av_shader_deserialize(). */
+struct gpu_av_shader *gpu_av_registry_get(struct gpu_av_registry *registry,
+                                          const struct gpu_av_shader_id *id, const void *spirv,
+                                          size_t spirv_size);
+struct gpu_av_shader *gpu_av_registry_deserialize(struct gpu_av_registry *registry,
+                                                  struct blob_reader *blob);
 
 /** The stage's name in records, or NULL if there is no such stage. */
 const char *gpu_av_stage_name(mesa_shader_stage stage);
@@ -114,8 +120,5 @@ char *gpu_av_shader_file_text(struct gpu_av_shader *shader, unsigned file, void 
 
 /** Keeps the source until the session ends, for something that is reported then. */
 void gpu_av_shader_keep_source(struct gpu_av_shader *shader);
-
-/** Writes the module to MESA_GPU_AV_SAVE, once.  Returns whether it is there. */
-bool gpu_av_shader_save(struct gpu_av_shader *shader);
 
 #endif

@@ -5,11 +5,29 @@
 
 /* A rule is one way to fail a check.  An API gives each its message id. */
 
+#include <stddef.h>
+
 #include "gpu_av_checks.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+enum gpu_av_access {
+   GPU_AV_ACCESS_NONE,
+   GPU_AV_ACCESS_LOAD,
+   GPU_AV_ACCESS_STORE,
+   GPU_AV_ACCESS_ATOMIC,
+   GPU_AV_ACCESS_SAMPLE,
+};
+
+/** NULL for GPU_AV_ACCESS_NONE. */
+static inline const char *
+gpu_av_access_name(enum gpu_av_access access)
+{
+   static const char *const names[] = { NULL, "load", "store", "atomic", "sample" };
+   return names[access];
+}
 
 /** Queries and traces have the same rules, in the same order, under different ids. */
 #define GPU_AV_RAY_RULES(op)                                                                       \

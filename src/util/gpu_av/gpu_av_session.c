@@ -9,30 +9,12 @@
 #include "util/rand_xor.h"
 #include "util/set.h"
 #include "util/u_call_once.h"
-#include "gpu_av_frames.h"
-#include "gpu_av_output.h"
-#include "gpu_av_process.h"
+#include "gpu_av_progress.h"
+#include "gpu_av_session_private.h"
 #include "gpu_av_suppress.h"
 #include "gpu_av_tally.h"
 
 #define ID_PREFIX "MESA-GPU-AV-"
-
-struct gpu_av_session {
-   struct gpu_av_session_info info;
-   struct gpu_av_process_member member;
-   struct gpu_av_registry *registry;
-   struct gpu_av_frames frames;
-
-   /**
-    * Guards the rest.  It is held from counting a finding to writing it, so that
-    * the summary agrees with the records before it.
-    */
-   simple_mtx_t lock;
-   struct gpu_av_summary summary;
-   struct gpu_av_tally *tally;
-   /** Strings that have been shown. */
-   struct set *notices, *losses;
-};
 
 /** Read once for the process, so that a bad line is explained once. */
 static struct gpu_av_suppressions *suppressions;
@@ -80,7 +62,7 @@ gpu_av_session_create(const struct gpu_av_session_info *info)
    session->notices = _mesa_set_create(session, _mesa_hash_string, _mesa_key_string_equal);
    session->losses = _mesa_set_create(session, _mesa_hash_string, _mesa_key_string_equal);
    if (session->tally && session->notices && session->losses)
-      session->registry = gpu_av_registry_create(info->options);
+      session->registry = gpu_av_registry_create(info->options, session);
    if (!session->registry) {
       ralloc_free(session);
       return NULL;
@@ -129,16 +111,33 @@ gpu_av_session_destroy(struct gpu_av_session *session)
    ralloc_free(session);
 }
 
-struct gpu_av_registry *
-gpu_av_session_registry(struct gpu_av_session *session)
+struct gpu_av_shader *
+gpu_av_shader_get(struct gpu_av_session *session, const struct gpu_av_shader_id *id,
+                  const void *spirv, size_t spirv_size)
 {
-   return session->registry;
+   return gpu_av_registry_get(session->registry, id, spirv, spirv_size);
 }
 
-struct gpu_av_frames *
-gpu_av_session_frames(struct gpu_av_session *session)
+struct gpu_av_shader *
+gpu_av_shader_deserialize(struct gpu_av_session *session, struct blob_reader *blob)
 {
-   return &session->frames;
+   return gpu_av_registry_deserialize(session->registry, blob);
+}
+
+void
+gpu_av_shader_skipped(struct gpu_av_shader *shader, const char *reason)
+{
+   simple_mtx_lock(&shader->registry->lock);
+   bool known = shader->skipped;
+   shader->skipped = true;
+   simple_mtx_unlock(&shader->registry->lock);
+   if (known)
+      return;
+
+   char *description = gpu_av_shader_describe(shader, NULL);
+   gpu_av_report_notice_about(shader->registry->owner, shader, "%s is not instrumented: %s",
+                              description ? description : shader->module->hash_text, reason);
+   ralloc_free(description);
 }
 
 static void

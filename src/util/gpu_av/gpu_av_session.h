@@ -95,6 +95,26 @@ void gpu_av_session_note_work(struct gpu_av_session *session);
  */
 void gpu_av_abort_if_asked(void);
 
+/**
+ * Finds the shader or adds it.  The SPIR-V, which may be NULL, is copied once
+ * for all of a module's shaders, and only if it has debug information or
+ * MESA_GPU_AV_SAVE is set.  Returns a reference, or NULL without memory.
+ */
+struct gpu_av_shader *gpu_av_shader_get(struct gpu_av_session *session,
+                                        const struct gpu_av_shader_id *id, const void *spirv,
+                                        size_t spirv_size);
+
+/** Returns a reference, or NULL if the bytes are damaged. */
+struct gpu_av_shader *gpu_av_shader_deserialize(struct gpu_av_session *session,
+                                                struct blob_reader *blob);
+
+/** Such as "fragment shader 0123456789abcdef (blur.frag)", as a ralloc string fit for a terminal.
+ */
+char *gpu_av_shader_describe(struct gpu_av_shader *shader, void *mem_ctx);
+
+/** Counts the shader as skipped, and names it and the reason in a warning, once. */
+void gpu_av_shader_skipped(struct gpu_av_shader *shader, const char *reason);
+
 /** Suppresses, counts, writes and queues a finding. */
 void gpu_av_report_finding(struct gpu_av_session *session, const struct gpu_av_finding *finding);
 

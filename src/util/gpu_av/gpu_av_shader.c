@@ -3,11 +3,8 @@
 #include "gpu_av_shader.h"
 
 #include "util/ralloc.h"
-#include "gpu_av_files.h"
 #include "gpu_av_glob.h"
-#include "gpu_av_glsl.h"
 #include "gpu_av_registry.h"
-#include "gpu_av_session.h"
 #include "gpu_av_text.h"
 
 const char *
@@ -187,22 +184,6 @@ gpu_av_shader_instrumented(struct gpu_av_shader *shader, uint32_t site_count)
 }
 
 void
-gpu_av_shader_skipped(struct gpu_av_shader *shader, const char *reason)
-{
-   simple_mtx_lock(&shader->registry->lock);
-   bool known = shader->skipped;
-   shader->skipped = true;
-   simple_mtx_unlock(&shader->registry->lock);
-   if (known)
-      return;
-
-   char *description = gpu_av_shader_describe(shader, NULL);
-   gpu_av_report_notice_about(shader->session, shader, "%s is not instrumented: %s",
-                              description ? description : shader->module->hash_text, reason);
-   ralloc_free(description);
-}
-
-void
 gpu_av_shader_add_time(struct gpu_av_shader *shader, uint64_t cycles, uint64_t invocations,
                        uint64_t draws)
 {
@@ -215,33 +196,4 @@ gpu_av_shader_add_time(struct gpu_av_shader *shader, uint64_t cycles, uint64_t i
    shader->time.invocations += invocations;
    shader->time.draws += draws;
    simple_mtx_unlock(&shader->registry->lock);
-}
-
-static bool
-save_module(struct gpu_av_module *module)
-{
-   char name[GPU_AV_HASH_DIGITS + sizeof(".glsl")];
-   snprintf(name, sizeof(name), "%s.%s", module->hash_text, gpu_av_module_suffix(module));
-   if (!module->is_glsl)
-      return gpu_av_files_save(name, module->spirv, module->spirv_size);
-
-   char *text = gpu_av_glsl_unwrap(NULL, module->spirv, module->spirv_size / 4);
-   const bool saved = text && gpu_av_files_save(name, text, strlen(text));
-   ralloc_free(text);
-   return saved;
-}
-
-bool
-gpu_av_shader_save(struct gpu_av_shader *shader)
-{
-   struct gpu_av_module *module = shader->module;
-   if (!shader->registry->options->save_dir)
-      return false;
-
-   simple_mtx_lock(&shader->registry->lock);
-   if (!module->saved && module->spirv)
-      module->saved = save_module(module);
-   bool saved = module->saved;
-   simple_mtx_unlock(&shader->registry->lock);
-   return saved;
 }

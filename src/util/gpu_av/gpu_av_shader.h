@@ -13,7 +13,6 @@ extern "C" {
 
 struct blob;
 struct blob_reader;
-struct gpu_av_session;
 struct gpu_av_site_table;
 
 struct gpu_av_specialization {
@@ -42,15 +41,6 @@ struct gpu_av_shader_id {
  */
 struct gpu_av_shader;
 
-/**
- * Finds the shader or adds it.  The SPIR-V, which may be NULL, is copied once
- * for all of a module's shaders, and only if it has debug information or
- * MESA_GPU_AV_SAVE is set.  Returns a reference, or NULL without memory.
- */
-struct gpu_av_shader *gpu_av_shader_get(struct gpu_av_session *session,
-                                        const struct gpu_av_shader_id *id, const void *spirv,
-                                        size_t spirv_size);
-
 struct gpu_av_shader *gpu_av_shader_ref(struct gpu_av_shader *shader);
 
 /** Takes NULL, and may be called after the session has ended. */
@@ -73,28 +63,17 @@ bool gpu_av_shader_selected(struct gpu_av_shader *shader, const char *debug_name
 /** Names the shader in the profile.  The first name stays. */
 void gpu_av_shader_set_name(struct gpu_av_shader *shader, const char *name);
 
-/** Such as "fragment shader 0123456789abcdef (blur.frag)", as a ralloc string fit for a terminal.
- */
-char *gpu_av_shader_describe(struct gpu_av_shader *shader, void *mem_ctx);
-
 /** Where the instruction at that byte offset of the SPIR-V came from. */
 struct gpu_av_location gpu_av_shader_locate(struct gpu_av_shader *shader, uint32_t spirv_offset);
 
 /** Counts the shader and its sites in the summary, once however often it is compiled. */
 void gpu_av_shader_instrumented(struct gpu_av_shader *shader, uint32_t site_count);
 
-/** Counts the shader as skipped, and names it and the reason in a warning, once. */
-void gpu_av_shader_skipped(struct gpu_av_shader *shader, const char *reason);
-
 void gpu_av_shader_add_time(struct gpu_av_shader *shader, uint64_t cycles, uint64_t invocations,
                             uint64_t draws);
 
 /** Writes all that gpu_av_shader_get() kept, for a shader binary. */
 void gpu_av_shader_serialize(struct gpu_av_shader *shader, struct blob *blob);
-
-/** Returns a reference, or NULL if the bytes are damaged. */
-struct gpu_av_shader *gpu_av_shader_deserialize(struct gpu_av_session *session,
-                                                struct blob_reader *blob);
 
 #ifdef __cplusplus
 }

@@ -8,7 +8,6 @@
  */
 
 #include "util/u_dynarray.h"
-#include "gpu_av_finding.h"
 #include "gpu_av_gaps.h"
 #include "gpu_av_layout.h"
 #include "gpu_av_printf.h"
@@ -17,6 +16,10 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+struct blob;
+struct blob_reader;
+struct gpu_av_shader;
 
 /**
  * Each kind says what a fault's detail and values are.  "Missing" is the flags

@@ -10,6 +10,7 @@
 #include "main/glspirv.h"
 #include "main/shader_types.h"
 #include "util/gpu_av/gpu_av_glsl.h"
+#include "util/gpu_av/gpu_av_session.h"
 #include "util/gpu_av/gpu_av_shader.h"
 #include "gl_gpu_av_program.h"
 #include "nir_deref.h"

@@ -3,7 +3,7 @@
 /* Small pieces of NIR that several passes build. */
 
 #include "nir_gpu_av_private.h"
-#include "nir_gpu_av_probes.h"
+#include "nir_gpu_av_uses.h"
 
 void
 nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
@@ -13,25 +13,6 @@ nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
    pass->record = nir_load_gpu_av_record(&pass->entry);
    pass->descriptors = _mesa_hash_table_u64_create(pass->mem_ctx);
    pass->trait_tests = _mesa_pointer_hash_table_create(pass->mem_ctx);
-}
-
-struct util_dynarray
-nir_gpu_av_new_array(const struct nir_gpu_av_pass *pass)
-{
-   struct util_dynarray array;
-   util_dynarray_init(&array, pass->mem_ctx);
-   return array;
-}
-
-void
-nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs)
-{
-   nir_foreach_block(block, impl) {
-      nir_foreach_instr(instr, block) {
-         if (!nir_gpu_av_is_probe(instr))
-            util_dynarray_append(instrs, instr);
-      }
-   }
 }
 
 nir_def *
@@ -199,4 +180,12 @@ nir_gpu_av_skip_if(nir_builder *b, nir_instr *instr, nir_def *bad)
       if (nir_src_is_if(use) || nir_src_parent_instr(use) != nir_def_instr(merged))
          nir_src_rewrite(use, merged);
    }
+}
+
+nir_def *
+nir_gpu_av_if_used(nir_builder *b, const struct nir_gpu_av_use *use, nir_def *bad)
+{
+   for (unsigned i = 0; i < use->condition_count; i++)
+      bad = nir_gpu_av_and_if(b, bad, use->conditions[i].value, use->conditions[i].expected);
+   return bad;
 }

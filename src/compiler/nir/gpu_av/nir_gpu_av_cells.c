@@ -348,7 +348,7 @@ mark_run(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_shared_access *ac
    nir_const_value constants[NIR_MAX_VEC_COMPONENTS] = { 0 };
    constants[FIRST_WORD].u32 = first_word;
    constants[CELL_COUNT].u32 = nir_gpu_av_cell_count(region);
-   constants[USES].u32 = access->use << NIR_GPU_AV_USE_COUNT | region->uses;
+   constants[USES].u32 = access->use << NIR_GPU_AV_ACCESS_KIND_COUNT | region->uses;
    constants[FIRST_CELL].u32 = run.offset / region->cell_size;
    constants[CELLS_ACCESSED].u32 = run.size / region->cell_size;
 
@@ -445,8 +445,8 @@ nir_gpu_av_cell_of_marker(nir_intrinsic_instr *marker)
    return (struct nir_gpu_av_cell){
       .first_word = constant(marker, FIRST_WORD),
       .count = constant(marker, CELL_COUNT),
-      .region_uses = constant(marker, USES) & BITFIELD_MASK(NIR_GPU_AV_USE_COUNT),
-      .use = constant(marker, USES) >> NIR_GPU_AV_USE_COUNT,
+      .region_uses = constant(marker, USES) & BITFIELD_MASK(NIR_GPU_AV_ACCESS_KIND_COUNT),
+      .use = constant(marker, USES) >> NIR_GPU_AV_ACCESS_KIND_COUNT,
    };
 }
 

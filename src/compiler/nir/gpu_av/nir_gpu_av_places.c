@@ -11,6 +11,7 @@
  *    instruction each would measure only the clock.
  */
 
+#include "util/gpu_av/gpu_av_shader.h"
 #include "nir_gpu_av_lines.h"
 
 /* How many NIR instructions fill a stretch that stands in for a line. */

@@ -195,7 +195,16 @@ nir_gpu_av_spirv_offset(nir_instr *instr)
    return instr && instr->has_debug_info ? nir_instr_get_debug_info(instr)->spirv_offset : 0;
 }
 
-/* nir_gpu_av_mark.c */
+/* nir_gpu_av_pass.c */
+
+/* An empty array that lasts as long as the pass. */
+struct util_dynarray nir_gpu_av_new_array(const struct nir_gpu_av_pass *pass);
+
+/* Appends each nir_instr * but the probes, so that a pass can add control flow as it goes through
+ * them. */
+void nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs);
+
+/* nir_gpu_av_sites.c */
 
 /* Returns the site's row, which is new unless an equal one exists, or -1 if there is no room. */
 int nir_gpu_av_add_site(struct nir_gpu_av_pass *pass, nir_instr *instr, struct gpu_av_site site);
@@ -230,13 +239,6 @@ void nir_gpu_av_dump(nir_shader *shader, const struct nir_gpu_av_options *option
 /* nir_gpu_av_builder.c */
 
 void nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl);
-
-/* An empty array that lasts as long as the pass. */
-struct util_dynarray nir_gpu_av_new_array(const struct nir_gpu_av_pass *pass);
-
-/* Appends each nir_instr * but the probes, so that a pass can add control flow as it goes through
- * them. */
-void nir_gpu_av_collect_instrs(nir_function_impl *impl, struct util_dynarray *instrs);
 
 /* Loads from the hidden memory that shaders do not write. */
 nir_def *nir_gpu_av_load(nir_builder *b, nir_def *address, size_t offset, unsigned components,
@@ -274,6 +276,11 @@ nir_def *nir_gpu_av_or(nir_builder *b, nir_def *a, nir_def *c);
 
 /* a && condition == expected */
 nir_def *nir_gpu_av_and_if(nir_builder *b, nir_def *a, nir_scalar condition, bool expected);
+
+struct nir_gpu_av_use;
+
+/* bad, if the conditions of the use hold. */
+nir_def *nir_gpu_av_if_used(nir_builder *b, const struct nir_gpu_av_use *use, nir_def *bad);
 
 /* A float as a fault's value: its bits, or the high word of a double. */
 nir_def *nir_gpu_av_float_word(nir_builder *b, nir_def *value);

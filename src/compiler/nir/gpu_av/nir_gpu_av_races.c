@@ -25,7 +25,7 @@
 
 #define USE(name) BITFIELD_BIT(NIR_GPU_AV_##name)
 
-static const uint8_t conflicts[NIR_GPU_AV_USE_COUNT] = {
+static const uint8_t conflicts[NIR_GPU_AV_ACCESS_KIND_COUNT] = {
    [NIR_GPU_AV_STORE] = USE(STORE) | USE(LOAD) | USE(ATOMIC_WRITE) | USE(ATOMIC_LOAD),
    [NIR_GPU_AV_LOAD] = USE(STORE) | USE(ATOMIC_WRITE),
    [NIR_GPU_AV_ATOMIC_WRITE] = USE(STORE) | USE(LOAD),
@@ -33,7 +33,7 @@ static const uint8_t conflicts[NIR_GPU_AV_USE_COUNT] = {
 };
 
 static unsigned
-stamps_kept(enum nir_gpu_av_use use, uint32_t region_uses)
+stamps_kept(enum nir_gpu_av_access_kind use, uint32_t region_uses)
 {
    if (!(region_uses & BITFIELD_BIT(use)) || !(region_uses & conflicts[use]))
       return 0;
@@ -42,10 +42,10 @@ stamps_kept(enum nir_gpu_av_use use, uint32_t region_uses)
 
 /* How many stamps a cell keeps for the uses before this one. */
 static unsigned
-stamps_before(enum nir_gpu_av_use use, uint32_t region_uses)
+stamps_before(enum nir_gpu_av_access_kind use, uint32_t region_uses)
 {
    unsigned count = 0;
-   for (enum nir_gpu_av_use earlier = 0; earlier < use; earlier++)
+   for (enum nir_gpu_av_access_kind earlier = 0; earlier < use; earlier++)
       count += stamps_kept(earlier, region_uses);
    return count;
 }
@@ -65,7 +65,7 @@ mark_access(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_shared_access 
    if (!region->race_words) {
       region->race_words = pass->workgroup->race_words + 1;
       pass->workgroup->race_words +=
-         nir_gpu_av_cell_count(region) * stamps_before(NIR_GPU_AV_USE_COUNT, region->uses);
+         nir_gpu_av_cell_count(region) * stamps_before(NIR_GPU_AV_ACCESS_KIND_COUNT, region->uses);
    }
    nir_gpu_av_mark_cells(pass, access, GPU_AV_RULE_SHARED_RACE, region->race_words - 1);
 }
@@ -243,8 +243,8 @@ build_cell(const void *data, nir_intrinsic_instr *marker, struct nir_gpu_av_verd
    nir_def *own = nir_ior_imm(b, nir_ior(b, nir_load_var(b, d->clock), d->pass->workgroup->index),
                               (uint64_t)nir_intrinsic_base(marker) << GPU_AV_RACE_INDEX_BITS);
 
-   nir_def *words[NIR_GPU_AV_USE_COUNT][2];
-   for (enum nir_gpu_av_use use = 0; use < NIR_GPU_AV_USE_COUNT; use++) {
+   nir_def *words[NIR_GPU_AV_ACCESS_KIND_COUNT][2];
+   for (enum nir_gpu_av_access_kind use = 0; use < NIR_GPU_AV_ACCESS_KIND_COUNT; use++) {
       for (unsigned i = 0; i < 2; i++) {
          const uint32_t plane = stamps_before(use, cell.region_uses) + i;
          words[use][i] =
@@ -344,7 +344,7 @@ survey(const struct nir_gpu_av_pass *pass, const struct util_dynarray *instrs)
          nir_gpu_av_as_rule_marker(pass, *instr, GPU_AV_RULE_SHARED_RACE);
       if (marker) {
          const struct nir_gpu_av_cell cell = nir_gpu_av_cell_of_marker(marker);
-         const unsigned stamps = stamps_before(NIR_GPU_AV_USE_COUNT, cell.region_uses);
+         const unsigned stamps = stamps_before(NIR_GPU_AV_ACCESS_KIND_COUNT, cell.region_uses);
          found.words = MAX2(found.words, cell.first_word + stamps * cell.count);
          found.last_row = MAX2(found.last_row, (uint32_t)nir_intrinsic_base(marker));
       }

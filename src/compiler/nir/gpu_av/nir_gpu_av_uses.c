@@ -404,11 +404,3 @@ nir_gpu_av_find_uses(struct nir_gpu_av_uses *uses, nir_scalar value,
    ralloc_free(search.mem_ctx);
    return search.count;
 }
-
-nir_def *
-nir_gpu_av_if_used(nir_builder *b, const struct nir_gpu_av_use *use, nir_def *bad)
-{
-   for (unsigned i = 0; i < use->condition_count; i++)
-      bad = nir_gpu_av_and_if(b, bad, use->conditions[i].value, use->conditions[i].expected);
-   return bad;
-}

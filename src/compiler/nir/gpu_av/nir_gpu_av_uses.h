@@ -41,7 +41,4 @@ struct nir_gpu_av_uses *nir_gpu_av_analyze_uses(struct nir_gpu_av_pass *pass,
 unsigned nir_gpu_av_find_uses(struct nir_gpu_av_uses *uses, nir_scalar value,
                               struct nir_gpu_av_use found[NIR_GPU_AV_MAX_USES]);
 
-/** bad, if the conditions of the use hold. */
-nir_def *nir_gpu_av_if_used(nir_builder *b, const struct nir_gpu_av_use *use, nir_def *bad);
-
 #endif

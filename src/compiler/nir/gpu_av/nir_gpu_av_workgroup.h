@@ -59,20 +59,20 @@ void nir_gpu_av_replace_word(nir_builder *b, nir_def *word, nir_def *expected, n
 
 /* nir_gpu_av_cells.c */
 
-enum nir_gpu_av_use {
+enum nir_gpu_av_access_kind {
    NIR_GPU_AV_STORE,
    NIR_GPU_AV_LOAD,
    /* An atomic that writes, whether it reads or not. */
    NIR_GPU_AV_ATOMIC_WRITE,
    NIR_GPU_AV_ATOMIC_LOAD,
-   NIR_GPU_AV_USE_COUNT,
+   NIR_GPU_AV_ACCESS_KIND_COUNT,
 };
 
 /* A shared variable, or all the blocks that alias each other. */
 struct nir_gpu_av_region {
    /* In bytes.  Every access covers whole cells. */
    uint32_t size, cell_size;
-   /* A bit for each enum nir_gpu_av_use. */
+   /* A bit for each enum nir_gpu_av_access_kind. */
    uint32_t uses;
    bool is_zeroed;
    /* Where each check's words for it start, plus one, or 0 until they are needed. */
@@ -85,7 +85,7 @@ struct nir_gpu_av_shared_access {
    nir_intrinsic_instr *intr;
    nir_deref_instr *deref;
    struct nir_gpu_av_region *region;
-   enum nir_gpu_av_use use;
+   enum nir_gpu_av_access_kind use;
 
    /* In bytes, with each index that is not constant at 0. */
    uint32_t offset;
@@ -120,7 +120,7 @@ void nir_gpu_av_mark_cells(struct nir_gpu_av_pass *pass,
 /* What such a marker holds. */
 struct nir_gpu_av_cell {
    uint32_t first_word, count, region_uses;
-   enum nir_gpu_av_use use;
+   enum nir_gpu_av_access_kind use;
 };
 
 struct nir_gpu_av_cell nir_gpu_av_cell_of_marker(nir_intrinsic_instr *marker);
