@@ -35,7 +35,7 @@ add_seeds(void)
 static void
 use_table(void)
 {
-   open_ledger(MAX_ROWS_USED, false);
+   open_result_buffer(MAX_ROWS_USED, false);
    for (uint32_t row = 0; row < MIN2(gpu_av_site_table_rows(table), MAX_ROWS_USED); row++) {
       const struct gpu_av_site *site = gpu_av_site_table_get(table, row);
       plant(main_slot(row), (struct gpu_av_fault){ stamp(row), site->facts.binding, { 8, 2 } }, 1);
@@ -49,7 +49,7 @@ use_table(void)
       }
    }
    decode(GPU_AV_DECODE_FINISHED);
-   close_ledger();
+   close_result_buffer();
 }
 
 static void

@@ -66,13 +66,17 @@ rest(struct gpu_av_memory memory, uint64_t address)
                      : memory;
 }
 
-/* Returns NULL if the ledger has no such memory. */
+/* Returns NULL if the result buffer has no such memory. */
 static char *
 destination(struct step step)
 {
    const struct gpu_av_memory memories[REGIONS] = {
-      backlog.header, rest(ledger.tables, results()->slots),       ledger.tables,
-      ledger.prints,  rest(ledger.prints, results()->print_words), ledger.prints,
+      backlog.header,
+      rest(result_buffer.tables, results()->slots),
+      result_buffer.tables,
+      result_buffer.prints,
+      rest(result_buffer.prints, results()->print_words),
+      result_buffer.prints,
    };
    const struct gpu_av_memory *memory = &memories[step.region];
    if (!memory->map || memory->size < step.size)
@@ -108,21 +112,21 @@ static void
 fuzz(struct blob_reader *input)
 {
    /* Clearing all of a log would take most of the time, so one is kept and each write erased. */
-   static struct gpu_av_ledger with_prints;
+   static struct gpu_av_result_buffer with_prints;
    const uint8_t choices = next_byte(input);
 
    start(NULL);
    make_table(choices & 4 ? NULL : add_shader(0, MESA_SHADER_VERTEX, "a.vert"));
    const bool prints = choices & 2 && table->shader;
-   open_ledger(GPU_AV_SITE_KIND_COUNT, prints && !with_prints.prints.map);
-   if (ledger.prints.map) {
-      with_prints = ledger;
+   open_result_buffer(GPU_AV_SITE_KIND_COUNT, prints && !with_prints.prints.map);
+   if (result_buffer.prints.map) {
+      with_prints = result_buffer;
    } else if (prints) {
-      ledger.prints = with_prints.prints;
-      ledger.layout.print_counts = with_prints.layout.print_counts;
-      ledger.layout.print_counter_mask = with_prints.layout.print_counter_mask;
-      ledger.layout.print_words = with_prints.layout.print_words;
-      ledger.layout.print_capacity = with_prints.layout.print_capacity;
+      result_buffer.prints = with_prints.prints;
+      result_buffer.layout.print_counts = with_prints.layout.print_counts;
+      result_buffer.layout.print_counter_mask = with_prints.layout.print_counter_mask;
+      result_buffer.layout.print_words = with_prints.layout.print_words;
+      result_buffer.layout.print_capacity = with_prints.layout.print_capacity;
    }
 
    play(*input, false);
@@ -131,14 +135,14 @@ fuzz(struct blob_reader *input)
 
    /* The next execution has nothing to find. */
    const unsigned delivered = fixture.delivered;
-   gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
+   gpu_av_backlog_join(&backlog, &result_buffer, BATCH_COMMANDS);
    decode(GPU_AV_DECODE_FINISHED);
    CHECK_EQ(fixture.delivered, delivered);
 
    play(*input, true);
    gpu_av_backlog_leave(&backlog);
    gpu_av_backlog_finish(&backlog, &host_allocator);
-   ledger.prints.map = NULL;
-   gpu_av_ledger_finish(&ledger);
+   result_buffer.prints.map = NULL;
+   gpu_av_result_buffer_finish(&result_buffer);
    end();
 }

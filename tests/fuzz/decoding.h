@@ -5,7 +5,7 @@
 
 /* An API with one site table, whose answers follow from the questions' bits. */
 
-#include "../unit/ledger_fixture.h"
+#include "../unit/result_buffer_fixture.h"
 #include "util/gpu_av/gpu_av_decode.h"
 #include "fuzz.h"
 

@@ -75,7 +75,7 @@ TEST(constant_arguments_that_are_good_need_no_code)
    CHECK_EQ(stats.kept, 1);
 }
 
-TEST(an_unfit_structure_becomes_null_unless_fast)
+TEST(an_invalid_structure_becomes_null_unless_fast)
 {
    static const uint32_t flags[] = { GPU_AV_DESC_WRITTEN, GPU_AV_DESC_ALIVE, GPU_AV_DESC_BUILT,
                                      GPU_AV_DESC_ACCELERATION_STRUCTURE };

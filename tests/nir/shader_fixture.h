@@ -10,9 +10,9 @@
 #include "compiler/nir/gpu_av/nir_gpu_av.h"
 #include "util/gpu_av/gpu_av_options.h"
 #include "util/gpu_av/gpu_av_sites.h"
-#include "ledger_fixture.h"
 #include "machine.h"
 #include "nir_builder.h"
+#include "result_buffer_fixture.h"
 
 /** The words of the storage buffer that are in its bound range. */
 #define BOUND_WORDS 4
@@ -256,7 +256,7 @@ run_with(const uint32_t *inputs)
    struct gpu_av_set *set = malloc(sizeof(*set) + GPU_AV_HEAD(GPU_AV_HEADS) * sizeof(descriptor));
    struct gpu_av_record *record = malloc(sizeof(*record) + sizeof(uint64_t));
    CHECK(set && record);
-   open_ledger(gpu_av_site_table_rows(options.table), false);
+   open_result_buffer(gpu_av_site_table_rows(options.table), false);
    for (uint32_t i = 0; i <= results()->slot_mask; i++)
       slot_at(main_slot(i))->count = earlier_count;
 
@@ -278,7 +278,7 @@ run_with(const uint32_t *inputs)
 
    util_dynarray_clear(&failures);
    take_faults(&backlog, &failures);
-   CHECK_EQ(close_ledger().faults, 0);
+   CHECK_EQ(close_result_buffer().faults, 0);
    free(record);
    free(set);
    return util_dynarray_num_elements(&failures, struct counted_fault);

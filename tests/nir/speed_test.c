@@ -350,7 +350,7 @@ TEST(a_native_driver_gets_no_report_loop_and_the_same_faults)
 
 TEST(a_native_report_falls_back_to_the_reserve_and_then_counts_as_dropped)
 {
-   open_ledger(1, false);
+   open_result_buffer(1, false);
    const uint32_t main_slots = results()->slot_mask + 1, reserve = results()->reserve_mask + 1;
 
    /* One site fails in more commands than there are slots, and still leaves room for another. */
@@ -363,5 +363,5 @@ TEST(a_native_report_falls_back_to_the_reserve_and_then_counts_as_dropped)
    util_dynarray_clear(&failures);
    take_faults(&backlog, &failures);
    CHECK_EQ(util_dynarray_num_elements(&failures, struct counted_fault), main_slots + reserve);
-   CHECK_EQ(close_ledger().faults, 3 * (main_slots + reserve) - 1);
+   CHECK_EQ(close_result_buffer().faults, 3 * (main_slots + reserve) - 1);
 }

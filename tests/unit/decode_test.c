@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "util/gpu_av/gpu_av_decode.h"
-#include "ledger_fixture.h"
+#include "result_buffer_fixture.h"
 #include "session_fixture.h"
 
 #define COMMANDS 4
@@ -65,7 +65,7 @@ set_up(void)
                                       rule_number };
    table = gpu_av_site_table_create(add_shader(0, MESA_SHADER_COMPUTE, "a.comp"), KEY);
    ralloc_steal(fixture.memory, table);
-   open_ledger(16, true);
+   open_result_buffer(16, true);
    take("log");
 }
 
@@ -110,7 +110,7 @@ decode(void)
 {
    gpu_av_decode(&decoder, &backlog, GPU_AV_DECODE_FINISHED);
    gpu_av_end_execution(fixture.session, &backlog);
-   gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
+   gpu_av_backlog_join(&backlog, &result_buffer, BATCH_COMMANDS);
    planted = 0;
    return take("log");
 }
@@ -439,8 +439,8 @@ TEST(any_bytes_in_the_hidden_memory_give_only_valid_records)
 
    for (unsigned round = 0; round < 200; round++) {
       scramble(backlog.header.map, backlog.header.size);
-      scramble(ledger.tables.map, ledger.tables.size);
-      scramble(ledger.prints.map, 32768);
+      scramble(result_buffer.tables.map, result_buffer.tables.size);
+      scramble(result_buffer.prints.map, 32768);
 
       for (unsigned i = 0; i < slots; i += 1 + round % 3) {
          fault_log()->faults[i].slot = 1 + unit_random() % slots;
@@ -452,7 +452,7 @@ TEST(any_bytes_in_the_hidden_memory_give_only_valid_records)
       if (round % 4) {
          gpu_av_decode(&decoder, &backlog, GPU_AV_DECODE_FINISHED);
          gpu_av_end_execution(fixture.session, &backlog);
-         gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
+         gpu_av_backlog_join(&backlog, &result_buffer, BATCH_COMMANDS);
       }
 
       for (char *line = strtok(take("log"), "\n"); line; line = strtok(NULL, "\n"))

@@ -5,7 +5,7 @@ unit_tests = [
   'address_map',
   'decode',
   'harm',
-  'ledger',
+  'result_buffer',
   'line_index',
   'options',
   'printf',

@@ -10,7 +10,7 @@
  * and ray-tracing calls, so no stage needs an argument of its own.
  *
  * A buffer access is blocked without a branch: a bad one gets an offset that the
- * hardware's range check rejects, and an unfit descriptor gives way to a null one.
+ * hardware's range check rejects, and an invalid descriptor gives way to a null one.
  * So does that of a sample, if its index is constant.
  */
 

@@ -13,7 +13,7 @@
 
 struct gpu_av_address_range {
    /* In positions.  An empty one covers nothing, and stays out of the tree. */
-   struct gpu_av_range span;
+   struct gpu_av_range view;
    struct list_head link;
    void *data;
 };
@@ -83,33 +83,33 @@ gpu_av_address_map_base(const struct gpu_av_address_map *map)
    return gpu_av_address_table_base(map->table);
 }
 
-/* Where a span that is not in the tree starts to make a difference to the table,
+/* Where a view that is not in the tree starts to make a difference to the table,
  * or its end if it makes none.  This is why an alias costs nothing, however large.
  */
 static uint64_t
-first_difference(const struct gpu_av_address_map *map, const struct gpu_av_range *span)
+first_difference(const struct gpu_av_address_map *map, const struct gpu_av_range *view)
 {
-   const struct gpu_av_range *other = gpu_av_range_tree_search(&map->tree, span->start).furthest;
+   const struct gpu_av_range *other = gpu_av_range_tree_search(&map->tree, view->start).furthest;
 
-   if (other && other->end >= span->end)
-      return span->end;
-   if (other && other->end > span->start + GPU_AV_ADDRESS_ROOM)
+   if (other && other->end >= view->end)
+      return view->end;
+   if (other && other->end > view->start + GPU_AV_ADDRESS_ROOM)
       return other->end - GPU_AV_ADDRESS_ROOM;
-   return span->start;
+   return view->start;
 }
 
 static bool
-cover(struct gpu_av_address_map *map, struct gpu_av_range *span)
+cover(struct gpu_av_address_map *map, struct gpu_av_range *view)
 {
-   if (span->start == span->end)
+   if (view->start == view->end)
       return true;
 
-   const uint64_t start = first_difference(map, span);
-   gpu_av_range_tree_insert(&map->tree, span);
-   if (gpu_av_address_table_update(map->table, &map->tree, start, span->end))
+   const uint64_t start = first_difference(map, view);
+   gpu_av_range_tree_insert(&map->tree, view);
+   if (gpu_av_address_table_update(map->table, &map->tree, start, view->end))
       return true;
 
-   gpu_av_range_tree_remove(&map->tree, span);
+   gpu_av_range_tree_remove(&map->tree, view);
    return false;
 }
 
@@ -121,12 +121,12 @@ gpu_av_address_map_add(struct gpu_av_address_map *map, uint64_t start, uint64_t 
 
    struct gpu_av_address_range *range = fits ? malloc(sizeof(*range)) : NULL;
    if (range) {
-      range->span =
+      range->view =
          (struct gpu_av_range){ .start = position, .end = position + size, .serial = map->added++ };
       range->data = data;
    }
 
-   if (!range || !cover(map, &range->span)) {
+   if (!range || !cover(map, &range->view)) {
       free(range);
       gpu_av_address_table_open(map->table);
       return NULL;
@@ -139,20 +139,20 @@ gpu_av_address_map_add(struct gpu_av_address_map *map, uint64_t start, uint64_t 
 void
 gpu_av_address_map_remove(struct gpu_av_address_map *map, struct gpu_av_address_range *range)
 {
-   struct gpu_av_range *span = &range->span;
+   struct gpu_av_range *view = &range->view;
 
    /* Uncovering a smaller alias can take a node.  Without one, faults near that
     * alias are missed, but none is invented.
     */
-   if (span->start != span->end) {
-      gpu_av_range_tree_remove(&map->tree, span);
-      gpu_av_address_table_update(map->table, &map->tree, first_difference(map, span), span->end);
+   if (view->start != view->end) {
+      gpu_av_range_tree_remove(&map->tree, view);
+      gpu_av_address_table_update(map->table, &map->tree, first_difference(map, view), view->end);
    }
 
    struct removed_range *slot = &map->history[map->removed % GPU_AV_ADDRESS_MAP_HISTORY];
    if (map->removed++ >= GPU_AV_ADDRESS_MAP_HISTORY)
       map->release(slot->data);
-   *slot = (struct removed_range){ span->start, span->end, range->data };
+   *slot = (struct removed_range){ view->start, view->end, range->data };
 
    list_del(&range->link);
    free(range);
@@ -189,11 +189,11 @@ consider(struct search *search, uint64_t start, uint64_t end, void *data, bool r
 }
 
 static void
-consider_live(struct search *search, const struct gpu_av_range *span)
+consider_live(struct search *search, const struct gpu_av_range *view)
 {
-   if (span)
-      consider(search, span->start, span->end,
-               container_of(span, struct gpu_av_address_range, span)->data, false);
+   if (view)
+      consider(search, view->start, view->end,
+               container_of(view, struct gpu_av_address_range, view)->data, false);
 }
 
 bool

@@ -181,12 +181,12 @@ static struct node *
 update_child(struct walk *walk, struct node *old, struct level *level, uint64_t origin,
              uint64_t start, uint64_t end)
 {
-   const uint64_t span = UINT64_C(1) << level->shift;
-   const uint64_t room = room_at(walk, origin, span + GPU_AV_ADDRESS_ROOM);
-   const bool empty = !room && walk->next >= origin + span;
+   const uint64_t view = UINT64_C(1) << level->shift;
+   const uint64_t room = room_at(walk, origin, view + GPU_AV_ADDRESS_ROOM);
+   const bool empty = !room && walk->next >= origin + view;
 
    if (old && old != &level->full) {
-      update_node(walk, old, level, MAX2(start, origin), MIN2(end, origin + span));
+      update_node(walk, old, level, MAX2(start, origin), MIN2(end, origin + view));
       if (!empty)
          return old;
 
@@ -198,15 +198,15 @@ update_child(struct walk *walk, struct node *old, struct level *level, uint64_t 
    if (empty)
       return NULL;
 
-   struct node *node = room < span + GPU_AV_ADDRESS_ROOM ? take_node(walk, level) : NULL;
+   struct node *node = room < view + GPU_AV_ADDRESS_ROOM ? take_node(walk, level) : NULL;
    if (!node)
       return &level->full;
 
    /* Zeros are right for what an empty node answered, but not for a full one. */
    if (old)
-      update_node(walk, node, level, origin, origin + span);
+      update_node(walk, node, level, origin, origin + view);
    else
-      update_node(walk, node, level, MAX2(start, origin), MIN2(end, origin + span));
+      update_node(walk, node, level, MAX2(start, origin), MIN2(end, origin + view));
    return node;
 }
 

@@ -4,7 +4,7 @@
 #define GPU_AV_ARITHMETIC_H
 
 #include "gpu_av_finding.h"
-#include "gpu_av_ledger.h"
+#include "gpu_av_result_buffer.h"
 #include "gpu_av_sites.h"
 
 /** Words the fault of a GPU_AV_SITE_OPERANDS or GPU_AV_SITE_RESULT.  finding->ulps must be known.

@@ -255,9 +255,9 @@ has_cause(const struct breach *sorted, const struct breach *breach)
    return false;
 }
 
-/* What is left out keeps its count in the ledger, and so ends as dropped. */
+/* What is left out keeps its count in the result buffer, and so ends as dropped. */
 static void
-add_breaches(struct gpu_av_decoder *decoder, struct gpu_av_ledger *ledger,
+add_breaches(struct gpu_av_decoder *decoder, struct gpu_av_result_buffer *result_buffer,
              struct gpu_av_failure *failure, struct util_dynarray *all)
 {
    struct breach breaches[GPU_AV_MAX_RULES_BROKEN];
@@ -267,7 +267,7 @@ add_breaches(struct gpu_av_decoder *decoder, struct gpu_av_ledger *ledger,
       return;
 
    uint32_t peak;
-   const uint32_t failures = gpu_av_ledger_take_count(ledger, failure, &peak);
+   const uint32_t failures = gpu_av_result_buffer_take_count(result_buffer, failure, &peak);
    for (int i = 0; i < count; i++) {
       added[i] = breaches[i];
       added[i].count = failures;
@@ -280,7 +280,7 @@ report_failures(struct gpu_av_decoder *decoder, struct gpu_av_backlog *backlog, 
 {
    struct util_dynarray breaches = UTIL_DYNARRAY_INIT;
    util_dynarray_foreach(&backlog->failures, struct gpu_av_failure, failure)
-      add_breaches(decoder, backlog->ledger, failure, &breaches);
+      add_breaches(decoder, backlog->result_buffer, failure, &breaches);
 
    struct breach *sorted = breaches.data;
    const size_t total = util_dynarray_num_elements(&breaches, struct breach);
@@ -312,7 +312,7 @@ is_overdue(struct gpu_av_backlog *backlog)
 {
    util_dynarray_foreach(&backlog->failures, struct gpu_av_failure, failure) {
       if (!backlog->due && !failure->reported_early &&
-          gpu_av_ledger_has_count(backlog->ledger, failure))
+          gpu_av_result_buffer_has_count(backlog->result_buffer, failure))
          backlog->due = os_time_get_absolute_timeout(OVERDUE_NS);
    }
    return backlog->due && os_time_get_nano() >= backlog->due;
@@ -345,17 +345,17 @@ void
 gpu_av_decode(struct gpu_av_decoder *decoder, struct gpu_av_backlog *backlog,
               enum gpu_av_decoding decoding)
 {
-   struct gpu_av_ledger *ledger = backlog->ledger;
+   struct gpu_av_result_buffer *result_buffer = backlog->result_buffer;
    const bool finished = decoding == GPU_AV_DECODE_FINISHED;
-   if (!ledger)
+   if (!result_buffer)
       return;
 
-   gpu_av_ledger_read(ledger, finished);
+   gpu_av_result_buffer_read(result_buffer, finished);
 
    /* Prints go first, since the first error may end the process. */
    if (decoding != GPU_AV_DECODE_EXPLAIN) {
       util_dynarray_foreach(&backlog->prints, struct gpu_av_print, print)
-         ledger->prints_reported +=
+         result_buffer->prints_reported +=
             report_print(decoder, &print->stamp, print->words, print->word_count);
       util_dynarray_clear(&backlog->prints);
    }
@@ -369,7 +369,7 @@ gpu_av_decode(struct gpu_av_decoder *decoder, struct gpu_av_backlog *backlog,
 void
 gpu_av_end_execution(struct gpu_av_session *session, struct gpu_av_backlog *backlog)
 {
-   if (backlog->ledger) {
+   if (backlog->result_buffer) {
       const struct gpu_av_losses losses = gpu_av_backlog_leave(backlog);
       gpu_av_report_dropped(session, losses.prints, "prints");
       gpu_av_report_dropped(session, losses.faults, "faults");

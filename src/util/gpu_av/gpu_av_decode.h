@@ -5,7 +5,7 @@
 
 /* Turns what shaders left in a backlog into findings and prints. */
 
-#include "gpu_av_ledger.h"
+#include "gpu_av_result_buffer.h"
 #include "gpu_av_session.h"
 #include "gpu_av_sites.h"
 
@@ -68,13 +68,13 @@ enum gpu_av_decoding {
 };
 
 /**
- * Reports what is new in the backlog, if it is in a ledger.  A finding that is reported
+ * Reports what is new in the backlog, if it is in a result buffer.  A finding that is reported
  * before its execution has finished is not reported again with its whole count.
  */
 void gpu_av_decode(struct gpu_av_decoder *decoder, struct gpu_av_backlog *backlog,
                    enum gpu_av_decoding decoding);
 
-/** gpu_av_backlog_leave(), if it is in a ledger, with the losses counted. */
+/** gpu_av_backlog_leave(), if it is in a result buffer, with the losses counted. */
 void gpu_av_end_execution(struct gpu_av_session *session, struct gpu_av_backlog *backlog);
 
 #ifdef __cplusplus

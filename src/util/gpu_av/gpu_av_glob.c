@@ -5,7 +5,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-#include "gpu_av_span.h"
+#include "gpu_av_str_view.h"
 #include "gpu_av_text.h"
 
 bool
@@ -54,7 +54,7 @@ gpu_av_glob_list_selects(const char *list, bool (*matches)(const char *glob, voi
 
    while (*list) {
       size_t length = strcspn(list, ",");
-      struct gpu_av_span item = gpu_av_trim(list, length);
+      struct gpu_av_str_view item = gpu_av_trim(list, length);
       list += length + (list[length] == ',');
       if (!item.length)
          continue;

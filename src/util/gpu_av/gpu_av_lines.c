@@ -19,7 +19,7 @@
 #define UNCERTAIN_SHARE (1.0 / 3)
 
 /** The sums of all timers of one table, which it outlives.  Only they and period change. */
-struct account {
+struct totals {
    struct gpu_av_line_site *rows;
    uint32_t row_count, lane_counters, counters;
    double period;
@@ -34,8 +34,8 @@ gpu_av_line_uncertainty(const struct gpu_av_line *line)
 }
 
 /** The registry's lock must be held.  Returns NULL without memory. */
-static struct account *
-get_account(const struct gpu_av_site_table *table)
+static struct totals *
+get_totals(const struct gpu_av_site_table *table)
 {
    struct gpu_av_shader *shader = table->shader;
    if (!shader->lines && !(shader->lines = _mesa_hash_table_u64_create(shader)))
@@ -44,27 +44,27 @@ get_account(const struct gpu_av_site_table *table)
    /* A table that is compiled again may have other counters under the same key. */
    const uint64_t key =
       table->key ^ ((uint64_t)table->lane_counters << 40 | (uint64_t)table->clock_counters << 20);
-   struct account *account = _mesa_hash_table_u64_search(shader->lines, key);
-   if (account || !(account = ralloc(shader, struct account)))
-      return account;
+   struct totals *totals = _mesa_hash_table_u64_search(shader->lines, key);
+   if (totals || !(totals = ralloc(shader, struct totals)))
+      return totals;
 
    const uint32_t counters = table->lane_counters + table->clock_counters;
-   *account = (struct account){
-      .rows = ralloc_memdup(account, table->lines.data, table->lines.size),
+   *totals = (struct totals){
+      .rows = ralloc_memdup(totals, table->lines.data, table->lines.size),
       .row_count = util_dynarray_num_elements(&table->lines, struct gpu_av_line_site),
       .lane_counters = table->lane_counters,
       .counters = counters,
-      .sums = rzalloc_array(account, uint64_t, counters),
-      .returned = rzalloc_array(account, uint64_t, counters),
+      .sums = rzalloc_array(totals, uint64_t, counters),
+      .returned = rzalloc_array(totals, uint64_t, counters),
    };
-   if (!account->rows || !account->sums || !account->returned) {
-      ralloc_free(account);
+   if (!totals->rows || !totals->sums || !totals->returned) {
+      ralloc_free(totals);
       return NULL;
    }
 
-   _mesa_hash_table_u64_insert(shader->lines, key, account);
+   _mesa_hash_table_u64_insert(shader->lines, key, totals);
    shader->module->keeps_source = true;
-   return account;
+   return totals;
 }
 
 void
@@ -75,7 +75,7 @@ gpu_av_declare_lines(const struct gpu_av_site_table *table)
       return;
 
    simple_mtx_lock(&registry->lock);
-   get_account(table);
+   get_totals(table);
    simple_mtx_unlock(&registry->lock);
 }
 
@@ -99,24 +99,24 @@ gpu_av_take_lines(const struct gpu_av_site_table *table, uint64_t *counters, dou
    double sum = 0;
 
    simple_mtx_lock(&registry->lock);
-   struct account *account = get_account(table);
-   if (!account) {
+   struct totals *totals = get_totals(table);
+   if (!totals) {
       simple_mtx_unlock(&registry->lock);
       return 0;
    }
-   account->period = period;
+   totals->period = period;
 
    for (uint32_t bank = 0; bank < GPU_AV_TIMER_SHARDS; bank++) {
       for (uint32_t i = 0; i < table->lane_counters; i++)
-         account->sums[i] += take(counters, count, bank * bank_words + GPU_AV_BANK_HEADER + i);
+         totals->sums[i] += take(counters, count, bank * bank_words + GPU_AV_BANK_HEADER + i);
    }
 
-   uint64_t *sums = account->sums + table->lane_counters, clock = 0;
+   uint64_t *sums = totals->sums + table->lane_counters, clock = 0;
    const uint32_t first = GPU_AV_TIMER_SHARDS * bank_words;
    uint32_t run = UINT32_MAX;
 
-   for (uint32_t i = 0; table->clock_counters && i < account->row_count; i++) {
-      const struct gpu_av_line_site *row = &account->rows[i];
+   for (uint32_t i = 0; table->clock_counters && i < totals->row_count; i++) {
+      const struct gpu_av_line_site *row = &totals->rows[i];
       if (row->kind != GPU_AV_LINE_TIME)
          continue;
 
@@ -224,9 +224,9 @@ add_arm(struct builder *b, const struct gpu_av_line_site *row,
 }
 
 static void
-add_row(struct gpu_av_line *line, const struct account *account, const struct gpu_av_line_site *row)
+add_row(struct gpu_av_line *line, const struct totals *totals, const struct gpu_av_line_site *row)
 {
-   const uint64_t *sums = account->sums;
+   const uint64_t *sums = totals->sums;
 
    if (row->kind == GPU_AV_LINE_HIT) {
       line->hits += sums[row->counter];
@@ -238,34 +238,34 @@ add_row(struct gpu_av_line *line, const struct account *account, const struct gp
       line->work.lanes += sums[row->counter + 1] * row->work[GPU_AV_INSTRUCTIONS];
       line->has_code = true;
    } else {
-      sums += account->lane_counters;
-      line->measured += account->period * (double)sums[row->counter];
-      line->clock += account->period * (double)sums[row->detail] * row->readings;
+      sums += totals->lane_counters;
+      line->measured += totals->period * (double)sums[row->counter];
+      line->clock += totals->period * (double)sums[row->detail] * row->readings;
       line->has_code = true;
    }
 }
 
 static void
-add_account(struct builder *b, const struct account *account)
+add_totals(struct builder *b, const struct totals *totals)
 {
-   const struct gpu_av_line **calls = calloc(account->row_count + 1, sizeof(struct gpu_av_line *));
+   const struct gpu_av_line **calls = calloc(totals->row_count + 1, sizeof(struct gpu_av_line *));
    uint32_t call_count = 0;
    b->out_of_memory |= !calls;
 
-   for (uint32_t i = 0; calls && i < account->row_count; i++) {
-      const struct gpu_av_line_site *row = &account->rows[i];
+   for (uint32_t i = 0; calls && i < totals->row_count; i++) {
+      const struct gpu_av_line_site *row = &totals->rows[i];
       const struct gpu_av_location location = gpu_av_shader_locate(b->shader, row->spirv_offset);
       const uint32_t offset = row->spirv_offset;
 
       if (row->kind == GPU_AV_LINE_CALL) {
          calls[++call_count] = get_stack(b, calls[row->call], offset, &location);
       } else if (row->kind == GPU_AV_LINE_ARM) {
-         add_arm(b, row, &location, account->sums[row->counter]);
+         add_arm(b, row, &location, totals->sums[row->counter]);
       } else if (offset) {
-         add_row(get_line(b, false, NULL, offset, &location), account, row);
-         add_row(get_stack(b, calls[row->call], offset, &location), account, row);
+         add_row(get_line(b, false, NULL, offset, &location), totals, row);
+         add_row(get_stack(b, calls[row->call], offset, &location), totals, row);
       } else {
-         add_row(&b->nowhere, account, row);
+         add_row(&b->nowhere, totals, row);
       }
    }
    free((void *)calls);
@@ -316,21 +316,21 @@ number_branches(struct util_dynarray *branches)
 
 /** Copies, since locating takes the lock.  Returns false without memory. */
 static bool
-copy_accounts(struct builder *b, void *mem_ctx, bool only_new, struct util_dynarray *copies)
+copy_totalss(struct builder *b, void *mem_ctx, bool only_new, struct util_dynarray *copies)
 {
    hash_table_u64_foreach(b->shader->lines, entry) {
-      struct account *account = entry.data;
-      uint64_t *sums = ralloc_array(mem_ctx, uint64_t, account->counters);
-      struct account *copy = sums ? util_dynarray_grow(copies, struct account, 1) : NULL;
+      struct totals *totals = entry.data;
+      uint64_t *sums = ralloc_array(mem_ctx, uint64_t, totals->counters);
+      struct totals *copy = sums ? util_dynarray_grow(copies, struct totals, 1) : NULL;
       if (!copy)
          return false;
 
-      *copy = *account;
+      *copy = *totals;
       copy->sums = sums;
-      for (uint32_t i = 0; i < account->counters; i++) {
-         sums[i] = account->sums[i] - (only_new ? account->returned[i] : 0);
+      for (uint32_t i = 0; i < totals->counters; i++) {
+         sums[i] = totals->sums[i] - (only_new ? totals->returned[i] : 0);
          if (only_new)
-            account->returned[i] = account->sums[i];
+            totals->returned[i] = totals->sums[i];
       }
    }
    return true;
@@ -342,10 +342,10 @@ gpu_av_break_down(void *mem_ctx, struct gpu_av_shader *shader, bool only_new)
    struct gpu_av_breakdown *breakdown = rzalloc(mem_ctx, struct gpu_av_breakdown);
    void *scratch = breakdown ? ralloc_context(breakdown) : NULL;
    struct builder b = { .shader = shader, .breakdown = breakdown };
-   struct util_dynarray accounts = UTIL_DYNARRAY_INIT;
+   struct util_dynarray totalss = UTIL_DYNARRAY_INIT;
 
    simple_mtx_lock(&shader->registry->lock);
-   const bool any = scratch && shader->lines && copy_accounts(&b, scratch, only_new, &accounts);
+   const bool any = scratch && shader->lines && copy_totalss(&b, scratch, only_new, &totalss);
    simple_mtx_unlock(&shader->registry->lock);
 
    if (any) {
@@ -357,11 +357,11 @@ gpu_av_break_down(void *mem_ctx, struct gpu_av_shader *shader, bool only_new)
       b.branches = _mesa_hash_table_u64_create(scratch);
    }
    b.out_of_memory = !b.lines || !b.stacks || !b.branches;
-   util_dynarray_foreach(&accounts, struct account, account) {
+   util_dynarray_foreach(&totalss, struct totals, totals) {
       if (!b.out_of_memory)
-         add_account(&b, account);
+         add_totals(&b, totals);
    }
-   util_dynarray_fini(&accounts);
+   util_dynarray_fini(&totalss);
    if (b.out_of_memory) {
       ralloc_free(breakdown);
       return NULL;

@@ -56,7 +56,7 @@ write_message(const char *heading, const char *lines, const char *line_ends)
    fprintf(out, "gpu-av: %s", heading);
    while (*lines) {
       size_t length = strcspn(lines, line_ends);
-      gpu_av_put_span(out, lines, length);
+      gpu_av_put_bytes(out, lines, length);
       fputc('\n', out);
       lines += length + (lines[length] != '\0');
    }

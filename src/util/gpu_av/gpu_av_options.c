@@ -11,7 +11,7 @@
 #include "gpu_av_layout.h"
 #include "gpu_av_library.h"
 #include "gpu_av_log.h"
-#include "gpu_av_span.h"
+#include "gpu_av_str_view.h"
 #include "gpu_av_text.h"
 
 #define DEFAULT_MAX_REPORTS 1000
@@ -93,7 +93,7 @@ print_help(void)
 }
 
 static void
-warn_of_unknown_word(struct gpu_av_span word)
+warn_of_unknown_word(struct gpu_av_str_view word)
 {
    struct gpu_av_text text;
    FILE *out = gpu_av_text_begin(&text);
@@ -101,7 +101,7 @@ warn_of_unknown_word(struct gpu_av_span word)
       return;
 
    fputs("warning: MESA_GPU_AV: ignoring the unknown word \"", out);
-   gpu_av_put_span(out, word.start, word.length);
+   gpu_av_put_bytes(out, word.start, word.length);
    fputs("\"; the words are", out);
    for (unsigned i = 0; i < ARRAY_SIZE(words); i++)
       fprintf(out, "%s %s", i ? "," : "", words[i].name);
@@ -111,36 +111,36 @@ warn_of_unknown_word(struct gpu_av_span word)
 }
 
 static bool
-means_on(struct gpu_av_span word)
+means_on(struct gpu_av_str_view word)
 {
-   return gpu_av_span_is(word, "1") || gpu_av_span_is(word, "true") || gpu_av_span_is(word, "on") ||
-          gpu_av_span_is(word, "yes");
+   return gpu_av_str_view_is(word, "1") || gpu_av_str_view_is(word, "true") ||
+          gpu_av_str_view_is(word, "on") || gpu_av_str_view_is(word, "yes");
 }
 
 static bool
-means_off(struct gpu_av_span word)
+means_off(struct gpu_av_str_view word)
 {
-   return gpu_av_span_is(word, "0") || gpu_av_span_is(word, "false") ||
-          gpu_av_span_is(word, "off") || gpu_av_span_is(word, "no");
+   return gpu_av_str_view_is(word, "0") || gpu_av_str_view_is(word, "false") ||
+          gpu_av_str_view_is(word, "off") || gpu_av_str_view_is(word, "no");
 }
 
 /** Returns false if the word is unknown. */
 static bool
-apply_word(struct gpu_av_options *options, struct gpu_av_span name, bool remove)
+apply_word(struct gpu_av_options *options, struct gpu_av_str_view name, bool remove)
 {
    if (means_on(name))
-      name = (struct gpu_av_span){ "1", 1 };
+      name = (struct gpu_av_str_view){ "1", 1 };
 
    struct word word = { 0 };
    for (unsigned i = 0; i < ARRAY_SIZE(words); i++) {
-      if (gpu_av_span_is(name, words[i].name))
+      if (gpu_av_str_view_is(name, words[i].name))
          word = words[i];
    }
 
    uint32_t checks = 0;
    for (unsigned i = 0; i < GPU_AV_CHECK_COUNT; i++) {
       if ((word.tiers & BITFIELD_BIT(gpu_av_checks[i].tier)) ||
-          gpu_av_span_is(name, gpu_av_checks[i].name))
+          gpu_av_str_view_is(name, gpu_av_checks[i].name))
          checks |= BITFIELD_BIT(i);
    }
 
@@ -154,7 +154,7 @@ apply_word(struct gpu_av_options *options, struct gpu_av_span name, bool remove)
 
 /** Takes the next word off the list, without its sign.  Returns false at the end. */
 static bool
-next_word(const char **list, struct gpu_av_span *word, bool *remove)
+next_word(const char **list, struct gpu_av_str_view *word, bool *remove)
 {
    const char *start = *list + strspn(*list, SEPARATORS);
    if (!*start)
@@ -167,15 +167,15 @@ next_word(const char **list, struct gpu_av_span *word, bool *remove)
          start = after;
    }
 
-   *word = (struct gpu_av_span){ start, strcspn(start, SEPARATORS) };
+   *word = (struct gpu_av_str_view){ start, strcspn(start, SEPARATORS) };
    *list = start + word->length;
    return true;
 }
 
 static bool
-occurs_earlier(const char *list, struct gpu_av_span word)
+occurs_earlier(const char *list, struct gpu_av_str_view word)
 {
-   struct gpu_av_span other;
+   struct gpu_av_str_view other;
    bool remove;
    while (next_word(&list, &other, &remove) && other.start != word.start) {
       if (other.length == word.length && !memcmp(other.start, word.start, word.length))
@@ -193,7 +193,7 @@ static bool
 parse_words(struct gpu_av_options *options, const char *list)
 {
    bool expects_on = false, warned = false, remove;
-   struct gpu_av_span word;
+   struct gpu_av_str_view word;
 
    for (const char *rest = list; next_word(&rest, &word, &remove);) {
       expects_on = remove || !means_off(word);
@@ -208,11 +208,11 @@ parse_words(struct gpu_av_options *options, const char *list)
 }
 
 /** A variable's value without the blanks around it.  It is empty if unset. */
-static struct gpu_av_span
+static struct gpu_av_str_view
 get_value(const char *variable)
 {
    const char *value = os_get_option(variable);
-   return value ? gpu_av_trim(value, strlen(value)) : (struct gpu_av_span){ "", 0 };
+   return value ? gpu_av_trim(value, strlen(value)) : (struct gpu_av_str_view){ "", 0 };
 }
 
 static void
@@ -224,7 +224,7 @@ warn_of_value(const char *variable, const char *expected)
 static bool
 get_bool(const char *variable)
 {
-   struct gpu_av_span value = get_value(variable);
+   struct gpu_av_str_view value = get_value(variable);
    if (value.length && !means_on(value) && !means_off(value))
       warn_of_value(variable, "1 or 0");
    return means_on(value);
@@ -233,10 +233,10 @@ get_bool(const char *variable)
 static void
 get_number(const char *variable, bool allow_zero, uint32_t *number)
 {
-   struct gpu_av_span value = get_value(variable);
+   struct gpu_av_str_view value = get_value(variable);
    uint32_t given;
 
-   if (gpu_av_span_to_number(value, UINT32_MAX, &given) && (given || allow_zero)) {
+   if (gpu_av_str_view_to_number(value, UINT32_MAX, &given) && (given || allow_zero)) {
       *number = given;
    } else if (value.length) {
       warn_of_value(variable, allow_zero ? "a whole number, at least 0 and below 2^32"
@@ -248,8 +248,8 @@ get_number(const char *variable, bool allow_zero, uint32_t *number)
 static const char *
 keep(void *mem_ctx, const char *value)
 {
-   const struct gpu_av_span span = gpu_av_trim(value ? value : "", value ? strlen(value) : 0);
-   return span.length ? ralloc_strndup(mem_ctx, span.start, span.length) : NULL;
+   const struct gpu_av_str_view view = gpu_av_trim(value ? value : "", value ? strlen(value) : 0);
+   return view.length ? ralloc_strndup(mem_ctx, view.start, view.length) : NULL;
 }
 
 /** So may the working directory.  A %p in its name must not stand for the process id. */
@@ -267,7 +267,7 @@ get_path(void *mem_ctx, const char *variable, bool is_pattern)
 
 /** Splits a value at its first colon.  Returns false if it has none. */
 static bool
-split(struct gpu_av_span value, struct gpu_av_span *before, struct gpu_av_span *after)
+split(struct gpu_av_str_view value, struct gpu_av_str_view *before, struct gpu_av_str_view *after)
 {
    const char *colon = memchr(value.start, ':', value.length);
    if (colon) {
@@ -280,16 +280,16 @@ split(struct gpu_av_span value, struct gpu_av_span *before, struct gpu_av_span *
 static void
 get_on_error(struct gpu_av_options *options)
 {
-   struct gpu_av_span value = get_value("MESA_GPU_AV_ON_ERROR"), before, after;
+   struct gpu_av_str_view value = get_value("MESA_GPU_AV_ON_ERROR"), before, after;
    uint32_t status;
 
-   if (gpu_av_span_is(value, "abort")) {
+   if (gpu_av_str_view_is(value, "abort")) {
       options->on_error = GPU_AV_ON_ERROR_ABORT;
-   } else if (split(value, &before, &after) && gpu_av_span_is(before, "exit") &&
-              gpu_av_span_to_number(after, 255, &status)) {
+   } else if (split(value, &before, &after) && gpu_av_str_view_is(before, "exit") &&
+              gpu_av_str_view_to_number(after, 255, &status)) {
       options->on_error = GPU_AV_ON_ERROR_EXIT;
       options->exit_status = status;
-   } else if (value.length && !gpu_av_span_is(value, "continue")) {
+   } else if (value.length && !gpu_av_str_view_is(value, "continue")) {
       warn_of_value("MESA_GPU_AV_ON_ERROR", "continue, abort, or exit:N with N from 0 to 255");
    }
 }
@@ -297,11 +297,11 @@ get_on_error(struct gpu_av_options *options)
 static void
 get_frames(struct gpu_av_options *options)
 {
-   struct gpu_av_span value = get_value("MESA_GPU_AV_FRAMES"), before, after;
+   struct gpu_av_str_view value = get_value("MESA_GPU_AV_FRAMES"), before, after;
    uint32_t first, count;
 
-   if (split(value, &before, &after) && gpu_av_span_to_number(before, UINT32_MAX, &first) &&
-       gpu_av_span_to_number(after, UINT32_MAX, &count) && count) {
+   if (split(value, &before, &after) && gpu_av_str_view_to_number(before, UINT32_MAX, &first) &&
+       gpu_av_str_view_to_number(after, UINT32_MAX, &count) && count) {
       options->first_frame = first;
       options->frame_count = count;
    } else if (value.length) {

@@ -60,7 +60,7 @@ struct gpu_av_record_form {
    bool is_progress;
 };
 
-/* gpu_av_records.c */
+/* gpu_av_json_log.c */
 
 /** As gpu_av_json_begin(), and adds the fields that all of them have. */
 bool gpu_av_begin_profile_record(struct gpu_av_json *json, struct gpu_av_record_form form,
@@ -86,7 +86,7 @@ void gpu_av_add_command_fields(struct gpu_av_json *json, const struct gpu_av_com
 void gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_info *info,
                                const struct gpu_av_report *report);
 
-/* gpu_av_line_records.c */
+/* gpu_av_json_lines.c */
 
 enum gpu_av_record_extras {
    GPU_AV_WITH_SOURCES = 1 << 0,

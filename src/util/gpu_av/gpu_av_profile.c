@@ -6,7 +6,7 @@
 #include "util/u_dynarray.h"
 #include "gpu_av_lines.h"
 #include "gpu_av_output.h"
-#include "gpu_av_span.h"
+#include "gpu_av_str_view.h"
 
 /** How many rows the tables have at most.  The log has them all. */
 #define SHADER_ROWS 12
@@ -183,14 +183,14 @@ put_line(const struct table *table, const struct gpu_av_line *line)
    if (!line->location.source)
       return;
 
-   const struct gpu_av_span code =
+   const struct gpu_av_str_view code =
       gpu_av_trim(line->location.source, strlen(line->location.source));
    size_t length = 0;
    while (length < MIN2(code.length, SOURCE_WIDTH))
       length += MAX2(gpu_av_utf8_length(code.start + length), 1);
 
    fputs("  ", table->out);
-   gpu_av_put_span(table->out, code.start, length);
+   gpu_av_put_bytes(table->out, code.start, length);
    fputs(length < code.length ? "..." : "", table->out);
 }
 

@@ -16,7 +16,7 @@
 #include "util/ralloc.h"
 #include "gpu_av_names.h"
 #include "gpu_av_output.h"
-#include "gpu_av_span.h"
+#include "gpu_av_str_view.h"
 
 /** The most bytes of a source line to show.  Generated shaders can be one line long. */
 #define SOURCE_WIDTH 120
@@ -94,10 +94,10 @@ put_code(FILE *out, const char *start, const char *end)
 {
    size_t width = 0;
    for (const char *tab; (tab = memchr(start, '\t', end - start)); start = tab + 1) {
-      width += gpu_av_put_span(out, start, tab - start) + 1;
+      width += gpu_av_put_bytes(out, start, tab - start) + 1;
       fputc(' ', out);
    }
-   return width + gpu_av_put_span(out, start, end - start);
+   return width + gpu_av_put_bytes(out, start, end - start);
 }
 
 static const char *
@@ -111,7 +111,7 @@ character_start(const char *line, const char *byte)
 static void
 put_source(FILE *out, const struct gpu_av_location *location)
 {
-   struct gpu_av_span code = gpu_av_trim(location->source, strlen(location->source));
+   struct gpu_av_str_view code = gpu_av_trim(location->source, strlen(location->source));
    if (!code.length)
       return;
 

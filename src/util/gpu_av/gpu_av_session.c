@@ -11,8 +11,8 @@
 #include "util/u_call_once.h"
 #include "gpu_av_progress.h"
 #include "gpu_av_session_private.h"
+#include "gpu_av_site_counts.h"
 #include "gpu_av_suppress.h"
-#include "gpu_av_tally.h"
 
 #define ID_PREFIX "MESA-GPU-AV-"
 
@@ -35,7 +35,7 @@ finish(struct gpu_av_process_member *member, bool aborted)
    simple_mtx_lock(&session->lock);
    gpu_av_frames_finish(&session->frames);
    gpu_av_report_profile(&session->info, session->registry);
-   gpu_av_tally_show(session->tally);
+   gpu_av_site_counts_show(session->site_counts);
 
    summary->shaders = gpu_av_registry_totals(session->registry);
    summary->aborted = aborted;
@@ -58,10 +58,10 @@ gpu_av_session_create(const struct gpu_av_session_info *info)
    if (!session)
       return NULL;
 
-   session->tally = gpu_av_tally_create(session);
+   session->site_counts = gpu_av_site_counts_create(session);
    session->notices = _mesa_set_create(session, _mesa_hash_string, _mesa_key_string_equal);
    session->losses = _mesa_set_create(session, _mesa_hash_string, _mesa_key_string_equal);
-   if (session->tally && session->notices && session->losses)
+   if (session->site_counts && session->notices && session->losses)
       session->registry = gpu_av_registry_create(info->options, session);
    if (!session->registry) {
       ralloc_free(session);
@@ -159,7 +159,7 @@ write_finding(struct gpu_av_session *session, struct gpu_av_report report)
    else
       session->summary.errors++;
 
-   uint64_t findings = gpu_av_tally_add(session->tally, &report);
+   uint64_t findings = gpu_av_site_counts_add(session->site_counts, &report);
    if (findings > options->max_reports)
       return NULL;
 

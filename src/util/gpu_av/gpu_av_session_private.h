@@ -19,7 +19,7 @@ struct gpu_av_session {
     */
    simple_mtx_t lock;
    struct gpu_av_summary summary;
-   struct gpu_av_tally *tally;
+   struct gpu_av_site_counts *site_counts;
    /** Strings that have been shown. */
    struct set *notices, *losses;
 };

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Parsing resolves the module into spans of instructions that share a location,
+/* Parsing resolves the module into ranges of instructions that share a location,
  * so that a lookup is one binary search.
  */
 
@@ -27,15 +27,15 @@
 /* Bounds the work for a module whose scopes or calls form a cycle. */
 #define MAX_NESTING 64
 
-/* Lasts until the next span's offset. */
-struct span {
+/* Lasts until the next range's offset. */
+struct line_range {
    uint32_t offset;
    struct gpu_av_location location;
 };
 
 struct gpu_av_spirv {
-   /* struct span, by offset */
-   struct util_dynarray spans;
+   /* struct line_range, by offset */
+   struct util_dynarray ranges;
    /* const char * */
    struct util_dynarray files;
    /* const void *: each file's key in lines */
@@ -457,13 +457,13 @@ resolve(struct parser *p, struct context context)
 }
 
 static void
-add_span(struct parser *p, const uint32_t *start, struct context context)
+add_range(struct parser *p, const uint32_t *start, struct context context)
 {
    const struct gpu_av_location location = resolve(p, context);
-   struct span *span = util_dynarray_grow(&p->spirv->spans, struct span, 1);
+   struct line_range *range = util_dynarray_grow(&p->spirv->ranges, struct line_range, 1);
 
-   if (span)
-      *span = (struct span){ (start - p->words) * sizeof(*start), location };
+   if (range)
+      *range = (struct line_range){ (start - p->words) * sizeof(*start), location };
    else
       p->out_of_memory = true;
 }
@@ -517,7 +517,7 @@ read_lines(struct parser *p)
 
       context.line = !debug || (core && core > debug) ? core : debug;
       if (memcmp(&context, &current, sizeof(context)) != 0)
-         add_span(p, w, context);
+         add_range(p, w, context);
       current = context;
       next = w + length(w);
 
@@ -525,8 +525,8 @@ read_lines(struct parser *p)
          core = debug = context.scope = NULL;
    }
 
-   if (p->spirv->spans.size)
-      add_span(p, next, (struct context){ 0 });
+   if (p->spirv->ranges.size)
+      add_range(p, next, (struct context){ 0 });
 }
 
 static bool
@@ -562,7 +562,7 @@ gpu_av_spirv_parse(void *mem_ctx, const uint32_t *words, size_t word_count)
    if (!spirv)
       return NULL;
 
-   util_dynarray_init(&spirv->spans, spirv);
+   util_dynarray_init(&spirv->ranges, spirv);
    util_dynarray_init(&spirv->files, spirv);
    util_dynarray_init(&spirv->keys, spirv);
    if (!is_module(words, word_count))
@@ -584,17 +584,17 @@ gpu_av_spirv_parse(void *mem_ctx, const uint32_t *words, size_t word_count)
 struct gpu_av_location
 gpu_av_spirv_locate(const struct gpu_av_spirv *spirv, uint32_t offset)
 {
-   const struct span *spans = spirv->spans.data;
-   unsigned low = 0, high = util_dynarray_num_elements(&spirv->spans, struct span);
+   const struct line_range *ranges = spirv->ranges.data;
+   unsigned low = 0, high = util_dynarray_num_elements(&spirv->ranges, struct line_range);
 
    while (low < high) {
       const unsigned middle = low + (high - low) / 2;
-      if (spans[middle].offset <= offset)
+      if (ranges[middle].offset <= offset)
          low = middle + 1;
       else
          high = middle;
    }
-   return low ? spans[low - 1].location : (struct gpu_av_location){ 0 };
+   return low ? ranges[low - 1].location : (struct gpu_av_location){ 0 };
 }
 
 const char *const *

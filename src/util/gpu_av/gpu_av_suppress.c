@@ -9,7 +9,7 @@
 #include "gpu_av_glob.h"
 #include "gpu_av_log.h"
 #include "gpu_av_registry.h"
-#include "gpu_av_span.h"
+#include "gpu_av_str_view.h"
 #include "gpu_av_text.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
@@ -28,7 +28,7 @@ struct gpu_av_suppressions {
 };
 
 static bool
-add_rule(struct gpu_av_suppressions *suppressions, uint32_t checks, struct gpu_av_span glob,
+add_rule(struct gpu_av_suppressions *suppressions, uint32_t checks, struct gpu_av_str_view glob,
          uint32_t line)
 {
    struct rule *rule = rzalloc_size(suppressions, sizeof(*rule) + glob.length + 1);
@@ -43,16 +43,16 @@ add_rule(struct gpu_av_suppressions *suppressions, uint32_t checks, struct gpu_a
 }
 
 static uint32_t
-checks_named(struct gpu_av_span name)
+checks_named(struct gpu_av_str_view name)
 {
    for (unsigned i = 0; i < GPU_AV_CHECK_COUNT; i++) {
-      if (gpu_av_span_is(name, gpu_av_checks[i].name))
+      if (gpu_av_str_view_is(name, gpu_av_checks[i].name))
          return BITFIELD_BIT(i);
    }
-   return gpu_av_span_is(name, "*") ? UINT32_MAX : 0;
+   return gpu_av_str_view_is(name, "*") ? UINT32_MAX : 0;
 }
 
-static struct gpu_av_span
+static struct gpu_av_str_view
 between(const char *start, const char *end)
 {
    return gpu_av_trim(start, end - start);
@@ -60,7 +60,7 @@ between(const char *start, const char *end)
 
 /** Returns what is wrong with the line, or NULL. */
 static const char *
-parse_rule(struct gpu_av_suppressions *suppressions, struct gpu_av_span text)
+parse_rule(struct gpu_av_suppressions *suppressions, struct gpu_av_str_view text)
 {
    if (memmem(text.start, text.length, GPU_AV_NO_BREAK_SPACE, strlen(GPU_AV_NO_BREAK_SPACE)))
       return "it has a no-break space; type a plain one, or * where a name has one";
@@ -76,20 +76,20 @@ parse_rule(struct gpu_av_suppressions *suppressions, struct gpu_av_span text)
 
    /* A glob may hold colons, so only a number after the last one is a line. */
    const char *last_colon = memrchr(text.start, ':', text.length);
-   struct gpu_av_span tail = between(last_colon + 1, end);
+   struct gpu_av_str_view tail = between(last_colon + 1, end);
    if (last_colon != first_colon && strspn(tail.start, "+-0123456789") >= tail.length) {
-      struct gpu_av_span glob = between(first_colon + 1, last_colon);
+      struct gpu_av_str_view glob = between(first_colon + 1, last_colon);
       uint32_t line;
       if (!glob.length)
          return "the glob is empty (* matches anything)";
-      if (!gpu_av_span_to_number(tail, UINT32_MAX, &line) || !line)
+      if (!gpu_av_str_view_to_number(tail, UINT32_MAX, &line) || !line)
          return "expected a line number, from 1, after the last colon";
       if (!add_rule(suppressions, checks, glob, line))
          return "out of memory";
    }
 
    /* Even then it may be the end of a name such as "cascade:2". */
-   struct gpu_av_span glob = between(first_colon + 1, end);
+   struct gpu_av_str_view glob = between(first_colon + 1, end);
    if (!glob.length)
       return "the glob is empty (* matches anything)";
    return add_rule(suppressions, checks, glob, 0) ? NULL : "out of memory";
@@ -110,7 +110,7 @@ starts_comment(const char *line, const char *c)
    return digits != c && digits > line && digits[-1] == ':';
 }
 
-static struct gpu_av_span
+static struct gpu_av_str_view
 without_comment(const char *line, size_t length)
 {
    size_t kept = 0;
@@ -128,7 +128,7 @@ parse_file(struct gpu_av_suppressions *suppressions, const char *path, const cha
          line += strlen(UTF8_BOM);
 
       size_t length = strcspn(line, "\r\n");
-      struct gpu_av_span text = without_comment(line, length);
+      struct gpu_av_str_view text = without_comment(line, length);
       const char *problem = text.length ? parse_rule(suppressions, text) : NULL;
       if (problem) {
          gpu_av_warn("%s:%u: ignoring the suppression \"%.*s\": %s", path, number, (int)text.length,

@@ -88,7 +88,7 @@ put_escape(FILE *out, uint8_t byte)
 }
 
 size_t
-gpu_av_put_span(FILE *out, const char *string, size_t length)
+gpu_av_put_bytes(FILE *out, const char *string, size_t length)
 {
    size_t characters = 0, written = 0;
    for (size_t i = 0; i < length;) {

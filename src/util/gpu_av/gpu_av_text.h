@@ -36,12 +36,12 @@ unsigned gpu_av_utf8_length(const char *string);
 unsigned gpu_av_printable_length(const char *string);
 
 /** Writes users' text, with C escapes for what is not printable.  Returns how many characters. */
-size_t gpu_av_put_span(FILE *out, const char *string, size_t length);
+size_t gpu_av_put_bytes(FILE *out, const char *string, size_t length);
 
 static inline void
 gpu_av_put(FILE *out, const char *string)
 {
-   gpu_av_put_span(out, string, strlen(string));
+   gpu_av_put_bytes(out, string, strlen(string));
 }
 
 /** What follows the last slash of either kind. */

@@ -2,7 +2,7 @@
 
 files_libnir_gpu_av = files(
   'nir_gpu_av_access.c',
-  'nir_gpu_av_account.c',
+  'nir_gpu_av_log_stats.c',
   'nir_gpu_av_arrays.c',
   'nir_gpu_av_barriers.c',
   'nir_gpu_av_bounds.c',
@@ -46,7 +46,7 @@ files_libnir_gpu_av = files(
   'nir_gpu_av_prune.c',
   'nir_gpu_av_races.c',
   'nir_gpu_av_rays.c',
-  'nir_gpu_av_record.c',
+  'nir_gpu_av_defer_faults.c',
   'nir_gpu_av_report.c',
   'nir_gpu_av_runs.c',
   'nir_gpu_av_shadow.c',

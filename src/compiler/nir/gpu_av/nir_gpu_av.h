@@ -49,7 +49,7 @@ struct nir_gpu_av_driver {
     */
    uint32_t blocked_offset;
    /**
-    * Whether blocked_offset is safe only with a fit descriptor.  Then NIR_GPU_AV_NULL_ELEMENT
+    * Whether blocked_offset is safe only with a valid descriptor.  Then NIR_GPU_AV_NULL_ELEMENT
     * of any buffer binding, even of an unbound set, must be a null descriptor.  So must be the
     * image and the sampler of a nir_tex_instr that has it as its texture_offset.  With
     * checks_ranges, the driver must also honour gpu_av_clip.
@@ -217,8 +217,8 @@ bool nir_gpu_av_block_arrays(nir_shader *shader, const struct nir_gpu_av_options
                              unsigned modes);
 
 /** Tells the user what the passes did and could not do, as the options ask. */
-void nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
-                        const struct nir_gpu_av_stats *stats, struct gpu_av_session *session);
+void nir_gpu_av_log_stats(nir_shader *shader, const struct nir_gpu_av_options *options,
+                          const struct nir_gpu_av_stats *stats, struct gpu_av_session *session);
 
 /**
  * The compute shader that checks indirect arguments.  Its push constants are the

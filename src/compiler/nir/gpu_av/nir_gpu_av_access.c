@@ -5,8 +5,8 @@
 #include "nir_deref.h"
 #include "nir_gpu_av_private.h"
 
-/* Larger constant offsets stay in their derefs, so that sums of spans cannot wrap. */
-#define MAX_SPAN_OFFSET (1u << 30)
+/* Larger constant offsets stay in their derefs, so that sums of byte ranges cannot wrap. */
+#define MAX_RANGE_OFFSET (1u << 30)
 
 enum gpu_av_access
 nir_gpu_av_deref_access(const nir_intrinsic_instr *intr)
@@ -132,24 +132,24 @@ nir_gpu_av_split_deref(nir_deref_instr *deref, struct nir_gpu_av_sum *sum)
    return true;
 }
 
-struct nir_gpu_av_span
-nir_gpu_av_span(nir_deref_instr *deref, uint32_t offset, uint32_t size)
+struct nir_gpu_av_byte_range
+nir_gpu_av_byte_range(nir_deref_instr *deref, uint32_t offset, uint32_t size)
 {
    struct nir_gpu_av_term term;
 
    for (nir_deref_instr *parent; (parent = nir_gpu_av_deref_term(deref, &term)); deref = parent) {
       const uint64_t index = term.index && nir_def_is_const(term.index) && !term.is_signed
                                 ? nir_src_as_uint(nir_src_for_ssa(term.index))
-                                : MAX_SPAN_OFFSET;
-      if (deref->deref_type != nir_deref_type_struct && index >= MAX_SPAN_OFFSET)
+                                : MAX_RANGE_OFFSET;
+      if (deref->deref_type != nir_deref_type_struct && index >= MAX_RANGE_OFFSET)
          break;
 
       const uint64_t end = (uint64_t)offset + term.offset + index * term.stride;
-      if (end >= MAX_SPAN_OFFSET)
+      if (end >= MAX_RANGE_OFFSET)
          break;
       offset = end;
    }
-   return (struct nir_gpu_av_span){ deref, offset, size };
+   return (struct nir_gpu_av_byte_range){ deref, offset, size };
 }
 
 uint32_t
@@ -167,15 +167,15 @@ vector_size(const glsl_type *type, unsigned components)
    return (MAX2(components, 1) - 1) * stride + scalar;
 }
 
-struct nir_gpu_av_span
-nir_gpu_av_span_of_deref(nir_deref_instr *deref)
+struct nir_gpu_av_byte_range
+nir_gpu_av_bytes_of_deref(nir_deref_instr *deref)
 {
    if (!glsl_type_is_array(deref->type))
-      return nir_gpu_av_span(deref, 0,
-                             vector_size(deref->type, glsl_get_vector_elements(deref->type)));
+      return nir_gpu_av_byte_range(deref, 0,
+                                   vector_size(deref->type, glsl_get_vector_elements(deref->type)));
 
-   struct nir_gpu_av_span row =
-      nir_gpu_av_span(deref, 0, glsl_get_explicit_size(deref->type, false));
+   struct nir_gpu_av_byte_range row =
+      nir_gpu_av_byte_range(deref, 0, glsl_get_explicit_size(deref->type, false));
    row.is_matrix = true;
    return row;
 }
@@ -187,12 +187,13 @@ used_components(nir_intrinsic_instr *intr)
                                                        : nir_def_components_read(&intr->def);
 }
 
-struct nir_gpu_av_span
-nir_gpu_av_span_of_access(nir_intrinsic_instr *intr)
+struct nir_gpu_av_byte_range
+nir_gpu_av_bytes_of_access(nir_intrinsic_instr *intr)
 {
    /* The optimizer may widen an access to a whole vector, of which a range holds only a part. */
    nir_deref_instr *deref = nir_src_as_deref(intr->src[0]);
-   return nir_gpu_av_span(deref, 0, vector_size(deref->type, util_last_bit(used_components(intr))));
+   return nir_gpu_av_byte_range(deref, 0,
+                                vector_size(deref->type, util_last_bit(used_components(intr))));
 }
 
 uint32_t
@@ -238,14 +239,14 @@ same_place(nir_deref_instr *a, nir_deref_instr *c)
    return x && y ? same_place(x, y) : same_value(a->parent.ssa, c->parent.ssa);
 }
 
-struct nir_gpu_av_span
-nir_gpu_av_span_of_instruction(nir_intrinsic_instr *intr, struct util_dynarray *parts)
+struct nir_gpu_av_byte_range
+nir_gpu_av_bytes_of_instruction(nir_intrinsic_instr *intr, struct util_dynarray *parts)
 {
    if (intr->instr.pass_flags)
-      return (struct nir_gpu_av_span){ 0 };
+      return (struct nir_gpu_av_byte_range){ 0 };
 
    nir_deref_instr *deref = nir_src_as_deref(intr->src[0]);
-   struct nir_gpu_av_span span = nir_gpu_av_span_of_deref(deref);
+   struct nir_gpu_av_byte_range bytes = nir_gpu_av_bytes_of_deref(deref);
    const uint32_t spirv_offset = nir_gpu_av_spirv_offset(&intr->instr);
    util_dynarray_append(parts, intr);
 
@@ -260,37 +261,39 @@ nir_gpu_av_span_of_instruction(nir_intrinsic_instr *intr, struct util_dynarray *
       if (!other || other->intrinsic != intr->intrinsic)
          continue;
 
-      const struct nir_gpu_av_span part = nir_gpu_av_span_of_deref(nir_src_as_deref(other->src[0]));
-      if (!same_place(span.anchor, part.anchor))
+      const struct nir_gpu_av_byte_range part =
+         nir_gpu_av_bytes_of_deref(nir_src_as_deref(other->src[0]));
+      if (!same_place(bytes.anchor, part.anchor))
          continue;
 
-      const uint32_t end = MAX2(span.offset + span.size, part.offset + part.size);
-      span.offset = MIN2(span.offset, part.offset);
-      span.size = end - span.offset;
+      const uint32_t end = MAX2(bytes.offset + bytes.size, part.offset + part.size);
+      bytes.offset = MIN2(bytes.offset, part.offset);
+      bytes.size = end - bytes.offset;
       next->pass_flags = 1;
       util_dynarray_append(parts, other);
    }
-   return span;
+   return bytes;
 }
 
 nir_def *
 nir_gpu_av_tested(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr)
 {
-   const struct nir_gpu_av_span *tested = &pass->tested.span;
-   const struct nir_gpu_av_span span = intr->intrinsic == nir_intrinsic_gpu_av_guard
-                                          ? nir_gpu_av_span_of_deref(nir_src_as_deref(intr->src[1]))
-                                          : nir_gpu_av_span_of_access(intr);
+   const struct nir_gpu_av_byte_range *tested = &pass->tested.bytes;
+   const struct nir_gpu_av_byte_range bytes =
+      intr->intrinsic == nir_intrinsic_gpu_av_guard
+         ? nir_gpu_av_bytes_of_deref(nir_src_as_deref(intr->src[1]))
+         : nir_gpu_av_bytes_of_access(intr);
 
    /* GLSL loads a whole vector for one component.  Sites that share the load answer for the rest.
     */
    const bool is_shared_load =
       nir_gpu_av_is_opengl(pass) && intr->intrinsic == nir_intrinsic_load_deref &&
-      tested->offset >= span.offset && tested->offset < span.offset + span.size;
+      tested->offset >= bytes.offset && tested->offset < bytes.offset + bytes.size;
    const bool covers =
-      pass->tested.bad && same_place(tested->anchor, span.anchor) &&
+      pass->tested.bad && same_place(tested->anchor, bytes.anchor) &&
       pass->tested.spirv_offset == nir_gpu_av_spirv_offset(&intr->instr) &&
-      (is_shared_load ||
-       (tested->offset <= span.offset && tested->offset + tested->size >= span.offset + span.size));
+      (is_shared_load || (tested->offset <= bytes.offset &&
+                          tested->offset + tested->size >= bytes.offset + bytes.size));
    return covers ? pass->tested.bad : NULL;
 }
 

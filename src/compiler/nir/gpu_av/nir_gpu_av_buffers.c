@@ -6,7 +6,7 @@
  *
  * becomes
  *
- *    bad = i >= elements that fit in the range;    an unfit descriptor has no range
+ *    bad = i >= elements that fit in the range;    an invalid descriptor has no range
  *    value = load(bad ? blocked offset : offset);
  *
  * It compares indices and not offsets, since an offset can wrap into the range.
@@ -47,16 +47,17 @@ find_excuse(const struct nir_gpu_av_options *options, const struct buffer_access
 }
 
 static bool
-analyze(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, struct buffer_access *access)
+analyze(struct nir_gpu_av_pass *pass, struct nir_gpu_av_byte_range bytes,
+        struct buffer_access *access)
 {
    *access = (struct buffer_access){
-      .is_uniform = nir_deref_mode_is(span.anchor, nir_var_mem_ubo),
-      .size = span.size,
+      .is_uniform = nir_deref_mode_is(bytes.anchor, nir_var_mem_ubo),
+      .size = bytes.size,
    };
 
-   if (!nir_gpu_av_split_deref(span.anchor, &access->offset))
+   if (!nir_gpu_av_split_deref(bytes.anchor, &access->offset))
       return false;
-   access->offset.constant += span.offset;
+   access->offset.constant += bytes.offset;
 
    const nir_deref_instr *deref = access->offset.root;
    if (deref->deref_type != nir_deref_type_cast || deref->def.num_components != OFFSET_CHANNEL + 1)
@@ -64,7 +65,7 @@ analyze(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, struct buffer
 
    access->root = deref->parent.ssa;
    access->binding_known = nir_gpu_av_chase_descriptor(&pass->b, access->root, &access->binding);
-   access->excuse = find_excuse(pass->options, access, span.is_matrix);
+   access->excuse = find_excuse(pass->options, access, bytes.is_matrix);
    return true;
 }
 
@@ -207,7 +208,7 @@ look_up(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
    nir_def *null = nir_gpu_av_is_null_pointer(&pass->b, access->root);
    return (struct nir_gpu_av_descriptor){
       .missing = nir_imul_imm(&pass->b, nir_b2i32(&pass->b, null), GPU_AV_DESC_POINTS),
-      .unfit = null,
+      .invalid = null,
       .past_end = null,
    };
 }
@@ -238,7 +239,7 @@ test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with
    }
 
    *fault = (struct nir_gpu_av_fault){
-      .bad = descriptor.unfit,
+      .bad = descriptor.invalid,
       .detail = descriptor.missing,
       .values = { NULL, access->binding.element },
       .steady = !with_range && access->binding_known && nir_def_is_const(access->binding.element),
@@ -257,10 +258,10 @@ test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with
 
 bool
 nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_av_access kind,
-                       struct nir_gpu_av_span span)
+                       struct nir_gpu_av_byte_range bytes)
 {
    struct buffer_access access;
-   if (!analyze(pass, span, &access)) {
+   if (!analyze(pass, bytes, &access)) {
       pass->stats->unchecked++;
       return false;
    }
@@ -277,9 +278,9 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
    /* Where the instruction covers several members, they are named by what holds them. */
    nir_intrinsic_instr *note = nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_STORAGE);
    nir_intrinsic_instr *intr = note ? note : nir_gpu_av_as_access(instr, BUFFER_MODES);
-   nir_deref_instr *named = intr ? nir_src_as_deref(intr->src[0]) : span.anchor;
-   if (intr && nir_gpu_av_span_of_deref(named).size < span.size)
-      named = span.anchor;
+   nir_deref_instr *named = intr ? nir_src_as_deref(intr->src[0]) : bytes.anchor;
+   if (intr && nir_gpu_av_bytes_of_deref(named).size < bytes.size)
+      named = bytes.anchor;
 
    const char *block =
       access.binding_known ? nir_gpu_av_binding_name(pass->b.shader, &access.binding) : NULL;
@@ -292,12 +293,12 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
          .set = access.binding_known ? access.binding.set : GPU_AV_UNKNOWN_SET,
          .binding = access.binding.binding,
          .needs = needs(pass, &access),
-         .offset = span.offset,
-         .size = span.size,
+         .offset = bytes.offset,
+         .size = bytes.size,
       },
       .text = nir_gpu_av_deref_name(pass->mem_ctx, named, block),
    };
-   return nir_gpu_av_add_marker(pass, instr, site, &span.anchor->def, NULL);
+   return nir_gpu_av_add_marker(pass, instr, site, &bytes.anchor->def, NULL);
 }
 
 /* Asking for an array's length uses the descriptor, and no bytes.  Returns the array. */
@@ -322,7 +323,7 @@ note_before_linking(struct nir_gpu_av_pass *pass, nir_instr *instr)
 
    nir_def *facts =
       nir_imm_ivec3(&pass->b, nir_gpu_av_deref_access(intr), (int)nir_gpu_av_unused_start(intr),
-                    (int)nir_gpu_av_span_of_access(intr).size);
+                    (int)nir_gpu_av_bytes_of_access(intr).size);
    nir_gpu_av_note(&pass->b, intr->src[0].ssa, facts, .note_kind = NIR_GPU_AV_NOTE_STORAGE);
    if (intr->intrinsic == nir_intrinsic_load_deref && pass->writes_memory)
       nir_gpu_av_guard_load(pass, intr, intr->src[0].ssa, 0, 0);
@@ -333,8 +334,9 @@ mark_part(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, enum gpu_av_a
           uint32_t start, uint32_t end)
 {
    nir_gpu_av_mark_members(pass, intr, access);
-   nir_gpu_av_mark_buffer(pass, &intr->instr, access,
-                          nir_gpu_av_span(nir_src_as_deref(intr->src[0]), start, end - start));
+   nir_gpu_av_mark_buffer(
+      pass, &intr->instr, access,
+      nir_gpu_av_byte_range(nir_src_as_deref(intr->src[0]), start, end - start));
 }
 
 /* Accesses with one position may now be unrolled copies, and not the parts of a composite. */
@@ -354,7 +356,7 @@ mark_after_linking(struct nir_gpu_av_pass *pass, nir_instr *instr)
    } else if (intr && !(nir_gpu_av_as_access(instr, nir_var_mem_ssbo) &&
                         _mesa_hash_table_u64_search(pass->noted, position))) {
       mark_part(pass, intr, nir_gpu_av_deref_access(intr), nir_gpu_av_unused_start(intr),
-                nir_gpu_av_span_of_access(intr).size);
+                nir_gpu_av_bytes_of_access(intr).size);
    }
 }
 
@@ -373,7 +375,7 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    nir_deref_instr *array = as_length_query(instr);
    if (array) {
       pass->options->table->asks_length = true;
-      nir_gpu_av_mark_buffer(pass, instr, GPU_AV_ACCESS_NONE, nir_gpu_av_span(array, 0, 0));
+      nir_gpu_av_mark_buffer(pass, instr, GPU_AV_ACCESS_NONE, nir_gpu_av_byte_range(array, 0, 0));
    }
 
    nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
@@ -381,24 +383,24 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
       return;
 
    struct util_dynarray parts = nir_gpu_av_new_array(pass);
-   const struct nir_gpu_av_span span = nir_gpu_av_span_of_instruction(intr, &parts);
-   if (!span.anchor)
+   const struct nir_gpu_av_byte_range bytes = nir_gpu_av_bytes_of_instruction(intr, &parts);
+   if (!bytes.anchor)
       return;
 
    nir_gpu_av_mark_members(pass, intr, nir_gpu_av_deref_access(intr));
-   if (nir_gpu_av_mark_buffer(pass, instr, nir_gpu_av_deref_access(intr), span))
-      nir_gpu_av_keep_apart(pass, &parts, span.size);
+   if (nir_gpu_av_mark_buffer(pass, instr, nir_gpu_av_deref_access(intr), bytes))
+      nir_gpu_av_keep_apart(pass, &parts, bytes.size);
 }
 
 static void
 test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
           const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
-   const struct nir_gpu_av_span span =
-      nir_gpu_av_span(nir_src_as_deref(marker->src[0]), site->offset, site->size);
+   const struct nir_gpu_av_byte_range bytes =
+      nir_gpu_av_byte_range(nir_src_as_deref(marker->src[0]), site->offset, site->size);
 
    struct buffer_access access;
-   if (!analyze(pass, span, &access)) {
+   if (!analyze(pass, bytes, &access)) {
       pass->stats->unchecked++;
       return;
    }
@@ -416,7 +418,7 @@ test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
 
    /* What robustness makes legal is not blocked. */
    if (!site->excuse) {
-      pass->tested.span = span;
+      pass->tested.bytes = bytes;
       pass->tested.bad = fault->bad;
    }
 }
@@ -430,10 +432,10 @@ is_bad(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 }
 
 nir_def *
-nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span)
+nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_byte_range bytes)
 {
    struct buffer_access access;
-   return analyze(pass, span, &access) ? is_bad(pass, &access) : NULL;
+   return analyze(pass, bytes, &access) ? is_bad(pass, &access) : NULL;
 }
 
 /* The access's root, but for a descriptor that the driver can read. */
@@ -442,10 +444,10 @@ blocked_root(struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
    nir_builder *b = &pass->b;
    const struct nir_gpu_av_descriptor descriptor = look_up(pass, access);
-   if (!pass->options->driver->has_null_element || !descriptor.unfit || !access->binding_known)
-      return safe_root(pass, access, descriptor.unfit);
+   if (!pass->options->driver->has_null_element || !descriptor.invalid || !access->binding_known)
+      return safe_root(pass, access, descriptor.invalid);
 
-   nir_def *element = nir_gpu_av_null_if(b, access->binding.element, descriptor.unfit);
+   nir_def *element = nir_gpu_av_null_if(b, access->binding.element, descriptor.invalid);
    return nir_gpu_av_other_descriptor(b, access->root, &access->binding, element);
 }
 
@@ -468,12 +470,12 @@ block_length_query(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_
 {
    nir_builder *b = &pass->b;
    struct buffer_access access;
-   if (!analyze(pass, nir_gpu_av_span(array, 0, 0), &access) || !needs(pass, &access))
+   if (!analyze(pass, nir_gpu_av_byte_range(array, 0, 0), &access) || !needs(pass, &access))
       return;
 
    const struct nir_gpu_av_descriptor descriptor = look_up(pass, &access);
    if (redirect(b, intr, safe_root(pass, &access, descriptor.past_end), wrapped_offset(b, &access)))
-      nir_gpu_av_skip_if(b, &intr->instr, descriptor.unfit);
+      nir_gpu_av_skip_if(b, &intr->instr, descriptor.invalid);
 }
 
 static bool
@@ -496,19 +498,19 @@ spoil_bad_pointer(struct nir_gpu_av_pass *pass, nir_deref_instr *deref)
 
    struct buffer_access access;
    b->cursor = nir_after_instr(&deref->instr);
-   if (!is_chosen || !analyze(pass, (struct nir_gpu_av_span){ deref, 0, 0 }, &access) ||
+   if (!is_chosen || !analyze(pass, (struct nir_gpu_av_byte_range){ deref, 0, 0 }, &access) ||
        !access.binding_known || !needs(pass, &access))
       return;
 
    const struct nir_gpu_av_descriptor descriptor = look_up(pass, &access);
-   nir_def *bad = descriptor.unfit;
+   nir_def *bad = descriptor.invalid;
    if (!access.excuse)
       bad = nir_ior(b, bad, exceeds(pass, &access, nir_imm_int(b, (int)UINT32_MAX)));
 
    nir_def *offset =
       nir_bcsel(b, bad, nir_imm_int(b, (int)GPU_AV_SPOILED_OFFSET), wrapped_offset(b, &access));
-   nir_def *pointer =
-      nir_vector_insert_imm(b, safe_root(pass, &access, descriptor.unfit), offset, OFFSET_CHANNEL);
+   nir_def *pointer = nir_vector_insert_imm(b, safe_root(pass, &access, descriptor.invalid), offset,
+                                            OFFSET_CHANNEL);
 
    nir_foreach_use_safe(use, &deref->def) {
       if (is_choice(use))
@@ -609,13 +611,13 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
    nir_builder *b = &pass->b;
    nir_intrinsic_instr *intr = nir_gpu_av_as_access(instr, BUFFER_MODES);
    struct buffer_access access;
-   if (!intr || !analyze(pass, nir_gpu_av_span_of_access(intr), &access) ||
+   if (!intr || !analyze(pass, nir_gpu_av_bytes_of_access(intr), &access) ||
        (!needs(pass, &access) && !tests_range(pass, &access)))
       return;
 
    /* The part of a composite that is left is blocked by the verdict on all of it. */
    nir_def *bad = nir_gpu_av_tested(pass, intr);
-   const bool is_whole = !bad || pass->tested.span.size == access.size;
+   const bool is_whole = !bad || pass->tested.bytes.size == access.size;
    if (!bad)
       bad = is_bad(pass, &access);
    if (!bad)

@@ -183,7 +183,7 @@ nir_gpu_av_skip_if(nir_builder *b, nir_instr *instr, nir_def *bad)
 }
 
 nir_def *
-nir_gpu_av_if_used(nir_builder *b, const struct nir_gpu_av_use *use, nir_def *bad)
+nir_gpu_av_if_used(nir_builder *b, const struct nir_gpu_av_consumer *use, nir_def *bad)
 {
    for (unsigned i = 0; i < use->condition_count; i++)
       bad = nir_gpu_av_and_if(b, bad, use->conditions[i].value, use->conditions[i].expected);

@@ -174,7 +174,7 @@ read_term(nir_builder *b, const struct nir_gpu_av_floats *floats, nir_scalar val
 
 static void
 mark_use(const struct nir_gpu_av_floats *floats, int row, nir_variable *largest,
-         const struct multiply_add *op, const struct nir_gpu_av_use *use)
+         const struct multiply_add *op, const struct nir_gpu_av_consumer *use)
 {
    nir_builder builder = nir_builder_at(use->cursor), *b = &builder;
    b->fp_math_ctrl = nir_fp_no_fast_math;
@@ -211,7 +211,7 @@ mark_sum(struct nir_gpu_av_pass *pass, struct nir_gpu_av_floats *floats, int row
          nir_store_var(&pass->entry, *largest, nir_imm_int(&pass->entry, 0), 1);
       }
 
-      struct nir_gpu_av_use found[NIR_GPU_AV_MAX_USES];
+      struct nir_gpu_av_consumer found[NIR_GPU_AV_MAX_CONSUMERS];
       const unsigned count = nir_gpu_av_find_uses(floats->uses, sum, found);
       for (unsigned i = 0; i < count; i++)
          mark_use(floats, row, *largest, &op, &found[i]);

@@ -10,15 +10,15 @@
 
 #include "nir_gpu_av_private.h"
 
-struct use {
+struct image_operand {
    nir_instr *instr;
    enum gpu_av_access access;
    bool is_non_uniform;
 };
 
 static void
-mark_element(struct nir_gpu_av_pass *pass, struct use use, const struct nir_gpu_av_binding *binding,
-             const char *name)
+mark_element(struct nir_gpu_av_pass *pass, struct image_operand use,
+             const struct nir_gpu_av_binding *binding, const char *name)
 {
    struct gpu_av_site site = {
       .facts = { .kind = GPU_AV_SITE_ELEMENT,
@@ -43,7 +43,7 @@ mark_element(struct nir_gpu_av_pass *pass, struct use use, const struct nir_gpu_
 }
 
 static void
-mark_image(struct nir_gpu_av_pass *pass, struct use use, nir_src *source)
+mark_image(struct nir_gpu_av_pass *pass, struct image_operand use, nir_src *source)
 {
    struct nir_gpu_av_binding binding;
    if (nir_gpu_av_chase_image(&pass->b, source, &binding))
@@ -63,17 +63,18 @@ mark_texture(struct nir_gpu_av_pass *pass, nir_tex_instr *tex)
       return;
 
    nir_src *image = &tex->src[texture].src;
-   mark_image(pass, (struct use){ &tex->instr, access, tex->texture_non_uniform }, image);
+   mark_image(pass, (struct image_operand){ &tex->instr, access, tex->texture_non_uniform }, image);
 
    if (sampler >= 0 && !tex->sampler_non_uniform &&
        nir_deref_instr_get_variable(nir_src_as_deref(tex->src[sampler].src)) !=
           nir_deref_instr_get_variable(nir_src_as_deref(*image)))
-      mark_image(pass, (struct use){ &tex->instr, access, false }, &tex->src[sampler].src);
+      mark_image(pass, (struct image_operand){ &tex->instr, access, false },
+                 &tex->src[sampler].src);
 }
 
 /* A buffer comes from a descriptor, or in OpenGL from a variable that is an array of blocks. */
 static void
-mark_buffer(struct nir_gpu_av_pass *pass, struct use use, nir_deref_instr *deref)
+mark_buffer(struct nir_gpu_av_pass *pass, struct image_operand use, nir_deref_instr *deref)
 {
    nir_deref_instr *block = NULL;
    for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
@@ -110,10 +111,12 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 
    const bool is_non_uniform = nir_intrinsic_access(intr) & ACCESS_NON_UNIFORM;
    if (glsl_type_is_image(deref->type))
-      mark_image(pass, (struct use){ instr, nir_gpu_av_image_access(intr), is_non_uniform },
+      mark_image(pass,
+                 (struct image_operand){ instr, nir_gpu_av_image_access(intr), is_non_uniform },
                  &intr->src[0]);
    else if (nir_deref_mode_must_be(deref, nir_var_mem_ubo | nir_var_mem_ssbo))
-      mark_buffer(pass, (struct use){ instr, nir_gpu_av_deref_access(intr), is_non_uniform },
+      mark_buffer(pass,
+                  (struct image_operand){ instr, nir_gpu_av_deref_access(intr), is_non_uniform },
                   deref);
 }
 

@@ -56,9 +56,9 @@ guard_is_bad(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *guard)
       return NULL;
 
    nir_deref_instr *deref = nir_src_as_deref(guard->src[1]);
-   const struct nir_gpu_av_span span = nir_gpu_av_span_of_deref(deref);
-   return nir_deref_mode_is(deref, nir_var_mem_global) ? nir_gpu_av_pointer_is_bad(pass, span)
-                                                       : nir_gpu_av_buffer_is_bad(pass, span);
+   const struct nir_gpu_av_byte_range bytes = nir_gpu_av_bytes_of_deref(deref);
+   return nir_deref_mode_is(deref, nir_var_mem_global) ? nir_gpu_av_pointer_is_bad(pass, bytes)
+                                                       : nir_gpu_av_buffer_is_bad(pass, bytes);
 }
 
 static void
@@ -322,7 +322,7 @@ nir_gpu_av_expand(nir_shader *shader, const struct nir_gpu_av_options *options,
    if (options->driver->native)
       leave_to_driver(&pass, &checks);
    else
-      nir_gpu_av_record_checks(&pass, &checks, &exits);
+      nir_gpu_av_defer_faults(&pass, &checks, &exits);
    if (options->user->flags & GPU_AV_TIME)
       add_timing(&pass, &exits, &plan);
    nir_gpu_av_remove_exits(&exits);

@@ -20,7 +20,7 @@
     GPU_AV_DESC_SAMPLER)
 
 /* One descriptor that an instruction uses. */
-struct use {
+struct image_operand {
    nir_src *source;
    /* The sampler's source too, if it is the same descriptor. */
    nir_src *twin;
@@ -127,7 +127,7 @@ same_descriptor(nir_deref_instr *a, nir_deref_instr *c)
 
 /* Returns how many, or -1 if one of them cannot be traced to a binding. */
 static int
-texture_uses(nir_tex_instr *tex, struct use uses[2])
+texture_uses(nir_tex_instr *tex, struct image_operand uses[2])
 {
    nir_src *texture = find_source(tex, nir_tex_src_texture_deref);
    nir_src *sampler = find_source(tex, nir_tex_src_sampler_deref);
@@ -139,7 +139,7 @@ texture_uses(nir_tex_instr *tex, struct use uses[2])
                              tex->op != nir_texop_samples_identical &&
                              tex->op != nir_texop_fragment_mask_fetch_amd;
 
-   uses[0] = (struct use){
+   uses[0] = (struct image_operand){
       .source = texture,
       .access = !reads_texels ? GPU_AV_ACCESS_NONE
                 : sampler     ? GPU_AV_ACCESS_SAMPLE
@@ -157,11 +157,11 @@ texture_uses(nir_tex_instr *tex, struct use uses[2])
 
    const bool combined =
       same_descriptor(nir_def_as_deref(texture->ssa), nir_def_as_deref(sampler->ssa));
-   struct use *use = &uses[!combined];
+   struct image_operand *use = &uses[!combined];
    if (combined)
       use->twin = sampler;
    else
-      *use = (struct use){ .source = sampler, .access = uses[0].access };
+      *use = (struct image_operand){ .source = sampler, .access = uses[0].access };
 
    use->rule = unnormalized_rule(tex, view);
    use->needs |= SAMPLER_NEEDS | (use->rule ? GPU_AV_DESC_NORMALIZED : 0);
@@ -169,11 +169,11 @@ texture_uses(nir_tex_instr *tex, struct use uses[2])
 }
 
 static int
-image_uses(nir_intrinsic_instr *intr, struct use *use)
+image_uses(nir_intrinsic_instr *intr, struct image_operand *use)
 {
-   *use = (struct use){ .source = &intr->src[0],
-                        .access = nir_gpu_av_image_access(intr),
-                        .needs = IMAGE_NEEDS };
+   *use = (struct image_operand){ .source = &intr->src[0],
+                                  .access = nir_gpu_av_image_access(intr),
+                                  .needs = IMAGE_NEEDS };
 
    if (use->access == GPU_AV_ACCESS_LOAD)
       use->needs |= numeric_flag(nir_intrinsic_dest_type(intr));
@@ -196,7 +196,7 @@ image_uses(nir_intrinsic_instr *intr, struct use *use)
 }
 
 static int
-find_uses(nir_instr *instr, struct use uses[2])
+find_uses(nir_instr *instr, struct image_operand uses[2])
 {
    if (instr->type == nir_instr_type_tex)
       return texture_uses(nir_instr_as_tex(instr), uses);
@@ -241,7 +241,7 @@ first_if(nir_builder *b, nir_def *past_end, nir_deref_instr *deref)
 }
 
 static enum gpu_av_excuse
-find_excuse(const struct nir_gpu_av_pass *pass, const struct use *use)
+find_excuse(const struct nir_gpu_av_pass *pass, const struct image_operand *use)
 {
    if (!(use->needs & GPU_AV_DESC_STORAGE_TEXELS))
       return pass->options->excuses.uniform_buffers;
@@ -250,7 +250,7 @@ find_excuse(const struct nir_gpu_av_pass *pass, const struct use *use)
 }
 
 static bool
-tests_texel(const struct nir_gpu_av_pass *pass, const struct use *use)
+tests_texel(const struct nir_gpu_av_pass *pass, const struct image_operand *use)
 {
    return use->coordinates &&
           nir_gpu_av_tests_bounds(pass, GPU_AV_TEXEL_BOUNDS, find_excuse(pass, use));
@@ -259,12 +259,12 @@ tests_texel(const struct nir_gpu_av_pass *pass, const struct use *use)
 static void
 mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
-   struct use uses[2];
+   struct image_operand uses[2];
    const int count = find_uses(instr, uses);
    pass->stats->unchecked += count < 0 && nir_gpu_av_testable(pass, IMAGE_NEEDS);
 
    for (int i = 0; i < count; i++) {
-      const struct use *use = &uses[i];
+      const struct image_operand *use = &uses[i];
       const uint32_t needs = nir_gpu_av_testable(pass, use->needs);
       const bool with_texel = tests_texel(pass, use);
       if (!needs && !with_texel)
@@ -315,7 +315,7 @@ test(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *binding, nir
    struct nir_gpu_av_descriptor descriptor = nir_gpu_av_look_up(pass, binding, needs);
 
    *fault = (struct nir_gpu_av_fault){
-      .bad = descriptor.unfit,
+      .bad = descriptor.invalid,
       .values = { NULL, binding->element },
       .fatal = true,
       .steady = !texel && nir_def_is_const(binding->element),
@@ -390,13 +390,13 @@ static void
 block(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
    nir_builder *b = &pass->b;
-   struct use uses[2];
+   struct image_operand uses[2];
    const int count = find_uses(instr, uses);
    nir_def *bad = NULL;
    bool steady = true;
 
    for (int i = 0; i < count; i++) {
-      const struct use *use = &uses[i];
+      const struct image_operand *use = &uses[i];
       const uint32_t needs = nir_gpu_av_testable(pass, use->needs);
       const bool with_texel = tests_texel(pass, use) && !find_excuse(pass, use);
       nir_deref_instr *deref = nir_def_as_deref(use->source->ssa);

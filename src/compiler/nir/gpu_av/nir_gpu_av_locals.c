@@ -208,7 +208,7 @@ or_zero(nir_builder *b, nir_def *origin)
 /* use may be NULL. */
 static void
 mark_origin(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_def *origin,
-            const struct nir_gpu_av_use *use)
+            const struct nir_gpu_av_consumer *use)
 {
    nir_builder *b = &pass->b;
    nir_def *bad = nir_ine_imm(b, origin, 0);
@@ -249,7 +249,7 @@ use_now(struct locals *locals, nir_instr *instr, nir_def *origin)
 static void
 use_in_result(struct locals *locals, nir_alu_instr *alu, unsigned component, nir_def *origin)
 {
-   struct nir_gpu_av_use found[NIR_GPU_AV_MAX_USES];
+   struct nir_gpu_av_consumer found[NIR_GPU_AV_MAX_CONSUMERS];
    const unsigned count =
       nir_gpu_av_find_uses(locals->uses, nir_get_scalar(&alu->def, component), found);
 

@@ -113,7 +113,7 @@ mark_in_buffer(struct nir_gpu_av_pass *pass, const struct matrix_access *access)
 {
    nir_deref_instr *last = last_row_deref(&pass->b, access);
    if (!nir_gpu_av_mark_buffer(pass, &access->intr->instr, access->kind,
-                               nir_gpu_av_span_of_deref(last)))
+                               nir_gpu_av_bytes_of_deref(last)))
       return NULL;
    return guard(&pass->b, &last->def, 0);
 }

@@ -23,7 +23,7 @@ struct base {
 
 struct candidate {
    struct base base;
-   /* From the base to the first marker's span. */
+   /* From the base to the first marker's byte range. */
    int64_t start;
    struct nir_gpu_av_cover cover;
    /* An earlier one with the same base. */

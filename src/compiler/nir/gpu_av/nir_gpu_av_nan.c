@@ -236,7 +236,7 @@ mark_component(struct nir_gpu_av_pass *pass, struct nir_gpu_av_floats *floats, i
       .offset = nir_gpu_av_spirv_offset(nir_def_instr(value.def)),
       .is_division = !strcmp(gpu_av_site_table_get(pass->options->table, row)->text, DIVISION),
    };
-   struct nir_gpu_av_use found[NIR_GPU_AV_MAX_USES];
+   struct nir_gpu_av_consumer found[NIR_GPU_AV_MAX_CONSUMERS];
    find_inputs(floats, value, &inputs);
    const unsigned count = inputs.steps ? nir_gpu_av_find_uses(floats->uses, value, found) : 0;
 

@@ -140,7 +140,7 @@ nir_gpu_av_take_apart(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_instr 
       return 0;
 
    const bool may_fail_alone = nir_gpu_av_tested(pass, intr) &&
-                               is_wide(nir_src_as_deref(intr->src[0]), pass->tested.span.size);
+                               is_wide(nir_src_as_deref(intr->src[0]), pass->tested.bytes.size);
    const unsigned count = may_fail_alone ? repeat_for_others(&pass->b, intr, repeats) : 0;
 
    /* Blocking will make the load give zero by itself. */

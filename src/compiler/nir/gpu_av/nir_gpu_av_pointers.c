@@ -42,9 +42,9 @@ deref_address(nir_builder *b, nir_deref_instr *deref)
 }
 
 static nir_def *
-span_address(nir_builder *b, struct nir_gpu_av_span span)
+bytes_address(nir_builder *b, struct nir_gpu_av_byte_range bytes)
 {
-   return nir_iadd_imm(b, deref_address(b, span.anchor), span.offset);
+   return nir_iadd_imm(b, deref_address(b, bytes.anchor), bytes.offset);
 }
 
 /* The word of a node that some bits of an address's low half pick. */
@@ -126,7 +126,7 @@ is_outside(struct nir_gpu_av_pass *pass, nir_def *address, nir_def *size)
    return outside;
 }
 
-/* The same, given the cover of a marker.  Only where that fails are its spans told apart. */
+/* The same, given the cover of a marker.  Only where that fails are its byte ranges told apart. */
 static nir_def *
 is_outside_cover(struct nir_gpu_av_pass *pass, struct nir_gpu_av_cover *cover, nir_def *address,
                  nir_def *size)
@@ -149,12 +149,12 @@ is_outside_cover(struct nir_gpu_av_pass *pass, struct nir_gpu_av_cover *cover, n
    return nir_iand(b, cover->outside, nir_inot(b, nir_if_phi(b, inside, unknown)));
 }
 
-/* An address with the alignment of the span's, less the indices that cannot change it. */
+/* An address with the alignment of the byte range's, less the indices that cannot change it. */
 static nir_def *
-aligned_like(nir_builder *b, struct nir_gpu_av_span span, uint32_t align)
+aligned_like(nir_builder *b, struct nir_gpu_av_byte_range bytes, uint32_t align)
 {
-   nir_deref_instr *deref = span.anchor;
-   uint32_t offset = span.offset;
+   nir_deref_instr *deref = bytes.anchor;
+   uint32_t offset = bytes.offset;
 
    struct nir_gpu_av_term term;
 
@@ -202,11 +202,12 @@ add_fault(struct nir_gpu_av_pass *pass, struct nir_gpu_av_fault *fault, nir_def 
 }
 
 static void
-test(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, nir_def *size, uint32_t align,
-     uint32_t align_offset, struct nir_gpu_av_cover *cover, struct nir_gpu_av_fault *fault)
+test(struct nir_gpu_av_pass *pass, struct nir_gpu_av_byte_range bytes, nir_def *size,
+     uint32_t align, uint32_t align_offset, struct nir_gpu_av_cover *cover,
+     struct nir_gpu_av_fault *fault)
 {
    nir_builder *b = &pass->b;
-   nir_def *address = span_address(b, span);
+   nir_def *address = bytes_address(b, bytes);
    nir_def *low = nir_unpack_64_2x32_split_x(b, address);
 
    *fault = (struct nir_gpu_av_fault){
@@ -220,28 +221,29 @@ test(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, nir_def *size, u
                 cover ? is_outside_cover(pass, cover, address, size)
                       : is_outside(pass, address, size),
                 GPU_AV_POINTER_OUTSIDE);
-      add_fault(pass, fault, has_negative_index(b, span.anchor), GPU_AV_POINTER_NEGATIVE_INDEX);
+      add_fault(pass, fault, has_negative_index(b, bytes.anchor), GPU_AV_POINTER_NEGATIVE_INDEX);
    }
 
    if (nir_gpu_av_checks(pass, GPU_AV_ADDRESS_ALIGNMENT) && align > 1) {
       add_fault(
          pass, fault,
-         nir_ine_imm(b, nir_iand_imm(b, aligned_like(b, span, align), align - 1), align_offset),
+         nir_ine_imm(b, nir_iand_imm(b, aligned_like(b, bytes, align), align - 1), align_offset),
          GPU_AV_POINTER_MISALIGNED);
    }
 }
 
-/* What the span's first byte is declared to have.  Any access needs its scalars' alignment. */
+/* What the byte range's first byte is declared to have.  Any access needs its scalars' alignment.
+ */
 static void
-get_alignment(struct nir_gpu_av_span span, const glsl_type *type, uint32_t *align,
+get_alignment(struct nir_gpu_av_byte_range bytes, const glsl_type *type, uint32_t *align,
               uint32_t *align_offset)
 {
-   if (nir_get_explicit_deref_align(span.anchor, false, align, align_offset)) {
+   if (nir_get_explicit_deref_align(bytes.anchor, false, align, align_offset)) {
       /* glslang declares a whole vector's alignment for a row-major matrix's column. */
       if (glsl_type_is_vector(type) && glsl_get_explicit_stride(type))
          *align = MIN2(*align, glsl_get_bit_size(type) / 8);
 
-      *align_offset = (*align_offset + span.offset) & (*align - 1);
+      *align_offset = (*align_offset + bytes.offset) & (*align - 1);
    } else {
       *align = glsl_get_bit_size(glsl_without_array(type)) / 8;
       *align_offset = 0;
@@ -257,60 +259,60 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 
    nir_deref_instr *deref = nir_src_as_deref(intr->src[0]);
    struct util_dynarray parts = nir_gpu_av_new_array(pass);
-   const struct nir_gpu_av_span span = nir_gpu_av_span_of_instruction(intr, &parts);
-   if (!span.anchor)
+   const struct nir_gpu_av_byte_range bytes = nir_gpu_av_bytes_of_instruction(intr, &parts);
+   if (!bytes.anchor)
       return;
 
    nir_gpu_av_mark_members(pass, intr, nir_gpu_av_deref_access(intr));
 
-   const bool is_whole = nir_gpu_av_span_of_deref(deref).size == span.size;
+   const bool is_whole = nir_gpu_av_bytes_of_deref(deref).size == bytes.size;
    struct gpu_av_site site = {
       .facts = {
          .kind = GPU_AV_SITE_POINTER,
          .access = nir_gpu_av_deref_access(intr),
          .rule = GPU_AV_RULE_ADDRESS_ALIGNMENT,
-         .offset = span.offset,
-         .size = span.size,
+         .offset = bytes.offset,
+         .size = bytes.size,
       },
-      .text = nir_gpu_av_deref_name(pass->mem_ctx, is_whole ? deref : span.anchor, NULL),
+      .text = nir_gpu_av_deref_name(pass->mem_ctx, is_whole ? deref : bytes.anchor, NULL),
    };
-   get_alignment(span, deref->type, &site.facts.align, &site.facts.align_offset);
+   get_alignment(bytes, deref->type, &site.facts.align, &site.facts.align_offset);
 
-   if (nir_gpu_av_add_marker(pass, instr, site, &span.anchor->def,
-                             nir_imm_int(&pass->b, (int)span.size)))
-      nir_gpu_av_keep_apart(pass, &parts, span.size);
+   if (nir_gpu_av_add_marker(pass, instr, site, &bytes.anchor->def,
+                             nir_imm_int(&pass->b, (int)bytes.size)))
+      nir_gpu_av_keep_apart(pass, &parts, bytes.size);
 }
 
 static void
 test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
           const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
 {
-   const struct nir_gpu_av_span span =
-      nir_gpu_av_span(nir_src_as_deref(marker->src[0]), site->offset, site->size);
+   const struct nir_gpu_av_byte_range bytes =
+      nir_gpu_av_byte_range(nir_src_as_deref(marker->src[0]), site->offset, site->size);
    const struct hash_entry *cover = _mesa_hash_table_search(pass->covers, marker);
 
-   test(pass, span, marker->src[1].ssa, site->align, site->align_offset, cover ? cover->data : NULL,
-        fault);
-   pass->tested.span = span;
+   test(pass, bytes, marker->src[1].ssa, site->align, site->align_offset,
+        cover ? cover->data : NULL, fault);
+   pass->tested.bytes = bytes;
    pass->tested.bad = fault->bad;
 }
 
 static nir_def *
-is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span, const glsl_type *type)
+is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_byte_range bytes, const glsl_type *type)
 {
    uint32_t align = 1, align_offset = 0;
    if (type)
-      get_alignment(span, type, &align, &align_offset);
+      get_alignment(bytes, type, &align, &align_offset);
 
    struct nir_gpu_av_fault fault;
-   test(pass, span, nir_imm_int(&pass->b, (int)span.size), align, align_offset, NULL, &fault);
+   test(pass, bytes, nir_imm_int(&pass->b, (int)bytes.size), align, align_offset, NULL, &fault);
    return fault.bad;
 }
 
 nir_def *
-nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span)
+nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_byte_range bytes)
 {
-   return is_bad(pass, span, NULL);
+   return is_bad(pass, bytes, NULL);
 }
 
 static void
@@ -322,22 +324,22 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
       return;
 
    nir_deref_instr *deref = nir_src_as_deref(intr->src[0]);
-   const struct nir_gpu_av_span span = nir_gpu_av_span_of_access(intr);
+   const struct nir_gpu_av_byte_range bytes = nir_gpu_av_bytes_of_access(intr);
    nir_def *bad = nir_gpu_av_tested(pass, intr);
    if (!bad)
-      bad = is_bad(pass, span, deref->type);
+      bad = is_bad(pass, bytes, deref->type);
    if (!bad)
       return;
 
    const bool is_load = intr->intrinsic == nir_intrinsic_load_deref;
-   if (!is_load && span.size > GPU_AV_ADDRESS_SINK_SIZE) {
+   if (!is_load && bytes.size > GPU_AV_ADDRESS_SINK_SIZE) {
       nir_gpu_av_skip_if(b, instr, bad);
       return;
    }
 
    nir_def *harmless =
       nir_iadd_imm(b, address_table(pass), is_load ? 0 : GPU_AV_ADDRESS_SINK_OFFSET);
-   nir_def *address = nir_bcsel(b, bad, harmless, span_address(b, span));
+   nir_def *address = nir_bcsel(b, bad, harmless, bytes_address(b, bytes));
    nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, deref, address));
 
    if (nir_gpu_av_deref_access(intr) == GPU_AV_ACCESS_ATOMIC) {

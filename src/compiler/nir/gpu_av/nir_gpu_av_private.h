@@ -11,7 +11,7 @@
 #include "nir_gpu_av_hooks.h"
 
 /* Some bytes of a buffer: an offset from the last deref that is not constant. */
-struct nir_gpu_av_span {
+struct nir_gpu_av_byte_range {
    nir_deref_instr *anchor;
    uint32_t offset, size;
    /* Whether they are a row of a cooperative matrix. */
@@ -100,9 +100,9 @@ struct nir_gpu_av_pass {
    nir_def *stand_in;
    /* Of struct nir_gpu_av_cover, by marker. */
    struct hash_table *covers;
-   /* The last span that a marker tested, for the access that follows it. */
+   /* The last byte range that a marker tested, for the access that follows it. */
    struct {
-      struct nir_gpu_av_span span;
+      struct nir_gpu_av_byte_range bytes;
       uint32_t spirv_offset;
       nir_def *bad;
    } tested;
@@ -230,7 +230,7 @@ nir_intrinsic_instr *nir_gpu_av_as_rule_marker(const struct nir_gpu_av_pass *pas
 void nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *load, nir_def *where,
                            uint32_t range, unsigned flags);
 
-/* nir_gpu_av_account.c */
+/* nir_gpu_av_log_stats.c */
 
 /* Prints the shader, if the options ask for that.  when is "before" or "after". */
 void nir_gpu_av_dump(nir_shader *shader, const struct nir_gpu_av_options *options,
@@ -277,10 +277,10 @@ nir_def *nir_gpu_av_or(nir_builder *b, nir_def *a, nir_def *c);
 /* a && condition == expected */
 nir_def *nir_gpu_av_and_if(nir_builder *b, nir_def *a, nir_scalar condition, bool expected);
 
-struct nir_gpu_av_use;
+struct nir_gpu_av_consumer;
 
 /* bad, if the conditions of the use hold. */
-nir_def *nir_gpu_av_if_used(nir_builder *b, const struct nir_gpu_av_use *use, nir_def *bad);
+nir_def *nir_gpu_av_if_used(nir_builder *b, const struct nir_gpu_av_consumer *use, nir_def *bad);
 
 /* A float as a fault's value: its bits, or the high word of a double. */
 nir_def *nir_gpu_av_float_word(nir_builder *b, nir_def *value);
@@ -349,28 +349,29 @@ struct nir_gpu_av_sum {
 /* Returns false if the deref has too many indices. */
 bool nir_gpu_av_split_deref(nir_deref_instr *deref, struct nir_gpu_av_sum *sum);
 
-struct nir_gpu_av_span nir_gpu_av_span(nir_deref_instr *deref, uint32_t offset, uint32_t size);
+struct nir_gpu_av_byte_range nir_gpu_av_byte_range(nir_deref_instr *deref, uint32_t offset,
+                                                   uint32_t size);
 
 /* The bytes that each component of a scalar or vector takes in memory. */
 uint32_t nir_gpu_av_scalar_size(const glsl_type *type);
 
 /* All of a scalar, a vector, or the array that stands for a cooperative matrix's row. */
-struct nir_gpu_av_span nir_gpu_av_span_of_deref(nir_deref_instr *deref);
+struct nir_gpu_av_byte_range nir_gpu_av_bytes_of_deref(nir_deref_instr *deref);
 
 /* A deref's 32-bit offset in its block or variable.  An array without a layout is packed. */
 nir_def *nir_gpu_av_byte_offset(nir_builder *b, nir_deref_instr *deref);
 
 /* The bytes that an optimized access really touches. */
-struct nir_gpu_av_span nir_gpu_av_span_of_access(nir_intrinsic_instr *intr);
+struct nir_gpu_av_byte_range nir_gpu_av_bytes_of_access(nir_intrinsic_instr *intr);
 
 /* How many of those come before the first component that it uses. */
 uint32_t nir_gpu_av_unused_start(nir_intrinsic_instr *intr);
 
-/* spirv_to_nir splits the load or store of a composite.  This returns the span of
+/* spirv_to_nir splits the load or store of a composite.  This returns the byte range of
  * all its parts for the first part, and lists them.  The others get no anchor.
  */
-struct nir_gpu_av_span nir_gpu_av_span_of_instruction(nir_intrinsic_instr *intr,
-                                                      struct util_dynarray *parts);
+struct nir_gpu_av_byte_range nir_gpu_av_bytes_of_instruction(nir_intrinsic_instr *intr,
+                                                             struct util_dynarray *parts);
 
 /* The result of the test that the own marker of an access, or of a guard, made, or NULL. */
 nir_def *nir_gpu_av_tested(const struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr);
@@ -403,8 +404,8 @@ struct nir_gpu_av_descriptor {
    nir_def *size;
    /* The detail of a fault. */
    nir_def *missing;
-   nir_def *unfit, *past_end;
-   /* size, or 0 if it is unfit. */
+   nir_def *invalid, *past_end;
+   /* size, or 0 if it is invalid. */
    nir_def *usable_size;
 };
 
@@ -441,11 +442,12 @@ const char *nir_gpu_av_binding_name(nir_shader *shader, const struct nir_gpu_av_
 /* nir_gpu_av_buffers.c and nir_gpu_av_pointers.c */
 
 bool nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr,
-                            enum gpu_av_access access, struct nir_gpu_av_span span);
+                            enum gpu_av_access access, struct nir_gpu_av_byte_range bytes);
 
-/* Whether an access to the span must be blocked, or NULL if never. */
-nir_def *nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);
-nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_span span);
+/* Whether an access to the byte range must be blocked, or NULL if never. */
+nir_def *nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_av_byte_range bytes);
+nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass,
+                                   struct nir_gpu_av_byte_range bytes);
 
 /* Builds what a gpu_av_address_room stands for. */
 nir_def *nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *intr);
@@ -485,10 +487,11 @@ nir_def *nir_gpu_av_replace_null_pointer(struct nir_gpu_av_pass *pass, nir_def *
 
 /* nir_gpu_av_merge.c */
 
-/* Bytes that hold the spans of several pointer markers, the first of which dominates the rest. */
+/* Bytes that hold the byte ranges of several pointer markers, the first of which dominates the
+ * rest. */
 struct nir_gpu_av_cover {
    const nir_intrinsic_instr *first;
-   /* From the start of the first marker's span. */
+   /* From the start of the first marker's byte range. */
    int32_t offset;
    uint32_t size;
    /* Whether no one buffer holds them all, once the first marker is tested. */
@@ -587,11 +590,11 @@ void nir_gpu_av_find_exits(nir_function_impl *impl, struct util_dynarray *exits)
 /* Removes the nop that stands for the function's end. */
 void nir_gpu_av_remove_exits(const struct util_dynarray *exits);
 
-/* nir_gpu_av_record.c */
+/* nir_gpu_av_defer_faults.c */
 
 /* Replaces each check's gpu_av_pending, and marks the reports. */
-void nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, struct util_dynarray *checks,
-                              const struct util_dynarray *exits);
+void nir_gpu_av_defer_faults(struct nir_gpu_av_pass *pass, struct util_dynarray *checks,
+                             const struct util_dynarray *exits);
 
 /* nir_gpu_av_report.c */
 

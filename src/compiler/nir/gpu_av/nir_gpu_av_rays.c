@@ -6,7 +6,7 @@
  *
  * becomes
  *
- *    bad = descriptor i is unfit || ray breaks a rule;
+ *    bad = descriptor i is invalid || ray breaks a rule;
  *    trace(bad ? null : scenes[i], ray);
  *
  * and a ray misses a null structure.  All of it is built while marking, since a
@@ -182,7 +182,7 @@ mark_structure(struct nir_gpu_av_pass *pass, nir_instr *instr, const struct ray 
       nir_src_rewrite(ray->structure, nir_gpu_av_existing_descriptor(
                                          b, ray->structure->ssa, &binding, descriptor.past_end));
    }
-   return descriptor.unfit;
+   return descriptor.invalid;
 }
 
 static void
@@ -213,8 +213,8 @@ mark_ray(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, unsigned struc
       .is_trace = intr->intrinsic == nir_intrinsic_trace_ray,
    };
 
-   nir_def *unfit = mark_structure(pass, &intr->instr, &ray);
-   nir_def *bad = nir_gpu_av_or(b, unfit, mark_arguments(pass, &intr->instr, &ray));
+   nir_def *invalid = mark_structure(pass, &intr->instr, &ray);
+   nir_def *bad = nir_gpu_av_or(b, invalid, mark_arguments(pass, &intr->instr, &ray));
    if (nir_gpu_av_blocks(pass))
       nir_src_rewrite(ray.structure, nir_gpu_av_zero_if(b, bad, ray.structure->ssa));
 }

@@ -86,7 +86,7 @@ read_opaque(struct nir_gpu_av_pass *pass, nir_builder *b, struct binding_shadow 
    nir_def *past_end = nir_uge(b, element, shadow->count);
    return (struct nir_gpu_av_descriptor){
       .missing = nir_imul_imm(b, nir_b2i32(b, past_end), GPU_AV_DESC_IN_ARRAY),
-      .unfit = past_end,
+      .invalid = past_end,
       .past_end = past_end,
    };
 }
@@ -133,16 +133,16 @@ read_shadow(struct nir_gpu_av_pass *pass, nir_builder *b, struct binding_shadow 
    struct nir_gpu_av_descriptor descriptor = {
       .size = size,
       .missing = missing,
-      .unfit = needs ? nir_ugt_imm(b, missing, GPU_AV_DESC_NULL) : NULL,
+      .invalid = needs ? nir_ugt_imm(b, missing, GPU_AV_DESC_NULL) : NULL,
       .past_end =
          needs & GPU_AV_DESC_IN_ARRAY ? nir_uge_imm(b, missing, GPU_AV_DESC_IN_ARRAY) : NULL,
    };
 
    /* This leaves "missing" to the report. */
    if (nir_def_is_const(element) && needs)
-      descriptor.unfit = nir_test_mask(b, nir_inot(b, flags), needs);
+      descriptor.invalid = nir_test_mask(b, nir_inot(b, flags), needs);
 
-   descriptor.usable_size = nir_gpu_av_zero_if(b, descriptor.unfit, descriptor.size);
+   descriptor.usable_size = nir_gpu_av_zero_if(b, descriptor.invalid, descriptor.size);
    return descriptor;
 }
 
@@ -194,12 +194,12 @@ void
 nir_gpu_av_set_queried_size(nir_builder *b, struct nir_gpu_av_descriptor *descriptor, nir_def *size)
 {
    descriptor->size = size;
-   descriptor->usable_size = nir_gpu_av_zero_if(b, descriptor->unfit, size);
+   descriptor->usable_size = nir_gpu_av_zero_if(b, descriptor->invalid, size);
 
    /* Only a null descriptor has no size. */
    nir_def *null = nir_imul_imm(b, nir_b2i32(b, nir_ieq_imm(b, size, 0)), GPU_AV_DESC_NULL);
    descriptor->missing =
-      descriptor->unfit ? nir_bcsel(b, descriptor->unfit, descriptor->missing, null) : null;
+      descriptor->invalid ? nir_bcsel(b, descriptor->invalid, descriptor->missing, null) : null;
 }
 
 /* A constant that is only a component of another becomes one of its own. */

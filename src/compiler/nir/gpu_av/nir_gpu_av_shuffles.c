@@ -47,7 +47,7 @@ mark_shuffle(struct nir_gpu_av_pass *pass, struct nir_gpu_av_uses *uses,
    nir_builder *b = &pass->b;
 
    for (unsigned component = 0; component < shuffle->copy->num_components; component++) {
-      struct nir_gpu_av_use found[NIR_GPU_AV_MAX_USES];
+      struct nir_gpu_av_consumer found[NIR_GPU_AV_MAX_CONSUMERS];
       const unsigned count =
          nir_gpu_av_find_uses(uses, nir_get_scalar(shuffle->copy, component), found);
 

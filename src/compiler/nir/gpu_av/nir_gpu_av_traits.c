@@ -86,7 +86,7 @@ nir_gpu_av_read_traits(struct nir_gpu_av_pass *pass, const nir_src *view, const 
 /* Copies of a site must share their test for it to wait until the report. */
 struct test {
    struct test *next;
-   nir_def *unfit, *sampler;
+   nir_def *invalid, *sampler;
    uint32_t needed;
 
    nir_def *traits, *bad;
@@ -97,7 +97,7 @@ build_test(nir_builder *b, nir_def *view, struct test *test)
 {
    test->traits = nir_gpu_av_or(b, view, test->sampler);
    test->bad =
-      nir_gpu_av_or(b, test->unfit, nir_test_mask(b, nir_inot(b, test->traits), test->needed));
+      nir_gpu_av_or(b, test->invalid, nir_test_mask(b, nir_inot(b, test->traits), test->needed));
 }
 
 static struct test
@@ -107,7 +107,7 @@ steady_test(struct nir_gpu_av_pass *pass, nir_def *view, struct test test)
    test.next = entry ? entry->data : NULL;
 
    for (const struct test *other = test.next; other; other = other->next) {
-      if (other->unfit == test.unfit && other->sampler == test.sampler &&
+      if (other->invalid == test.invalid && other->sampler == test.sampler &&
           other->needed == test.needed)
          return *other;
    }
@@ -123,7 +123,9 @@ nir_gpu_av_test_traits(struct nir_gpu_av_pass *pass, const nir_src *view, const 
                        uint32_t needed, struct nir_gpu_av_fault *fault)
 {
    nir_def *view_traits = look_up(pass, view);
-   struct test test = { .unfit = fault->bad, .sampler = look_up(pass, sampler), .needed = needed };
+   struct test test = { .invalid = fault->bad,
+                        .sampler = look_up(pass, sampler),
+                        .needed = needed };
 
    fault->steady &= !nir_deref_instr_has_indirect(nir_src_as_deref(*view)) &&
                     !(test.sampler && nir_deref_instr_has_indirect(nir_src_as_deref(*sampler)));

@@ -321,7 +321,7 @@ result_of_formula(nir_scalar part)
 
 /* First what must be true, then what must be false. */
 static nir_def *
-pack_conditions(nir_builder *b, const struct nir_gpu_av_use *use)
+pack_conditions(nir_builder *b, const struct nir_gpu_av_consumer *use)
 {
    nir_scalar words[2 * NIR_GPU_AV_MAX_CONDITIONS];
    const nir_scalar yes = nir_get_scalar(nir_imm_true(b), 0),
@@ -372,7 +372,7 @@ mark_suspect(struct nir_gpu_av_pass *pass, struct nir_gpu_av_uses *uses,
                  .size = suspect->result.def->bit_size },
    };
 
-   struct nir_gpu_av_use found[NIR_GPU_AV_MAX_USES];
+   struct nir_gpu_av_consumer found[NIR_GPU_AV_MAX_CONSUMERS];
    const unsigned count = nir_gpu_av_find_uses(uses, suspect->result, found);
 
    for (unsigned i = 0; i < count; i++) {

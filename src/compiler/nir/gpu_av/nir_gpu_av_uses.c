@@ -242,7 +242,7 @@ nir_gpu_av_analyze_uses(struct nir_gpu_av_pass *pass, nir_function_impl *impl,
 
 /* Some conditions.  Equal lists are one node, so that the ways to a place can be compared. */
 struct path {
-   struct nir_gpu_av_use use;
+   struct nir_gpu_av_consumer use;
    struct path *first_child, *next_sibling;
    /* The values that have been followed on these conditions, by index and component. */
    struct hash_table_u64 *followed;
@@ -254,11 +254,11 @@ struct search {
    nir_instr *origin;
 
    unsigned count;
-   struct nir_gpu_av_use *found;
+   struct nir_gpu_av_consumer *found;
    struct {
       const struct path *path;
       uint32_t stretch;
-   } places[NIR_GPU_AV_MAX_USES];
+   } places[NIR_GPU_AV_MAX_CONSUMERS];
 };
 
 static nir_cursor
@@ -279,7 +279,7 @@ add_place(struct search *search, const struct path *path, uint32_t index)
           (other == path || !other->use.condition_count))
          return;
    }
-   if (search->count == NIR_GPU_AV_MAX_USES)
+   if (search->count == NIR_GPU_AV_MAX_CONSUMERS)
       return;
 
    search->places[search->count].path = path;
@@ -370,7 +370,7 @@ follow(struct search *search, struct path *path, nir_alu_instr *alu, unsigned co
       add_place(search, path, alu->instr.index + 1);
       return;
    }
-   if (search->count == NIR_GPU_AV_MAX_USES || !is_new(search, path, alu, component))
+   if (search->count == NIR_GPU_AV_MAX_CONSUMERS || !is_new(search, path, alu, component))
       return;
 
    nir_foreach_use_including_if(src, &alu->def) {
@@ -390,7 +390,7 @@ follow(struct search *search, struct path *path, nir_alu_instr *alu, unsigned co
 
 unsigned
 nir_gpu_av_find_uses(struct nir_gpu_av_uses *uses, nir_scalar value,
-                     struct nir_gpu_av_use found[NIR_GPU_AV_MAX_USES])
+                     struct nir_gpu_av_consumer found[NIR_GPU_AV_MAX_CONSUMERS])
 {
    struct path root = { 0 };
    struct search search = {

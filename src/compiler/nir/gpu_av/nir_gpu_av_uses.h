@@ -15,9 +15,9 @@
 /** A value that more selects than this have let through counts as used. */
 #define NIR_GPU_AV_MAX_CONDITIONS 4
 /** A value is followed to this many places. */
-#define NIR_GPU_AV_MAX_USES 8
+#define NIR_GPU_AV_MAX_CONSUMERS 8
 
-struct nir_gpu_av_use {
+struct nir_gpu_av_consumer {
    /** The value, its operands and the conditions are all defined here. */
    nir_cursor cursor;
 
@@ -39,6 +39,6 @@ struct nir_gpu_av_uses *nir_gpu_av_analyze_uses(struct nir_gpu_av_pass *pass,
 
 /** The value must be an ALU instruction's.  Returns how many places there are. */
 unsigned nir_gpu_av_find_uses(struct nir_gpu_av_uses *uses, nir_scalar value,
-                              struct nir_gpu_av_use found[NIR_GPU_AV_MAX_USES]);
+                              struct nir_gpu_av_consumer found[NIR_GPU_AV_MAX_CONSUMERS]);
 
 #endif

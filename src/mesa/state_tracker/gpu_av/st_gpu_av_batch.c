@@ -14,7 +14,8 @@
 /* Offset 0 and what it leads to. */
 #define RESERVED_SIZE 4096
 
-/* A ledger is made before its commands are known.  These leave it room for four faults in each. */
+/* A result buffer is made before its commands are known.  These leave it room for four faults in
+ * each. */
 #define BATCH_COMMANDS 1024
 #define BATCH_SITES    1024
 #define BATCH_FAULTS   (2 * BATCH_COMMANDS)
@@ -145,7 +146,8 @@ clear_batch(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch)
    av->ctx->screen->fence_reference(av->ctx->screen, &batch->fence, NULL);
 
    ralloc_free(batch->mem_ctx);
-   *batch = (struct st_gpu_av_batch){ .ledger = batch->ledger, .backlog = batch->backlog };
+   *batch =
+      (struct st_gpu_av_batch){ .result_buffer = batch->result_buffer, .backlog = batch->backlog };
 }
 
 static struct st_gpu_av_batch *
@@ -169,7 +171,7 @@ take_batch(struct st_gpu_av_context *av)
    batch->tables = _mesa_pointer_set_create(batch->mem_ctx);
    util_dynarray_init(&batch->chunks, batch->mem_ctx);
    util_dynarray_init(&batch->commands, batch->mem_ctx);
-   util_dynarray_init(&batch->spans, batch->mem_ctx);
+   util_dynarray_init(&batch->sections, batch->mem_ctx);
    util_dynarray_init(&batch->timers, batch->mem_ctx);
    util_dynarray_init(&batch->shaders, batch->mem_ctx);
    batch->first_frame = p_atomic_read(&av->group->frame);
@@ -187,18 +189,18 @@ is_full(const struct st_gpu_av_batch *batch, uint32_t sites)
           util_dynarray_num_elements(&batch->chunks, struct gpu_av_memory) >= BATCH_CHUNKS;
 }
 
-/* No shader reads the ledger until the first command with sites. */
+/* No shader reads the result buffer until the first command with sites. */
 static void
-join_ledger(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, uint32_t sites)
+join_result_buffer(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, uint32_t sites)
 {
-   struct gpu_av_ledger *ledger = &batch->ledger;
-   const struct gpu_av_room room = { BATCH_FAULTS, MAX2(sites, BATCH_SITES) };
+   struct gpu_av_result_buffer *result_buffer = &batch->result_buffer;
+   const struct gpu_av_result_size room = { BATCH_FAULTS, MAX2(sites, BATCH_SITES) };
 
    st_gpu_av_lock();
-   if (ledger->tables.map && !gpu_av_ledger_has_room(ledger, room))
-      gpu_av_ledger_finish(ledger);
-   if (ledger->tables.map || gpu_av_ledger_init(ledger, &av->allocator, room))
-      gpu_av_backlog_join(&batch->backlog, ledger, BATCH_COMMANDS);
+   if (result_buffer->tables.map && !gpu_av_result_buffer_has_room(result_buffer, room))
+      gpu_av_result_buffer_finish(result_buffer);
+   if (result_buffer->tables.map || gpu_av_result_buffer_init(result_buffer, &av->allocator, room))
+      gpu_av_backlog_join(&batch->backlog, result_buffer, BATCH_COMMANDS);
    else
       gpu_av_report_dropped(av->base.session, 1, "commands' results");
    st_gpu_av_unlock();
@@ -220,8 +222,8 @@ st_gpu_av_open_batch(struct st_gpu_av_context *av, uint32_t sites, uint32_t new_
       st_gpu_av_unlock();
    }
 
-   if (av->open && sites && !av->open->backlog.ledger)
-      join_ledger(av, av->open, sites);
+   if (av->open && sites && !av->open->backlog.result_buffer)
+      join_result_buffer(av, av->open, sites);
    gpu_av_session_note_work(av->base.session);
    return av->open;
 }
@@ -302,7 +304,7 @@ st_gpu_av_seal(struct st_gpu_av_context *av)
 
    gpu_av_session_note_work(av->base.session);
    av->batch_labels = NULL;
-   av->span_is_over = true;
+   av->section_is_over = true;
 
    if (too_many)
       retire_oldest(av, pipe, OS_TIMEOUT_INFINITE);
@@ -325,8 +327,8 @@ st_gpu_av_destroy_batches(struct st_gpu_av_context *av)
    list_for_each_entry_safe(struct st_gpu_av_batch, batch, &av->spare, link) {
       clear_batch(av, batch);
       gpu_av_backlog_finish(&batch->backlog, &av->allocator);
-      if (batch->ledger.tables.map)
-         gpu_av_ledger_finish(&batch->ledger);
+      if (batch->result_buffer.tables.map)
+         gpu_av_result_buffer_finish(&batch->result_buffer);
    }
 
    util_vma_heap_finish(&av->heap);

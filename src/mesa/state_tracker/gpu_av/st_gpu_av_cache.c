@@ -53,7 +53,7 @@ account(const struct gl_gpu_av_context *context, const struct gl_gpu_av_program 
    user.flags &= ~GPU_AV_DUMP;
 
    const struct nir_gpu_av_options options = { .user = &user, .table = av->options.table };
-   nir_gpu_av_account(NULL, &options, &av->stats, context->session);
+   nir_gpu_av_log_stats(NULL, &options, &av->stats, context->session);
 }
 
 void

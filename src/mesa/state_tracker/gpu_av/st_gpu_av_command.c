@@ -19,10 +19,10 @@ struct programs {
    const struct gl_program *list[MESA_SHADER_MESH_STAGES];
 };
 
-/* What a span's commands need of it.  The arrays follow their list of programs. */
-struct st_gpu_av_use {
+/* What a section's commands need of it.  The arrays follow their list of programs. */
+struct st_gpu_av_timer_ref {
    /* Another with the same last table. */
-   struct st_gpu_av_use *next;
+   struct st_gpu_av_timer_ref *next;
    /* The command's and the pipeline's, or NULL where they do not matter.  They are only compared.
     */
    const char *name, *label;
@@ -152,7 +152,7 @@ add_timer(struct st_gpu_av_context *av, const struct gpu_av_site_table *table, u
 }
 
 static void
-add_to_span(struct st_gpu_av_context *av, struct st_gpu_av_use *use, unsigned index)
+add_to_section(struct st_gpu_av_context *av, struct st_gpu_av_timer_ref *use, unsigned index)
 {
    struct gpu_av_shader **held = util_dynarray_grow(&av->open->shaders, struct gpu_av_shader *, 1);
    if (!held)
@@ -178,45 +178,45 @@ pipeline_label(const struct gl_context *ctx)
 }
 
 /* Returns NULL without memory. */
-static struct st_gpu_av_use *
-begin_span(struct st_gpu_av_context *av, const struct st_gpu_av_use *wanted,
-           const struct programs *programs, const struct gpu_av_command *info)
+static struct st_gpu_av_timer_ref *
+begin_section(struct st_gpu_av_context *av, const struct st_gpu_av_timer_ref *wanted,
+              const struct programs *programs, const struct gpu_av_command *info)
 {
    struct st_gpu_av_batch *batch = av->open;
-   struct st_gpu_av_use *use = linear_alloc(batch->linear, struct st_gpu_av_use);
-   struct st_gpu_av_span *span =
-      use ? util_dynarray_grow(&batch->spans, struct st_gpu_av_span, 1) : NULL;
-   if (!span)
+   struct st_gpu_av_timer_ref *use = linear_alloc(batch->linear, struct st_gpu_av_timer_ref);
+   struct st_gpu_av_timer_section *section =
+      use ? util_dynarray_grow(&batch->sections, struct st_gpu_av_timer_section, 1) : NULL;
+   if (!section)
       return NULL;
 
    *use = *wanted;
    use->first_timer = util_dynarray_num_elements(&batch->timers, struct gpu_av_timer);
-   *span = (struct st_gpu_av_span){ *info, use->first_timer };
-   span->info.pipeline.name = linear_strdup(batch->linear, pipeline_label(av->ctx));
-   span->info.pass = programs->draws ? linear_strdup(batch->linear, av->pass.name) : NULL;
+   *section = (struct st_gpu_av_timer_section){ *info, use->first_timer };
+   section->info.pipeline.name = linear_strdup(batch->linear, pipeline_label(av->ctx));
+   section->info.pass = programs->draws ? linear_strdup(batch->linear, av->pass.name) : NULL;
    batch->descriptions++;
 
    for (unsigned i = 0; i < programs->count; i++) {
       if (use->tables[i])
-         add_to_span(av, use, i);
+         add_to_section(av, use, i);
    }
    return use;
 }
 
 static bool
-same_span(const struct st_gpu_av_use *a, const struct st_gpu_av_use *b)
+same_section(const struct st_gpu_av_timer_ref *a, const struct st_gpu_av_timer_ref *b)
 {
    return a->name == b->name && a->label == b->label &&
           !memcmp(a->tables, b->tables, sizeof(a->tables));
 }
 
 /* Returns NULL if no program reports anything, or without memory. */
-static struct st_gpu_av_use *
-find_span(struct st_gpu_av_context *av, const struct programs *programs,
-          const struct gpu_av_command *info)
+static struct st_gpu_av_timer_ref *
+find_section(struct st_gpu_av_context *av, const struct programs *programs,
+             const struct gpu_av_command *info)
 {
    const enum gpu_av_detail detail = gpu_av_profile_detail(av->base.options);
-   struct st_gpu_av_use wanted = { 0 };
+   struct st_gpu_av_timer_ref wanted = { 0 };
    const struct gpu_av_site_table *last = NULL;
    if (detail != GPU_AV_BY_PIPELINE) {
       wanted.name = info->name;
@@ -231,22 +231,22 @@ find_span(struct st_gpu_av_context *av, const struct programs *programs,
    if (!last)
       return NULL;
 
-   if (av->span_is_over || av->span_frame != info->frame.value) {
+   if (av->section_is_over || av->section_frame != info->frame.value) {
       _mesa_hash_table_clear(av->open->uses, NULL);
-      av->span_frame = info->frame.value;
-      av->span_is_over = detail == GPU_AV_BY_COMMAND;
-   } else if (av->use && same_span(av->use, &wanted)) {
+      av->section_frame = info->frame.value;
+      av->section_is_over = detail == GPU_AV_BY_COMMAND;
+   } else if (av->use && same_section(av->use, &wanted)) {
       return av->use;
    }
 
    const struct hash_entry *known = _mesa_hash_table_search(av->open->uses, last);
    wanted.next = known ? known->data : NULL;
    for (av->use = wanted.next; av->use; av->use = av->use->next) {
-      if (same_span(av->use, &wanted))
+      if (same_section(av->use, &wanted))
          return av->use;
    }
 
-   av->use = begin_span(av, &wanted, programs, info);
+   av->use = begin_section(av, &wanted, programs, info);
    if (av->use)
       _mesa_hash_table_insert(av->open->uses, last, av->use);
    return av->use;
@@ -303,7 +303,7 @@ count_sites(const struct st_gpu_av_context *av, const struct programs *programs,
 /* Fills in *kept if the stage can have faults.  Returns its record's offset. */
 static uint32_t
 record_stage(struct st_gpu_av_context *av, const struct gl_program *program,
-             const struct st_gpu_av_use *use, unsigned index, struct st_gpu_av_stage *kept)
+             const struct st_gpu_av_timer_ref *use, unsigned index, struct st_gpu_av_stage *kept)
 {
    struct st_gpu_av_batch *batch = av->open;
    const struct gpu_av_site_table *table = use->tables[index];
@@ -360,7 +360,7 @@ find_gaps(const struct gl_context *ctx, const struct shader_info *info)
 
 static void
 set_up_stage(struct st_gpu_av_context *av, const struct gl_program *program,
-             const struct st_gpu_av_use *use, unsigned index, struct st_gpu_av_stage *kept)
+             const struct st_gpu_av_timer_ref *use, unsigned index, struct st_gpu_av_stage *kept)
 {
    const mesa_shader_stage stage = program->info.stage;
    bool changed = false;
@@ -434,7 +434,7 @@ begin(struct st_gpu_av_context *av, const struct programs *programs)
    if (batch && sites)
       stages = linear_zalloc_array(batch->linear, struct st_gpu_av_stage, programs->count);
 
-   const struct st_gpu_av_use *use = batch ? find_span(av, programs, &command.info) : NULL;
+   const struct st_gpu_av_timer_ref *use = batch ? find_section(av, programs, &command.info) : NULL;
    for (uint32_t i = 0; use && i < use->timer_count; i++)
       util_dynarray_element(&batch->timers, struct gpu_av_timer, use->first_timer + i)->draws++;
 

@@ -51,7 +51,7 @@ drain_batch(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch, enum gp
    if (finished || !is_tick || !av->base.options->trace_path)
       st_gpu_av_report_time(av, batch);
    batch->has_told_time |= finished;
-   if (!batch->backlog.ledger)
+   if (!batch->backlog.result_buffer)
       return !finished;
 
    st_gpu_av_report(av, batch,
@@ -191,7 +191,7 @@ st_gpu_av_create_context(struct gl_context *ctx, struct gl_context *shared)
    av->ctx = ctx;
    av->base.session = av->group->session;
    av->base.options = &av->group->options;
-   av->span_is_over = true;
+   av->section_is_over = true;
    simple_mtx_init(&av->heap_lock, mtx_plain);
    mtx_init(&av->open_lock, mtx_timed);
    list_inithead(&av->sealed);
@@ -284,7 +284,7 @@ change_labels(struct st_gpu_av_context *av)
 {
    draw_what_is_held_back(av->ctx);
    av->batch_labels = NULL;
-   av->span_is_over |= gpu_av_profile_detail(av->base.options) != GPU_AV_BY_PIPELINE;
+   av->section_is_over |= gpu_av_profile_detail(av->base.options) != GPU_AV_BY_PIPELINE;
 }
 
 void

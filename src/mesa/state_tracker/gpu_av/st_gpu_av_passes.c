@@ -104,7 +104,7 @@ st_gpu_av_end_pass(struct st_gpu_av_context *av)
    if (av->pass.heat)
       finish_picture(av);
 
-   av->span_is_over |= av->pass.name != NULL;
+   av->section_is_over |= av->pass.name != NULL;
    ralloc_free(av->pass.name);
    av->pass.name = NULL;
 }

@@ -66,7 +66,7 @@ struct st_gpu_av_command {
 };
 
 /** Commands that share their timers. */
-struct st_gpu_av_span {
+struct st_gpu_av_timer_section {
    struct gpu_av_command info;
    uint32_t first_timer;
 };
@@ -77,7 +77,7 @@ struct st_gpu_av_batch {
    /** Whether a tick has seen it finish, and has reported its time. */
    bool has_told_time;
    /** It has no tables until a command has had sites. */
-   struct gpu_av_ledger ledger;
+   struct gpu_av_result_buffer result_buffer;
    struct gpu_av_backlog backlog;
 
    /** Everything below lasts until the batch is retired. */
@@ -88,16 +88,16 @@ struct st_gpu_av_batch {
    struct gpu_av_memory chunk;
    uint32_t chunk_used;
 
-   struct util_dynarray commands, spans, timers;
+   struct util_dynarray commands, sections, timers;
    /** Of struct gpu_av_shader *, each with a reference. */
    struct util_dynarray shaders;
-   /** The spans that more commands may join, by their last shader's table. */
+   /** The sections that more commands may join, by their last shader's table. */
    struct hash_table *uses;
-   /** The tables that have sites, and how many more sites the ledger has room for. */
+   /** The tables that have sites, and how many more sites the result buffer has room for. */
    struct set *tables;
    uint32_t sites_left;
    uint32_t first_frame;
-   /** Its spans and copies of the labels, which grow even if no shader takes hidden memory. */
+   /** Its sections and copies of the labels, which grow even if no shader takes hidden memory. */
    uint32_t descriptions;
 };
 
@@ -142,10 +142,10 @@ struct st_gpu_av_context {
    char *labels[MAX_DEBUG_GROUP_STACK_DEPTH];
    uint32_t label_count;
    const char *const *batch_labels;
-   /** Whether the next command may join no span, and the one that the last command joined. */
-   bool span_is_over;
-   struct st_gpu_av_use *use;
-   uint32_t span_frame, commands_in_frame;
+   /** Whether the next command may join no section, and the one that the last command joined. */
+   bool section_is_over;
+   struct st_gpu_av_timer_ref *use;
+   uint32_t section_frame, commands_in_frame;
 
    struct st_gpu_av_pass pass;
    /** The name of the call that is running, or NULL, and the functions that wrappers call. */

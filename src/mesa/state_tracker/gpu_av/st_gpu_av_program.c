@@ -284,7 +284,7 @@ instrument(struct gl_context *ctx, const struct gl_shader_program *shader_progra
    if (adds_input)
       NIR_PASS(_, nir, nir_recompute_io_bases, nir_var_shader_in);
 
-   nir_gpu_av_account(nir, &av->options, &av->stats, ctx->Const.GpuAv->session);
+   nir_gpu_av_log_stats(nir, &av->options, &av->stats, ctx->Const.GpuAv->session);
    nir->has_debug_info = false;
 
    av->options = (struct nir_gpu_av_options){ .table = av->options.table };

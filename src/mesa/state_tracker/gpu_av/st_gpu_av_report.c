@@ -87,16 +87,17 @@ no_message_id(struct gpu_av_decoder *base, void *mem_ctx, uint32_t command, enum
 void
 st_gpu_av_report_time(struct st_gpu_av_context *av, struct st_gpu_av_batch *batch)
 {
-   const struct st_gpu_av_span *end = util_dynarray_end(&batch->spans);
+   const struct st_gpu_av_timer_section *end = util_dynarray_end(&batch->sections);
    const uint32_t total = util_dynarray_num_elements(&batch->timers, struct gpu_av_timer);
    struct gpu_av_timer *timers = batch->timers.data;
    if (batch->has_told_time)
       return;
 
-   for (const struct st_gpu_av_span *span = batch->spans.data; total && span < end; span++) {
-      const uint32_t next = span + 1 < end ? span[1].first_timer : total;
-      gpu_av_report_time(av->base.session, &span->info, timers + span->first_timer,
-                         next - span->first_timer);
+   for (const struct st_gpu_av_timer_section *section = batch->sections.data;
+        total && section < end; section++) {
+      const uint32_t next = section + 1 < end ? section[1].first_timer : total;
+      gpu_av_report_time(av->base.session, &section->info, timers + section->first_timer,
+                         next - section->first_timer);
    }
 
    /* The drain at exit may be followed by another report. */

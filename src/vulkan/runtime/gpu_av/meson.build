@@ -15,7 +15,7 @@ files_libvulkan_gpu_av = files(
   'vk_gpu_av_indirect_pipeline.c',
   'vk_gpu_av_labels.c',
   'vk_gpu_av_layouts.c',
-  'vk_gpu_av_ledgers.c',
+  'vk_gpu_av_result_buffers.c',
   'vk_gpu_av_message_ids.c',
   'vk_gpu_av_messengers.c',
   'vk_gpu_av_objects.c',

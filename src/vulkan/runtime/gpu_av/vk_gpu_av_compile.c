@@ -203,7 +203,7 @@ vk_gpu_av_expand(nir_shader *nir)
 
    NIR_PASS(_, nir, nir_gpu_av_expand, &compilation->options, &compilation->stats);
    NIR_PASS(_, nir, nir_opt_dce);
-   nir_gpu_av_account(nir, &compilation->options, &compilation->stats, av->session);
+   nir_gpu_av_log_stats(nir, &compilation->options, &compilation->stats, av->session);
 
    vk_gpu_av_add_table(av, compilation->options.table);
    free(compilation);

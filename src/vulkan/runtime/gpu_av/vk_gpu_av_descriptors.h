@@ -62,7 +62,7 @@ struct vk_gpu_av_template {
 };
 
 struct vk_gpu_av_slot {
-   struct vk_gpu_av_use resource, sampler;
+   struct vk_gpu_av_descriptor_ref resource, sampler;
 };
 
 struct vk_gpu_av_set {

@@ -10,11 +10,11 @@
 #include "vk_gpu_av_descriptors.h"
 #include "vk_gpu_av_frames.h"
 #include "vk_gpu_av_indirect.h"
-#include "vk_gpu_av_ledgers.h"
 #include "vk_gpu_av_programs.h"
 #include "vk_gpu_av_queue.h"
 #include "vk_gpu_av_report.h"
 #include "vk_gpu_av_resources.h"
+#include "vk_gpu_av_result_buffers.h"
 #include "vk_instance.h"
 #include "vk_physical_device.h"
 
@@ -86,7 +86,7 @@ destroy(struct vk_gpu_av_device *av)
       gpu_av_address_map_destroy(av->addresses);
 
    vk_gpu_av_indirect_finish(av);
-   vk_gpu_av_ledgers_finish(av);
+   vk_gpu_av_result_buffers_finish(av);
    vk_gpu_av_heap_finish(&av->heap);
    vk_gpu_av_heap_finish(&av->results);
    mtx_destroy(&av->queue_lock);
@@ -211,7 +211,7 @@ vk_gpu_av_device_init(struct vk_device *device, const struct vk_gpu_av_driver *d
       mtx_init(&av->queue_lock, mtx_timed);
       list_inithead(&av->queues);
       list_inithead(&av->messages);
-      list_inithead(&av->ledgers);
+      list_inithead(&av->result_buffers);
 
       if (init(av)) {
          device->gpu_av = av;

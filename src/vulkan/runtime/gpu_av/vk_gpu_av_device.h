@@ -16,8 +16,8 @@
  */
 
 #include "util/gpu_av/gpu_av_address_map.h"
-#include "util/gpu_av/gpu_av_ledger.h"
 #include "util/gpu_av/gpu_av_profiler.h"
+#include "util/gpu_av/gpu_av_result_buffer.h"
 #include "util/gpu_av/gpu_av_session.h"
 #include "util/simple_mtx.h"
 #include "vk_device.h"
@@ -53,7 +53,7 @@ struct vk_gpu_av_device {
    /** Where tables are kept for pipelines without a cache.  NULL if the driver always compiles. */
    struct vk_pipeline_cache *cache;
 
-   /** Guards the queues and all ledgers, and is held while results are reported. */
+   /** Guards the queues and all result buffers, and is held while results are reported. */
    mtx_t queue_lock;
    /** Of struct vk_gpu_av_queue */
    struct list_head queues;
@@ -64,7 +64,7 @@ struct vk_gpu_av_device {
    /** Whether a submission has ended a frame. */
    bool marks_frames;
    struct vk_gpu_av_heat heat;
-   struct list_head ledgers;
+   struct list_head result_buffers;
    /** What messengers are yet to be told.  The count may be read without the lock. */
    struct list_head messages;
    uint32_t message_count;

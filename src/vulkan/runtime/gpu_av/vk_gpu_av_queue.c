@@ -16,9 +16,9 @@
 #include "vk_command_buffer.h"
 #include "vk_gpu_av_commands.h"
 #include "vk_gpu_av_frames.h"
-#include "vk_gpu_av_ledgers.h"
 #include "vk_gpu_av_progress.h"
 #include "vk_gpu_av_report.h"
+#include "vk_gpu_av_result_buffers.h"
 #include "vk_physical_device.h"
 #include "vk_queue.h"
 #include "vk_sync.h"
@@ -278,7 +278,7 @@ vk_gpu_av_explain_faults(struct vk_gpu_av_device *av)
       return;
 
    mtx_lock(&av->queue_lock);
-   vk_gpu_av_read_ledgers(av);
+   vk_gpu_av_read_result_buffers(av);
    look_in(av, GPU_AV_DECODE_EXPLAIN);
    mtx_unlock(&av->queue_lock);
 }

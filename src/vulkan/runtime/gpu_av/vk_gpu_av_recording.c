@@ -35,7 +35,7 @@ init_contents(struct vk_gpu_av_recording *recording)
    void *mem_ctx = ralloc_context(NULL);
 
    recording->mem_ctx = mem_ctx;
-   recording->room = (struct gpu_av_room){ 0 };
+   recording->room = (struct gpu_av_result_size){ 0 };
    recording->checks_arguments = false;
    recording->copied_arguments = 0;
    recording->prints = false;

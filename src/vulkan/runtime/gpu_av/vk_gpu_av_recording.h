@@ -58,8 +58,8 @@ struct vk_gpu_av_recording {
    struct vk_gpu_av_object *command_buffer;
 
    struct gpu_av_backlog backlog;
-   /** What it asks of a ledger. */
-   struct gpu_av_room room;
+   /** What it asks of a result buffer. */
+   struct gpu_av_result_size room;
    bool prints;
    /** How many executions have begun and are not yet reported.  Under the queue lock. */
    uint32_t running;

@@ -10,8 +10,9 @@
 #include "vk_util.h"
 
 void
-vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource,
-                  struct gpu_av_descriptor *descriptor)
+vk_gpu_av_descriptor_ref_set(struct vk_gpu_av_descriptor_ref *use,
+                             struct vk_gpu_av_resource *resource,
+                             struct gpu_av_descriptor *descriptor)
 {
    if (use->resource == resource)
       return;
@@ -21,7 +22,8 @@ vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource
       vk_gpu_av_unref(use->resource);
    }
 
-   *use = (struct vk_gpu_av_use){ .resource = vk_gpu_av_ref(resource), .descriptor = descriptor };
+   *use = (struct vk_gpu_av_descriptor_ref){ .resource = vk_gpu_av_ref(resource),
+                                             .descriptor = descriptor };
    if (resource)
       list_add(&use->link, &resource->uses);
 }
@@ -108,7 +110,7 @@ mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource)
       resource->parent = NULL;
    }
 
-   list_for_each_entry(struct vk_gpu_av_use, use, &resource->uses, link)
+   list_for_each_entry(struct vk_gpu_av_descriptor_ref, use, &resource->uses, link)
       use->descriptor->flags &= ~(is_sampler ? GPU_AV_DESC_SAMPLER_ALIVE : GPU_AV_DESC_ALIVE);
 
    /* One child may take several ties with it. */

@@ -33,13 +33,13 @@ struct vk_gpu_av_resource {
    struct vk_gpu_av_tie tie;
    /** Of struct vk_gpu_av_tie */
    struct list_head children;
-   /** Of struct vk_gpu_av_use */
+   /** Of struct vk_gpu_av_descriptor_ref */
    struct list_head uses;
    struct gpu_av_address_range *range;
 };
 
 /** Lets a resource reach a descriptor that refers to it, so that shaders need not look further. */
-struct vk_gpu_av_use {
+struct vk_gpu_av_descriptor_ref {
    struct list_head link;
    struct vk_gpu_av_resource *resource;
    struct gpu_av_descriptor *descriptor;
@@ -48,8 +48,9 @@ struct vk_gpu_av_use {
 /* The device's lock must be held for these two. */
 
 /** The resource may be NULL. */
-void vk_gpu_av_use_set(struct vk_gpu_av_use *use, struct vk_gpu_av_resource *resource,
-                       struct gpu_av_descriptor *descriptor);
+void vk_gpu_av_descriptor_ref_set(struct vk_gpu_av_descriptor_ref *use,
+                                  struct vk_gpu_av_resource *resource,
+                                  struct gpu_av_descriptor *descriptor);
 
 /** Call before a descriptor refers to the structure.  It may then be built through an alias. */
 void vk_gpu_av_place_structure(struct vk_gpu_av_device *av, VkAccelerationStructureKHR handle);

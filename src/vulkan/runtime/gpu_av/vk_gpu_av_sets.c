@@ -19,8 +19,8 @@ finish_set(struct vk_gpu_av_object *object)
 
    simple_mtx_lock(&av->lock);
    for (uint32_t i = 0; i < set->slot_count; i++) {
-      vk_gpu_av_use_set(&set->slots[i].resource, NULL, NULL);
-      vk_gpu_av_use_set(&set->slots[i].sampler, NULL, NULL);
+      vk_gpu_av_descriptor_ref_set(&set->slots[i].resource, NULL, NULL);
+      vk_gpu_av_descriptor_ref_set(&set->slots[i].sampler, NULL, NULL);
    }
    simple_mtx_unlock(&av->lock);
 

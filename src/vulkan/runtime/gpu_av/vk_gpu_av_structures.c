@@ -47,7 +47,7 @@ static void
 set_built(struct vk_gpu_av_resource *structure)
 {
    structure->descriptor.flags |= GPU_AV_DESC_BUILT;
-   list_for_each_entry(struct vk_gpu_av_use, use, &structure->uses, link)
+   list_for_each_entry(struct vk_gpu_av_descriptor_ref, use, &structure->uses, link)
       use->descriptor->flags |= GPU_AV_DESC_BUILT;
 }
 

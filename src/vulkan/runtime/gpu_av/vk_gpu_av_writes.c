@@ -59,8 +59,8 @@ load(const struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, u
 static void
 store_slot(struct vk_gpu_av_slot *slot, struct gpu_av_descriptor *descriptor, struct value value)
 {
-   vk_gpu_av_use_set(&slot->resource, value.resource, descriptor);
-   vk_gpu_av_use_set(&slot->sampler, value.sampler, descriptor);
+   vk_gpu_av_descriptor_ref_set(&slot->resource, value.resource, descriptor);
+   vk_gpu_av_descriptor_ref_set(&slot->sampler, value.sampler, descriptor);
    *descriptor = value.descriptor;
 }
 

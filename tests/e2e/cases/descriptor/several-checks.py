@@ -27,12 +27,12 @@ def test(case: Case) -> None:
         gpu = case.start()
         data, total = gpu.buffer("data", [1] * 3), gpu.buffer("total", [0])
         formats = Format.R32_FLOAT, Format.R32_UINT
-        unfit, fit = (gpu.image("", [1], item).combined(gpu.sampler()) for item in formats)
+        invalid, valid = (gpu.image("", [1], item).combined(gpu.sampler()) for item in formats)
         # Unfit, unwritten, good and past the end.
         arrays = [
             Array([data.storage(8), None, data.storage()], partial=True),
             Array([data.texels("", 2), None, data.texels("", 3)], partial=True),
-            Array([unfit, None, fit], partial=True),
+            Array([invalid, None, valid], partial=True),
         ]
         source = TURNS.replace("LOOP", loop).replace("TURNS", turns)
         gpu.use(Shader("turns.comp", source), bindings=[total, *arrays])

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "gpu_av_span.h"
+#include "gpu_av_str_view.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct gpu_av_span
+struct gpu_av_str_view
 gpu_av_trim(const char *start, size_t length)
 {
    while (length && strchr(GPU_AV_BLANKS, start[0])) {
@@ -14,17 +14,17 @@ gpu_av_trim(const char *start, size_t length)
    }
    while (length && strchr(GPU_AV_BLANKS, start[length - 1]))
       length--;
-   return (struct gpu_av_span){ start, length };
+   return (struct gpu_av_str_view){ start, length };
 }
 
 bool
-gpu_av_span_is(struct gpu_av_span span, const char *word)
+gpu_av_str_view_is(struct gpu_av_str_view view, const char *word)
 {
-   if (strlen(word) != span.length)
+   if (strlen(word) != view.length)
       return false;
 
-   for (size_t i = 0; i < span.length; i++) {
-      char c = span.start[i];
+   for (size_t i = 0; i < view.length; i++) {
+      char c = view.start[i];
       if ((c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) != word[i])
          return false;
    }
@@ -32,12 +32,12 @@ gpu_av_span_is(struct gpu_av_span span, const char *word)
 }
 
 bool
-gpu_av_span_to_number(struct gpu_av_span span, uint32_t max, uint32_t *number)
+gpu_av_str_view_to_number(struct gpu_av_str_view view, uint32_t max, uint32_t *number)
 {
-   if (!span.length || strspn(span.start, "0123456789") != span.length)
+   if (!view.length || strspn(view.start, "0123456789") != view.length)
       return false;
 
-   unsigned long long value = strtoull(span.start, NULL, 10);
+   unsigned long long value = strtoull(view.start, NULL, 10);
    if (value > max)
       return false;
 

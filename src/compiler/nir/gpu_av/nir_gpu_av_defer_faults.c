@@ -281,7 +281,7 @@ static nir_def *
 suspect(struct nir_gpu_av_pass *pass, const struct layout *layout, uint32_t now)
 {
    nir_builder *b = &pass->b;
-   nir_def *any = NULL, *unfit = NULL;
+   nir_def *any = NULL, *invalid = NULL;
 
    for (const struct member *member = layout->members;
         member < layout->members + layout->member_count; member++) {
@@ -290,7 +290,7 @@ suspect(struct nir_gpu_av_pass *pass, const struct layout *layout, uint32_t now)
 
       /* One condition then lives through the shader, and not each. */
       if (!member->deferred->extent.range) {
-         unfit = nir_gpu_av_or(&pass->entry, unfit, member->deferred->bad);
+         invalid = nir_gpu_av_or(&pass->entry, invalid, member->deferred->bad);
          continue;
       }
 
@@ -299,7 +299,7 @@ suspect(struct nir_gpu_av_pass *pass, const struct layout *layout, uint32_t now)
       any = nir_gpu_av_or(
          b, any, furthest.index ? nir_gpu_av_exceeds(b, &furthest) : test_member(b, member));
    }
-   return nir_gpu_av_or(b, any, unfit);
+   return nir_gpu_av_or(b, any, invalid);
 }
 
 static nir_def *
@@ -394,8 +394,8 @@ flush(struct nir_gpu_av_pass *pass, const struct layout *layout, nir_instr *befo
 }
 
 void
-nir_gpu_av_record_checks(struct nir_gpu_av_pass *pass, struct util_dynarray *checks,
-                         const struct util_dynarray *exits)
+nir_gpu_av_defer_faults(struct nir_gpu_av_pass *pass, struct util_dynarray *checks,
+                        const struct util_dynarray *exits)
 {
    struct util_dynarray groups = nir_gpu_av_new_array(pass);
    nir_gpu_av_defer_checks(pass, checks);

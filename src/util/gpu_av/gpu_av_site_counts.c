@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "gpu_av_tally.h"
+#include "gpu_av_site_counts.h"
 
 #include "util/ralloc.h"
 #include "util/set.h"
@@ -18,7 +18,7 @@ struct site {
    uint32_t ulps;
 };
 
-struct gpu_av_tally {
+struct gpu_av_site_counts {
    struct set *sites;
    struct list_head in_order;
 };
@@ -45,20 +45,20 @@ same_site(const void *a, const void *b)
           (x->origin.shader || !strcmp(x->id, y->id));
 }
 
-struct gpu_av_tally *
-gpu_av_tally_create(void *mem_ctx)
+struct gpu_av_site_counts *
+gpu_av_site_counts_create(void *mem_ctx)
 {
-   struct gpu_av_tally *tally = ralloc(mem_ctx, struct gpu_av_tally);
-   if (!tally)
+   struct gpu_av_site_counts *site_counts = ralloc(mem_ctx, struct gpu_av_site_counts);
+   if (!site_counts)
       return NULL;
 
-   list_inithead(&tally->in_order);
-   tally->sites = _mesa_set_create(tally, hash_site, same_site);
-   return tally->sites ? tally : NULL;
+   list_inithead(&site_counts->in_order);
+   site_counts->sites = _mesa_set_create(site_counts, hash_site, same_site);
+   return site_counts->sites ? site_counts : NULL;
 }
 
 uint64_t
-gpu_av_tally_add(struct gpu_av_tally *tally, const struct gpu_av_report *report)
+gpu_av_site_counts_add(struct gpu_av_site_counts *site_counts, const struct gpu_av_report *report)
 {
    const struct gpu_av_finding *finding = report->finding;
    struct site key = {
@@ -70,7 +70,7 @@ gpu_av_tally_add(struct gpu_av_tally *tally, const struct gpu_av_report *report)
       .ulps = finding->ulps,
    };
 
-   struct set_entry *entry = _mesa_set_search(tally->sites, &key);
+   struct set_entry *entry = _mesa_set_search(site_counts->sites, &key);
    if (entry) {
       struct site *known = (struct site *)entry->key;
       known->ulps = MAX2(known->ulps, key.ulps);
@@ -80,9 +80,9 @@ gpu_av_tally_add(struct gpu_av_tally *tally, const struct gpu_av_report *report)
    if (key.origin.shader)
       gpu_av_shader_keep_source(key.origin.shader);
 
-   struct site *site = ralloc_memdup(tally, &key, sizeof(key));
-   if (site && (site->id = ralloc_strdup(site, key.id)) && _mesa_set_add(tally->sites, site))
-      list_addtail(&site->link, &tally->in_order);
+   struct site *site = ralloc_memdup(site_counts, &key, sizeof(key));
+   if (site && (site->id = ralloc_strdup(site, key.id)) && _mesa_set_add(site_counts->sites, site))
+      list_addtail(&site->link, &site_counts->in_order);
    return 1;
 }
 
@@ -95,7 +95,7 @@ put_place(FILE *out, const struct site *site)
 }
 
 static void
-show_repeats(const struct gpu_av_tally *tally)
+show_repeats(const struct gpu_av_site_counts *site_counts)
 {
    struct gpu_av_text text;
    FILE *out = gpu_av_text_begin(&text);
@@ -103,7 +103,7 @@ show_repeats(const struct gpu_av_tally *tally)
       return;
 
    const char *heading = "findings that were shown once but happened again";
-   list_for_each_entry(struct site, site, &tally->in_order, link) {
+   list_for_each_entry(struct site, site, &site_counts->in_order, link) {
       if (site->findings < 2)
          continue;
 
@@ -131,10 +131,10 @@ compare_ulps(const void *left, const void *right)
 }
 
 static void
-show_ranking(const struct gpu_av_tally *tally)
+show_ranking(const struct gpu_av_site_counts *site_counts)
 {
    struct util_dynarray ranked = UTIL_DYNARRAY_INIT;
-   list_for_each_entry(struct site, site, &tally->in_order, link) {
+   list_for_each_entry(struct site, site, &site_counts->in_order, link) {
       if (site->ulps)
          util_dynarray_append(&ranked, *site);
    }
@@ -155,8 +155,8 @@ show_ranking(const struct gpu_av_tally *tally)
 }
 
 void
-gpu_av_tally_show(const struct gpu_av_tally *tally)
+gpu_av_site_counts_show(const struct gpu_av_site_counts *site_counts)
 {
-   show_repeats(tally);
-   show_ranking(tally);
+   show_repeats(site_counts);
+   show_ranking(site_counts);
 }

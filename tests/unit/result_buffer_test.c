@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "util/gpu_av/gpu_av_native.h"
-#include "ledger_fixture.h"
+#include "result_buffer_fixture.h"
 
 static struct {
    struct counted_fault faults[4];
@@ -27,7 +27,7 @@ static struct gpu_av_losses
 run_again(void)
 {
    const struct gpu_av_losses losses = gpu_av_backlog_leave(&backlog);
-   gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
+   gpu_av_backlog_join(&backlog, &result_buffer, BATCH_COMMANDS);
    return losses;
 }
 
@@ -39,7 +39,7 @@ at_site(uint32_t site)
 
 TEST(a_failure_is_taken_once)
 {
-   open_ledger(4, false);
+   open_result_buffer(4, false);
    plant(main_slot(0), at_site(2), 5);
    plant(main_slot(results()->slot_mask), at_site(3), 1);
 
@@ -58,7 +58,7 @@ TEST(a_failure_is_taken_once)
 
 TEST(a_reserve_slot_gives_one_failure_and_the_overflow_slot_none)
 {
-   open_ledger(4, false);
+   open_result_buffer(4, false);
    plant(FIRST_RESERVE_SLOT, at_site(0), 10);
    plant(main_slot(0) - 1, at_site(1), 100);
    plant(OVERFLOW_SLOT, at_site(0), 1000);
@@ -67,13 +67,13 @@ TEST(a_reserve_slot_gives_one_failure_and_the_overflow_slot_none)
    CHECK_EQ(taken.count, 2);
    CHECK_EQ(taken.faults[0].count, 1);
    CHECK_EQ(taken.faults[1].count, 1);
-   CHECK_EQ(close_ledger().faults, 9 + 99 + 1000);
+   CHECK_EQ(close_result_buffer().faults, 9 + 99 + 1000);
    CHECK_EQ(live_allocations, 0);
 }
 
 TEST(reading_in_flight_leaves_slots_and_takes_only_what_is_new)
 {
-   open_ledger(4, false);
+   open_result_buffer(4, false);
    plant(main_slot(1), at_site(2), 5);
 
    take_from(&backlog);
@@ -94,7 +94,7 @@ TEST(reading_in_flight_leaves_slots_and_takes_only_what_is_new)
 
 TEST(a_half_written_fault_hides_no_other_and_is_dropped_if_never_finished)
 {
-   open_ledger(4, false);
+   open_result_buffer(4, false);
    struct gpu_av_fault *late = plant(main_slot(0), at_site(0), 4);
    late->slot = 0;
    plant(main_slot(1), at_site(1), 5)->slot = 0;
@@ -119,13 +119,13 @@ fail_in(const struct gpu_av_backlog *batch, uint32_t command)
    gpu_av_native_report(batch->header.map, &(struct gpu_av_fault){ .stamp.command = command }, 1);
 }
 
-TEST(batches_that_share_a_ledger_each_get_their_own_faults)
+TEST(batches_that_share_a_result_buffer_each_get_their_own_faults)
 {
    struct gpu_av_backlog others[40];
-   open_ledger(256, false);
+   open_result_buffer(256, false);
    for (unsigned i = 0; i < ARRAY_SIZE(others); i++) {
       CHECK(gpu_av_backlog_init(&others[i], &host_allocator));
-      gpu_av_backlog_join(&others[i], &ledger, i + 2);
+      gpu_av_backlog_join(&others[i], &result_buffer, i + 2);
    }
 
    /* The same site, in each one's first and last command. */
@@ -145,24 +145,24 @@ TEST(batches_that_share_a_ledger_each_get_their_own_faults)
 
    /* One that has left writes nothing there. */
    fail_in(&others[0], 1);
-   CHECK_EQ(gpu_av_ledger_faults(&ledger), 2 * ARRAY_SIZE(others));
+   CHECK_EQ(gpu_av_result_buffer_faults(&result_buffer), 2 * ARRAY_SIZE(others));
    take_from(&backlog);
    CHECK_EQ(taken.count, 0);
-   CHECK_EQ(close_ledger().faults, 0);
+   CHECK_EQ(close_result_buffer().faults, 0);
 }
 
-TEST(a_ledger_that_has_a_fault_has_no_room_until_it_is_cleared)
+TEST(a_result_buffer_that_has_a_fault_has_no_room_until_it_is_cleared)
 {
-   const struct gpu_av_room room = { 64, 64 };
-   open_ledger(64, false);
-   CHECK(gpu_av_ledger_has_room(&ledger, room));
-   CHECK(!gpu_av_ledger_has_room(&ledger, (struct gpu_av_room){ 65, 64 }));
-   CHECK(!gpu_av_ledger_has_room(&ledger, (struct gpu_av_room){ 64, 65 }));
+   const struct gpu_av_result_size room = { 64, 64 };
+   open_result_buffer(64, false);
+   CHECK(gpu_av_result_buffer_has_room(&result_buffer, room));
+   CHECK(!gpu_av_result_buffer_has_room(&result_buffer, (struct gpu_av_result_size){ 65, 64 }));
+   CHECK(!gpu_av_result_buffer_has_room(&result_buffer, (struct gpu_av_result_size){ 64, 65 }));
 
    fail_in(&backlog, 0);
-   CHECK(!gpu_av_ledger_has_room(&ledger, room));
+   CHECK(!gpu_av_result_buffer_has_room(&result_buffer, room));
    run_again();
-   CHECK(gpu_av_ledger_has_room(&ledger, room));
+   CHECK(gpu_av_result_buffer_has_room(&result_buffer, room));
 }
 
 static const struct gpu_av_print *
@@ -176,10 +176,10 @@ static unsigned
 take_prints(bool finished)
 {
    util_dynarray_clear(&backlog.prints);
-   gpu_av_ledger_read(&ledger, finished);
+   gpu_av_result_buffer_read(&result_buffer, finished);
 
    const unsigned count = util_dynarray_num_elements(&backlog.prints, struct gpu_av_print);
-   ledger.prints_reported += count;
+   result_buffer.prints_reported += count;
    return count;
 }
 
@@ -190,21 +190,21 @@ print_at(uint32_t site, uint32_t word_count)
                       word_count);
 }
 
-TEST(without_memory_for_prints_a_ledger_still_counts_them)
+TEST(without_memory_for_prints_a_result_buffer_still_counts_them)
 {
-   open_ledger(4, false);
+   open_result_buffer(4, false);
    allocations_left = 0;
-   CHECK(!gpu_av_ledger_add_prints(&ledger));
+   CHECK(!gpu_av_result_buffer_add_prints(&result_buffer));
 
    attempt_print();
    CHECK_EQ(take_prints(true), 0);
-   CHECK_EQ(close_ledger().prints, 1);
+   CHECK_EQ(close_result_buffer().prints, 1);
    CHECK_EQ(live_allocations, 0);
 }
 
 TEST(prints_come_in_order_and_those_lost_are_counted)
 {
-   open_ledger(0, true);
+   open_result_buffer(0, true);
    print_at(5, 1);
    plant_print((struct gpu_av_stamp){ .command = BATCH_COMMANDS }, (uint32_t[]){ 1 }, 1);
    print_at(3, 3);
@@ -224,7 +224,7 @@ TEST(prints_come_in_order_and_those_lost_are_counted)
 
 TEST(reading_in_flight_stops_at_a_half_written_print)
 {
-   open_ledger(0, true);
+   open_result_buffer(0, true);
    print_at(1, 1);
    uint32_t *header = print_at(2, 1);
    print_at(3, 1);
@@ -240,9 +240,9 @@ TEST(reading_in_flight_stops_at_a_half_written_print)
 TEST(a_print_that_was_cut_short_hides_no_later_one)
 {
    for (unsigned executions = 1; executions <= 2; executions++) {
-      open_ledger(0, true);
+      open_result_buffer(0, true);
       if (executions > 1)
-         gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
+         gpu_av_backlog_join(&backlog, &result_buffer, BATCH_COMMANDS);
       *print_at(1, 3) = 0;
       print_at(2, 1);
 
@@ -250,6 +250,6 @@ TEST(a_print_that_was_cut_short_hides_no_later_one)
       CHECK_EQ(print(0)->stamp.site, 2);
       if (executions > 1)
          gpu_av_backlog_leave(&backlog);
-      CHECK_EQ(close_ledger().prints, 1);
+      CHECK_EQ(close_result_buffer().prints, 1);
    }
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-#ifndef VK_GPU_AV_LEDGERS_H
-#define VK_GPU_AV_LEDGERS_H
+#ifndef VK_GPU_AV_RESULT_BUFFERS_H
+#define VK_GPU_AV_RESULT_BUFFERS_H
 
-/* A device's ledgers.  A recording is in one only while it runs, and shares it with the
+/* A device's result buffers.  A recording is in one only while it runs, and shares it with the
  * others that do.  The queue lock must be held, except where it says otherwise.
  */
 
@@ -25,8 +25,8 @@ bool vk_gpu_av_has_results(const struct vk_gpu_av_device *av);
 bool vk_gpu_av_has_unexplained_faults(struct vk_gpu_av_device *av);
 
 /** Hands the faults so far to their recordings, which the caller must then have explain them. */
-void vk_gpu_av_read_ledgers(struct vk_gpu_av_device *av);
+void vk_gpu_av_read_result_buffers(struct vk_gpu_av_device *av);
 
-void vk_gpu_av_ledgers_finish(struct vk_gpu_av_device *av);
+void vk_gpu_av_result_buffers_finish(struct vk_gpu_av_device *av);
 
 #endif

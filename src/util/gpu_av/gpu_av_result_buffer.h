@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-#ifndef GPU_AV_LEDGER_H
-#define GPU_AV_LEDGER_H
+#ifndef GPU_AV_RESULT_BUFFER_H
+#define GPU_AV_RESULT_BUFFER_H
 
-/* The host's end of struct gpu_av_results.  A ledger is the memory in which shaders
+/* The host's end of struct gpu_av_results.  A result buffer is the memory in which shaders
  * leave faults and prints.  Batches of commands share it while they run, each under
  * its own range of command numbers, and each has a backlog of what is still to be
  * reported.  Reading and clearing take time only for what was written.
@@ -23,15 +23,15 @@ extern "C" {
 
 struct gpu_av_finding;
 
-/** The memory for a ledger's prints, which take 32 bytes and their arguments each. */
+/** The memory for a result buffer's prints, which take 32 bytes and their arguments each. */
 #define GPU_AV_PRINT_BYTES (8u << 20)
 
 /** How much may fail: sites in commands, and sites whatever the command. */
-struct gpu_av_room {
+struct gpu_av_result_size {
    uint64_t faults, sites;
 };
 
-struct gpu_av_ledger {
+struct gpu_av_result_buffer {
    struct gpu_av_allocator *allocator;
    struct gpu_av_memory tables, prints;
    /** What backlogs give to their shaders. */
@@ -61,7 +61,7 @@ struct gpu_av_failure {
 struct gpu_av_print {
    struct gpu_av_stamp stamp;
    uint32_t word_count;
-   /** In the ledger. */
+   /** In the result buffer. */
    const uint32_t *words;
 };
 
@@ -71,7 +71,7 @@ struct gpu_av_backlog {
    bool untimed;
 
    /** NULL while the batch is not running. */
-   struct gpu_av_ledger *ledger;
+   struct gpu_av_result_buffer *result_buffer;
    struct rb_node node;
    uint32_t executions, first_command, commands;
    /** Of struct gpu_av_failure, and of struct gpu_av_print in the order in which they began. */
@@ -87,49 +87,51 @@ struct gpu_av_losses {
 };
 
 /** Returns false without memory. */
-bool gpu_av_ledger_init(struct gpu_av_ledger *ledger, struct gpu_av_allocator *allocator,
-                        struct gpu_av_room room);
+bool gpu_av_result_buffer_init(struct gpu_av_result_buffer *result_buffer,
+                               struct gpu_av_allocator *allocator, struct gpu_av_result_size room);
 
 /** No backlog may be in it. */
-void gpu_av_ledger_finish(struct gpu_av_ledger *ledger);
+void gpu_av_result_buffer_finish(struct gpu_av_result_buffer *result_buffer);
 
 /** Gives it a log for prints, if it has none.  Without one, prints are only counted. */
-bool gpu_av_ledger_add_prints(struct gpu_av_ledger *ledger);
+bool gpu_av_result_buffer_add_prints(struct gpu_av_result_buffer *result_buffer);
 
 /** Whether it has that much room, and nothing has taken much of it. */
-bool gpu_av_ledger_has_room(const struct gpu_av_ledger *ledger, struct gpu_av_room room);
+bool gpu_av_result_buffer_has_room(const struct gpu_av_result_buffer *result_buffer,
+                                   struct gpu_av_result_size room);
 
 /** How many faults, and how many words of prints, shaders have begun to write.  Needs no lock. */
-uint32_t gpu_av_ledger_faults(const struct gpu_av_ledger *ledger);
-uint32_t gpu_av_ledger_print_words(const struct gpu_av_ledger *ledger);
+uint32_t gpu_av_result_buffer_faults(const struct gpu_av_result_buffer *result_buffer);
+uint32_t gpu_av_result_buffer_print_words(const struct gpu_av_result_buffer *result_buffer);
 
 /**
  * Hands what is new to the backlogs that it belongs to.  finished says that an execution
  * has, so that no print that is half written may hide a later one.
  */
-void gpu_av_ledger_read(struct gpu_av_ledger *ledger, bool finished);
+void gpu_av_result_buffer_read(struct gpu_av_result_buffer *result_buffer, bool finished);
 
 /** Returns how often the fault has happened since the last call, and its slot's peak. */
-uint32_t gpu_av_ledger_take_count(struct gpu_av_ledger *ledger,
-                                  const struct gpu_av_failure *failure, uint32_t *peak);
+uint32_t gpu_av_result_buffer_take_count(struct gpu_av_result_buffer *result_buffer,
+                                         const struct gpu_av_failure *failure, uint32_t *peak);
 
 /** Whether that would return more than 0. */
-bool gpu_av_ledger_has_count(const struct gpu_av_ledger *ledger,
-                             const struct gpu_av_failure *failure);
+bool gpu_av_result_buffer_has_count(const struct gpu_av_result_buffer *result_buffer,
+                                    const struct gpu_av_failure *failure);
 
 /** Results that shaders can write and nothing reads. */
 #define GPU_AV_SINK_BYTES (sizeof(struct gpu_av_results) + 200)
 void gpu_av_write_sink(void *map, uint64_t address);
 
-/** Returns false without memory.  Until it joins a ledger, its header is a sink. */
+/** Returns false without memory.  Until it joins a result buffer, its header is a sink. */
 bool gpu_av_backlog_init(struct gpu_av_backlog *backlog, struct gpu_av_allocator *allocator);
 void gpu_av_backlog_finish(struct gpu_av_backlog *backlog, struct gpu_av_allocator *allocator);
 
-/** Call it before each execution.  While one is running, the next must join the same ledger. */
-void gpu_av_backlog_join(struct gpu_av_backlog *backlog, struct gpu_av_ledger *ledger,
+/** Call it before each execution.  While one is running, the next must join the same result buffer.
+ */
+void gpu_av_backlog_join(struct gpu_av_backlog *backlog, struct gpu_av_result_buffer *result_buffer,
                          uint32_t commands);
 
-/** Call it once an execution has finished.  The last in a ledger clears it. */
+/** Call it once an execution has finished.  The last in a result buffer clears it. */
 struct gpu_av_losses gpu_av_backlog_leave(struct gpu_av_backlog *backlog);
 
 /** Says whether the shaders that start from now on are timed.  At first they are. */

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 
-#ifndef LEDGER_FIXTURE_H
-#define LEDGER_FIXTURE_H
+#ifndef RESULT_BUFFER_FIXTURE_H
+#define RESULT_BUFFER_FIXTURE_H
 
-/* A ledger in the heap, where an address is a pointer, and what shaders do to it. */
+/* A result buffer in the heap, where an address is a pointer, and what shaders do to it. */
 
-#include "util/gpu_av/gpu_av_ledger.h"
+#include "util/gpu_av/gpu_av_result_buffer.h"
 #include "util/u_math.h"
 #include "unit.h"
 
 #define STAMP_WORDS (sizeof(struct gpu_av_stamp) / sizeof(uint32_t))
 
-static struct gpu_av_ledger ledger;
+static struct gpu_av_result_buffer result_buffer;
 static struct gpu_av_backlog backlog;
 static unsigned live_allocations, allocations_left = ~0u;
 
@@ -43,27 +43,28 @@ static struct gpu_av_allocator host_allocator = { host_alloc, host_free };
 
 /** With one backlog in it. */
 static inline void
-open_ledger(uint32_t sites, bool prints)
+open_result_buffer(uint32_t sites, bool prints)
 {
-   CHECK(gpu_av_ledger_init(&ledger, &host_allocator, (struct gpu_av_room){ sites, sites }));
-   CHECK(!prints || gpu_av_ledger_add_prints(&ledger));
+   CHECK(gpu_av_result_buffer_init(&result_buffer, &host_allocator,
+                                   (struct gpu_av_result_size){ sites, sites }));
+   CHECK(!prints || gpu_av_result_buffer_add_prints(&result_buffer));
    CHECK(gpu_av_backlog_init(&backlog, &host_allocator));
-   gpu_av_backlog_join(&backlog, &ledger, BATCH_COMMANDS);
+   gpu_av_backlog_join(&backlog, &result_buffer, BATCH_COMMANDS);
 }
 
 static inline struct gpu_av_losses
-close_ledger(void)
+close_result_buffer(void)
 {
    const struct gpu_av_losses losses = gpu_av_backlog_leave(&backlog);
    gpu_av_backlog_finish(&backlog, &host_allocator);
-   gpu_av_ledger_finish(&ledger);
+   gpu_av_result_buffer_finish(&result_buffer);
    return losses;
 }
 
 static inline struct gpu_av_results *
 results(void)
 {
-   return &ledger.layout;
+   return &result_buffer.layout;
 }
 
 struct counted_fault {
@@ -75,11 +76,11 @@ struct counted_fault {
 static inline void
 take_faults(struct gpu_av_backlog *from, struct util_dynarray *faults)
 {
-   gpu_av_ledger_read(&ledger, false);
+   gpu_av_result_buffer_read(&result_buffer, false);
    util_dynarray_foreach(&from->failures, struct gpu_av_failure, failure) {
       uint32_t peak;
-      const struct counted_fault taken = { failure->fault,
-                                           gpu_av_ledger_take_count(&ledger, failure, &peak) };
+      const struct counted_fault taken = { failure->fault, gpu_av_result_buffer_take_count(
+                                                              &result_buffer, failure, &peak) };
       if (taken.count)
          util_dynarray_append(faults, taken);
    }

@@ -34,8 +34,8 @@ report_lack_of_room(struct gpu_av_shader *shader, const struct nir_gpu_av_stats 
 }
 
 void
-nir_gpu_av_account(nir_shader *shader, const struct nir_gpu_av_options *options,
-                   const struct nir_gpu_av_stats *stats, struct gpu_av_session *session)
+nir_gpu_av_log_stats(nir_shader *shader, const struct nir_gpu_av_options *options,
+                     const struct nir_gpu_av_stats *stats, struct gpu_av_session *session)
 {
    nir_gpu_av_dump(shader, options, "after");
 

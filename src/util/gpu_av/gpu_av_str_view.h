@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-#ifndef GPU_AV_SPAN_H
-#define GPU_AV_SPAN_H
+#ifndef GPU_AV_STR_VIEW_H
+#define GPU_AV_STR_VIEW_H
 
 /* For parsing what users write, without copying it. */
 
@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /** Part of a string. */
-struct gpu_av_span {
+struct gpu_av_str_view {
    const char *start;
    size_t length;
 };
@@ -18,12 +18,12 @@ struct gpu_av_span {
 #define GPU_AV_BLANKS " \t\r\n"
 
 /** Leaves out the blanks at both ends. */
-struct gpu_av_span gpu_av_trim(const char *start, size_t length);
+struct gpu_av_str_view gpu_av_trim(const char *start, size_t length);
 
 /** Compares with a lower-case word.  Unlike strcasecmp(), it ignores the application's locale. */
-bool gpu_av_span_is(struct gpu_av_span span, const char *word);
+bool gpu_av_str_view_is(struct gpu_av_str_view view, const char *word);
 
 /** Accepts decimal digits alone, up to max. */
-bool gpu_av_span_to_number(struct gpu_av_span span, uint32_t max, uint32_t *number);
+bool gpu_av_str_view_to_number(struct gpu_av_str_view view, uint32_t max, uint32_t *number);
 
 #endif
