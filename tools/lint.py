@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import build, packages, process
+from . import build, layers, packages, process
 from .arguments import check_names
 from .console import Error, say
 from .layout import Layout, locked
@@ -88,6 +88,14 @@ def _clang_tidy(job: _Job) -> bool:
     return all(results)
 
 
+def _layers(job: _Job) -> bool:
+    files = job.files("src/*.c", "src/*.h", "src/*.cpp", ":(exclude)src/*tests/*")
+    found = layers.problems({file: (job.layout.checkout / file).read_text() for file in files})
+    for problem in found:
+        say(problem)
+    return not found
+
+
 def _shellcheck(job: _Job) -> bool:
     packages.ensure((Need("program", "shellcheck", "shellcheck"),))
     return job.check(["shellcheck"], job.files("gpu-av", ".ci/run", "*.sh"))
@@ -130,6 +138,7 @@ def _mypy(job: _Job) -> bool:
 
 LINTERS: dict[str, Callable[[_Job], bool]] = {
     "clang-format": _clang_format,
+    "layers": _layers,
     "shellcheck": _shellcheck,
     "ruff": _ruff,
     "mypy": _mypy,

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: MIT
 
+# The exported fork has this directory too, as src/gpu_av/tests/e2e.
+in_fork = meson.project_name() == 'mesa'
+
 e2e_player = executable(
   'e2e-player',
   files(
@@ -16,9 +19,13 @@ e2e_player = executable(
   ),
   c_args : ['-D_POSIX_C_SOURCE=200809L'],
   # Mesa's Vulkan headers are newer than the loader's may be.
-  include_directories : mesa.get_variable('inc_include'),
+  include_directories : in_fork ? inc_include : mesa.get_variable('inc_include'),
   dependencies : [dependency('vulkan').partial_dependency(link_args : true), dependency('threads')],
 )
+if in_fork
+  subdir_done()
+endif
+
 test_depends += [e2e_player, demo]
 
 test(

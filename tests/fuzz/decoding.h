@@ -5,8 +5,8 @@
 
 /* An API with one site table, whose answers follow from the questions' bits. */
 
-#include "../unit/result_buffer_fixture.h"
-#include "util/gpu_av/gpu_av_decode.h"
+#include "gpu_av/results/gpu_av_decode.h"
+#include "gpu_av/tests/result_buffer_fixture.h"
 #include "fuzz.h"
 
 #define TABLE_KEY 3

@@ -2,7 +2,7 @@
 
 /* The input is MESA_GPU_AV_FILTER and a file's name. */
 
-#include "util/gpu_av/gpu_av_glob.h"
+#include "gpu_av/base/gpu_av_glob.h"
 #include "fuzz.h"
 
 static void

@@ -7,9 +7,9 @@
  * libFuzzer.  Otherwise it is a unit test, which runs the seeds and damaged copies.
  */
 
-#include "../unit/session_fixture.h"
+#include "gpu_av/base/gpu_av_text.h"
+#include "gpu_av/tests/session_fixture.h"
 #include "util/blob.h"
-#include "util/gpu_av/gpu_av_text.h"
 #include "util/u_dynarray.h"
 
 #define MAX_OUTPUT_KEPT (1 << 20)

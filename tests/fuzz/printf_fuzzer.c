@@ -2,7 +2,7 @@
 
 /* The input is a format, the number of arguments, a byte for each one's shape, and their words. */
 
-#include "util/gpu_av/gpu_av_printf.h"
+#include "gpu_av/abi/gpu_av_printf.h"
 #include "fuzz.h"
 
 static void

@@ -4,7 +4,7 @@
 
 #include <sys/mman.h>
 
-#include "util/gpu_av/gpu_av_suppress.h"
+#include "gpu_av/output/gpu_av_suppress.h"
 #include "fuzz.h"
 
 static void

@@ -1,6 +1,17 @@
 # SPDX-License-Identifier: MIT
 
-foreach name : ['bench', 'launcher', 'packages', 'patches', 'regress', 'regress_piglit', 'sources', 'staging', 'testing']
+foreach name : [
+  'bench',
+  'launcher',
+  'layers',
+  'packages',
+  'patches',
+  'regress',
+  'regress_piglit',
+  'sources',
+  'staging',
+  'testing',
+]
   test(
     name,
     find_program('python3'),

@@ -2,9 +2,9 @@
 
 #include "radv_gpu_av.h"
 
+#include "gpu_av/abi/gpu_av_options.h"
 #include "gpu_av/nir_gpu_av_hooks.h"
 #include "meta/radv_meta.h"
-#include "util/gpu_av/gpu_av_options.h"
 #include "ac_nir.h"
 #include "nir_builder.h"
 #include "radv_cmd_buffer.h"

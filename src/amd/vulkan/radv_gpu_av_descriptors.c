@@ -2,8 +2,8 @@
 
 /* Gives a blocked access a descriptor with which the hardware drops it. */
 
+#include "gpu_av/abi/gpu_av_options.h"
 #include "gpu_av/nir_gpu_av_hooks.h"
-#include "util/gpu_av/gpu_av_options.h"
 #include "ac_nir.h"
 #include "nir_builder.h"
 #include "radv_constants.h"

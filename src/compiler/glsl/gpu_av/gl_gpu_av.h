@@ -14,8 +14,8 @@
  * the feature is compiled out.
  */
 
-#include "util/gpu_av/gpu_av_config.h"
-#include "util/gpu_av/gpu_av_options.h"
+#include "gpu_av/abi/gpu_av_options.h"
+#include "gpu_av/gpu_av_config.h"
 #include "util/mesa-blake3.h"
 
 #ifdef __cplusplus

@@ -3,10 +3,10 @@
 /* The first half of a stage's instrumentation, before the linker optimizes it. */
 
 #include "compiler/nir/gpu_av/nir_gpu_av_hooks.h"
+#include "gpu_av/abi/gpu_av_sites.h"
+#include "gpu_av/output/gpu_av_session.h"
 #include "main/consts_exts.h"
 #include "main/shader_types.h"
-#include "util/gpu_av/gpu_av_session.h"
-#include "util/gpu_av/gpu_av_sites.h"
 #include "util/os_time.h"
 #include "gl_gpu_av_program.h"
 

@@ -7,11 +7,11 @@
  */
 
 #include "compiler/nir/gpu_av/nir_gpu_av_probes.h"
+#include "gpu_av/output/gpu_av_session.h"
+#include "gpu_av/shader/gpu_av_glsl.h"
+#include "gpu_av/shader/gpu_av_shader.h"
 #include "main/glspirv.h"
 #include "main/shader_types.h"
-#include "util/gpu_av/gpu_av_glsl.h"
-#include "util/gpu_av/gpu_av_session.h"
-#include "util/gpu_av/gpu_av_shader.h"
 #include "gl_gpu_av_program.h"
 #include "nir_deref.h"
 

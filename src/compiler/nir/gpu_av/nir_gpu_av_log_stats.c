@@ -2,7 +2,7 @@
 
 /* The "stats" and "dump" words, and the warning about what could not be checked. */
 
-#include "util/gpu_av/gpu_av_session.h"
+#include "gpu_av/output/gpu_av_session.h"
 #include "nir_gpu_av_private.h"
 
 void

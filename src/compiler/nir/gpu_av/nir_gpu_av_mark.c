@@ -2,12 +2,12 @@
 
 /* The first pass: shows each instruction to each family of checks. */
 
-#include "util/gpu_av/gpu_av_moved.h"
+#include "gpu_av/abi/gpu_av_moved.h"
 #include "nir_gpu_av_private.h"
 
 const struct nir_gpu_av_family *const nir_gpu_av_families[] = {
 #define FAMILY(name) &nir_gpu_av_##name,
-#include "nir_gpu_av_families.h"
+#include "compiler/nir/gpu_av/checks/nir_gpu_av_families.h"
    NULL
 };
 

@@ -2,12 +2,12 @@
 
 #include "lp_bld_gpu_av_calls.h"
 
+#include "gpu_av/abi/gpu_av_native.h"
+#include "gpu_av/base/gpu_av_log.h"
+#include "gpu_av/gpu_av_config.h"
 #include "gpu_av/nir_gpu_av.h"
 #include "gpu_av/nir_gpu_av_probes.h"
 #include "util/bitscan.h"
-#include "util/gpu_av/gpu_av_config.h"
-#include "util/gpu_av/gpu_av_log.h"
-#include "util/gpu_av/gpu_av_native.h"
 #include "util/u_atomic.h"
 #include "util/u_call_once.h"
 #include "util/u_math.h"

@@ -8,7 +8,7 @@
  */
 
 #include "gallivm/lp_bld_type.h"
-#include "util/gpu_av/gpu_av_layout.h"
+#include "gpu_av/abi/gpu_av_layout.h"
 
 #define LP_GPU_AV_MAX_LANES (LP_MAX_VECTOR_WIDTH / 32)
 

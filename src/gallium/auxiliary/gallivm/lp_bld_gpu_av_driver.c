@@ -2,8 +2,8 @@
 
 #include "lp_bld_gpu_av_driver.h"
 
-#include "util/gpu_av/gpu_av_config.h"
-#include "util/gpu_av/gpu_av_options.h"
+#include "gpu_av/abi/gpu_av_options.h"
+#include "gpu_av/gpu_av_config.h"
 #include "lp_bld_limits.h"
 
 static_assert(LP_GPU_AV_RECORD_SLOT == LP_MAX_TGSI_CONST_BUFFERS - 1, "it must be the last");

@@ -3,8 +3,8 @@
 #include "lp_gpu_av_linear.h"
 
 #include "gallivm/lp_bld_gpu_av_driver.h"
+#include "gpu_av/abi/gpu_av_layout.h"
 #include "gpu_av/nir_gpu_av_probes.h"
-#include "util/gpu_av/gpu_av_layout.h"
 #include "util/u_atomic.h"
 #include "lp_rast.h"
 #include "lp_state_fs.h"

@@ -4,8 +4,8 @@
 
 #include "gallivm/lp_bld_debug.h"
 #include "gallivm/lp_bld_gpu_av_driver.h"
-#include "util/gpu_av/gpu_av_layout.h"
-#include "util/gpu_av/gpu_av_options.h"
+#include "gpu_av/abi/gpu_av_layout.h"
+#include "gpu_av/abi/gpu_av_options.h"
 #include "util/u_call_once.h"
 #include "util/u_upload_mgr.h"
 

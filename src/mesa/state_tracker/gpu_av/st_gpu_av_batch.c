@@ -2,9 +2,9 @@
 
 /* A context's hidden memory, and the batches of commands that take turns in it. */
 
+#include "gpu_av/output/gpu_av_session.h"
 #include "pipe/p_context.h"
 #include "pipe/p_screen.h"
-#include "util/gpu_av/gpu_av_session.h"
 #include "util/os_time.h"
 #include "util/u_inlines.h"
 #include "st_gpu_av_private.h"

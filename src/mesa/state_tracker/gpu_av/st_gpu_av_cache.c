@@ -2,8 +2,8 @@
 
 /* What outlasts a stage's compilation: in the session, the disk cache and program binaries. */
 
+#include "gpu_av/output/gpu_av_session.h"
 #include "util/blob.h"
-#include "util/gpu_av/gpu_av_session.h"
 #include "st_gpu_av_private.h"
 
 static const char *const skip_reasons[] = {

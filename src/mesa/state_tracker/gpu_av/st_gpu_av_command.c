@@ -4,11 +4,11 @@
  * needs no record of its own, so its constants change only with its program.
  */
 
+#include "gpu_av/output/gpu_av_session.h"
 #include "pipe/p_context.h"
 #include "program/prog_parameter.h"
 #include "state_tracker/st_cb_bitmap.h"
 #include "state_tracker/st_context.h"
-#include "util/gpu_av/gpu_av_session.h"
 #include "st_gpu_av_private.h"
 
 /* The programs that a command runs. */

@@ -2,13 +2,13 @@
 
 /* Contexts and their share groups, labels and frames, and the points at which results are read. */
 
+#include "gpu_av/base/gpu_av_lock.h"
+#include "gpu_av/output/gpu_av_session.h"
 #include "main/context.h"
 #include "pipe/p_gpu_av.h"
 #include "pipe/p_screen.h"
 #include "state_tracker/st_cb_bitmap.h"
 #include "state_tracker/st_context.h"
-#include "util/gpu_av/gpu_av_lock.h"
-#include "util/gpu_av/gpu_av_session.h"
 #include "util/os_time.h"
 #include "st_gpu_av_private.h"
 

@@ -4,8 +4,8 @@
  * is noted by wrappers in the context's dispatch table, which cost nothing where they are not.
  */
 
+#include "gpu_av/base/gpu_av_wrap.h"
 #include "main/context.h"
-#include "util/gpu_av/gpu_av_wrap.h"
 #include "dispatch.h"
 #include "st_gpu_av_private.h"
 

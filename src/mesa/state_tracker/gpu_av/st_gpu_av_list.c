@@ -2,7 +2,7 @@
 
 /* The list of the process's contexts, and the lock that guards it and their batches. */
 
-#include "util/gpu_av/gpu_av_lock.h"
+#include "gpu_av/base/gpu_av_lock.h"
 #include "st_gpu_av_private.h"
 
 static mtx_t lock;

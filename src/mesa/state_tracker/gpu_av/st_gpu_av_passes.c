@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "gpu_av/base/gpu_av_text.h"
+#include "gpu_av/output/gpu_av_names.h"
 #include "main/framebuffer.h"
 #include "pipe/p_screen.h"
-#include "util/gpu_av/gpu_av_names.h"
-#include "util/gpu_av/gpu_av_text.h"
 #include "util/os_time.h"
 #include "st_gpu_av_private.h"
 

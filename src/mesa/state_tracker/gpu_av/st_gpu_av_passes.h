@@ -7,7 +7,7 @@
  * image, the image is cleared, or the frame ends.
  */
 
-#include "util/gpu_av/gpu_av_heat.h"
+#include "gpu_av/output/gpu_av_heat.h"
 
 struct st_gpu_av_context;
 

@@ -11,9 +11,9 @@
  */
 
 #include "compiler/glsl/gpu_av/gl_gpu_av_program.h"
+#include "gpu_av/output/gpu_av_profiler.h"
+#include "gpu_av/results/gpu_av_decode.h"
 #include "main/mtypes.h"
-#include "util/gpu_av/gpu_av_decode.h"
-#include "util/gpu_av/gpu_av_profiler.h"
 #include "util/list.h"
 #include "util/simple_mtx.h"
 #include "util/vma.h"

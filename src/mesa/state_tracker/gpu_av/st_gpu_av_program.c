@@ -6,10 +6,10 @@
 
 #include "compiler/nir/nir_builder.h"
 #include "compiler/nir/nir_serialize.h"
+#include "gpu_av/output/gpu_av_session.h"
 #include "pipe/p_screen.h"
 #include "program/prog_parameter.h"
 #include "state_tracker/st_context.h"
-#include "util/gpu_av/gpu_av_session.h"
 #include "st_gpu_av_private.h"
 
 /* What variants add, such as clip planes, and the window's transform. */

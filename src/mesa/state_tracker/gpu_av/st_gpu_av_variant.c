@@ -3,8 +3,8 @@
 /* What an instrumented program's variants need. */
 
 #include "compiler/nir/nir.h"
+#include "gpu_av/output/gpu_av_session.h"
 #include "main/framebuffer.h"
-#include "util/gpu_av/gpu_av_session.h"
 #include "st_gpu_av_private.h"
 
 bool

@@ -13,7 +13,7 @@
  */
 
 #include "compiler/nir/gpu_av/nir_gpu_av.h"
-#include "util/gpu_av/gpu_av_config.h"
+#include "gpu_av/gpu_av_config.h"
 #include "util/mesa-blake3.h"
 #include "vk_util.h"
 

@@ -2,7 +2,7 @@
 
 /* Gives each draw, dispatch and trace its record. */
 
-#include "util/gpu_av/gpu_av_wrap.h"
+#include "gpu_av/base/gpu_av_wrap.h"
 #include "vk_command_buffer.h"
 #include "vk_gpu_av_indirect.h"
 #include "vk_gpu_av_progress.h"

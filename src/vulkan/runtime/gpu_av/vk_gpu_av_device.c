@@ -4,7 +4,7 @@
 
 #include "vk_gpu_av_device.h"
 
-#include "util/gpu_av/gpu_av_layering.h"
+#include "gpu_av/abi/gpu_av_layering.h"
 #include "util/ralloc.h"
 #include "vk_gpu_av_commands.h"
 #include "vk_gpu_av_descriptors.h"

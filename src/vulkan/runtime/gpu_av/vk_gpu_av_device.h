@@ -15,10 +15,10 @@
  *    held during the application's callbacks.
  */
 
-#include "util/gpu_av/gpu_av_address_map.h"
-#include "util/gpu_av/gpu_av_profiler.h"
-#include "util/gpu_av/gpu_av_result_buffer.h"
-#include "util/gpu_av/gpu_av_session.h"
+#include "gpu_av/output/gpu_av_profiler.h"
+#include "gpu_av/output/gpu_av_session.h"
+#include "gpu_av/results/gpu_av_address_map.h"
+#include "gpu_av/results/gpu_av_result_buffer.h"
 #include "util/simple_mtx.h"
 #include "vk_device.h"
 #include "vk_gpu_av.h"

@@ -3,7 +3,7 @@
 #ifndef VK_GPU_AV_FRAMES_H
 #define VK_GPU_AV_FRAMES_H
 
-#include "util/gpu_av/gpu_av_finding.h"
+#include "gpu_av/shader/gpu_av_finding.h"
 
 struct vk_gpu_av_device;
 

@@ -3,7 +3,7 @@
 #ifndef VK_GPU_AV_HEAP_H
 #define VK_GPU_AV_HEAP_H
 
-#include "util/gpu_av/gpu_av_memory.h"
+#include "gpu_av/abi/gpu_av_memory.h"
 #include "util/list.h"
 #include "util/simple_mtx.h"
 #include "util/u_dynarray.h"

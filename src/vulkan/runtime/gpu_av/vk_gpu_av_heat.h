@@ -3,7 +3,7 @@
 #ifndef VK_GPU_AV_HEAT_H
 #define VK_GPU_AV_HEAT_H
 
-#include "util/gpu_av/gpu_av_heat.h"
+#include "gpu_av/output/gpu_av_heat.h"
 #include "util/u_dynarray.h"
 
 struct vk_gpu_av_device;

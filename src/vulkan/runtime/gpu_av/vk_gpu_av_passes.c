@@ -2,8 +2,8 @@
 
 /* Tells a recording's timers where each render pass begins, and what to call it. */
 
-#include "util/gpu_av/gpu_av_names.h"
-#include "util/gpu_av/gpu_av_text.h"
+#include "gpu_av/base/gpu_av_text.h"
+#include "gpu_av/output/gpu_av_names.h"
 #include "vk_format.h"
 #include "vk_framebuffer.h"
 #include "vk_gpu_av_commands.h"

@@ -5,7 +5,7 @@
 
 /* A program is a pipeline, a pipeline library or a shader object. */
 
-#include "util/gpu_av/gpu_av_sites.h"
+#include "gpu_av/abi/gpu_av_sites.h"
 #include "vk_gpu_av_descriptors.h"
 #include "vk_gpu_av_vertex_input.h"
 #include "vk_pipeline.h"

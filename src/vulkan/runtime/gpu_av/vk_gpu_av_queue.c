@@ -11,7 +11,7 @@
 
 #include "vk_gpu_av_queue.h"
 
-#include "util/gpu_av/gpu_av_lock.h"
+#include "gpu_av/base/gpu_av_lock.h"
 #include "util/os_time.h"
 #include "vk_command_buffer.h"
 #include "vk_gpu_av_commands.h"

@@ -3,7 +3,7 @@
 #ifndef VK_GPU_AV_REPORT_H
 #define VK_GPU_AV_REPORT_H
 
-#include "util/gpu_av/gpu_av_decode.h"
+#include "gpu_av/results/gpu_av_decode.h"
 #include "vk_gpu_av_recording.h"
 
 /** The circumstances in which a recording was executed. */

@@ -2,7 +2,7 @@
 
 #include "vk_gpu_av_result_buffers.h"
 
-#include "util/gpu_av/gpu_av_decode.h"
+#include "gpu_av/results/gpu_av_decode.h"
 
 /* The least that a result buffer has room for. */
 #define MIN_FAULTS 16384

@@ -2,7 +2,7 @@
 
 #include "vk_gpu_av_timers.h"
 
-#include "util/gpu_av/gpu_av_names.h"
+#include "gpu_av/output/gpu_av_names.h"
 #include "util/hash_table.h"
 #include "util/set.h"
 #include "vk_gpu_av_report.h"

@@ -7,8 +7,8 @@
  * outputs need.  Those of one section run the same shaders, with a timer for each.
  */
 
-#include "util/gpu_av/gpu_av_heat.h"
-#include "util/gpu_av/gpu_av_profiler.h"
+#include "gpu_av/output/gpu_av_heat.h"
+#include "gpu_av/output/gpu_av_profiler.h"
 #include "util/u_dynarray.h"
 
 struct vk_gpu_av_execution;

@@ -2,7 +2,7 @@
 
 /* VK_EXT_tooling_info. */
 
-#include "util/gpu_av/gpu_av_options.h"
+#include "gpu_av/abi/gpu_av_options.h"
 
 #include "vk_gpu_av.h"
 #include "vk_util.h"
