@@ -13,7 +13,7 @@ from tools import patches
 from tools.console import Error
 from tools.files import walk
 from tools.layout import Layout
-from tools.ship import export
+from tools.ship import export, series
 
 MESA = {
     "src/util/meson.build": "files('u.c')\n",
@@ -22,7 +22,8 @@ MESA = {
     "docs/envvars.rst": "Core\n----\n\nNIR passes environment variables\n---\n",
 }
 OURS = {
-    "src/util/gpu_av/meson.build": "files('core.c')\n",
+    "src/util/gpu_av/meson.build": "files(\n  'core.c',\n  'more.c',\n)\n",
+    "src/util/gpu_av/more.c": "int more;\n",
     "src/util/gpu_av/core.c": "int core;\n",
     "src/util/gpu_av/hooks.h": '#include "inner.h"\n',
     "src/util/gpu_av/inner.h": "int inner;\n",
@@ -36,6 +37,20 @@ HOOKS = (
     ("core", "src/util/meson.build", "subdir('gpu_av')\n"),
     ("driver", "src/driver/meson.build", "files('d_gpu_av.c')\n"),
 )
+SERIES = """
+[[commit]]
+subject = "x: core"
+files = ["src/util/gpu_av/{meson.build,core.*}"]
+
+[[commit]]
+subject = "x: more"
+body = "Why."
+files = ["src/util/*"]
+
+[[commit]]
+subject = "x: driver"
+files = ["src/driver/*.c"]
+"""
 USAGE = """
 | word | turns on |
 | --- | --- |
@@ -52,14 +67,14 @@ class Small(TestCase):
     def setUp(self):
         super().setUp()
         self.layout, self.tree = self.checkout("a checkout", MESA)
-        for name, text in {**OURS, "docs/usage.md": USAGE}.items():
+        for name, text in {**OURS, "docs/usage.md": USAGE, "patches/series.toml": SERIES}.items():
             write(self.layout.checkout / name, text)
         for name, file, line in HOOKS:
             write(self.tree.path / file, MESA[file] + line)
             patches.refresh(self.tree, self.layout.patches, name, (file,), f"x: {name}\n\nWhy: é.")
         self.fork = self.root / "a fork"
 
-    def test_each_file_comes_with_the_first_patch_that_needs_it(self):
+    def test_each_file_comes_with_its_commit_and_brings_its_headers(self):
         export.export(self.layout, self.fork, None)
         commits = git(self.fork, "rev-list", "--reverse", "upstream..").split()
         names = [git(self.fork, "show", "--format=", "--name-only", id).split() for id in commits]
@@ -68,11 +83,14 @@ class Small(TestCase):
             [
                 ["util/gpu_av/hooks.h", "util/gpu_av/inner.h", "util/u.c"],
                 ["util/gpu_av/core.c", "util/gpu_av/meson.build", "util/meson.build"],
+                ["util/gpu_av/meson.build", "util/gpu_av/more.c"],
                 ["driver/d_gpu_av.c", "driver/d_gpu_av.h", "driver/meson.build"],
                 ["notes/README"],
                 ["docs/envvars.rst"],
             ],
         )
+        listed = git(self.fork, "show", f"{commits[1]}:src/util/gpu_av/meson.build")
+        self.assertEqual(listed, "files(\n  'core.c',\n)\n")
         first = git(self.fork, "log", "-1", "--format=%an <%ae>%n%B", commits[0])
         self.assertRegex(first, r"^Ada <ada@example.org>\nx: hook\n\nWhy: é.\n\nGenerated-by: ")
         self.assertEqual(git(self.fork, "status", "--porcelain", "--ignored"), "")
@@ -87,6 +105,16 @@ class Small(TestCase):
 
         export.export(self.layout, self.root / "again", None)
         self.assertEqual(git(self.root / "again", "rev-parse", "HEAD").strip(), commits[-1])
+
+    def test_a_series_that_does_not_fit_is_explained(self):
+        for pattern, old, new in (
+            ('names "src/driver/.*there is no such file', "driver/*.c", "driver/*.cc"),
+            ('has "x: kore", but no later patch', "x: core", "x: kore"),
+            ("cannot read patches/series.toml", "[[commit]]", "[commit"),
+        ):
+            write(self.layout.patches / "series.toml", SERIES.replace(old, new))
+            with self.assertRaisesRegex(Error, pattern):
+                export.export(self.layout, self.fork, None)
 
     def test_nothing_is_overwritten_or_left_out(self):
         kept = write(self.fork / "kept", "mine")
@@ -113,13 +141,16 @@ class Real(unittest.TestCase):
             sources = {file for file in ours if file.endswith((".c", ".h", ".cpp", ".build"))}
             self.assertLessEqual(sources | hooked, changed)
             for file in changed - {"docs/envvars.rst"}:
-                self.assertEqual((fork / file).read_bytes(), (mesa / file).read_bytes(), file)
+                e2e = file.removeprefix("src/gpu_av/")
+                source = PROJECT / e2e if e2e.startswith("tests/e2e/") else mesa / file
+                self.assertEqual((fork / file).read_bytes(), source.read_bytes(), file)
 
-            # Mesa's rules for a message, and no source that comes too late to be built.
+            # Mesa's rules for a message, and a size that a person can review.
             for commit in git(fork, "rev-list", "upstream..").split():
                 message = git(fork, "log", "-1", "--format=%B", commit)
                 self.assertRegex(message, r"^[\w/,-]+: \S.*[^.\n]\n\n")
                 self.assertIsNone(re.search(r".{76}", message), message)
-                if "not built" in message:
-                    files = git(fork, "show", "--format=", "--name-only", commit).split()
-                    self.assertEqual(sources & set(files), set())
+                self.assertNotIn(series.REST, message)
+                rows = git(fork, "show", "--format=", "--numstat", commit).splitlines()
+                added = sum(int(row.split()[0]) for row in rows if "/tests/" not in row)
+                self.assertLessEqual(added, 2500, message)

@@ -1,28 +1,22 @@
 # SPDX-License-Identifier: MIT
-"""The fork: Mesa's release, a commit for each patch, and one for docs/envvars.rst.
-
-Each of our files comes in the first commit that needs it: the first whose lines name it, or
-name a file that does, in an #include or in a meson.build.
-"""
+"""The fork: Mesa's release, the commits of series.py, and one for docs/envvars.rst."""
 
 import os
 import re
 import shutil
 import tempfile
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from .. import mesa_tree, packages, patches, sources
 from ..console import Error, bullets, say
-from ..files import walk
 from ..layout import Layout, locked
 from ..mesa_tree import UPSTREAM, MesaTree
-from . import reference
+from . import reference, series
 
 _BRANCH = "gpu-av"
 _ENVVARS = "docs/envvars.rst"
 _NEXT_SECTION = "NIR passes environment variables\n"
-_LEFT_BY_EDITORS = ("*~", ".*.sw?", "*.orig", "*.rej")
 
 # Mesa's docs/submittingpatches.rst requires this disclosure of code that a model wrote.
 _TRAILER = "Generated-by: Claude"
@@ -36,33 +30,6 @@ class _Commit:
     message: str
 
 
-def _named(file: PurePath, text: str, ours: set[PurePath]) -> set[PurePath]:
-    """Return those of our files that these lines of a file name."""
-    if file.name == "meson.build":
-        paths = {
-            PurePath(os.path.normpath(file.parent / name))
-            for name in re.findall(r"'([\w./-]*\w)'", text)
-        }
-        return {our for our in ours if our in paths or our.parent in paths - {file.parent}}
-    includes = re.findall(r'#\s*include\s*["<](?:\.\./)*([^">]+)', text)
-    return {our for our in ours if any(our.match(name) for name in includes)}
-
-
-def _needed(checkout: Path, patch: Path, ours: set[PurePath]) -> set[PurePath]:
-    """Return those of our files that the tree needs once it has the patch."""
-    pending = []
-    for diff in re.split(r"^\+\+\+ b/", patch.read_text(errors="replace"), flags=re.MULTILINE)[1:]:
-        name, *lines = diff.splitlines()
-        pending.append((PurePath(name), "\n".join(line for line in lines if line[:1] == "+")))
-
-    needed: set[PurePath] = set()
-    while pending:
-        for file in _named(*pending.pop(), ours - needed):
-            needed.add(file)
-            pending.append((file, (checkout / file).read_text(errors="replace")))
-    return needed
-
-
 def _read_commit(fork: MesaTree, patch: Path) -> _Commit:
     body = fork.path / ".git" / "body"
     listing = fork.git("mailinfo", body, os.devnull, stdin=os.fsdecode(patch.read_bytes()))
@@ -74,10 +41,11 @@ def _read_commit(fork: MesaTree, patch: Path) -> _Commit:
     return _Commit(fields["Author"], fields["Email"], fields["Date"], message)
 
 
-def _add(fork: MesaTree, checkout: Path, files: set[PurePath]) -> None:
-    for file in files:
-        (fork.path / file).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(checkout / file, fork.path / file)
+def _add(fork: MesaTree, files: dict[str, series.File]) -> None:
+    for name, file in files.items():
+        (fork.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (fork.path / name).write_bytes(os.fsencode(file.text))
+        shutil.copymode(file.source, fork.path / name)
     fork.git("update-index", "--add", "-z", "--stdin", stdin="".join(f"{f}\0" for f in files))
 
 
@@ -101,25 +69,21 @@ def _document(fork: MesaTree, docs: Path) -> None:
     fork.git("update-index", _ENVVARS)
 
 
-def _write_series(layout: Layout, fork: MesaTree, series: list[patches.Patch]) -> None:
-    files = (PurePath(entry.path) for entry in walk(layout.checkout / "src"))
-    ours = {
-        f.relative_to(layout.checkout) for f in files if not any(map(f.match, _LEFT_BY_EDITORS))
-    }
+def _write_series(layout: Layout, fork: MesaTree, hooks: list[patches.Patch]) -> None:
+    commits = {patch.path: _read_commit(fork, patch.path) for patch in hooks}
+    subjects = {commit.message.partition("\n")[0]: path for path, commit in commits.items()}
 
-    commits = [_read_commit(fork, patch.path) for patch in series]
-    for patch, commit in zip(series, commits, strict=True):
-        needed = _needed(layout.checkout, patch.path, ours)
-        ours -= needed
-        fork.git("apply", "--cached", "--whitespace=nowarn", patch.path)
-        _add(fork, layout.checkout, needed)
+    # A commit without a patch has the author and date of the one before it.
+    commit = commits[hooks[0].path]
+    for step in series.plan(layout.checkout, subjects):
+        if step.patch:
+            fork.git("apply", "--cached", "--whitespace=nowarn", step.patch)
+        commit = commits[step.patch] if step.patch else replace(commit, message=step.message)
+        _add(fork, step.files)
         _commit(fork, commit)
 
-    if ours:
-        _add(fork, layout.checkout, ours)
-        _commit(fork, replace(commits[-1], message="gpu_av: add the files that are not built"))
     _document(fork, layout.checkout / "docs")
-    _commit(fork, replace(commits[-1], message="docs: add GPU-assisted validation's variables"))
+    _commit(fork, replace(commit, message="docs: add GPU-assisted validation's variables"))
 
 
 def export(layout: Layout, directory: Path, tarball: Path | None) -> None:
@@ -134,8 +98,8 @@ def export(layout: Layout, directory: Path, tarball: Path | None) -> None:
     ):
         packages.ensure(tuple(need for need in packages.BUILD if need.name in ("git", "xz")))
         tree = mesa_tree.ensure(layout.mesa, sources.MESA, layout.downloads, tarball)
-        series = patches.apply(tree, layout.patches)
-        if not series:
+        hooks = patches.apply(tree, layout.patches)
+        if not hooks:
             raise Error(f"{layout.patches} has no patch")
         if unsaved := patches.unsaved(tree):
             raise Error(
@@ -152,7 +116,7 @@ def export(layout: Layout, directory: Path, tarball: Path | None) -> None:
         for ref in ("HEAD", f"refs/tags/{UPSTREAM}"):
             fork.git("update-ref", ref, release)
         fork.git("read-tree", "HEAD")
-        _write_series(layout, fork, series)
+        _write_series(layout, fork, hooks)
         fork.git("reset", "--quiet", "--hard")
         log = fork.git("log", "--reverse", "--format=%h %s", f"{UPSTREAM}..").splitlines()
         fork.path.replace(directory)

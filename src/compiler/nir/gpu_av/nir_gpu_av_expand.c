@@ -6,8 +6,8 @@
 
 #include "compiler/nir/gpu_av/profile/nir_gpu_av_heat.h"
 #include "compiler/nir/gpu_av/profile/nir_gpu_av_lines.h"
-#include "nir_gpu_av_private.h"
 #include "util/bitset.h"
+#include "nir_gpu_av_private.h"
 
 static void
 test_rule(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
