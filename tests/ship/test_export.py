@@ -38,18 +38,15 @@ HOOKS = (
     ("driver", "src/driver/meson.build", "files('d_gpu_av.c')\n"),
 )
 SERIES = """
-[[commit]]
-subject = "x: core"
-files = ["src/util/gpu_av/{meson.build,core.*}"]
+[x: core]
+files = src/util/gpu_av/{meson.build,core.*}
 
-[[commit]]
-subject = "x: more"
-body = "Why."
-files = ["src/util/*"]
+[x: more]
+body = Why.
+files = src/util/*
 
-[[commit]]
-subject = "x: driver"
-files = ["src/driver/*.c"]
+[x: driver]
+files = src/driver/*.c
 """
 USAGE = """
 | word | turns on |
@@ -67,7 +64,7 @@ class Small(TestCase):
     def setUp(self):
         super().setUp()
         self.layout, self.tree = self.checkout("a checkout", MESA)
-        for name, text in {**OURS, "docs/usage.md": USAGE, "patches/series.toml": SERIES}.items():
+        for name, text in {**OURS, "docs/usage.md": USAGE, "patches/series.ini": SERIES}.items():
             write(self.layout.checkout / name, text)
         for name, file, line in HOOKS:
             write(self.tree.path / file, MESA[file] + line)
@@ -110,9 +107,9 @@ class Small(TestCase):
         for pattern, old, new in (
             ('names "src/driver/.*there is no such file', "driver/*.c", "driver/*.cc"),
             ('has "x: kore", but no later patch', "x: core", "x: kore"),
-            ("cannot read patches/series.toml", "[[commit]]", "[commit"),
+            ("cannot read patches/series.ini", "[x: core]", "x"),
         ):
-            write(self.layout.patches / "series.toml", SERIES.replace(old, new))
+            write(self.layout.patches / "series.ini", SERIES.replace(old, new))
             with self.assertRaisesRegex(Error, pattern):
                 export.export(self.layout, self.fork, None)
 

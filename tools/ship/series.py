@@ -1,13 +1,12 @@
 # SPDX-License-Identifier: MIT
-"""Which of our files each commit of the fork adds.  patches/series.toml has the rules."""
+"""Which of our files each commit of the fork adds.  patches/series.ini has the rules."""
 
+import configparser
 import os
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
-
-import tomllib
 
 from ..console import Error
 from ..files import walk
@@ -75,7 +74,7 @@ class _Tree:
         for one in patterns:
             names = [name for name in self.waiting if fnmatchcase(name, one)]
             if not names and not any(fnmatchcase(name, one) for name in self._added):
-                raise Error(f'patches/series.toml names "{one}", but there is no such file')
+                raise Error(f'patches/series.ini names "{one}", but there is no such file')
             found += names
         return found
 
@@ -105,32 +104,34 @@ class _Tree:
 
 def plan(checkout: Path, patches: dict[str, Path]) -> list[Step]:
     """Take the patches in order, by their subjects."""
+    rules = configparser.ConfigParser(interpolation=None)
     try:
-        rules = tomllib.loads((checkout / "patches" / "series.toml").read_text())
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise Error(f"cannot read patches/series.toml: {error}") from error
+        rules.read_string((checkout / "patches" / "series.ini").read_text())
+    except (OSError, configparser.Error) as error:
+        raise Error(f"cannot read patches/series.ini: {error}") from error
 
     tree, pending, steps = _Tree(checkout), list(patches.values()), []
-    for pattern in rules.get("left_out", []):
+    for pattern in rules.get("left out", "files", fallback="").split():
         for name in tree.matching(pattern):
             del tree.waiting[name]
+    rules.remove_section("left out")
 
     def add_patch(names: list[str]) -> None:
         patch = pending.pop(0)
         hooks = "".join(re.findall(r"^\+.*\n", _read(patch), re.MULTILINE))
         steps.append(Step(patch, "", tree.add(names + tree.included_by(hooks))))
 
-    for commit in rules.get("commit", []):
-        subject, patch = commit["subject"], patches.get(commit["subject"])
-        names = [name for pattern in commit["files"] for name in tree.matching(pattern)]
+    for subject in rules.sections():
+        commit, patch = rules[subject], patches.get(subject)
+        names = [name for one in commit.get("files", "").split() for name in tree.matching(one)]
         if patch in pending:
             while pending[0] != patch:
                 add_patch([])
             add_patch(names)
         elif "body" in commit:
-            steps.append(Step(None, f"{subject}\n\n{commit['body']}", tree.add(names)))
+            steps.append(Step(None, f"{subject}\n\n{commit['body'].strip()}", tree.add(names)))
         else:
-            raise Error(f'patches/series.toml has "{subject}", but no later patch has that subject')
+            raise Error(f'patches/series.ini has "{subject}", but no later patch has that subject')
 
     while pending:
         add_patch([])

@@ -188,9 +188,9 @@ test_limit(nir_builder *b, struct nir_gpu_av_fault *fault, enum gpu_av_rule rule
    /* The detail is read only if some rule is broken, so the first needs no select. */
    struct nir_gpu_av_broken_rule broken = { fault->bad ? fault->detail : nir_imm_int(b, rule),
                                             { fault->values[0], fault->values[2] } };
+   fault->bad = nir_gpu_av_or(b, fault->bad, bad);
    nir_gpu_av_try_rule(b, &broken, bad, rule, index, limit, NULL);
 
-   fault->bad = nir_gpu_av_or(b, fault->bad, bad);
    fault->detail = broken.rule;
    fault->values[0] = broken.values[0];
    fault->values[2] = broken.values[1];
