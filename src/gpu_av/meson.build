@@ -59,6 +59,7 @@ files_libgpu_av = files(
   'results/gpu_av_arithmetic.c',
   'results/gpu_av_decode.c',
   'results/gpu_av_explain.c',
+  'results/gpu_av_explain_contents.c',
   'results/gpu_av_result_buffer.c',
   'shader/gpu_av_glsl.c',
   'shader/gpu_av_line_index.c',

@@ -28,5 +28,7 @@ const struct gpu_av_check_info gpu_av_checks[GPU_AV_CHECK_COUNT] = {
    [GPU_AV_DERIVATIVE]          = { "derivative",          GPU_AV_TIER_OPT_IN,  "a derivative or implicit level of detail that only part of a quad computes" },
    [GPU_AV_UNINIT_LOCAL]        = { "uninit-local",        GPU_AV_TIER_OPT_IN,  "use of a local value, an input or a push constant that nothing wrote" },
    [GPU_AV_NULL_DESCRIPTOR]     = { "null-descriptor",     GPU_AV_TIER_NAMED,   "an access through a null descriptor" },
+   [GPU_AV_UNINIT_MEMORY]       = { "uninit-memory",       GPU_AV_TIER_OPT_IN,  "use of buffer or image contents that nothing wrote, or that were discarded" },
+   [GPU_AV_MEMORY_RACE]         = { "memory-race",         GPU_AV_TIER_OPT_IN,  "a data race on a buffer or image, in a command or between two" },
 };
 /* clang-format on */

@@ -10,6 +10,10 @@ const char *const gpu_av_gap_names[GPU_AV_GAP_COUNT] = {
    [GPU_AV_GAP_BYTE_COUNT] = "the counter of a byte-count draw",
    [GPU_AV_GAP_GENERATED_COMMANDS] = "the arguments and vertex buffers of generated commands",
    [GPU_AV_GAP_CONTROL_BARRIERS] = "barriers in tessellation control shaders",
+   [GPU_AV_GAP_UNSEEN_WRITES] = "unwritten memory, since not every write can be followed",
+   [GPU_AV_GAP_SYNCHRONIZING_SHADERS] =
+      "memory races among the invocations of a shader that synchronizes through atomics",
+   [GPU_AV_GAP_SIMULTANEOUS_USE] = "races in command buffers for simultaneous use",
    [GPU_AV_GAP_GL_VERTICES] = "vertex fetches in OpenGL",
    [GPU_AV_GAP_GL_INDIRECT] = "indirect arguments in OpenGL",
    [GPU_AV_GAP_GL_COUNTERS] = "the range of an atomic counter buffer",

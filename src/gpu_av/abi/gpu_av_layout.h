@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 /** Part of every cache's identity: raise it with any change to this file or to the passes. */
-#define GPU_AV_LAYOUT_VERSION 9
+#define GPU_AV_LAYOUT_VERSION 10
 
 /** The instance-rate vertex buffers that share one divisor. */
 struct gpu_av_instance_limit {
@@ -56,6 +56,9 @@ struct gpu_av_record {
    /** For uninit-local, a bit for each word of push constants and each fragment input component. */
    uint64_t unset_push_constants;
    uint32_t unset_inputs[GPU_AV_VARYING_WORDS];
+
+   /** struct gpu_av_order, if a check of gpu_av_contents.h is on. */
+   uint64_t order;
 
    /** struct gpu_av_set, for each set up to the highest that the shaders use. */
    uint64_t sets[];
@@ -164,6 +167,12 @@ struct gpu_av_results {
    uint32_t first_command;
    /** Not 0 in a frame that MESA_GPU_AV_FRAMES leaves out. */
    uint32_t untimed;
+
+   /** For gpu_av_contents.h: the serial of the first command, and how many have one. */
+   uint32_t first_serial, serial_count;
+   /** Not 0 once some write may have gone unseen, so that nothing can be called unwritten. */
+   uint32_t has_unseen_writes;
+   uint32_t unused;
 };
 
 struct gpu_av_slot {

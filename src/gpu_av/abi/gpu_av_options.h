@@ -75,6 +75,15 @@ gpu_av_check_enabled(const struct gpu_av_options *options, enum gpu_av_check che
    return options->checks & BITFIELD_BIT(check);
 }
 
+#define GPU_AV_CONTENTS_CHECKS (BITFIELD_BIT(GPU_AV_UNINIT_MEMORY) | BITFIELD_BIT(GPU_AV_MEMORY_RACE))
+
+/** Whether buffers and images have the cells and words of gpu_av_contents.h. */
+static inline bool
+gpu_av_tracks_contents(const struct gpu_av_options *options)
+{
+   return options->checks & GPU_AV_CONTENTS_CHECKS;
+}
+
 /** Whether shaders count how often their lines run. */
 static inline bool
 gpu_av_counts_lines(const struct gpu_av_options *options)

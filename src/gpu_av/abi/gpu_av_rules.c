@@ -81,6 +81,7 @@ const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
    RULE(ARRAY_BOUNDS, ARRAY_BOUNDS, NULL),
 
    RULE(NONUNIFORM, NONUNIFORM, NULL),
+   RULE(NONUNIFORM_IN_DRAW, NONUNIFORM, NULL, .warning = true),
 
    RULE(IMAGE_X, IMAGE_BOUNDS, "%s at x = %d%s is outside an image with a width of %u"),
    RULE(IMAGE_Y, IMAGE_BOUNDS, "%s at y = %d%s is outside an image with a height of %u"),
@@ -212,6 +213,10 @@ const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
         "at least %u mesh workgroups are launched in all, past the device's limit of %u",
         GPU_AV_VALUES_INDEX_LIMIT),
 
+   RULE(BUFFER_RACE, MEMORY_RACE, NULL),
+   RULE(IMAGE_RACE, MEMORY_RACE, NULL),
+   RULE(UNWRITTEN_BUFFER, UNINIT_MEMORY, NULL, .warning = true),
+   RULE(UNWRITTEN_IMAGE, UNINIT_MEMORY, NULL, .warning = true),
    RULE(SHARED_RACE, SHARED_RACE, "races with", GPU_AV_VALUES_CELL),
    RULE(UNINIT_SHARED, UNINIT_SHARED, "reads workgroup memory that nothing has written",
         GPU_AV_VALUES_CELL),

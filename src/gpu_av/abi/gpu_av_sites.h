@@ -34,6 +34,13 @@ enum gpu_av_site_kind {
    GPU_AV_SITE_ELEMENT,
    /** An image's texel.  An enum gpu_av_rule; the bad coordinate, descriptor element, its limit. */
    GPU_AV_SITE_TEXEL,
+   /**
+    * The contents of a buffer or image.  0; a byte offset or the texel's x and y in halves,
+    * the descriptor element, and what the cell or the layer held.  A pointer has its address
+    * in the first two.  A race has the other tag's high word, with its command for its serial.
+    * An unwritten image has the level and layer in halves, and the layer's word.
+    */
+   GPU_AV_SITE_CONTENTS,
    /** Any other descriptor.  Missing; texel, descriptor element, the view's texels or traits. */
    GPU_AV_SITE_DESCRIPTOR,
    /** A set of enum gpu_av_pointer_fault; the address's low and high word, size in bytes. */

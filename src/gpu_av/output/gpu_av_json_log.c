@@ -84,13 +84,14 @@ static void
 add_other(struct gpu_av_json *json, const struct gpu_av_report *report)
 {
    const struct gpu_av_finding *finding = report->finding;
-   if (!finding->other.shader)
+   if (!finding->other_access)
       return;
 
    gpu_av_json_open(json, "other", '{');
    gpu_av_json_string(json, "access", gpu_av_access_name(finding->other_access));
    add_position(json, &finding->other, &report->other_location);
    add_invocation(json, &finding->other);
+   gpu_av_add_command_fields(json, &finding->other_command);
    gpu_av_json_close(json, '}');
 }
 

@@ -211,12 +211,22 @@ static void
 put_other_rows(FILE *out, const struct gpu_av_report *report)
 {
    const struct gpu_av_finding *finding = report->finding;
-   if (!finding->other.shader)
+   if (!finding->other_access)
       return;
 
    put_row(out, "other", gpu_av_access_name(finding->other_access));
-   fputs(" by invocation ", out);
-   put_invocation(out, &finding->other);
+   if (finding->other.invocation_count) {
+      fputs(" by invocation ", out);
+      put_invocation(out, &finding->other);
+   }
+   if (finding->other_command.name) {
+      fprintf(out, " in %s", finding->other_command.name);
+      if (finding->other_command.index.set)
+         fprintf(out, ", #%" PRId64 ",", finding->other_command.index.value);
+   }
+   if (!finding->other.shader)
+      return;
+
    fputs(" at ", out);
    gpu_av_put_position(out, &finding->other, &report->other_location);
    if (report->other_location.source)

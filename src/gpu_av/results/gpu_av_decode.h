@@ -55,6 +55,14 @@ struct gpu_av_decoder {
    /** Returns NULL if the API has no id for the rule. */
    const char *(*message_id)(struct gpu_av_decoder *decoder, void *mem_ctx, uint32_t command,
                              enum gpu_av_rule rule);
+
+   /**
+    * Finds the site of a command that has this gpu_av_tag_site(), and the table that it is in.
+    * Returns NULL if there is none.  An API without memory-race leaves this NULL.
+    */
+   const struct gpu_av_site *(*tagged_site)(struct gpu_av_decoder *decoder, void *mem_ctx,
+                                            uint32_t command, uint32_t tag_site,
+                                            struct gpu_av_command_info *info);
 };
 
 enum gpu_av_decoding {

@@ -4,6 +4,7 @@
 
 #include "gpu_av_explain.h"
 
+#include "gpu_av/abi/gpu_av_contents.h"
 #include <inttypes.h>
 
 #include "gpu_av/base/gpu_av_text.h"
@@ -103,6 +104,7 @@ gpu_av_broken_rules(const struct gpu_av_site *site, const struct gpu_av_fault *f
       return count;
 
    case GPU_AV_SITE_ELEMENT:
+   case GPU_AV_SITE_CONTENTS:
    case GPU_AV_SITE_OPERANDS:
    case GPU_AV_SITE_RESULT:
       rules[0] = site->facts.rule;
@@ -280,8 +282,10 @@ explain_descriptor(const struct explainer *e, enum gpu_av_rule rule)
       const bool sampler =
          (site->needs && e->fault->detail && !(e->fault->detail & ~sampler_flags)) ||
          (site->needs & GPU_AV_DESC_TYPES) == GPU_AV_DESC_SAMPLER;
-      info.set = gpu_av_number(site->set);
-      info.binding = gpu_av_number(site->binding);
+      if (site->set != GPU_AV_TRANSFER_SET) {
+         info.set = gpu_av_number(site->set);
+         info.binding = gpu_av_number(site->binding);
+      }
       e->decoder->descriptor(e->decoder, e->mem_ctx, e->fault->stamp.command, site, element,
                              sampler, &info);
       e->finding->set = info.set;
@@ -309,8 +313,14 @@ explain_descriptor(const struct explainer *e, enum gpu_av_rule rule)
       e->finding->index = gpu_av_number((int32_t)element);
       say(e,
           "%s through descriptor %d%s is not marked as non-uniform, but another invocation of the "
-          "subgroup uses descriptor %d",
-          access_name(e), (int32_t)element, variable(e, "of"), (int32_t)e->fault->values[0]);
+          "%s uses descriptor %d",
+          access_name(e), (int32_t)element, variable(e, "of"),
+          rule == GPU_AV_RULE_NONUNIFORM ? "subgroup" : "draw, which a GPU may put in the same subgroup,",
+          (int32_t)e->fault->values[0]);
+      break;
+   case GPU_AV_MEMORY_RACE:
+   case GPU_AV_UNINIT_MEMORY:
+      gpu_av_explain_contents(e->decoder, e->mem_ctx, e->site, e->fault, e->finding);
       break;
    case GPU_AV_DESCRIPTOR_INDEX:
       explain_index(e, element, info.count, "a binding", "descriptor");
@@ -478,6 +488,7 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
    case GPU_AV_SITE_STRUCTURE:
    case GPU_AV_SITE_ELEMENT:
    case GPU_AV_SITE_TEXEL:
+   case GPU_AV_SITE_CONTENTS:
    case GPU_AV_SITE_DESCRIPTOR:
       explain_descriptor(&e, rule);
       break;

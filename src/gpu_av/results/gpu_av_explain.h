@@ -16,4 +16,9 @@ void gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx,
                     const struct gpu_av_site_table *table, const struct gpu_av_fault *fault,
                     enum gpu_av_rule rule, struct gpu_av_finding *finding);
 
+/** The part of that for a GPU_AV_SITE_CONTENTS. */
+void gpu_av_explain_contents(struct gpu_av_decoder *decoder, void *mem_ctx,
+                             const struct gpu_av_site *site, const struct gpu_av_fault *fault,
+                             struct gpu_av_finding *finding);
+
 #endif

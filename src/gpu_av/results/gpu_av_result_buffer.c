@@ -433,3 +433,13 @@ gpu_av_backlog_set_timed(struct gpu_av_backlog *backlog, bool timed)
    if (backlog->untimed == timed)
       ((struct gpu_av_results *)backlog->header.map)->untimed = backlog->untimed = !timed;
 }
+
+void
+gpu_av_backlog_set_serials(struct gpu_av_backlog *backlog, uint32_t first, uint32_t count,
+                           bool has_unseen_writes)
+{
+   struct gpu_av_results *header = backlog->header.map;
+   header->first_serial = first;
+   header->serial_count = count;
+   header->has_unseen_writes = has_unseen_writes;
+}

@@ -137,6 +137,10 @@ struct gpu_av_losses gpu_av_backlog_leave(struct gpu_av_backlog *backlog);
 /** Says whether the shaders that start from now on are timed.  At first they are. */
 void gpu_av_backlog_set_timed(struct gpu_av_backlog *backlog, bool timed);
 
+/** Sets those fields of struct gpu_av_results.  Call it after each gpu_av_backlog_join(). */
+void gpu_av_backlog_set_serials(struct gpu_av_backlog *backlog, uint32_t first, uint32_t count,
+                                bool has_unseen_writes);
+
 #ifdef __cplusplus
 }
 #endif

@@ -88,9 +88,10 @@ struct gpu_av_finding {
    const char *variable;
 
    struct gpu_av_origin origin;
-   /** A race's other access, if it has a shader. */
-   struct gpu_av_origin other;
+   /** A race's other access, if there is one.  Only one in another command names that. */
    enum gpu_av_access other_access;
+   struct gpu_av_origin other;
+   struct gpu_av_command other_command;
 
    struct gpu_av_resource resource;
    struct gpu_av_command command;

@@ -226,6 +226,9 @@ void nir_gpu_av_log_stats(nir_shader *shader, const struct nir_gpu_av_options *o
  */
 nir_shader *nir_gpu_av_build_indirect(struct gpu_av_site_table *table);
 
+/** The same for a struct gpu_av_transfer. */
+nir_shader *nir_gpu_av_build_transfer(struct gpu_av_site_table *table, bool finds_races);
+
 #ifdef __cplusplus
 }
 #endif

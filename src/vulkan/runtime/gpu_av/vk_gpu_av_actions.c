@@ -4,8 +4,17 @@
 
 #include "gpu_av/base/gpu_av_wrap.h"
 #include "vk_command_buffer.h"
+#include "vk_gpu_av_contents.h"
 #include "vk_gpu_av_indirect.h"
 #include "vk_gpu_av_progress.h"
+
+/* What a command's name does not say. */
+enum action_flags {
+   /* It uses the vertex buffers that are bound. */
+   FETCHES_VERTICES = 1,
+   /* If it draws, it draws only once. */
+   SINGLE_DRAW = 2,
+};
 
 void
 vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
@@ -17,6 +26,7 @@ vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *r
       .address_table = av->addresses ? gpu_av_address_map_base(av->addresses) : 0,
       .driver_data = (uintptr_t)av->driver->record_data,
       .vertex_limit = UINT32_MAX,
+      .order = av->fallback.order,
    };
    for (unsigned i = 0; i < GPU_AV_INSTANCE_LIMITS; i++)
       record->instance_limits[i] = (struct gpu_av_instance_limit){ UINT32_MAX, 1 };
@@ -59,7 +69,7 @@ save_bindings(struct vk_gpu_av_recording *recording, struct vk_gpu_av_bound *bou
 /* Returns the record's address, or 0 without memory. */
 static uint64_t
 add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, const char *name,
-            bool fetches_vertices)
+            enum action_flags flags)
 {
    struct vk_gpu_av_device *av = cmd->object.device;
    struct vk_gpu_av_recording *recording = cmd->recording;
@@ -70,29 +80,33 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
       return 0;
 
    /* A command that goes unchecked still has its number. */
-   *command = (struct vk_gpu_av_command){ 0 };
+   const uint32_t number = recording->actions++;
+   recording->actions_end = util_dynarray_num_elements(&recording->commands, struct vk_gpu_av_command);
+   *command = (struct vk_gpu_av_command){ .number = number };
    if (!save_bindings(recording, bound) || !vk_gpu_av_time_command(recording, bound->shaders, name))
       return 0;
 
    struct vk_gpu_av_shaders *shaders = bound->shaders;
    const uint32_t set_count = util_last_bit(shaders->sets);
+   const uint64_t order = av->fallback.order ? vk_gpu_av_add_order(cmd, bound, flags & SINGLE_DRAW) : 0;
    uint64_t address;
    struct gpu_av_record *record = vk_gpu_av_recording_alloc(
       recording, sizeof(*record) + set_count * sizeof(record->sets[0]), &address);
-   if (!record)
+   if (!record || (av->fallback.order && !order))
       return 0;
 
-   *command = (struct vk_gpu_av_command){ name, shaders, bound->saved_sets, recording->label };
+   *command = (struct vk_gpu_av_command){ name, shaders, bound->saved_sets, recording->label, number };
    shaders->draws++;
 
    vk_gpu_av_record_init(av, record, &recording->backlog);
    record->command = command - (struct vk_gpu_av_command *)recording->commands.data;
+   record->order = order;
    record->timer_table = shaders->timers.address;
    record->timer_mask = shaders->timers.mask;
 
    for (uint32_t i = 0; i < set_count; i++)
       record->sets[i] = set_address(av, bound, i);
-   if (fetches_vertices && (!shaders->vertex_excuse || (av->options.flags & GPU_AV_STRICT)))
+   if ((flags & FETCHES_VERTICES) && (!shaders->vertex_excuse || (av->options.flags & GPU_AV_STRICT)))
       vk_gpu_av_vertex_limits(av, &cmd->state.vertex_input, shaders->vertex_inputs, record);
    if (gpu_av_check_enabled(&av->options, GPU_AV_UNINIT_LOCAL))
       vk_gpu_av_note_unset(cmd, shaders, record);
@@ -102,12 +116,12 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
 
 static void
 prepare(VkCommandBuffer handle, VkPipelineBindPoint bind_point, const char *name,
-        bool fetches_vertices, struct vk_gpu_av_arguments *arguments)
+        enum action_flags flags, struct vk_gpu_av_arguments *arguments)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
    const uint64_t address =
-      cmd ? add_command(cmd, vk_gpu_av_bound(cmd, bind_point), name, fetches_vertices) : 0;
+      cmd ? add_command(cmd, vk_gpu_av_bound(cmd, bind_point), name, flags) : 0;
 
    if (address)
       vk_gpu_av_mark_progress(cmd->recording, handle);
@@ -125,7 +139,7 @@ void
 vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
                            struct vk_gpu_av_arguments *arguments)
 {
-   prepare(handle, vk_gpu_av_bind_point(arguments), name, true, arguments);
+   prepare(handle, vk_gpu_av_bind_point(arguments), name, FETCHES_VERTICES | (arguments->draws == 1 ? SINGLE_DRAW : 0), arguments);
 }
 
 /* The name, the bind point, and the parameters' types after the command buffer.
@@ -155,7 +169,7 @@ vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
                                                GPU_AV_PARAMETERS_##count(__VA_ARGS__))             \
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
-      prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name, true, NULL);                \
+      prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name, FETCHES_VERTICES | (strstr(#name, "Multi") ? 0 : SINGLE_DRAW), NULL);                \
       if (strstr(#name, "ByteCount"))                                                              \
          vk_gpu_av_report_gap(av, GPU_AV_INDIRECT_ARGS, GPU_AV_GAP_BYTE_COUNT);                    \
       av->next->name(handle, GPU_AV_ARGUMENTS_##count);                                            \
@@ -176,7 +190,7 @@ vk_gpu_av_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 prepro
 
    /* They may also push constants. */
    vk_gpu_av_note_pushed(handle, 0, UINT32_MAX);
-   prepare(handle, bind_point, "vkCmdExecuteGeneratedCommandsEXT", false, NULL);
+   prepare(handle, bind_point, "vkCmdExecuteGeneratedCommandsEXT", 0, NULL);
    vk_gpu_av_report_gap(av, GPU_AV_INDIRECT_ARGS, GPU_AV_GAP_GENERATED_COMMANDS);
 
    /* A pipeline that they bind may have instrumented libraries, which that record does not fit. */

@@ -4,7 +4,7 @@
 
 #include "vk_command_buffer.h"
 #include "vk_command_pool.h"
-#include "vk_gpu_av_commands.h"
+#include "vk_gpu_av_contents.h"
 #include "vk_util.h"
 
 static void
@@ -65,6 +65,8 @@ vk_gpu_av_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginI
       cmd->recording = vk_gpu_av_recording_begin(&cmd->object, cmd->recording);
       memset(&cmd->state, 0, sizeof(cmd->state));
    }
+   if (cmd && cmd->recording)
+      cmd->recording->is_simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
    return av->next->BeginCommandBuffer(handle, info);
 }
 
@@ -95,11 +97,12 @@ vk_gpu_av_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
          util_dynarray_grow(&cmd->recording->calls, struct vk_gpu_av_call, 1);
       if (call)
          *call = (struct vk_gpu_av_call){ secondary->recording, cmd->recording->label,
-                                          util_dynarray_num_elements(&cmd->recording->commands,
-                                                                     struct vk_gpu_av_command) };
+                                          cmd->recording->actions_end };
       else
          vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
    }
+   /* They may have barriers. */
+   vk_gpu_av_order_all(cmd);
    av->next->CmdExecuteCommands(handle, count, secondaries);
 }
 

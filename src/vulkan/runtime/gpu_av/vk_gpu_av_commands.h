@@ -21,6 +21,8 @@ struct vk_gpu_av_bound {
    struct vk_gpu_av_set *sets[GPU_AV_MAX_SETS];
    /** A bit for each set that is pushed, and for each of those that no command has seen. */
    uint32_t pushed_sets, fresh_sets;
+   /** As in struct gpu_av_order, or 0. */
+   uint64_t dynamic_offsets[GPU_AV_MAX_SETS];
 
    /** What the last command was given, until something else is bound. */
    struct vk_gpu_av_shaders *shaders;
@@ -45,6 +47,11 @@ struct vk_gpu_av_command_buffer {
       struct vk_gpu_av_index_buffer index_buffer;
       /** A bit for each word of push constants that has been set. */
       uint64_t pushed_words;
+      /** As in struct gpu_av_order. */
+      uint32_t unordered_from[GPU_AV_HAZARD_COUNT];
+      /** The attachments that the render pass will not store.  Any beyond these count as stored. */
+      VkImageView discards[16];
+      uint32_t discard_count;
    } state;
 };
 

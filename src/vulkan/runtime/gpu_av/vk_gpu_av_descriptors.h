@@ -26,6 +26,8 @@ struct vk_gpu_av_binding {
    uint32_t first, first_slot;
    /** Whether its head is a copy.  That has the slot in front of the first. */
    bool copies_head;
+   /** One more than the index of its first dynamic offset, or 0. */
+   uint32_t dynamic;
    /** With a reference to each that has state.  NULL if there are none. */
    struct vk_gpu_av_resource **immutable_samplers;
 };
@@ -43,6 +45,7 @@ struct vk_gpu_av_set_layout {
    uint32_t shadow_binding_count;
    /** Those of a set whose variable count is the largest. */
    uint32_t shadow_end, slot_count;
+   uint32_t dynamic_count;
 
    /** Those that have descriptors, in order. */
    uint32_t binding_count;
@@ -73,6 +76,8 @@ struct vk_gpu_av_set {
 
    /** A struct gpu_av_set */
    struct gpu_av_memory memory;
+   /** In that memory, for each place.  NULL unless contents are followed. */
+   struct gpu_av_contents *contents;
    uint32_t slot_count;
    struct vk_gpu_av_slot slots[];
 };

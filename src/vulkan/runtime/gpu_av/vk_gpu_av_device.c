@@ -7,6 +7,8 @@
 #include "gpu_av/abi/gpu_av_layering.h"
 #include "util/ralloc.h"
 #include "vk_gpu_av_commands.h"
+#include "vk_gpu_av_contents.h"
+#include "vk_gpu_av_meta.h"
 #include "vk_gpu_av_descriptors.h"
 #include "vk_gpu_av_frames.h"
 #include "vk_gpu_av_indirect.h"
@@ -85,7 +87,8 @@ destroy(struct vk_gpu_av_device *av)
    if (av->addresses)
       gpu_av_address_map_destroy(av->addresses);
 
-   vk_gpu_av_indirect_finish(av);
+   vk_gpu_av_meta_finish(av, &av->indirect);
+   vk_gpu_av_meta_finish(av, &av->transfer);
    vk_gpu_av_result_buffers_finish(av);
    vk_gpu_av_heap_finish(&av->heap);
    vk_gpu_av_heap_finish(&av->results);
@@ -131,6 +134,8 @@ wrap(struct vk_gpu_av_device *av)
    av->vk->dispatch_table.GetDeviceProcAddr = get_device_proc_addr;
 
    struct vk_device_dispatch_table ours = { 0 };
+   if (gpu_av_tracks_contents(&av->options))
+      vk_device_dispatch_table_from_entrypoints(&ours, &vk_gpu_av_contents_device_entrypoints, false);
    if (av->options.checks)
       vk_device_dispatch_table_from_entrypoints(&ours, &vk_gpu_av_checks_device_entrypoints, false);
    vk_device_dispatch_table_from_entrypoints(&ours, &vk_gpu_av_device_entrypoints, false);
@@ -163,10 +168,16 @@ init(struct vk_gpu_av_device *av)
          return false;
    }
 
-   if (!init_fallback(av) || !vk_gpu_av_caches_init(av) || !vk_gpu_av_queues_init(av))
+   av->listed_options = *gpu_av_options_get();
+   const char *no_contents = vk_gpu_av_transfers_init(av);
+   if (no_contents) {
+      av->options.checks &= ~GPU_AV_CONTENTS_CHECKS;
+      av->listed_options.checks &= ~GPU_AV_CONTENTS_CHECKS;
+   }
+
+   if (!vk_gpu_av_order_init(av) || !init_fallback(av) || !vk_gpu_av_caches_init(av) || !vk_gpu_av_queues_init(av))
       return false;
 
-   av->listed_options = *gpu_av_options_get();
    const char *no_indirect = vk_gpu_av_indirect_init(av);
    if (no_indirect)
       av->listed_options.checks &= ~BITFIELD_BIT(GPU_AV_INDIRECT_ARGS);
@@ -184,6 +195,10 @@ init(struct vk_gpu_av_device *av)
    });
    if (av->session && no_indirect)
       gpu_av_report_notice(av->session, "indirect-args is off on this device: %s", no_indirect);
+   if (av->session && no_contents) {
+      gpu_av_report_notice(av->session, "memory-race and uninit-memory are off on this device: %s",
+                           no_contents);
+   }
    return av->session != NULL;
 }
 

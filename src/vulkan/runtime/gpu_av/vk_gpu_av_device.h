@@ -26,6 +26,13 @@
 #include "vk_gpu_av_heap.h"
 #include "vk_gpu_av_heat.h"
 
+/** A compute shader of our own.  vk_gpu_av_meta.h makes and runs it. */
+struct vk_gpu_av_meta {
+   struct gpu_av_site_table *table;
+   VkPipelineLayout layout;
+   VkPipeline pipeline;
+};
+
 struct vk_gpu_av_device {
    struct vk_device *vk;
    const struct vk_gpu_av_driver *driver;
@@ -69,18 +76,30 @@ struct vk_gpu_av_device {
    struct list_head messages;
    uint32_t message_count;
 
-   /** The shader that checks indirect arguments.  Without a pipeline, the check is off. */
+   /** What checks indirect arguments, and what follows transfers.  Unused ones have no pipeline. */
+   struct vk_gpu_av_meta indirect, transfer;
+
+   /** For vk_gpu_av_contents.h. */
    struct {
-      struct gpu_av_site_table *table;
-      VkPipelineLayout layout;
-      VkPipeline pipeline;
-   } indirect;
+      struct gpu_av_memory page_table, draw_indices;
+      /** The maps of the page table's nodes, by their entries. */
+      struct hash_table_u64 *nodes;
+      /** Of struct vk_gpu_av_cells, for the resources that are alive. */
+      struct list_head cells;
+      /** A bit for each queue family that can dispatch. */
+      uint32_t compute_families;
+      /** Under the queue lock. */
+      uint32_t next_serial;
+      bool has_unseen_writes;
+   } contents;
 
    /** What shaders are given where there is nothing better. */
    struct {
       struct gpu_av_memory memory;
       struct gpu_av_backlog backlog;
       uint64_t record, unbound_set, unchecked_set, timer_table, timer;
+      /** 0 unless a check needs a struct gpu_av_order. */
+      uint64_t order;
    } fallback;
 };
 
@@ -102,6 +121,14 @@ vk_gpu_av_report_gap(struct vk_gpu_av_device *av, enum gpu_av_check check, enum 
       gpu_av_report_gaps(av->session, BITFIELD_BIT(gap));
 }
 
+/** From now on nothing is called unwritten, since something may write unseen. */
+static inline void
+vk_gpu_av_miss_writes(struct vk_gpu_av_device *av)
+{
+   p_atomic_set(&av->contents.has_unseen_writes, true);
+   vk_gpu_av_report_gap(av, GPU_AV_UNINIT_MEMORY, GPU_AV_GAP_UNSEEN_WRITES);
+}
+
 /** Takes any dispatchable or non-dispatchable handle of a device's object. */
 #define vk_gpu_av_base(handle) ((struct vk_object_base *)(uintptr_t)(handle))
 
@@ -109,7 +136,8 @@ vk_gpu_av_report_gap(struct vk_gpu_av_device *av, enum gpu_av_check check, enum 
 #define VK_GPU_AV_FROM(handle) struct vk_gpu_av_device *av = vk_gpu_av_base(handle)->device->gpu_av
 
 /* A wrapper is named vk_gpu_av_<entry point>, or vk_gpu_av_checks_<entry point> if only checks
- * need it.  The second kind replaces the first while a check is on.
+ * need it, or vk_gpu_av_contents_<entry point> if only those of vk_gpu_av_contents.h do.  A later
+ * kind replaces an earlier one while it is needed.
  */
 
 /**

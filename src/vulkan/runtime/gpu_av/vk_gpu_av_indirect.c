@@ -11,7 +11,7 @@
 #include "vk_gpu_av_indirect.h"
 
 #include "vk_buffer.h"
-#include "vk_command_buffer.h"
+#include "vk_gpu_av_meta.h"
 #include "vk_physical_device.h"
 
 /* A copy needs room for a command's maximum, however few draws there will be.
@@ -272,12 +272,26 @@ vk_gpu_av_check_arguments(struct vk_gpu_av_command_buffer *cmd, VkCommandBuffer 
    recording->room.faults += bounds;
    recording->checks_arguments = true;
 
-   const struct vk_gpu_av_dispatch dispatch = {
-      .pipeline = av->indirect.pipeline,
-      .layout = av->indirect.layout,
-      .record = address,
-      .workgroups = workgroups,
-      .conditional = vk_gpu_av_bind_point(arguments) != VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR,
-   };
-   av->driver->dispatch(vk_command_buffer_from_handle(handle), &dispatch);
+   vk_gpu_av_meta_dispatch(av, &av->indirect, handle, address, workgroups,
+                           vk_gpu_av_bind_point(arguments) != VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR);
+}
+
+const char *
+vk_gpu_av_indirect_init(struct vk_gpu_av_device *av)
+{
+   if (!gpu_av_check_enabled(&av->options, GPU_AV_INDIRECT_ARGS))
+      return NULL;
+   if (!av->driver->dispatch)
+      return "the driver cannot run the shader that checks arguments";
+
+   struct gpu_av_site error = { .facts = { .kind = GPU_AV_SITE_RULE } };
+   struct gpu_av_site legal = { .facts = { .kind = GPU_AV_SITE_RULE,
+                                           .excuse = GPU_AV_EXCUSE_BUFFER_ACCESS_2 } };
+   struct gpu_av_site_table *table = av->indirect.table =
+      gpu_av_site_table_create(NULL, VK_GPU_AV_INDIRECT_KEY);
+
+   const bool ready = table && gpu_av_site_table_add(table, &error) == GPU_AV_INDIRECT_ERROR &&
+                      gpu_av_site_table_add(table, &legal) == GPU_AV_INDIRECT_LEGAL &&
+                      vk_gpu_av_meta_init(av, &av->indirect, nir_gpu_av_build_indirect(table));
+   return ready ? NULL : "out of memory";
 }

@@ -46,16 +46,13 @@ vk_gpu_av_bind_point(const struct vk_gpu_av_arguments *arguments)
 void vk_gpu_av_check_arguments(struct vk_gpu_av_command_buffer *cmd, VkCommandBuffer handle,
                                uint64_t record, struct vk_gpu_av_arguments *arguments);
 
+/** Fills in av->indirect if the check is wanted.  Returns why it cannot be had, or NULL. */
+const char *vk_gpu_av_indirect_init(struct vk_gpu_av_device *av);
+
 /* vk_gpu_av_actions.c */
 
 /** Gives an indirect command its record and its check.  name is such as "vkCmdDrawIndirect". */
 void vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
                                 struct vk_gpu_av_arguments *arguments);
-
-/* vk_gpu_av_indirect_pipeline.c */
-
-/** Fills in av->indirect if the check is wanted.  Returns why it cannot be had, or NULL. */
-const char *vk_gpu_av_indirect_init(struct vk_gpu_av_device *av);
-void vk_gpu_av_indirect_finish(struct vk_gpu_av_device *av);
 
 #endif

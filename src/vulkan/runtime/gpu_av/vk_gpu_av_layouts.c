@@ -78,6 +78,12 @@ lay_out_bindings(struct vk_gpu_av_set_layout *layout)
       binding->first_slot = layout->slot_count + binding->copies_head;
       shadow_bindings[binding->number] = (struct gpu_av_binding){ binding->first, elements };
 
+      if (binding->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC ||
+          binding->type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC) {
+         binding->dynamic = layout->dynamic_count + 1;
+         layout->dynamic_count += elements;
+      }
+
       layout->shadow_end += is_head ? 0 : elements;
       layout->slot_count = binding->first_slot + elements;
       layout->has_immutable_samplers |= binding->immutable_samplers != NULL;

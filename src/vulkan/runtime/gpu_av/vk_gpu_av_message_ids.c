@@ -47,6 +47,7 @@ static const struct {
 
    [GPU_AV_RULE_NONUNIFORM] = { "RuntimeSpirv-subgroupSize-10149" },
 
+   [GPU_AV_RULE_NONUNIFORM_IN_DRAW] = { "RuntimeSpirv-subgroupSize-10149" },
    [GPU_AV_RULE_VERTEX_INDEX] = { "-None-02721" },
    [GPU_AV_RULE_INSTANCE_INDEX] = { "-None-02721" },
 

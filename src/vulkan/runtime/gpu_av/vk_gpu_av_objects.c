@@ -38,6 +38,7 @@ kind(VkObjectType type)
 void
 vk_gpu_av_out_of_memory(struct vk_gpu_av_device *av, VkObjectType type)
 {
+   p_atomic_set(&av->contents.has_unseen_writes, true);
    if (av->session)
       gpu_av_report_notice(av->session, "out of memory: at least one %s is not fully checked",
                            kind(type) ? kind(type) : "object");

@@ -6,7 +6,7 @@
 #include "gpu_av/output/gpu_av_names.h"
 #include "vk_format.h"
 #include "vk_framebuffer.h"
-#include "vk_gpu_av_commands.h"
+#include "vk_gpu_av_contents.h"
 #include "vk_image.h"
 #include "vk_util.h"
 
@@ -61,6 +61,8 @@ begin_render_pass(struct vk_gpu_av_device *av, VkCommandBuffer handle,
    else if (framebuffer->attachment_count)
       first = framebuffer->attachments[0];
 
+   if (gpu_av_tracks_contents(&av->options))
+      vk_gpu_av_follow_render_pass(handle, info);
    begin_pass(av, handle, either(debug_name(info->renderPass), debug_name(info->framebuffer)),
               first, info->renderArea, 0);
 }
@@ -96,6 +98,8 @@ vk_gpu_av_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
    if (!first && info->pStencilAttachment)
       first = info->pStencilAttachment->imageView;
 
+   if (gpu_av_tracks_contents(&av->options))
+      vk_gpu_av_follow_rendering(handle, info);
    begin_pass(av, handle, NULL, first, info->renderArea, info->flags);
    av->next->CmdBeginRendering(handle, info);
 }

@@ -182,7 +182,8 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
       return;
    }
 
-   if (gpu_av_shader_selected(stage.shader, name)) {
+   const bool is_selected = gpu_av_shader_selected(stage.shader, name);
+   if (is_selected) {
       if (name)
          gpu_av_shader_set_name(stage.shader, name);
       if (source->stage == MESA_SHADER_VERTEX)
@@ -193,6 +194,8 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
       else
          vk_gpu_av_program_add_stage(program, &stage);
    }
+   if (!is_selected || program->unsupported)
+      vk_gpu_av_miss_writes(av);
    gpu_av_shader_unref(stage.shader);
 }
 

@@ -54,7 +54,7 @@ vk_gpu_av_progress_update(struct vk_gpu_av_progress *progress,
    vk_gpu_av_progress_finish(progress);
    *progress = (struct vk_gpu_av_progress){
       .name = command->name,
-      .index = begun - 1,
+      .index = command->number,
       .command_buffer = vk_gpu_av_ref(recording->command_buffer),
       .program = vk_gpu_av_ref(command->shaders->programs[0]),
    };

@@ -39,6 +39,8 @@ init_contents(struct vk_gpu_av_recording *recording)
    recording->checks_arguments = false;
    recording->copied_arguments = 0;
    recording->prints = false;
+   recording->has_transfers = false;
+   recording->actions = recording->actions_end = 0;
    recording->label = &no_label;
    util_dynarray_init(&recording->chunks, mem_ctx);
    util_dynarray_init(&recording->commands, mem_ctx);
@@ -136,6 +138,8 @@ add_table(struct vk_gpu_av_recording *recording, const struct gpu_av_site_table 
 
    recording->room.sites += gpu_av_site_table_checks(table);
    recording->prints |= table->print_count > 0;
+   if (table->gaps & BITFIELD_BIT(GPU_AV_GAP_UNSEEN_WRITES))
+      vk_gpu_av_miss_writes(recording->object.device);
 
    struct vk_gpu_av_timer_slot *slot =
       linear_zalloc(recording->linear, struct vk_gpu_av_timer_slot);

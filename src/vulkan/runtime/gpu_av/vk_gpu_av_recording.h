@@ -42,13 +42,17 @@ struct vk_gpu_av_command {
    /** Up to the highest that the shaders use. */
    struct vk_gpu_av_set *const *sets;
    const struct vk_gpu_av_label *label;
+   /** Among the draws, dispatches and traces, as users see it. */
+   uint32_t number;
+   /** A transfer has no shaders, but these, by enum gpu_av_transfer_row. */
+   struct vk_gpu_av_resource *const *buffers;
 };
 
 /** A secondary command buffer's recording, and the labels under which it is executed. */
 struct vk_gpu_av_call {
    struct vk_gpu_av_recording *recording;
    const struct vk_gpu_av_label *label;
-   /** How many of the caller's commands come first. */
+   /** The caller's actions_end at that point. */
    uint32_t commands_before;
 };
 
@@ -60,7 +64,9 @@ struct vk_gpu_av_recording {
    struct gpu_av_backlog backlog;
    /** What it asks of a result buffer. */
    struct gpu_av_result_size room;
-   bool prints;
+   bool prints, has_transfers, is_simultaneous;
+   /** How many of its commands are not transfers, and the index after the last of those. */
+   uint32_t actions, actions_end;
    /** How many executions have begun and are not yet reported.  Under the queue lock. */
    uint32_t running;
    /** A uint32_t in which the device counts the commands that have begun.  May have no map. */

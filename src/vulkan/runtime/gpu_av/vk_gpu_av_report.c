@@ -36,7 +36,7 @@ get_command(const struct decoder *decoder, uint32_t index)
 
    const struct vk_gpu_av_command *command =
       util_dynarray_element(commands, struct vk_gpu_av_command, index);
-   return command->shaders ? command : NULL;
+   return command->shaders || command->buffers ? command : NULL;
 }
 
 static const struct vk_gpu_av_stage *
@@ -62,10 +62,10 @@ vk_gpu_av_describe_command(const struct vk_gpu_av_recording *recording,
       util_dynarray_element(&recording->commands, struct vk_gpu_av_command, index);
    struct gpu_av_command about = {
       .name = command->name,
-      .index = gpu_av_number(index),
+      .index = { !command->buffers, command->number },
       .frame = execution->frame,
    };
-   if (!command->shaders)
+   if (!command->label)
       return about;
 
    const struct vk_gpu_av_labels labels =
@@ -73,7 +73,7 @@ vk_gpu_av_describe_command(const struct vk_gpu_av_recording *recording,
    about.labels = labels.names;
    about.label_count = labels.count;
 
-   if (!program)
+   if (!program && command->shaders)
       program = command->shaders->programs[0];
 
    simple_mtx_lock(&recording->object.device->lock);
@@ -90,6 +90,12 @@ describe_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uin
 {
    const struct decoder *decoder = container_of(base, struct decoder, base);
    const struct vk_gpu_av_command *command = get_command(decoder, index);
+   if (command && command->buffers) {
+      info->command =
+         vk_gpu_av_describe_command(decoder->recording, decoder->execution, index, NULL, mem_ctx);
+      info->table = decoder->av->transfer.table;
+      return table_key == info->table->key;
+   }
    if (!command || !command->shaders->program_count)
       return false;
 
@@ -116,6 +122,13 @@ describe_descriptor(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index,
 {
    const struct decoder *decoder = container_of(base, struct decoder, base);
    const struct vk_gpu_av_command *command = get_command(decoder, index);
+   if (command->buffers) {
+      simple_mtx_lock(&decoder->av->lock);
+      if (element <= GPU_AV_TRANSFER_WRITE && command->buffers[element])
+         info->resource = describe_resource(command->buffers[element], mem_ctx);
+      simple_mtx_unlock(&decoder->av->lock);
+      return;
+   }
    if (site->set >= util_last_bit(command->shaders->sets))
       return;
 
@@ -168,8 +181,40 @@ message_id(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, enum gpu_
    const struct vk_gpu_av_command *command =
       get_command(container_of(base, struct decoder, base), index);
    const bool shader_object =
-      command->shaders->programs[0]->object.type == VK_OBJECT_TYPE_SHADER_EXT;
+      command->shaders &&      command->shaders->programs[0]->object.type == VK_OBJECT_TYPE_SHADER_EXT;
    return vk_gpu_av_message_id(mem_ctx, rule, command->name, shader_object);
+}
+
+static const struct gpu_av_site *
+find_tagged(const struct gpu_av_site_table *table, uint32_t tag_site)
+{
+   for (uint32_t row = 0; row < gpu_av_site_table_rows(table); row++) {
+      const struct gpu_av_site *site = gpu_av_site_table_get(table, row);
+      if (gpu_av_tag_site(table->key, row) == tag_site && site->facts.kind == GPU_AV_SITE_CONTENTS &&
+          gpu_av_rules[site->facts.rule].check == GPU_AV_MEMORY_RACE)
+         return site;
+   }
+   return NULL;
+}
+
+static const struct gpu_av_site *
+tagged_site(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uint32_t tag_site,
+            struct gpu_av_command_info *info)
+{
+   const struct decoder *decoder = container_of(base, struct decoder, base);
+   const struct vk_gpu_av_command *command = get_command(decoder, index);
+   if (!command)
+      return NULL;
+
+   const struct gpu_av_site_table *table = decoder->av->transfer.table;
+   if (command->shaders) {
+      vk_gpu_av_foreach_table(stage, command->shaders) {
+         if (find_tagged(stage->table, tag_site))
+            table = stage->table;
+      }
+   }
+   return describe_command(base, mem_ctx, index, table->key, info) ? find_tagged(table, tag_site)
+                                                                   : NULL;
 }
 
 void
@@ -178,7 +223,7 @@ vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_e
 {
    struct vk_gpu_av_device *av = recording->object.device;
    struct decoder decoder = {
-      .base = { av->session, describe_command, describe_descriptor, nearest_buffer, message_id },
+      .base = { av->session, describe_command, describe_descriptor, nearest_buffer, message_id, tagged_site },
       .av = av,
       .recording = recording,
       .execution = execution,

@@ -6,6 +6,7 @@
 
 #include "util/hash_table.h"
 #include "vk_buffer.h"
+#include "vk_gpu_av_contents.h"
 #include "vk_image.h"
 #include "vk_util.h"
 
@@ -101,6 +102,8 @@ mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource)
    const bool is_sampler = resource->object.type == VK_OBJECT_TYPE_SAMPLER;
 
    resource->dead = true;
+   if (gpu_av_tracks_contents(&av->options))
+      vk_gpu_av_release_contents(resource);
    cut_ties(resource);
    list_delinit(&resource->place_link);
 
@@ -164,7 +167,7 @@ add_address(struct vk_gpu_av_device *av, VkBuffer handle)
 }
 
 static void
-bind_memory(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object_base *memory)
+bind_memory(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object_base *memory, uint64_t offset)
 {
    struct vk_gpu_av_resource *resource = vk_gpu_av_state(av, base);
    if (resource) {
@@ -173,6 +176,8 @@ bind_memory(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_
       simple_mtx_unlock(&av->lock);
    }
 
+   if (gpu_av_tracks_contents(&av->options))
+      vk_gpu_av_follow_binding(resource, vk_gpu_av_state(av, memory), offset);
    if (base->type == VK_OBJECT_TYPE_BUFFER)
       add_address(av, (VkBuffer)(uintptr_t)base);
 }
@@ -187,14 +192,19 @@ created_AllocateMemory(struct vk_gpu_av_device *av, const VkMemoryAllocateInfo *
    /* RADV answers a size of 0 with success and no object. */
    if (memory)
       track(av, vk_gpu_av_base(memory), NULL, info->allocationSize, plain);
+   if (gpu_av_tracks_contents(&av->options))
+      vk_gpu_av_follow_memory(vk_gpu_av_get(av, memory), info);
 }
 
 static void
 created_CreateBuffer(struct vk_gpu_av_device *av, const VkBufferCreateInfo *info, VkBuffer buffer)
 {
    track(av, vk_gpu_av_base(buffer), NULL, info->size, plain);
-   if (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT)
+   if (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT) {
       add_address(av, buffer);
+      if (gpu_av_tracks_contents(&av->options))
+         gpu_av_report_notice(av->session, "sparse buffers are left out of memory-race and uninit-memory");
+   }
 }
 
 static void
@@ -211,6 +221,8 @@ static void
 created_CreateImage(struct vk_gpu_av_device *av, const VkImageCreateInfo *info, VkImage image)
 {
    track(av, vk_gpu_av_base(image), NULL, 0, plain);
+   if (gpu_av_tracks_contents(&av->options))
+      vk_gpu_av_follow_image(vk_gpu_av_get(av, image), info);
 }
 
 static void
@@ -219,6 +231,8 @@ created_CreateImageView(struct vk_gpu_av_device *av, const VkImageViewCreateInfo
 {
    track(av, vk_gpu_av_base(view), vk_gpu_av_base(info->image), 0,
          vk_gpu_av_image_view_descriptor(av, vk_image_view_from_handle(view)));
+   if (gpu_av_tracks_contents(&av->options))
+      vk_gpu_av_follow_view(vk_gpu_av_get(av, view), vk_image_view_from_handle(view));
 }
 
 static void
@@ -326,7 +340,7 @@ vk_gpu_av_checks_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemo
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->BindBufferMemory(device, buffer, memory, offset);
    if (result == VK_SUCCESS)
-      bind_memory(av, vk_gpu_av_base(buffer), vk_gpu_av_base(memory));
+      bind_memory(av, vk_gpu_av_base(buffer), vk_gpu_av_base(memory), offset);
    return result;
 }
 
@@ -340,7 +354,7 @@ vk_gpu_av_checks_BindBufferMemory2(VkDevice device, uint32_t count,
    /* With VkBindMemoryStatus, some may succeed while others fail. */
    for (uint32_t i = 0; i < count; i++) {
       if (vk_buffer_from_handle(infos[i].buffer)->device_address)
-         bind_memory(av, vk_gpu_av_base(infos[i].buffer), vk_gpu_av_base(infos[i].memory));
+         bind_memory(av, vk_gpu_av_base(infos[i].buffer), vk_gpu_av_base(infos[i].memory), infos[i].memoryOffset);
    }
    return result;
 }
@@ -352,7 +366,7 @@ vk_gpu_av_checks_BindImageMemory(VkDevice device, VkImage image, VkDeviceMemory 
    VK_GPU_AV_FROM(device);
    const VkResult result = av->next->BindImageMemory(device, image, memory, offset);
    if (result == VK_SUCCESS)
-      bind_memory(av, vk_gpu_av_base(image), vk_gpu_av_base(memory));
+      bind_memory(av, vk_gpu_av_base(image), vk_gpu_av_base(memory), offset);
    return result;
 }
 
@@ -367,7 +381,7 @@ vk_gpu_av_checks_BindImageMemory2(VkDevice device, uint32_t count,
          vk_find_struct_const(infos[i].pNext, BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
       bind_memory(av, vk_gpu_av_base(infos[i].image),
                   alias && alias->swapchain ? vk_gpu_av_base(alias->swapchain)
-                                            : vk_gpu_av_base(infos[i].memory));
+                                            : vk_gpu_av_base(infos[i].memory), infos[i].memoryOffset);
    }
    return result;
 }

@@ -3,6 +3,7 @@
 #include "vk_gpu_av_result_buffers.h"
 
 #include "gpu_av/results/gpu_av_decode.h"
+#include "vk_gpu_av_contents.h"
 
 /* The least that a result buffer has room for. */
 #define MIN_FAULTS 16384
@@ -97,6 +98,7 @@ vk_gpu_av_start_execution(struct vk_gpu_av_recording *recording)
       *(uint32_t *)recording->begun.map = 0;
 
    join(recording);
+   vk_gpu_av_assign_serials(recording);
    recording->running++;
 
    util_dynarray_foreach(&recording->calls, struct vk_gpu_av_call, call)

@@ -44,20 +44,48 @@ bind_set(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, ui
    bound->pushed_sets &= ~BITFIELD_BIT(index);
 }
 
+/* Bounds need none, since a dynamic offset moves a range and keeps its size.  Cells do.
+ * Returns their address, or 0.
+ */
+static uint64_t
+copy_dynamic_offsets(struct vk_gpu_av_command_buffer *cmd, uint32_t count, const uint32_t *offsets)
+{
+   if (!cmd || !count || !gpu_av_tracks_contents(&cmd->object.device->options))
+      return 0;
+
+   uint64_t address;
+   void *copy = vk_gpu_av_recording_alloc(cmd->recording, count * sizeof(*offsets), &address);
+   if (!copy) {
+      vk_gpu_av_out_of_memory(cmd->object.device, VK_OBJECT_TYPE_COMMAND_BUFFER);
+      return 0;
+   }
+   memcpy(copy, offsets, count * sizeof(*offsets));
+   return address;
+}
+
 static void
 bind_sets(VkCommandBuffer handle, VkShaderStageFlags stages, uint32_t first, uint32_t count,
-          const VkDescriptorSet *sets)
+          const VkDescriptorSet *sets, uint32_t offset_count, const uint32_t *offsets)
 {
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
 
+   const uint64_t copied = copy_dynamic_offsets(cmd, offset_count, offsets);
+
    for (unsigned point = 0; point < VK_GPU_AV_BIND_POINTS; point++) {
       struct vk_gpu_av_bound *bound = bound_for(cmd, stages, point);
+      uint32_t taken = 0;
 
       /* Drivers leave a set bound when they are given a null handle for it. */
       for (uint32_t i = 0; bound && i < count && first + i < GPU_AV_MAX_SETS; i++) {
-         if (sets[i])
-            bind_set(cmd, bound, first + i, vk_gpu_av_get(av, sets[i]));
+         if (!sets[i])
+            continue;
+
+         struct vk_gpu_av_set *set = vk_gpu_av_get(av, sets[i]);
+         const uint64_t address = copied + taken * sizeof(*offsets);
+         taken += set ? set->layout->dynamic_count : 0;
+         bind_set(cmd, bound, first + i, set);
+         bound->dynamic_offsets[first + i] = copied && taken <= offset_count ? address : 0;
       }
    }
 }
@@ -156,8 +184,7 @@ vk_gpu_av_checks_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoi
 {
    VK_GPU_AV_FROM(handle);
 
-   /* A dynamic offset moves a range and keeps its size, so the shadow needs none. */
-   bind_sets(handle, stages_of(bind_point), first, count, sets);
+   bind_sets(handle, stages_of(bind_point), first, count, sets, offset_count, offsets);
    av->next->CmdBindDescriptorSets(handle, bind_point, layout, first, count, sets, offset_count,
                                    offsets);
 }
@@ -168,7 +195,7 @@ vk_gpu_av_checks_CmdBindDescriptorSets2(VkCommandBuffer handle,
 {
    VK_GPU_AV_FROM(handle);
    bind_sets(handle, info->stageFlags, info->firstSet, info->descriptorSetCount,
-             info->pDescriptorSets);
+             info->pDescriptorSets, info->dynamicOffsetCount, info->pDynamicOffsets);
    av->next->CmdBindDescriptorSets2(handle, info);
 }
 

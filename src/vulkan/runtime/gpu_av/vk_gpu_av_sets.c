@@ -49,14 +49,17 @@ vk_gpu_av_set_create(struct vk_gpu_av_set_layout *layout, uint32_t variable_coun
    if (!set)
       return NULL;
 
-   if (!vk_gpu_av_heap_alloc(&av->heap,
-                             sizeof(struct gpu_av_set) + end * sizeof(struct gpu_av_descriptor),
-                             &set->memory)) {
+   const size_t size = sizeof(struct gpu_av_set) + end * sizeof(struct gpu_av_descriptor);
+   const size_t contents_size =
+      gpu_av_tracks_contents(&av->options) ? end * sizeof(struct gpu_av_contents) : 0;
+   if (!vk_gpu_av_heap_alloc(&av->heap, size + contents_size, &set->memory)) {
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_DESCRIPTOR_SET);
       vk_gpu_av_unref(set);
       return NULL;
    }
 
+   if (contents_size)
+      set->contents = memset((char *)set->memory.map + size, 0, contents_size);
    set->layout = vk_gpu_av_ref(layout);
    set->variable_count = variable_count;
    set->slot_count = slot_count;

@@ -16,6 +16,8 @@
 struct value {
    struct gpu_av_descriptor descriptor;
    struct vk_gpu_av_resource *resource, *sampler;
+   /* Into a buffer whose contents are followed. */
+   uint32_t offset;
 };
 
 /* An update that reaches the end of a binding goes on in the next. */
@@ -52,8 +54,27 @@ static struct value
 load(const struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uint32_t element)
 {
    const struct vk_gpu_av_slot *slot = &set->slots[binding->first_slot + element];
-   return (struct value){ vk_gpu_av_set_descriptors(set)[binding->first + element],
-                          slot->resource.resource, slot->sampler.resource };
+   const uint32_t place = binding->first + element;
+   struct value value = { vk_gpu_av_set_descriptors(set)[place], slot->resource.resource,
+                          slot->sampler.resource };
+
+   if (set->contents && value.resource)
+      value.offset = value.resource->contents.rest - set->contents[place].rest;
+   return value;
+}
+
+static struct gpu_av_contents
+contents_of(const struct vk_gpu_av_binding *binding, uint32_t element, const struct value *value)
+{
+   if (!value->resource || value->offset > value->resource->contents.size)
+      return (struct gpu_av_contents){ 0 };
+
+   struct gpu_av_contents contents = value->resource->contents;
+   contents.cells += (uint64_t)value->offset * GPU_AV_CELL_SCALE;
+   contents.rest -= value->offset;
+   contents.size = MIN2(contents.rest, value->descriptor.size);
+   contents.dynamic = binding->dynamic ? binding->dynamic + element : 0;
+   return contents;
 }
 
 static void
@@ -72,6 +93,11 @@ store(struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uint32
 
    store_slot(&set->slots[binding->first_slot + element], &descriptors[binding->first + element],
               value);
+   if (set->contents) {
+      struct gpu_av_contents *contents = &set->contents[binding->first + element];
+      *contents = contents_of(binding, element, &value);
+      set->slots[binding->first_slot + element].resource.contents = contents;
+   }
    if (!element && binding->copies_head) {
       store_slot(&set->slots[binding->first_slot - 1], &descriptors[GPU_AV_HEAD(binding->number)],
                  value);
@@ -153,6 +179,7 @@ buffer_value(struct vk_gpu_av_device *av, const VkDescriptorBufferInfo *info, ui
    if (value.resource) {
       const uint64_t rest = value.resource->size - MIN2(info->offset, value.resource->size);
       value.descriptor.size = MIN3(info->range, rest, UINT32_MAX);
+      value.offset = MIN2(info->offset, UINT32_MAX);
    }
    return value;
 }

@@ -180,6 +180,21 @@ nir_gpu_av_bytes_of_deref(nir_deref_instr *deref)
    return row;
 }
 
+nir_component_mask_t
+nir_gpu_av_components_used(nir_def *def)
+{
+   nir_component_mask_t used = 0;
+   nir_foreach_use_including_if(use, def) {
+      nir_instr *user = nir_src_is_if(use) ? NULL : nir_src_parent_instr(use);
+      nir_intrinsic_instr *guard =
+         user ? nir_gpu_av_as_intrinsic(user, nir_intrinsic_gpu_av_guard) : NULL;
+      used |= guard && use == &guard->src[0] ? nir_gpu_av_components_used(&guard->def)
+              : user                         ? nir_src_components_read(use)
+                                             : 1;
+   }
+   return used;
+}
+
 static nir_component_mask_t
 used_components(nir_intrinsic_instr *intr)
 {
@@ -305,6 +320,17 @@ nir_gpu_av_redirect(nir_builder *b, nir_deref_instr *deref, nir_def *address)
    return &nir_build_deref_cast_with_alignment(b, address, deref->modes, deref->type, 0, align,
                                                align_offset)
               ->def;
+}
+
+nir_def *
+nir_gpu_av_deref_address(nir_builder *b, nir_deref_instr *deref)
+{
+   nir_deref_instr *parent = nir_deref_instr_parent(deref);
+   if (!parent)
+      return deref->parent.ssa;
+
+   return nir_explicit_io_address_from_deref(b, deref, nir_gpu_av_deref_address(b, parent),
+                                             nir_address_format_64bit_global);
 }
 
 nir_def *

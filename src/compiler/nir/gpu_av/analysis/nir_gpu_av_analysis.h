@@ -56,8 +56,14 @@ uint32_t nir_gpu_av_scalar_size(const glsl_type *type);
 /* All of a scalar, a vector, or the array that stands for a cooperative matrix's row. */
 struct nir_gpu_av_byte_range nir_gpu_av_bytes_of_deref(nir_deref_instr *deref);
 
+/* The 64-bit address of a deref that starts from a pointer. */
+nir_def *nir_gpu_av_deref_address(nir_builder *b, nir_deref_instr *deref);
+
 /* A deref's 32-bit offset in its block or variable.  An array without a layout is packed. */
 nir_def *nir_gpu_av_byte_offset(nir_builder *b, nir_deref_instr *deref);
+
+/* nir_def_components_read(), looking through guards. */
+nir_component_mask_t nir_gpu_av_components_used(nir_def *def);
 
 /* The bytes that an optimized access really touches. */
 struct nir_gpu_av_byte_range nir_gpu_av_bytes_of_access(nir_intrinsic_instr *intr);

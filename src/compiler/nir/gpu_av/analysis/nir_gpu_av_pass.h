@@ -96,6 +96,8 @@ struct nir_gpu_av_pass {
    /* While expanding */
    struct hash_table *ranges;
    struct nir_gpu_av_floats *floats;
+   /* How many markers compare a descriptor's index across the draw. */
+   uint32_t draw_sites;
    /* Whether a site needs the peak in its struct gpu_av_slot. */
    bool needs_peaks;
    /* What stands in for a null pointer to a storage buffer, once one has been needed. */

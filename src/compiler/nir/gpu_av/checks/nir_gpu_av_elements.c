@@ -3,12 +3,17 @@
 /* The checks on which descriptor an access uses.  Nothing is blocked.
  *
  *    nonuniform:        bad = element != the element of the subgroup's first active invocation;
+ *                             or the one that another invocation of the draw has left;
  *    null-descriptor:   bad = the element is a null descriptor;
  *
  * A driver that takes one descriptor for a whole subgroup takes that of the first invocation.
  */
 
+#include "compiler/nir/gpu_av/emit/nir_gpu_av_tags.h"
 #include "nir_gpu_av_checks.h"
+
+/* A site in gpu_av_order::draw_indices is a stage, and this many bits that count its markers. */
+#define DRAW_SITE_BITS (GPU_AV_TAG_SITE_BITS - 3)
 
 struct image_operand {
    nir_instr *instr;
@@ -32,6 +37,11 @@ mark_element(struct nir_gpu_av_pass *pass, struct image_operand use,
        !nir_def_is_const(binding->element)) {
       site.facts.rule = GPU_AV_RULE_NONUNIFORM;
       nir_gpu_av_add_marker(pass, use.instr, site, binding->element, NULL);
+
+      /* In the other stages an invocation group is no larger than a workgroup. */
+      site.facts.rule = GPU_AV_RULE_NONUNIFORM_IN_DRAW;
+      if (pass->b.shader->info.stage <= MESA_SHADER_FRAGMENT && !nir_gpu_av_is_opengl(pass))
+         nir_gpu_av_add_marker(pass, use.instr, site, binding->element, NULL);
    }
 
    /* A query is how a shader asks whether a descriptor is null. */
@@ -131,6 +141,42 @@ test_null(struct nir_gpu_av_pass *pass, nir_def *element, const struct gpu_av_si
                                        .values = { NULL, element } };
 }
 
+/* Each turn of a loop may have an index of its own, so only an access outside loops is tested. */
+static void
+test_draw(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, struct nir_gpu_av_fault *fault)
+{
+   if (nir_gpu_av_enclosing_loop(&marker->instr.block->cf_node) ||
+       pass->draw_sites == BITFIELD_BIT(DRAW_SITE_BITS))
+      return;
+
+   nir_builder *b = &pass->entry;
+   const struct nir_gpu_av_command_order order = nir_gpu_av_load_order(b, pass->record);
+   const uint32_t site = b->shader->info.stage << DRAW_SITE_BITS | pass->draw_sites++;
+   nir_def *key = nir_ior_imm(b, nir_ishl_imm(b, order.serial, GPU_AV_TAG_SITE_BITS), site);
+   nir_def *slot = nir_gpu_av_element(
+      b, nir_gpu_av_load_field(b, order.order, struct gpu_av_order, draw_indices),
+      nir_umod_imm(b, nir_iadd_imm(b, nir_imul_imm(b, order.serial, 37), site), GPU_AV_DRAW_INDICES),
+      sizeof(uint64_t));
+   nir_def *applies = nir_iand(
+      b, nir_i2b(b, order.serial),
+      nir_i2b(b, nir_gpu_av_load_field(b, order.order, struct gpu_av_order, is_single_draw)));
+
+   b = &pass->b;
+   nir_def *element = marker->src[0].ssa;
+   nir_def *ours = nir_pack_64_2x32_split(b, element, key);
+   nir_def *is_new = nir_ine(b, nir_gpu_av_load_shared_word(b, slot, 64), ours);
+
+   nir_push_if(b, nir_iand(b, nir_iand(b, applies, is_new), nir_gpu_av_is_real(b)));
+   nir_def *old = nir_global_atomic(b, 64, slot, ours, .atomic_op = nir_atomic_op_xchg);
+   nir_pop_if(b, NULL);
+   old = nir_if_phi(b, old, ours);
+
+   fault->values[0] = nir_unpack_64_2x32_split_x(b, old);
+   fault->values[1] = element;
+   fault->bad = nir_iand(b, nir_ieq(b, nir_unpack_64_2x32_split_y(b, old), key),
+                         nir_ine(b, fault->values[0], element));
+}
+
 static void
 test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
           const struct gpu_av_site_facts *site, struct nir_gpu_av_fault *fault)
@@ -142,6 +188,10 @@ test_site(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker,
    }
    if (nir_src_is_const(marker->src[0]))
       return;
+   if (site->rule == GPU_AV_RULE_NONUNIFORM_IN_DRAW) {
+      test_draw(pass, marker, fault);
+      return;
+   }
 
    nir_def *element = marker->src[0].ssa;
    nir_def *read = nir_read_first_invocation(b, element);

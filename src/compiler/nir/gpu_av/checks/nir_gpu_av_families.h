@@ -4,6 +4,8 @@
  * nir_gpu_av_NAME.c.  Define FAMILY() before including this.
  */
 
+FAMILY(phis)
+FAMILY(contents)
 FAMILY(matrices)
 FAMILY(workgroup)
 FAMILY(uninit)
@@ -12,7 +14,6 @@ FAMILY(barriers)
 FAMILY(loops)
 FAMILY(arrays)
 FAMILY(choices)
-FAMILY(phis)
 FAMILY(buffers)
 FAMILY(pointers)
 FAMILY(images)

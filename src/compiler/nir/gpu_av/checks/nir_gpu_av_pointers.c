@@ -31,20 +31,9 @@ address_table(struct nir_gpu_av_pass *pass)
 }
 
 static nir_def *
-deref_address(nir_builder *b, nir_deref_instr *deref)
-{
-   nir_deref_instr *parent = nir_deref_instr_parent(deref);
-   if (!parent)
-      return deref->parent.ssa;
-
-   return nir_explicit_io_address_from_deref(b, deref, deref_address(b, parent),
-                                             nir_address_format_64bit_global);
-}
-
-static nir_def *
 bytes_address(nir_builder *b, struct nir_gpu_av_byte_range bytes)
 {
-   return nir_iadd_imm(b, deref_address(b, bytes.anchor), bytes.offset);
+   return nir_iadd_imm(b, nir_gpu_av_deref_address(b, bytes.anchor), bytes.offset);
 }
 
 /* The word of a node that some bits of an address's low half pick. */
@@ -161,7 +150,7 @@ aligned_like(nir_builder *b, struct nir_gpu_av_byte_range bytes, uint32_t align)
    for (nir_deref_instr *parent;
         (parent = nir_gpu_av_deref_term(deref, &term)) && term.stride % align == 0; deref = parent)
       offset += term.offset;
-   return nir_iadd_imm(b, nir_u2u32(b, deref_address(b, deref)), offset % align);
+   return nir_iadd_imm(b, nir_u2u32(b, nir_gpu_av_deref_address(b, deref)), offset % align);
 }
 
 /* A pointer may be stepped backwards, but an array has nothing before its start. */

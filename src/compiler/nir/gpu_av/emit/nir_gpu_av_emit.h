@@ -112,6 +112,9 @@ void nir_gpu_av_skip_if(nir_builder *b, nir_instr *instr, nir_def *bad);
 void nir_gpu_av_keep_apart(struct nir_gpu_av_pass *pass, const struct util_dynarray *parts,
                            uint32_t size);
 
+/* Whether that has made the access volatile. */
+bool nir_gpu_av_is_held(const nir_intrinsic_instr *intr);
+
 nir_intrinsic_instr *nir_gpu_av_as_whole_guard(nir_instr *instr);
 
 /* Call before blocking any instruction.  Returns how many loads it has added, at most
@@ -142,6 +145,10 @@ uint32_t nir_gpu_av_testable(const struct nir_gpu_av_pass *pass, uint32_t needs)
 struct nir_gpu_av_descriptor nir_gpu_av_look_up(struct nir_gpu_av_pass *pass,
                                                 const struct nir_gpu_av_binding *binding,
                                                 uint32_t needs);
+
+/* The address of the descriptor's struct gpu_av_contents, or none if there is no such descriptor. */
+nir_def *nir_gpu_av_find_contents(struct nir_gpu_av_pass *pass, nir_builder *b,
+                                  const struct nir_gpu_av_binding *binding, nir_def *none);
 
 /* Completes a descriptor without a shadow, from the size that the driver gives. */
 void nir_gpu_av_set_queried_size(nir_builder *b, struct nir_gpu_av_descriptor *descriptor,

@@ -64,6 +64,12 @@ nir_gpu_av_keep_apart(struct nir_gpu_av_pass *pass, const struct util_dynarray *
    }
 }
 
+bool
+nir_gpu_av_is_held(const nir_intrinsic_instr *intr)
+{
+   return (nir_intrinsic_access(intr) & HELD) == HELD;
+}
+
 nir_intrinsic_instr *
 nir_gpu_av_as_whole_guard(nir_instr *instr)
 {
@@ -134,7 +140,7 @@ nir_gpu_av_take_apart(struct nir_gpu_av_pass *pass, nir_instr *instr, nir_instr 
    if (!intr || nir_gpu_av_is_opengl(pass) || !nir_gpu_av_blocks(pass))
       return 0;
 
-   if ((nir_intrinsic_access(intr) & HELD) == HELD)
+   if (nir_gpu_av_is_held(intr))
       nir_intrinsic_set_access(intr, nir_intrinsic_access(intr) & ~HELD);
    if (intr->intrinsic != nir_intrinsic_load_deref)
       return 0;

@@ -2,6 +2,7 @@
 
 /* Reads the shadow of a descriptor: struct gpu_av_set in gpu_av_layout.h. */
 
+#include "gpu_av/abi/gpu_av_contents.h"
 #include "nir_gpu_av_emit.h"
 
 struct binding_shadow {
@@ -188,6 +189,24 @@ nir_gpu_av_look_up(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding
       _mesa_hash_table_u64_insert(shadow->constant, key, descriptor);
    }
    return *descriptor;
+}
+
+nir_def *
+nir_gpu_av_find_contents(struct nir_gpu_av_pass *pass, nir_builder *b,
+                         const struct nir_gpu_av_binding *binding, nir_def *none)
+{
+   struct binding_shadow *shadow = binding_shadow(pass, binding);
+   find_elements(&pass->entry, shadow);
+
+   nir_def *end = nir_gpu_av_load_field(&pass->entry, shadow->set, struct gpu_av_set, end);
+   nir_def *first =
+      nir_gpu_av_element(&pass->entry, nir_iadd_imm(&pass->entry, shadow->set, sizeof(struct gpu_av_set)), end,
+                         sizeof(struct gpu_av_descriptor));
+   nir_def *element = nir_gpu_av_reuse(b, binding->element);
+   return nir_bcsel(b, nir_ult(b, element, shadow->elements),
+                    nir_gpu_av_element(b, first, nir_iadd(b, shadow->first, element),
+                                       sizeof(struct gpu_av_contents)),
+                    none);
 }
 
 void
