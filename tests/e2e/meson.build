@@ -16,6 +16,7 @@ e2e_player = executable(
     'player/rays.c',
     'player/resources.c',
     'player/signals.c',
+    'player/transfers.c',
   ),
   c_args : ['-D_POSIX_C_SOURCE=200809L'],
   # Mesa's Vulkan headers are newer than the loader's may be.

@@ -10,6 +10,7 @@ import counts
 import glsl
 import language as ast
 import model
+import planted
 from harness import Array, Case, Failure, Shader, opengl
 from harness.case import Settings
 from harness.stock import COVER
@@ -40,13 +41,22 @@ class Driver:
         case, self._case = self._case, None
         return case.abandon() if case else []
 
-    def differences(self, program: ast.Program) -> list[str]:
-        """Raises model.Undefined, or Failure if glslang refuses the source."""
-        if self._case and self._programs == (1 if program.dialect.counts else _PROGRAMS_A_PROCESS):
+    def _next_program(self, most: int) -> None:
+        if self._case and self._programs == most:
             self.stop()
         if not self._case:
             self._start()
         self._programs += 1
+
+    def _new_findings(self, log: list[compare.Record]) -> list[compare.Record]:
+        records = [x for x in log[self._seen :] if x["type"] in ("error", "warning")]
+        self._seen = len(log)
+        self.records += len(records)
+        return records
+
+    def differences(self, program: ast.Program) -> list[str]:
+        """Raises model.Undefined, or Failure if glslang refuses the source."""
+        self._next_program(1 if program.dialect.counts else _PROGRAMS_A_PROCESS)
 
         prediction = model.predict(program, self._base, self._granule)
         source, lines = glsl.write(program)
@@ -60,10 +70,7 @@ class Driver:
             except Failure as failure:
                 return ["\n  ".join([f"player: {failure}", *self.stop()])]
 
-        records = [x for x in log[self._seen :] if x["type"] in ("error", "warning")]
-        self._seen = len(log)
-        self.records += len(records)
-        problems += self._compare(prediction.faults, lines, records)
+        problems += self._compare(prediction.faults, lines, self._new_findings(log))
         for command, (found, wanted) in enumerate(zip(pixels, prediction.pixels, strict=False)):
             if found != wanted:
                 problems.append(f"pixels: those of command {command} are {found}, not {wanted}")
@@ -125,6 +132,14 @@ class Vulkan(Driver):
                 raise
             return [f"memory: {failure}"]
         return []
+
+
+class Planted(Vulkan):
+    def mismatches(self, program: planted.Program) -> list[str]:
+        self._next_program(_PROGRAMS_A_PROCESS)
+        with self._compiled(Shader("planted.comp", program.source())) as shader:
+            planted.execute(self._gpu, program, shader)
+        return planted.differences(program, self._new_findings(self._gpu.expect.records()))
 
 
 class OpenGl(Driver):

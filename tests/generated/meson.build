@@ -5,6 +5,8 @@ foreach name, arguments : {
   'generated-portable' : ['--first', '60'],
   'generated-navi21' : ['--chip', 'navi21'],
   'generated-navi31' : ['--first', '120', '--chip', 'navi31'],
+  'generated-planted' : ['--planted'],
+  'generated-planted-navi21' : ['--planted', '--first', '60', '--count', '30', '--chip', 'navi21'],
   'generated-counts' : ['--words', '1,counts', '--count', '40'],
   'generated-opengl' : ['--words', '1,counts', '--count', '40', '--opengl'],
   'generated-counts-portable' : ['--words', '1,counts', '--count', '20', '--first', '40'],

@@ -12,7 +12,8 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
 import glsl
 import language as ast
 import model
-from driver import Driver, OpenGl, Vulkan
+import planted
+from driver import Driver, OpenGl, Planted, Vulkan
 from harness import Failure, shim
 from harness.case import Settings
 from harness.environment import environment, hide_preload
@@ -32,6 +33,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--count", type=int, default=60, help="how many seeds")
     add("--words", default="1", help="MESA_GPU_AV; with counts, they are compared too")
     add("--opengl", action="store_true", help="run in OpenGL, with what its GLSL has")
+    add("--planted", action="store_true", help="plant races and unwritten values instead")
     add("--chip", help="run on RADV and the executor, as ./gpu-av test sets up")
     add("--shrink", type=int, default=200, metavar="N", help="runs to spend on the first failure")
     add("--show", action="store_true", help="print every shader")
@@ -84,6 +86,21 @@ def _run(driver: Driver, args: argparse.Namespace) -> int:
     return failures
 
 
+def _run_planted(driver: Planted, args: argparse.Namespace) -> int:
+    print(f"1..{args.count}", flush=True)
+    failures = faults = 0
+    for number, seed in enumerate(range(args.first, args.first + args.count), 1):
+        program = planted.generate(seed)
+        problems = driver.mismatches(program)
+        result = f"{'not ok' if problems else 'ok'} {number} - seed {seed}"
+        listing = program.lines * (args.show or bool(problems))
+        print("\n# ".join([result, *problems, *listing]), flush=True)
+        failures += bool(problems)
+        faults += len(program.faults)
+    print(f"# {args.count - failures} of {args.count} shaders match; {faults} faults")
+    return failures
+
+
 def main() -> int:
     hide_preload()
     args = _parse_arguments()
@@ -100,9 +117,10 @@ def main() -> int:
             environment=shim.select(environment(), args.chip) if args.chip else environment(),
             timeout=_PROCESS_TIMEOUT,
         )
-        driver = (OpenGl if args.opengl else Vulkan)(settings, args.words)
+        kind = Planted if args.planted else OpenGl if args.opengl else Vulkan
+        driver = kind(settings, planted.WORDS if args.planted else args.words)
         try:
-            return 1 if _run(driver, args) else 0
+            return 1 if (_run_planted if args.planted else _run)(driver, args) else 0
         finally:
             driver.stop()
 

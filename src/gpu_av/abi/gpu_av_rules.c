@@ -213,8 +213,8 @@ const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
         "at least %u mesh workgroups are launched in all, past the device's limit of %u",
         GPU_AV_VALUES_INDEX_LIMIT),
 
-   RULE(BUFFER_RACE, MEMORY_RACE, NULL),
-   RULE(IMAGE_RACE, MEMORY_RACE, NULL),
+   RULE(BUFFER_RACE, MEMORY_RACE, NULL, .warning = true),
+   RULE(IMAGE_RACE, MEMORY_RACE, NULL, .warning = true),
    RULE(UNWRITTEN_BUFFER, UNINIT_MEMORY, NULL, .warning = true),
    RULE(UNWRITTEN_IMAGE, UNINIT_MEMORY, NULL, .warning = true),
    RULE(SHARED_RACE, SHARED_RACE, "races with", GPU_AV_VALUES_CELL),

@@ -48,6 +48,7 @@ class Target:
     depth: Image
     render_pass: int = 0
     framebuffer: int = 0
+    discards: bool = False  # VK_ATTACHMENT_STORE_OP_DONT_CARE
 
 
 @dataclass
@@ -183,12 +184,12 @@ class Gpu(Device):
         with self._aside() as cb:
             self.send("copy_scene", cb=cb, id=to.id, source=source.id)
 
-    def target(self, side: int = 4, render_pass: bool = False) -> Target:
+    def target(self, side: int = 4, render_pass: bool = False, discards: bool = False) -> Target:
         """Draw into a new black target from now on, with a VkRenderPass or dynamic rendering."""
         color = self.image("color", side=side)
-        target = Target(color, self.image("depth", [1.0], Format.D32, side))
+        target = Target(color, self.image("depth", [1.0], Format.D32, side), discards=discards)
         if render_pass:
-            target.render_pass = self.create("render_pass")
+            target.render_pass = self.create("render_pass", store=discards)
             target.framebuffer = self.create("framebuffer", **self._pass_arguments(target))
         self._target = target
         return target
@@ -272,7 +273,7 @@ class Gpu(Device):
             self._record_binds()
         return now.cb
 
-    def _record(self, verb: str, **arguments: Argument) -> None:
+    def record(self, verb: str, **arguments: Argument) -> None:
         self.send(verb, cb=self._cb(), **arguments)
 
     @contextmanager
@@ -332,7 +333,7 @@ class Gpu(Device):
 
     def execute(self, secondary: int) -> None:
         """Run a secondary command buffer, which leaves nothing bound."""
-        self._record("execute", id=secondary)
+        self.record("execute", id=secondary)
 
     @contextmanager
     def thread(self, name: str) -> Iterator[None]:
@@ -368,7 +369,10 @@ class Gpu(Device):
     def barrier(self, masks: Sequence[int] | None = ()) -> None:
         """Record a full barrier, or one with these masks of harness.barriers.  None is none."""
         if masks is not None:
-            self._record("barrier", masks=masks)
+            self.record("barrier", masks=masks)
+
+    def event_barrier(self) -> None:
+        self.create("event_barrier", cb=self._cb())
 
     @contextmanager
     def barriers(self, masks: Sequence[int] | None) -> Iterator[None]:
@@ -378,23 +382,23 @@ class Gpu(Device):
         self._masks = outer
 
     def begin_label(self, name: str) -> None:
-        self._record("label", kind="begin", name=name)
+        self.record("label", kind="begin", name=name)
 
     @contextmanager
     def label(self, name: str) -> Iterator[None]:
         self.begin_label(name)
         yield
-        self._record("label", kind="end")
+        self.record("label", kind="end")
 
     def insert_label(self, name: str) -> None:
-        self._record("label", kind="insert", name=name)
+        self.record("label", kind="insert", name=name)
 
     @contextmanager
     def only_if(self, condition: Buffer) -> Iterator[None]:
         """Conditional rendering, on the buffer's first word."""
-        self._record("condition", buffer=condition.id)
+        self.record("condition", buffer=condition.id)
         yield
-        self._record("condition")
+        self.record("condition")
 
     @contextmanager
     def query(self, *statistics: str) -> Iterator[Buffer]:
@@ -403,13 +407,13 @@ class Gpu(Device):
         mask = sum(_STATISTICS[name] for name in statistics)
         pool = self.create("begin_query", cb=self._cb(), statistics=mask)
         yield results
-        self._record("end_query", id=pool, buffer=results.id)
+        self.record("end_query", id=pool, buffer=results.id)
 
     # Dispatches and traces
 
     def push(self, data: Data) -> None:
         if data:
-            self._record("push", layout=self._bound().layout, data=pack(data))
+            self.record("push", layout=self._bound().layout, data=pack(data))
 
     def dispatch(self, x: int = 1, y: int = 1, z: int = 1, push: Data = ()) -> None:
         self._launch("dispatch", push, size=[x, y, z])
@@ -431,7 +435,7 @@ class Gpu(Device):
 
     def _launch(self, verb: str, push: Data, **arguments: Argument) -> None:
         self.push(push)
-        self._record(verb, **arguments)
+        self.record(verb, **arguments)
         self.barrier(self._masks)
 
     # Draws
@@ -447,6 +451,7 @@ class Gpu(Device):
             "side": target.color.side,
             "render_pass": target.render_pass,
             "framebuffer": target.framebuffer,
+            "store": target.discards,
         }
 
     @contextmanager
@@ -456,23 +461,23 @@ class Gpu(Device):
             yield
             return
         arguments = self._pass_arguments(self._current_target())
-        self._record("begin_pass", secondaries=secondaries, flags=flags, **arguments)
+        self.record("begin_pass", secondaries=secondaries, flags=flags, **arguments)
         self._now.in_pass = True
         yield
         self._now.in_pass = False
-        self._record("end_pass", **arguments)
+        self.record("end_pass", **arguments)
         if not flags & _SUSPENDING:
             self.barrier(self._masks)
 
     def vertices(self, buffer: Buffer, binding: int = 0, offset: int = 0, size: int = 0) -> None:
-        self._record("bind_vertices", buffer=buffer.id, binding=binding, offset=offset, size=size)
+        self.record("bind_vertices", buffer=buffer.id, binding=binding, offset=offset, size=size)
 
     def indices(
         self, buffer: Buffer | None, offset: int = 0, bits: int = 32, size: int = 0
     ) -> None:
         """A size needs maintenance5, and no buffer maintenance6."""
         number = buffer.id if buffer else 0
-        self._record("bind_indices", buffer=number, offset=offset, size=size, type=bits == 32)
+        self.record("bind_indices", buffer=number, offset=offset, size=size, type=bits == 32)
 
     def draw(
         self,
@@ -518,6 +523,6 @@ class Gpu(Device):
 
     def _draw(self, verb: str, push: Data, **arguments: Argument) -> None:
         with self.one_pass():
-            self._record("viewport", side=self._current_target().color.side)
+            self.record("viewport", side=self._current_target().color.side)
             self.push(push)
-            self._record(verb, **arguments)
+            self.record(verb, **arguments)

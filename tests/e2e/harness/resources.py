@@ -84,6 +84,9 @@ class Buffer(Object):
         """Return another buffer in the same memory."""
         return Buffer(self.device, name, size, self._memory, self._offset + offset, size)
 
+    def map_briefly(self, offset: int, size: int) -> None:
+        self.device.send("map", memory=self._memory, offset=self._offset + offset, size=size)
+
     def free_memory(self) -> None:
         self.device.release(self._memory)
 

@@ -270,6 +270,7 @@ create_render_pass(const struct call *c)
       attachments[i] = (VkAttachmentDescription){
          .format = i ? DEPTH_FORMAT : COLOR_FORMAT,
          .samples = VK_SAMPLE_COUNT_1_BIT,
+         .storeOp = arg(c, "store"),
          .initialLayout = VK_IMAGE_LAYOUT_GENERAL,
          .finalLayout = VK_IMAGE_LAYOUT_GENERAL,
       };
@@ -332,6 +333,7 @@ begin_pass(const struct call *c)
          .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
          .imageView = arg_object(c, i ? "depth" : "color")->image_view,
          .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+         .storeOp = arg(c, "store"),
       };
    }
    const VkRenderingInfo info = {

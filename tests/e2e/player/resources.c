@@ -175,7 +175,7 @@ allocate(const struct call *c, struct object *owner, VkMemoryRequirements needs,
       .memoryTypeIndex = type,
    };
    CHECK(vkAllocateMemory(c->dev, &info, NULL, &owner->memory));
-   if (mapped)
+   if (mapped && !arg(c, "unmapped"))
       CHECK(vkMapMemory(c->dev, owner->memory, 0, VK_WHOLE_SIZE, 0, (void **)&owner->map));
 }
 

@@ -23,7 +23,7 @@
    (VK_BUFFER_USAGE_2_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_2_SHADER_DEVICE_ADDRESS_BIT)
 
 #define WRITTEN_UNSEEN                                                                             \
-   (VK_BUFFER_USAGE_2_STORAGE_TEXEL_BUFFER_BIT |                                                   \
+   (                                                   \
     VK_BUFFER_USAGE_2_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |                                          \
     VK_BUFFER_USAGE_2_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT |                                  \
     VK_BUFFER_USAGE_2_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |                                     \
@@ -108,7 +108,7 @@ assume_written(struct vk_gpu_av_resource *buffer, uint64_t start, uint64_t end)
 void
 vk_gpu_av_assume_written(struct vk_gpu_av_resource *buffer, uint64_t offset, uint64_t size)
 {
-   if (!buffer)
+   if (!buffer || !buffer->cells)
       return;
 
    simple_mtx_lock(&buffer->object.device->lock);

@@ -215,6 +215,10 @@ created_CreateBufferView(struct vk_gpu_av_device *av, const VkBufferViewCreateIn
       vk_buffer_range(vk_buffer_from_handle(info->buffer), info->offset, info->range);
    track(av, vk_gpu_av_base(handle), vk_gpu_av_base(info->buffer), range,
          vk_gpu_av_buffer_view_descriptor(av, info->format, range));
+
+   /* Stores through a view are not followed. */
+   if (vk_buffer_from_handle(info->buffer)->usage & VK_BUFFER_USAGE_2_STORAGE_TEXEL_BUFFER_BIT)
+      vk_gpu_av_assume_written(vk_gpu_av_get(av, info->buffer), info->offset, range);
 }
 
 static void

@@ -3,9 +3,10 @@
 /* For each cell of an access:
  *
  *    a write:   old = exchange(cell.write, tag);   it races with old, or with cell.read
- *    a read:    it races with cell.write;          if (cell.read is not concurrent) cell.read = tag;
+ *    a read:    if (cell.read is not concurrent) cell.read = tag;   it races with cell.write
  *
- * So of reads that nothing orders, a cell keeps the first.  Most reads then store nothing.
+ * Each leaves its tag before it looks at the other's, so of two at once, one sees the other.
+ * Of reads that nothing orders, a cell keeps the first.  Most reads then store nothing.
  */
 
 #include "nir_gpu_av_tags.h"
@@ -122,6 +123,16 @@ touch_cell(nir_builder *b, const struct nir_gpu_av_touch *touch, nir_def *cell, 
       nir_ior_imm(b, nir_ishl_imm(b, touch->order->serial, GPU_AV_TAG_SITE_BITS), touch->site);
    nir_def *tag = nir_pack_64_2x32_split(b, low, high);
 
+   nir_def *read_address = nir_iadd_imm(b, cell, offsetof(struct gpu_av_cell, read));
+
+   if (touch->finds_races && !touch->writes) {
+      const struct tag read = unpack(b, nir_gpu_av_load_shared_word(b, read_address, 64));
+      nir_def *is_ours = nir_iand(b, nir_ieq(b, read.low, low), nir_ieq(b, read.high, high));
+      nir_push_if(b, nir_inot(b, nir_ior(b, is_concurrent(b, touch, read, GPU_AV_AFTER_READ), is_ours)));
+      nir_global_atomic(b, 64, read_address, tag, .atomic_op = nir_atomic_op_xchg);
+      nir_pop_if(b, NULL);
+   }
+
    const struct tag write =
       unpack(b, touch->writes ? nir_global_atomic(b, 64, cell, tag, .atomic_op = nir_atomic_op_xchg)
                               : nir_gpu_av_load_shared_word(b, cell, 64));
@@ -131,21 +142,12 @@ touch_cell(nir_builder *b, const struct nir_gpu_av_touch *touch, nir_def *cell, 
    if (!touch->finds_races)
       return;
 
-   nir_def *read_address = nir_iadd_imm(b, cell, offsetof(struct gpu_av_cell, read));
-   const struct tag read = unpack(b, nir_gpu_av_load_shared_word(b, read_address, 64));
-   nir_def *concurrent_read = is_concurrent(b, touch, read, GPU_AV_AFTER_READ);
    nir_def *race =
       nir_iand(b, is_concurrent(b, touch, write, after_write), conflicts(b, low, write));
-
    if (touch->writes) {
-      note_race_if(b, nir_iand(b, concurrent_read, conflicts(b, low, read)), read, touched);
+      const struct tag read = unpack(b, nir_gpu_av_load_shared_word(b, read_address, 64));
+      note_race_if(b, nir_iand(b, is_concurrent(b, touch, read, GPU_AV_AFTER_READ), conflicts(b, low, read)), read, touched);
       race = nir_iand(b, race, may_differ(b, low, write));
-   } else {
-      nir_def *is_ours = nir_iand(b, nir_ieq(b, read.low, low), nir_ieq(b, read.high, high));
-      nir_push_if(b, nir_inot(b, nir_ior(b, concurrent_read, is_ours)));
-      nir_store_global(b, tag, read_address, .align_mul = sizeof(uint64_t),
-                       .access = ACCESS_COHERENT);
-      nir_pop_if(b, NULL);
    }
    note_race_if(b, race, write, touched);
 }
