@@ -339,6 +339,12 @@ expand(struct nir_gpu_av_pass *pass, const struct util_dynarray *instrs)
 
    nir_builder *b = &pass->b;
    struct nir_gpu_av_contents c = { .pass = pass, .reads = nir_gpu_av_new_array(pass) };
+   c.used = _mesa_pointer_hash_table_create(pass->mem_ctx);
+   util_dynarray_foreach(instrs, nir_instr *, instr) {
+      if ((*instr)->type == nir_instr_type_intrinsic || (*instr)->type == nir_instr_type_tex)
+         nir_gpu_av_note_uses(&c, *instr);
+   }
+
    nir_gpu_av_index_contents_sites(&c);
    begin(&c, instrs);
 

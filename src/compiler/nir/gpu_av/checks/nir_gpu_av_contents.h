@@ -21,6 +21,8 @@ struct nir_gpu_av_contents {
 
    /* Of a row plus one, by the site's position, rule and binding. */
    struct hash_table_u64 *rows;
+   /* Of the components that are more than copied, by the result of an access. */
+   struct hash_table *used;
    /* Of struct nir_gpu_av_read */
    struct util_dynarray reads;
 };
@@ -40,6 +42,7 @@ struct nir_gpu_av_read {
    int row;
    /* What the rest of the shader reads instead, since only ALU results can be followed. */
    nir_def *copy;
+   nir_component_mask_t used;
    /* Component i is undefined if unwritten & masks[i]. */
    nir_def *unwritten;
    uint32_t masks[NIR_MAX_VEC_COMPONENTS];
@@ -65,7 +68,10 @@ nir_def *nir_gpu_av_touch_cells(struct nir_gpu_av_contents *c,
                                 struct nir_gpu_av_touch touch, nir_def *valid, nir_def *value,
                                 nir_def *first, nir_def *second);
 
-/* Returns NULL unless uninit-memory applies.  The caller fills in all but the row and the copy. */
+/* Call it for each access before adding any code, since a store's tag uses what is stored. */
+void nir_gpu_av_note_uses(struct nir_gpu_av_contents *c, nir_instr *instr);
+
+/* Returns NULL unless uninit-memory applies.  The caller fills in the last three fields. */
 struct nir_gpu_av_read *nir_gpu_av_add_read(struct nir_gpu_av_contents *c,
                                             const struct nir_gpu_av_contents_access *access);
 

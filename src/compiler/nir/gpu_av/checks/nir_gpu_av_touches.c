@@ -178,11 +178,24 @@ is_used(nir_def *def, unsigned component, unsigned copies)
    return false;
 }
 
+void
+nir_gpu_av_note_uses(struct nir_gpu_av_contents *c, nir_instr *instr)
+{
+   nir_def *def = nir_instr_def(instr);
+   uintptr_t used = 0;
+
+   for (unsigned i = 0; def && i < def->num_components; i++)
+      used |= is_used(def, i, MAX_COPIES) ? BITFIELD_BIT(i) : 0;
+   if (used)
+      _mesa_hash_table_insert(c->used, def, (void *)used);
+}
+
 struct nir_gpu_av_read *
 nir_gpu_av_add_read(struct nir_gpu_av_contents *c, const struct nir_gpu_av_contents_access *access)
 {
    nir_def *def = nir_instr_def(access->instr);
-   const int row = def ? find_row(c, access, unwritten_rule(access)) : -1;
+   const struct hash_entry *used = def ? _mesa_hash_table_search(c->used, def) : NULL;
+   const int row = used ? find_row(c, access, unwritten_rule(access)) : -1;
    struct nir_gpu_av_read *read =
       row >= 0 ? util_dynarray_grow(&c->reads, struct nir_gpu_av_read, 1) : NULL;
    if (!read)
@@ -199,7 +212,7 @@ nir_gpu_av_add_read(struct nir_gpu_av_contents *c, const struct nir_gpu_av_conte
    }
 
    nir_builder b = nir_builder_at(nir_after_def(def));
-   *read = (struct nir_gpu_av_read){ .row = row, .copy = nir_build_alu1(&b, nir_op_mov, def) };
+   *read = (struct nir_gpu_av_read){ .row = row, .copy = nir_build_alu1(&b, nir_op_mov, def), .used = (uintptr_t)used->data };
    nir_def_rewrite_uses_after(def, read->copy);
    return read;
 }
@@ -215,7 +228,7 @@ mark_read(struct nir_gpu_av_contents *c, struct nir_gpu_av_uses *uses,
    for (unsigned component = 0; component < read->copy->num_components; component++) {
       struct nir_gpu_av_consumer found[NIR_GPU_AV_MAX_CONSUMERS];
       const unsigned count =
-         read->masks[component] && is_used(read->copy, component, MAX_COPIES)
+         read->masks[component] && (read->used & BITFIELD_BIT(component))
             ? nir_gpu_av_find_uses(uses, nir_get_scalar(read->copy, component), found)
             : 0;
 
