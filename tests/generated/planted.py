@@ -85,7 +85,9 @@ def _access(rng: Random, buffer: str, plant: int, width: int = 0) -> _Access:
 
 def _statement(access: _Access, kind: str, value: int) -> str:
     if kind == "load":
-        return f"{access.guard}sum += bitCount(uvec2({access.place}).x ^ 3 * uvec2({access.place}).y);"
+        return (
+            f"{access.guard}sum += bitCount(uvec2({access.place}).x ^ 3 * uvec2({access.place}).y);"
+        )
     if kind == "atomic":
         return f"{access.guard}atomicAdd({access.place}, i + 1);"
     # Small values, all different, since a store of the same value is no race.

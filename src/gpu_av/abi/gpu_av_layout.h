@@ -313,8 +313,8 @@ struct gpu_av_heat_map {
  *    descriptor = descriptors[element < MIN2(b.count, end - b.first) ? b.first + element : 0]
  *
  * One more binding than the layout has, and descriptor 0, answer for all that do not exist.
- * The bindings belong to the layout, so a variable count shows only in "end".  Where
- * descriptors are opaque, shaders read only the counts.
+ * The bindings belong to the layout, so a variable count shows only in "end".  For
+ * descriptor buffers, see gpu_av_opaque.h.
  *
  * Most accesses are to element 0 of a binding with a low number.  That descriptor is the
  * binding's head, and every set has it at GPU_AV_HEAD(), so that one load can fetch several.

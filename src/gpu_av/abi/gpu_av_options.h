@@ -75,7 +75,8 @@ gpu_av_check_enabled(const struct gpu_av_options *options, enum gpu_av_check che
    return options->checks & BITFIELD_BIT(check);
 }
 
-#define GPU_AV_CONTENTS_CHECKS (BITFIELD_BIT(GPU_AV_UNINIT_MEMORY) | BITFIELD_BIT(GPU_AV_MEMORY_RACE))
+#define GPU_AV_CONTENTS_CHECKS                                                                     \
+   (BITFIELD_BIT(GPU_AV_UNINIT_MEMORY) | BITFIELD_BIT(GPU_AV_MEMORY_RACE))
 
 /** Whether buffers and images have the cells and words of gpu_av_contents.h. */
 static inline bool

@@ -4,8 +4,8 @@
 
 #include "gpu_av_explain.h"
 
-#include "gpu_av/abi/gpu_av_contents.h"
 #include <inttypes.h>
+#include "gpu_av/abi/gpu_av_contents.h"
 
 #include "gpu_av/base/gpu_av_text.h"
 #include "util/format/u_format.h"
@@ -315,7 +315,8 @@ explain_descriptor(const struct explainer *e, enum gpu_av_rule rule)
           "%s through descriptor %d%s is not marked as non-uniform, but another invocation of the "
           "%s uses descriptor %d",
           access_name(e), (int32_t)element, variable(e, "of"),
-          rule == GPU_AV_RULE_NONUNIFORM ? "subgroup" : "draw, which a GPU may put in the same subgroup,",
+          rule == GPU_AV_RULE_NONUNIFORM ? "subgroup"
+                                         : "draw, which a GPU may put in the same subgroup,",
           (int32_t)e->fault->values[0]);
       break;
    case GPU_AV_MEMORY_RACE:

@@ -68,8 +68,7 @@ describe_race(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_av
       return ralloc_asprintf(mem_ctx, "races with another invocation's %s", access);
 
    finding->other_command = info.command;
-   const char *needed = other->facts.access == GPU_AV_ACCESS_LOAD
-                           ? "an execution dependency"
+   const char *needed = other->facts.access == GPU_AV_ACCESS_LOAD ? "an execution dependency"
                         : site->facts.rule == GPU_AV_RULE_IMAGE_RACE
                            ? "a global or image memory barrier"
                            : "a global or buffer memory barrier";

@@ -153,7 +153,7 @@ find_verb(const char *name)
 {
    static const struct verb *const tables[] = {
       command_verbs, descriptor_verbs, device_verbs,   generated_verbs, pipeline_verbs,
-      present_verbs, ray_verbs,        resource_verbs, signal_verbs, transfer_verbs,
+      present_verbs, ray_verbs,        resource_verbs, signal_verbs,    transfer_verbs,
    };
 
    for (unsigned i = 0; i < ARRAY_SIZE(tables); i++) {

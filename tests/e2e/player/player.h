@@ -120,7 +120,8 @@ struct verb {
 
 /* Each ends with a NULL name. */
 extern const struct verb command_verbs[], descriptor_verbs[], device_verbs[], generated_verbs[],
-   pipeline_verbs[], present_verbs[], ray_verbs[], resource_verbs[], signal_verbs[], transfer_verbs[];
+   pipeline_verbs[], present_verbs[], ray_verbs[], resource_verbs[], signal_verbs[],
+   transfer_verbs[];
 
 /* main.c */
 /* False on a thread that the driver has started. */

@@ -92,10 +92,7 @@ map_memory(const struct call *c)
 }
 
 const struct verb transfer_verbs[] = {
-   { "transfer", transfer },
-   { "image_barrier", image_barrier },
-   { "write_layer", write_layer },
-   { "event_barrier", event_barrier },
-   { "map", map_memory },
-   { NULL, NULL },
+   { "transfer", transfer },       { "image_barrier", image_barrier },
+   { "write_layer", write_layer }, { "event_barrier", event_barrier },
+   { "map", map_memory },          { NULL, NULL },
 };

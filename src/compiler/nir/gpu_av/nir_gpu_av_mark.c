@@ -84,11 +84,11 @@ is_due(const struct nir_gpu_av_pass *pass, const struct nir_gpu_av_family *famil
 {
    switch (pass->options->phase) {
    case NIR_GPU_AV_BEFORE_LINKING:
-      return !family->after_linking || family == &nir_gpu_av_buffers;
+      return !family->after_linking || family->before_linking_too;
    case NIR_GPU_AV_AFTER_LINKING:
       /* A uniform's load may have come from another stage, without its marker. */
       return family->after_linking ||
-             (family == &nir_gpu_av_arrays && gpu_av_was_moved(nir_gpu_av_spirv_offset(instr)) &&
+             (family->marks_moved_uniforms && gpu_av_was_moved(nir_gpu_av_spirv_offset(instr)) &&
               nir_gpu_av_as_access(instr, nir_var_uniform));
    default:
       return true;

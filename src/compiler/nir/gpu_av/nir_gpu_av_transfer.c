@@ -95,7 +95,8 @@ update_layers(nir_builder *b, nir_def *job)
       nir_def *lost = nir_ior(b, nir_iand_imm(b, word, BITFIELD_MASK(GPU_AV_LAYER_LEVELS)),
                               nir_ior(b, levels, loss));
       lost = nir_bcsel(b, nir_ieq(b, nir_iand(b, word, levels), levels), word, lost);
-      nir_store_global(b, nir_bcsel(b, nir_i2b(b, loss), lost, nir_iand(b, word, nir_inot(b, levels))),
+      nir_store_global(b,
+                       nir_bcsel(b, nir_i2b(b, loss), lost, nir_iand(b, word, nir_inot(b, levels))),
                        address, .align_mul = sizeof(uint32_t), .access = ACCESS_COHERENT);
    }
    nir_pop_loop(b, NULL);

@@ -8,6 +8,7 @@ files_libvulkan_gpu_av = files(
   'vk_gpu_av_cells.c',
   'vk_gpu_av_command_buffers.c',
   'vk_gpu_av_compile.c',
+  'vk_gpu_av_descriptor_buffers.c',
   'vk_gpu_av_device.c',
   'vk_gpu_av_frames.c',
   'vk_gpu_av_heap.c',

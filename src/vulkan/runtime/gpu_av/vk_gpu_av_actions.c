@@ -5,6 +5,7 @@
 #include "gpu_av/base/gpu_av_wrap.h"
 #include "vk_command_buffer.h"
 #include "vk_gpu_av_contents.h"
+#include "vk_gpu_av_descriptor_buffers.h"
 #include "vk_gpu_av_indirect.h"
 #include "vk_gpu_av_progress.h"
 
@@ -33,11 +34,14 @@ vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *r
 }
 
 static uint64_t
-set_address(const struct vk_gpu_av_device *av, const struct vk_gpu_av_bound *bound, uint32_t index)
+set_address(struct vk_gpu_av_recording *recording, struct vk_gpu_av_bound *bound, uint32_t index)
 {
+   const struct vk_gpu_av_device *av = recording->object.device;
    const struct vk_gpu_av_pipeline_layout *opaque = bound->shaders->opaque_layout;
    if (opaque)
-      return opaque->sets[index] ? opaque->sets[index]->memory.address : av->fallback.unchecked_set;
+      return opaque->sets[index]
+                ? vk_gpu_av_opaque_set(recording, bound, index, opaque->sets[index])
+                : av->fallback.unchecked_set;
 
    if (bound->sets[index])
       return bound->sets[index]->memory.address;
@@ -81,21 +85,24 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
 
    /* A command that goes unchecked still has its number. */
    const uint32_t number = recording->actions++;
-   recording->actions_end = util_dynarray_num_elements(&recording->commands, struct vk_gpu_av_command);
+   recording->actions_end =
+      util_dynarray_num_elements(&recording->commands, struct vk_gpu_av_command);
    *command = (struct vk_gpu_av_command){ .number = number };
    if (!save_bindings(recording, bound) || !vk_gpu_av_time_command(recording, bound->shaders, name))
       return 0;
 
    struct vk_gpu_av_shaders *shaders = bound->shaders;
    const uint32_t set_count = util_last_bit(shaders->sets);
-   const uint64_t order = av->fallback.order ? vk_gpu_av_add_order(cmd, bound, flags & SINGLE_DRAW) : 0;
+   const uint64_t order =
+      av->fallback.order ? vk_gpu_av_add_order(cmd, bound, flags & SINGLE_DRAW) : 0;
    uint64_t address;
    struct gpu_av_record *record = vk_gpu_av_recording_alloc(
       recording, sizeof(*record) + set_count * sizeof(record->sets[0]), &address);
    if (!record || (av->fallback.order && !order))
       return 0;
 
-   *command = (struct vk_gpu_av_command){ name, shaders, bound->saved_sets, recording->label, number };
+   *command =
+      (struct vk_gpu_av_command){ name, shaders, bound->saved_sets, recording->label, number };
    shaders->draws++;
 
    vk_gpu_av_record_init(av, record, &recording->backlog);
@@ -105,8 +112,9 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
    record->timer_mask = shaders->timers.mask;
 
    for (uint32_t i = 0; i < set_count; i++)
-      record->sets[i] = set_address(av, bound, i);
-   if ((flags & FETCHES_VERTICES) && (!shaders->vertex_excuse || (av->options.flags & GPU_AV_STRICT)))
+      record->sets[i] = set_address(recording, bound, i);
+   if ((flags & FETCHES_VERTICES) &&
+       (!shaders->vertex_excuse || (av->options.flags & GPU_AV_STRICT)))
       vk_gpu_av_vertex_limits(av, &cmd->state.vertex_input, shaders->vertex_inputs, record);
    if (gpu_av_check_enabled(&av->options, GPU_AV_UNINIT_LOCAL))
       vk_gpu_av_note_unset(cmd, shaders, record);
@@ -139,7 +147,8 @@ void
 vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
                            struct vk_gpu_av_arguments *arguments)
 {
-   prepare(handle, vk_gpu_av_bind_point(arguments), name, FETCHES_VERTICES | (arguments->draws == 1 ? SINGLE_DRAW : 0), arguments);
+   prepare(handle, vk_gpu_av_bind_point(arguments), name,
+           FETCHES_VERTICES | (arguments->draws == 1 ? SINGLE_DRAW : 0), arguments);
 }
 
 /* The name, the bind point, and the parameters' types after the command buffer.
@@ -169,7 +178,8 @@ vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
                                                GPU_AV_PARAMETERS_##count(__VA_ARGS__))             \
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
-      prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name, FETCHES_VERTICES | (strstr(#name, "Multi") ? 0 : SINGLE_DRAW), NULL);                \
+      prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name,                             \
+              FETCHES_VERTICES | (strstr(#name, "Multi") ? 0 : SINGLE_DRAW), NULL);                \
       if (strstr(#name, "ByteCount"))                                                              \
          vk_gpu_av_report_gap(av, GPU_AV_INDIRECT_ARGS, GPU_AV_GAP_BYTE_COUNT);                    \
       av->next->name(handle, GPU_AV_ARGUMENTS_##count);                                            \

@@ -79,10 +79,10 @@ vk_gpu_av_follow_render_pass(VkCommandBuffer handle, const VkRenderPassBeginInfo
       const bool is_used = attachment->view_mask;
 
       define(handle, views[i]);
-      discard_at_end(
-         cmd, is_used ? views[i] : VK_NULL_HANDLE, &coverage,
-         unless_stored(attachment->store_op, VK_IMAGE_ASPECT_COLOR_BIT | VK_IMAGE_ASPECT_DEPTH_BIT) |
-            unless_stored(attachment->stencil_store_op, VK_IMAGE_ASPECT_STENCIL_BIT));
+      discard_at_end(cmd, is_used ? views[i] : VK_NULL_HANDLE, &coverage,
+                     unless_stored(attachment->store_op,
+                                   VK_IMAGE_ASPECT_COLOR_BIT | VK_IMAGE_ASPECT_DEPTH_BIT) |
+                        unless_stored(attachment->stencil_store_op, VK_IMAGE_ASPECT_STENCIL_BIT));
    }
 }
 

@@ -23,8 +23,7 @@
    (VK_BUFFER_USAGE_2_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_2_SHADER_DEVICE_ADDRESS_BIT)
 
 #define WRITTEN_UNSEEN                                                                             \
-   (                                                   \
-    VK_BUFFER_USAGE_2_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |                                          \
+   (VK_BUFFER_USAGE_2_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |                                          \
     VK_BUFFER_USAGE_2_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT |                                  \
     VK_BUFFER_USAGE_2_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |                                     \
     VK_BUFFER_USAGE_2_VIDEO_ENCODE_DST_BIT_KHR)
@@ -52,7 +51,8 @@ create_cells(struct vk_gpu_av_resource *resource, uint64_t count, uint32_t layer
       vk_gpu_av_object_create(av, sizeof(*cells), resource->object.type, finish_cells);
    const uint64_t size = count * sizeof(struct gpu_av_cell);
 
-   if (!cells || !vk_gpu_av_heap_alloc(&av->heap, size + layers * sizeof(uint32_t), &cells->memory)) {
+   if (!cells ||
+       !vk_gpu_av_heap_alloc(&av->heap, size + layers * sizeof(uint32_t), &cells->memory)) {
       vk_gpu_av_out_of_memory(av, resource->object.type);
       vk_gpu_av_unref(cells);
       return NULL;
@@ -85,7 +85,8 @@ mark_written(const struct vk_gpu_av_resource *buffer, int64_t start, int64_t end
    const int64_t padding =
       (int64_t)((buffer->contents.cells - buffer->cells->memory.address) / GPU_AV_CELL_SCALE);
 
-   for (int64_t i = (start + padding) / GPU_AV_CELL_SPAN; i * GPU_AV_CELL_SPAN < end + padding; i++) {
+   for (int64_t i = (start + padding) / GPU_AV_CELL_SPAN; i * GPU_AV_CELL_SPAN < end + padding;
+        i++) {
       if (!cells[i].write)
          cells[i].write = WRITTEN;
    }
@@ -265,7 +266,8 @@ unmap_pages(struct vk_gpu_av_resource *buffer)
    }
 }
 
-/* A buffer with an address has cells for its whole pages, and for an access that leaves the last. */
+/* A buffer with an address has cells for its whole pages, and for an access that leaves the last.
+ */
 static void
 add_buffer_cells(struct vk_gpu_av_resource *resource, const struct vk_buffer *buffer)
 {
@@ -305,8 +307,8 @@ vk_gpu_av_follow_binding(struct vk_gpu_av_resource *resource, struct vk_gpu_av_r
    struct vk_object_base *base = vk_gpu_av_base(resource->object.handle);
    const struct vk_buffer *buffer =
       base->type == VK_OBJECT_TYPE_BUFFER ? container_of(base, struct vk_buffer, base) : NULL;
-   const bool has_cells = buffer && (buffer->usage & REACHED_BY_SHADERS) &&
-                          !is_too_large(av, buffer->size, "a buffer");
+   const bool has_cells =
+      buffer && (buffer->usage & REACHED_BY_SHADERS) && !is_too_large(av, buffer->size, "a buffer");
 
    simple_mtx_lock(&av->lock);
    if (has_cells)
@@ -353,7 +355,8 @@ static bool
 has_texel_cells(const struct vk_image *image)
 {
    return (image->usage & VK_IMAGE_USAGE_STORAGE_BIT) && image->samples == 1 &&
-          vk_format_get_plane_count(image->format) == 1 && !vk_format_is_compressed(image->format) &&
+          vk_format_get_plane_count(image->format) == 1 &&
+          !vk_format_is_compressed(image->format) &&
           vk_format_get_blocksize(image->format) >= GPU_AV_CELL_SPAN;
 }
 
@@ -370,9 +373,10 @@ vk_gpu_av_follow_image(struct vk_gpu_av_resource *resource, const VkImageCreateI
       gpu_av_check_enabled(&av->options, GPU_AV_UNINIT_MEMORY) && has_layer_words(image, info)
          ? image->array_layers
          : 0;
-   uint64_t texels = gpu_av_check_enabled(&av->options, GPU_AV_MEMORY_RACE) && has_texel_cells(image)
-                        ? texels_before(image, image->mip_levels)
-                        : 0;
+   uint64_t texels =
+      gpu_av_check_enabled(&av->options, GPU_AV_MEMORY_RACE) && has_texel_cells(image)
+         ? texels_before(image, image->mip_levels)
+         : 0;
    if (is_too_large(av, texels * GPU_AV_CELL_SPAN, "a storage image"))
       texels = 0;
 

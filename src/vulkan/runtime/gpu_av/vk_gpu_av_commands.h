@@ -9,6 +9,18 @@
 
 #define VK_GPU_AV_BIND_POINTS 3
 
+/** A set in a descriptor buffer. */
+struct vk_gpu_av_buffered_set {
+   /** One more than the buffer's index, or 0 if the set has none. */
+   uint32_t buffer;
+   uint64_t offset;
+   /** From the set's start to the buffer's end.  The size is 0 if that is unknown. */
+   VkDeviceAddressRangeKHR range;
+   /** What the last command was given for it, if that had this layout. */
+   const struct vk_gpu_av_set_layout *layout;
+   uint64_t shadow;
+};
+
 struct vk_gpu_av_bound {
    /** A pipeline, which stands at index 0, or a shader object for each stage. */
    struct vk_gpu_av_program *programs[MESA_SHADER_MESH_STAGES];
@@ -21,6 +33,7 @@ struct vk_gpu_av_bound {
    struct vk_gpu_av_set *sets[GPU_AV_MAX_SETS];
    /** A bit for each set that is pushed, and for each of those that no command has seen. */
    uint32_t pushed_sets, fresh_sets;
+   struct vk_gpu_av_buffered_set buffered_sets[GPU_AV_MAX_SETS];
    /** As in struct gpu_av_order, or 0. */
    uint64_t dynamic_offsets[GPU_AV_MAX_SETS];
 
@@ -47,6 +60,7 @@ struct vk_gpu_av_command_buffer {
       struct vk_gpu_av_index_buffer index_buffer;
       /** A bit for each word of push constants that has been set. */
       uint64_t pushed_words;
+      VkDeviceAddressRangeKHR descriptor_buffers[GPU_AV_MAX_SETS];
       /** As in struct gpu_av_order. */
       uint32_t unordered_from[GPU_AV_HAZARD_COUNT];
       /** The attachments that the render pass will not store.  Any beyond these count as stored. */
@@ -74,6 +88,15 @@ vk_gpu_av_bound(struct vk_gpu_av_command_buffer *cmd, VkPipelineBindPoint bind_p
 /** A record without sets, in which nothing limits vertices and nothing is timed. */
 void vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
                            const struct gpu_av_backlog *backlog);
+
+/* vk_gpu_av_set_bindings.c */
+
+/** None for a bind point at which nothing is instrumented. */
+VkShaderStageFlags vk_gpu_av_stages_of(VkPipelineBindPoint bind_point);
+
+/** Returns NULL if cmd is, or unless the stages touch the bind point with this index. */
+struct vk_gpu_av_bound *vk_gpu_av_bound_for(struct vk_gpu_av_command_buffer *cmd,
+                                            VkShaderStageFlags stages, unsigned i);
 
 /* vk_gpu_av_unset.c */
 

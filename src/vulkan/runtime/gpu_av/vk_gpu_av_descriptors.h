@@ -7,6 +7,7 @@
  * say whether they were written, and their sizes are rounded.
  */
 
+#include "gpu_av/abi/gpu_av_opaque.h"
 #include "vk_gpu_av_resources.h"
 
 #define VK_GPU_AV_DESCRIPTOR_WITHOUT(flags)                                                        \
@@ -34,11 +35,11 @@ struct vk_gpu_av_binding {
 
 struct vk_gpu_av_set_layout {
    struct vk_gpu_av_object object;
-   bool opaque, has_immutable_samplers, has_inline_blocks;
+   bool opaque, is_pushed, has_immutable_samplers, has_inline_blocks;
    /** Equal for layouts that are defined alike. */
    uint64_t hash;
 
-   /** A struct gpu_av_set without descriptors, for when they are opaque, then the bindings. */
+   /** A struct gpu_av_set with an empty struct gpu_av_opaque_set, then the bindings. */
    struct gpu_av_memory memory;
    /** The start of every set's shadow, but for "end". */
    uint64_t shadow_bindings;

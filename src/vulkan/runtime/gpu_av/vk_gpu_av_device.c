@@ -8,10 +8,10 @@
 #include "util/ralloc.h"
 #include "vk_gpu_av_commands.h"
 #include "vk_gpu_av_contents.h"
-#include "vk_gpu_av_meta.h"
-#include "vk_gpu_av_descriptors.h"
+#include "vk_gpu_av_descriptor_buffers.h"
 #include "vk_gpu_av_frames.h"
 #include "vk_gpu_av_indirect.h"
+#include "vk_gpu_av_meta.h"
 #include "vk_gpu_av_programs.h"
 #include "vk_gpu_av_queue.h"
 #include "vk_gpu_av_report.h"
@@ -135,7 +135,8 @@ wrap(struct vk_gpu_av_device *av)
 
    struct vk_device_dispatch_table ours = { 0 };
    if (gpu_av_tracks_contents(&av->options))
-      vk_device_dispatch_table_from_entrypoints(&ours, &vk_gpu_av_contents_device_entrypoints, false);
+      vk_device_dispatch_table_from_entrypoints(&ours, &vk_gpu_av_contents_device_entrypoints,
+                                                false);
    if (av->options.checks)
       vk_device_dispatch_table_from_entrypoints(&ours, &vk_gpu_av_checks_device_entrypoints, false);
    vk_device_dispatch_table_from_entrypoints(&ours, &vk_gpu_av_device_entrypoints, false);
@@ -175,7 +176,8 @@ init(struct vk_gpu_av_device *av)
       av->listed_options.checks &= ~GPU_AV_CONTENTS_CHECKS;
    }
 
-   if (!vk_gpu_av_order_init(av) || !init_fallback(av) || !vk_gpu_av_caches_init(av) || !vk_gpu_av_queues_init(av))
+   if (!vk_gpu_av_order_init(av) || !vk_gpu_av_descriptor_buffers_init(av) || !init_fallback(av) ||
+       !vk_gpu_av_caches_init(av) || !vk_gpu_av_queues_init(av))
       return false;
 
    const char *no_indirect = vk_gpu_av_indirect_init(av);

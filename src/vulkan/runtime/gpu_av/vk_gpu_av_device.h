@@ -57,6 +57,8 @@ struct vk_gpu_av_device {
    /** NULL if the application has no device addresses. */
    struct gpu_av_address_map *addresses;
 
+   /** The bits of gpu_av_opaque.h.  Without a map, descriptors in buffers are not judged. */
+   struct gpu_av_memory known_hashes;
    /** Where tables are kept for pipelines without a cache.  NULL if the driver always compiles. */
    struct vk_pipeline_cache *cache;
 

@@ -273,7 +273,8 @@ vk_gpu_av_check_arguments(struct vk_gpu_av_command_buffer *cmd, VkCommandBuffer 
    recording->checks_arguments = true;
 
    vk_gpu_av_meta_dispatch(av, &av->indirect, handle, address, workgroups,
-                           vk_gpu_av_bind_point(arguments) != VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR);
+                           vk_gpu_av_bind_point(arguments) !=
+                              VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR);
 }
 
 const char *

@@ -6,7 +6,7 @@
 
 #define XXH_INLINE_ALL
 #include "util/xxhash.h"
-#include "vk_gpu_av_descriptors.h"
+#include "vk_gpu_av_descriptor_buffers.h"
 #include "vk_util.h"
 
 static void
@@ -47,20 +47,21 @@ copy_binding(struct vk_gpu_av_device *av, struct vk_gpu_av_binding *binding,
 }
 
 static bool
-lay_out_bindings(struct vk_gpu_av_set_layout *layout)
+lay_out_bindings(struct vk_gpu_av_set_layout *layout, VkDescriptorSetLayout handle)
 {
    qsort(layout->bindings, layout->binding_count, sizeof(layout->bindings[0]),
          vk_gpu_av_compare_bindings);
 
    const uint64_t count =
       layout->binding_count ? layout->bindings[layout->binding_count - 1].number + 1ull : 0;
-   const uint64_t size = sizeof(struct gpu_av_set) + (count + 1) * sizeof(struct gpu_av_binding);
+   const size_t header = sizeof(struct gpu_av_set) + sizeof(struct gpu_av_opaque_set);
+   const uint64_t size = header + (count + 1) * sizeof(struct gpu_av_binding);
    if (!vk_gpu_av_heap_alloc(&layout->object.device->heap, size, &layout->memory))
       return false;
 
    struct gpu_av_set *shadow = memset(layout->memory.map, 0, size);
-   struct gpu_av_binding *shadow_bindings = (struct gpu_av_binding *)(shadow + 1);
-   shadow->bindings = layout->shadow_bindings = layout->memory.address + sizeof(*shadow);
+   struct gpu_av_binding *shadow_bindings = (struct gpu_av_binding *)((char *)shadow + header);
+   shadow->bindings = layout->shadow_bindings = layout->memory.address + header;
    shadow->binding_count = layout->shadow_binding_count = count;
 
    layout->shadow_end = GPU_AV_HEAD(GPU_AV_HEADS);
@@ -77,6 +78,10 @@ lay_out_bindings(struct vk_gpu_av_set_layout *layout)
       binding->first = is_head ? GPU_AV_HEAD(binding->number) : layout->shadow_end;
       binding->first_slot = layout->slot_count + binding->copies_head;
       shadow_bindings[binding->number] = (struct gpu_av_binding){ binding->first, elements };
+      if (layout->opaque) {
+         shadow_bindings[binding->number].first =
+            layout->is_pushed ? 0 : vk_gpu_av_opaque_place(layout->object.device, handle, binding);
+      }
 
       if (binding->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC ||
           binding->type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC) {
@@ -108,6 +113,7 @@ created_CreateDescriptorSetLayout(struct vk_gpu_av_device *av,
       vk_find_struct_const(info->pNext, DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
    bool complete = true;
 
+   layout->is_pushed = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT;
    layout->opaque = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
    for (uint32_t i = 0; i < info->bindingCount; i++) {
       if (info->pBindings[i].descriptorCount) {
@@ -117,7 +123,7 @@ created_CreateDescriptorSetLayout(struct vk_gpu_av_device *av,
       }
    }
 
-   if (complete && lay_out_bindings(layout)) {
+   if (complete && lay_out_bindings(layout, handle)) {
       vk_gpu_av_attach(layout, vk_gpu_av_base(handle));
    } else {
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_DESCRIPTOR_SET);

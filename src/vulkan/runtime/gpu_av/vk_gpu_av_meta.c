@@ -33,8 +33,8 @@ vk_gpu_av_meta_init(struct vk_gpu_av_device *av, struct vk_gpu_av_meta *meta, ni
       },
       .layout = layout,
    };
-   const VkResult result = av->next->CreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL,
-                                                            &meta->pipeline);
+   const VkResult result =
+      av->next->CreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &meta->pipeline);
    ralloc_free(nir);
    return result == VK_SUCCESS;
 }

@@ -147,8 +147,8 @@ vk_gpu_av_contents_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependenc
    av->next->CmdPipelineBarrier2(handle, info);
 
    /* The chain may have barriers on ranges of memory. */
-   note_barrier(av, handle, info->memoryBarrierCount || info->pNext,
-                info->bufferMemoryBarrierCount, info->imageMemoryBarrierCount);
+   note_barrier(av, handle, info->memoryBarrierCount || info->pNext, info->bufferMemoryBarrierCount,
+                info->imageMemoryBarrierCount);
    for (uint32_t i = 0; i < info->imageMemoryBarrierCount; i++) {
       const VkImageMemoryBarrier2 *barrier = &info->pImageMemoryBarriers[i];
       note_transition(handle, barrier->image, &barrier->subresourceRange, barrier->oldLayout,

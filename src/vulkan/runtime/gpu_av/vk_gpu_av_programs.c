@@ -237,8 +237,8 @@ vk_gpu_av_program_created(struct vk_gpu_av_program *program, struct vk_object_ba
    if (program->opaque_descriptors && av->options.checks) {
       gpu_av_report_notice(
          av->session,
-         "descriptor buffers are opaque: indices into bindings and the ranges of storage and texel "
-         "buffers are checked, but not uniform buffers' ranges, nor whether a descriptor is valid");
+         "descriptor buffers are checked in part: not uniform buffers' ranges, nor descriptors' "
+         "types, nor whether what they refer to still exists");
    }
 
    vk_gpu_av_attach(program, base);

@@ -181,7 +181,7 @@ message_id(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, enum gpu_
    const struct vk_gpu_av_command *command =
       get_command(container_of(base, struct decoder, base), index);
    const bool shader_object =
-      command->shaders &&      command->shaders->programs[0]->object.type == VK_OBJECT_TYPE_SHADER_EXT;
+      command->shaders && command->shaders->programs[0]->object.type == VK_OBJECT_TYPE_SHADER_EXT;
    return vk_gpu_av_message_id(mem_ctx, rule, command->name, shader_object);
 }
 
@@ -190,7 +190,8 @@ find_tagged(const struct gpu_av_site_table *table, uint32_t tag_site)
 {
    for (uint32_t row = 0; row < gpu_av_site_table_rows(table); row++) {
       const struct gpu_av_site *site = gpu_av_site_table_get(table, row);
-      if (gpu_av_tag_site(table->key, row) == tag_site && site->facts.kind == GPU_AV_SITE_CONTENTS &&
+      if (gpu_av_tag_site(table->key, row) == tag_site &&
+          site->facts.kind == GPU_AV_SITE_CONTENTS &&
           gpu_av_rules[site->facts.rule].check == GPU_AV_MEMORY_RACE)
          return site;
    }
@@ -223,7 +224,8 @@ vk_gpu_av_report(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_e
 {
    struct vk_gpu_av_device *av = recording->object.device;
    struct decoder decoder = {
-      .base = { av->session, describe_command, describe_descriptor, nearest_buffer, message_id, tagged_site },
+      .base = { av->session, describe_command, describe_descriptor, nearest_buffer, message_id,
+                tagged_site },
       .av = av,
       .recording = recording,
       .execution = execution,

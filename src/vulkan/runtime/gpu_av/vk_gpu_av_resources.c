@@ -167,7 +167,8 @@ add_address(struct vk_gpu_av_device *av, VkBuffer handle)
 }
 
 static void
-bind_memory(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object_base *memory, uint64_t offset)
+bind_memory(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object_base *memory,
+            uint64_t offset)
 {
    struct vk_gpu_av_resource *resource = vk_gpu_av_state(av, base);
    if (resource) {
@@ -203,7 +204,8 @@ created_CreateBuffer(struct vk_gpu_av_device *av, const VkBufferCreateInfo *info
    if (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT) {
       add_address(av, buffer);
       if (gpu_av_tracks_contents(&av->options))
-         gpu_av_report_notice(av->session, "sparse buffers are left out of memory-race and uninit-memory");
+         gpu_av_report_notice(av->session,
+                              "sparse buffers are left out of memory-race and uninit-memory");
    }
 }
 
@@ -358,7 +360,8 @@ vk_gpu_av_checks_BindBufferMemory2(VkDevice device, uint32_t count,
    /* With VkBindMemoryStatus, some may succeed while others fail. */
    for (uint32_t i = 0; i < count; i++) {
       if (vk_buffer_from_handle(infos[i].buffer)->device_address)
-         bind_memory(av, vk_gpu_av_base(infos[i].buffer), vk_gpu_av_base(infos[i].memory), infos[i].memoryOffset);
+         bind_memory(av, vk_gpu_av_base(infos[i].buffer), vk_gpu_av_base(infos[i].memory),
+                     infos[i].memoryOffset);
    }
    return result;
 }
@@ -385,7 +388,8 @@ vk_gpu_av_checks_BindImageMemory2(VkDevice device, uint32_t count,
          vk_find_struct_const(infos[i].pNext, BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
       bind_memory(av, vk_gpu_av_base(infos[i].image),
                   alias && alias->swapchain ? vk_gpu_av_base(alias->swapchain)
-                                            : vk_gpu_av_base(infos[i].memory), infos[i].memoryOffset);
+                                            : vk_gpu_av_base(infos[i].memory),
+                  infos[i].memoryOffset);
    }
    return result;
 }

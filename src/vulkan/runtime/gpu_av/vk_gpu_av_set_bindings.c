@@ -14,9 +14,8 @@ static const VkPipelineBindPoint bind_points[VK_GPU_AV_BIND_POINTS] = {
    VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR,
 };
 
-/* None for a bind point at which nothing is instrumented. */
-static VkShaderStageFlags
-stages_of(VkPipelineBindPoint bind_point)
+VkShaderStageFlags
+vk_gpu_av_stages_of(VkPipelineBindPoint bind_point)
 {
    for (unsigned i = 0; i < VK_GPU_AV_BIND_POINTS; i++) {
       if (bind_points[i] == bind_point)
@@ -25,11 +24,11 @@ stages_of(VkPipelineBindPoint bind_point)
    return 0;
 }
 
-/* Returns NULL unless the stages touch bind point i. */
-static struct vk_gpu_av_bound *
-bound_for(struct vk_gpu_av_command_buffer *cmd, VkShaderStageFlags stages, unsigned i)
+struct vk_gpu_av_bound *
+vk_gpu_av_bound_for(struct vk_gpu_av_command_buffer *cmd, VkShaderStageFlags stages, unsigned i)
 {
-   return stages & stages_of(bind_points[i]) ? vk_gpu_av_bound(cmd, bind_points[i]) : NULL;
+   return stages & vk_gpu_av_stages_of(bind_points[i]) ? vk_gpu_av_bound(cmd, bind_points[i])
+                                                       : NULL;
 }
 
 static void
@@ -73,7 +72,7 @@ bind_sets(VkCommandBuffer handle, VkShaderStageFlags stages, uint32_t first, uin
    const uint64_t copied = copy_dynamic_offsets(cmd, offset_count, offsets);
 
    for (unsigned point = 0; point < VK_GPU_AV_BIND_POINTS; point++) {
-      struct vk_gpu_av_bound *bound = bound_for(cmd, stages, point);
+      struct vk_gpu_av_bound *bound = vk_gpu_av_bound_for(cmd, stages, point);
       uint32_t taken = 0;
 
       /* Drivers leave a set bound when they are given a null handle for it. */
@@ -154,7 +153,7 @@ push(VkCommandBuffer handle, VkShaderStageFlags stages, const struct push *push)
    struct vk_gpu_av_set_layout *layout = find_set_layout(av, push->layout, push->next, push->set);
 
    for (unsigned point = 0; point < VK_GPU_AV_BIND_POINTS; point++) {
-      struct vk_gpu_av_bound *bound = bound_for(cmd, stages, point);
+      struct vk_gpu_av_bound *bound = vk_gpu_av_bound_for(cmd, stages, point);
       struct vk_gpu_av_set *set = bound ? writable_set(cmd, bound, push->set, layout) : NULL;
       if (!set)
          continue;
@@ -173,7 +172,9 @@ push_template(VkCommandBuffer handle, VkDescriptorUpdateTemplate template_handle
 {
    VK_GPU_AV_FROM(handle);
    info.template = vk_gpu_av_get(av, template_handle);
-   push(handle, info.template ? stages_of(info.template->bind_point) : VK_SHADER_STAGE_ALL, &info);
+   push(handle,
+        info.template ? vk_gpu_av_stages_of(info.template->bind_point) : VK_SHADER_STAGE_ALL,
+        &info);
 }
 
 VKAPI_ATTR void VKAPI_CALL
@@ -184,7 +185,7 @@ vk_gpu_av_checks_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoi
 {
    VK_GPU_AV_FROM(handle);
 
-   bind_sets(handle, stages_of(bind_point), first, count, sets, offset_count, offsets);
+   bind_sets(handle, vk_gpu_av_stages_of(bind_point), first, count, sets, offset_count, offsets);
    av->next->CmdBindDescriptorSets(handle, bind_point, layout, first, count, sets, offset_count,
                                    offsets);
 }
@@ -205,7 +206,8 @@ vk_gpu_av_checks_CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoin
                                       const VkWriteDescriptorSet *writes)
 {
    VK_GPU_AV_FROM(handle);
-   push(handle, stages_of(bind_point), &(struct push){ layout, NULL, set, writes, count });
+   push(handle, vk_gpu_av_stages_of(bind_point),
+        &(struct push){ layout, NULL, set, writes, count });
    av->next->CmdPushDescriptorSet(handle, bind_point, layout, set, count, writes);
 }
 

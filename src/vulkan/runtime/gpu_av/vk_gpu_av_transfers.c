@@ -87,9 +87,11 @@ run_job(struct vk_gpu_av_command_buffer *cmd, VkCommandBuffer handle, struct gpu
         struct vk_gpu_av_cells *cells)
 {
    struct vk_gpu_av_device *av = cmd->object.device;
-   const uint32_t workgroups = CLAMP(DIV_ROUND_UP(job.size, BYTES_PER_WORKGROUP), 1, MAX_WORKGROUPS);
+   const uint32_t workgroups =
+      CLAMP(DIV_ROUND_UP(job.size, BYTES_PER_WORKGROUP), 1, MAX_WORKGROUPS);
    uint64_t address;
-   struct gpu_av_transfer *hidden = vk_gpu_av_recording_alloc(cmd->recording, sizeof(job), &address);
+   struct gpu_av_transfer *hidden =
+      vk_gpu_av_recording_alloc(cmd->recording, sizeof(job), &address);
    if (!hidden || !vk_gpu_av_recording_hold(cmd->recording, cells)) {
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
       return;
@@ -176,7 +178,9 @@ static struct transfer
 begin_transfer(VkCommandBuffer handle, const char *name, VkBuffer source, VkBuffer destination)
 {
    VK_GPU_AV_FROM(handle);
-   return (struct transfer){ handle, name, { vk_gpu_av_get(av, source), vk_gpu_av_get(av, destination) } };
+   return (struct transfer){ handle,
+                             name,
+                             { vk_gpu_av_get(av, source), vk_gpu_av_get(av, destination) } };
 }
 
 /* Returns the record's address, or 0 without memory. */
@@ -264,9 +268,12 @@ write_rest(VkCommandBuffer handle, VkBuffer buffer, uint64_t offset)
       touch(&transfer, GPU_AV_TRANSFER_WRITE, (regions)[i].dstOffset, (regions)[i].size);          \
    }
 
-#define EACH(count, call) for (uint32_t i = 0; i < (count); i++) (call)
+#define EACH(count, call)                                                                          \
+   for (uint32_t i = 0; i < (count); i++)                                                          \
+   (call)
 
-#define DEFINE_REGIONS(field) EACH(info->regionCount, define_region(handle, info->dstImage, &info->pRegions[i].field))
+#define DEFINE_REGIONS(field)                                                                      \
+   EACH(info->regionCount, define_region(handle, info->dstImage, &info->pRegions[i].field))
 
 #define WRAP(name, parameters, arguments, effect)                                                  \
    VKAPI_ATTR void VKAPI_CALL vk_gpu_av_contents_##name parameters                                 \
@@ -276,51 +283,95 @@ write_rest(VkCommandBuffer handle, VkBuffer buffer, uint64_t offset)
       av->next->name arguments;                                                                    \
    }
 
-WRAP(CmdCopyBuffer, (VkCommandBuffer handle, VkBuffer source, VkBuffer buffer, uint32_t count, const VkBufferCopy *regions), (handle, source, buffer, count, regions),
+WRAP(CmdCopyBuffer,
+     (VkCommandBuffer handle, VkBuffer source, VkBuffer buffer, uint32_t count,
+      const VkBufferCopy *regions),
+     (handle, source, buffer, count, regions),
      COPY_BUFFER("vkCmdCopyBuffer", source, buffer, count, regions))
 WRAP(CmdCopyBuffer2, (VkCommandBuffer handle, const VkCopyBufferInfo2 *info), (handle, info),
-     COPY_BUFFER("vkCmdCopyBuffer2", info->srcBuffer, info->dstBuffer, info->regionCount, info->pRegions))
-WRAP(CmdFillBuffer, (VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size, uint32_t data), (handle, buffer, offset, size, data),
+     COPY_BUFFER("vkCmdCopyBuffer2", info->srcBuffer, info->dstBuffer, info->regionCount,
+                 info->pRegions))
+WRAP(CmdFillBuffer,
+     (VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size,
+      uint32_t data),
+     (handle, buffer, offset, size, data),
      write_buffer(handle, "vkCmdFillBuffer", buffer, offset, size))
-WRAP(CmdUpdateBuffer, (VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size, const void *data), (handle, buffer, offset, size, data),
+WRAP(CmdUpdateBuffer,
+     (VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size,
+      const void *data),
+     (handle, buffer, offset, size, data),
      write_buffer(handle, "vkCmdUpdateBuffer", buffer, offset, size))
 
-WRAP(CmdCopyImageToBuffer, (VkCommandBuffer handle, VkImage image, VkImageLayout layout, VkBuffer buffer, uint32_t count, const VkBufferImageCopy *regions), (handle, image, layout, buffer, count, regions),
+WRAP(CmdCopyImageToBuffer,
+     (VkCommandBuffer handle, VkImage image, VkImageLayout layout, VkBuffer buffer, uint32_t count,
+      const VkBufferImageCopy *regions),
+     (handle, image, layout, buffer, count, regions),
      EACH(count, write_rest(handle, buffer, regions[i].bufferOffset)))
-WRAP(CmdCopyImageToBuffer2, (VkCommandBuffer handle, const VkCopyImageToBufferInfo2 *info), (handle, info),
+WRAP(CmdCopyImageToBuffer2, (VkCommandBuffer handle, const VkCopyImageToBufferInfo2 *info),
+     (handle, info),
      EACH(info->regionCount, write_rest(handle, info->dstBuffer, info->pRegions[i].bufferOffset)))
-WRAP(CmdCopyQueryPoolResults, (VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize stride, VkQueryResultFlags flags), (handle, pool, first, count, buffer, offset, stride, flags),
+WRAP(CmdCopyQueryPoolResults,
+     (VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count, VkBuffer buffer,
+      VkDeviceSize offset, VkDeviceSize stride, VkQueryResultFlags flags),
+     (handle, pool, first, count, buffer, offset, stride, flags),
      write_rest(handle, buffer, offset))
-WRAP(CmdWriteBufferMarkerAMD, (VkCommandBuffer handle, VkPipelineStageFlagBits stage, VkBuffer buffer, VkDeviceSize offset, uint32_t marker), (handle, stage, buffer, offset, marker),
+WRAP(CmdWriteBufferMarkerAMD,
+     (VkCommandBuffer handle, VkPipelineStageFlagBits stage, VkBuffer buffer, VkDeviceSize offset,
+      uint32_t marker),
+     (handle, stage, buffer, offset, marker),
      vk_gpu_av_assume_written(vk_gpu_av_get(av, buffer), offset, sizeof(marker)))
-WRAP(CmdWriteBufferMarker2AMD, (VkCommandBuffer handle, VkPipelineStageFlags2 stage, VkBuffer buffer, VkDeviceSize offset, uint32_t marker), (handle, stage, buffer, offset, marker),
+WRAP(CmdWriteBufferMarker2AMD,
+     (VkCommandBuffer handle, VkPipelineStageFlags2 stage, VkBuffer buffer, VkDeviceSize offset,
+      uint32_t marker),
+     (handle, stage, buffer, offset, marker),
      vk_gpu_av_assume_written(vk_gpu_av_get(av, buffer), offset, sizeof(marker)))
 
-WRAP(CmdCopyBufferToImage, (VkCommandBuffer handle, VkBuffer buffer, VkImage image, VkImageLayout layout, uint32_t count, const VkBufferImageCopy *regions), (handle, buffer, image, layout, count, regions),
+WRAP(CmdCopyBufferToImage,
+     (VkCommandBuffer handle, VkBuffer buffer, VkImage image, VkImageLayout layout, uint32_t count,
+      const VkBufferImageCopy *regions),
+     (handle, buffer, image, layout, count, regions),
      EACH(count, define_region(handle, image, &regions[i].imageSubresource)))
-WRAP(CmdCopyImage, (VkCommandBuffer handle, VkImage source, VkImageLayout from, VkImage image, VkImageLayout to, uint32_t count, const VkImageCopy *regions), (handle, source, from, image, to, count, regions),
+WRAP(CmdCopyImage,
+     (VkCommandBuffer handle, VkImage source, VkImageLayout from, VkImage image, VkImageLayout to,
+      uint32_t count, const VkImageCopy *regions),
+     (handle, source, from, image, to, count, regions),
      EACH(count, define_region(handle, image, &regions[i].dstSubresource)))
-WRAP(CmdBlitImage, (VkCommandBuffer handle, VkImage source, VkImageLayout from, VkImage image, VkImageLayout to, uint32_t count, const VkImageBlit *regions, VkFilter filter), (handle, source, from, image, to, count, regions, filter),
+WRAP(CmdBlitImage,
+     (VkCommandBuffer handle, VkImage source, VkImageLayout from, VkImage image, VkImageLayout to,
+      uint32_t count, const VkImageBlit *regions, VkFilter filter),
+     (handle, source, from, image, to, count, regions, filter),
      EACH(count, define_region(handle, image, &regions[i].dstSubresource)))
-WRAP(CmdResolveImage, (VkCommandBuffer handle, VkImage source, VkImageLayout from, VkImage image, VkImageLayout to, uint32_t count, const VkImageResolve *regions), (handle, source, from, image, to, count, regions),
+WRAP(CmdResolveImage,
+     (VkCommandBuffer handle, VkImage source, VkImageLayout from, VkImage image, VkImageLayout to,
+      uint32_t count, const VkImageResolve *regions),
+     (handle, source, from, image, to, count, regions),
      EACH(count, define_region(handle, image, &regions[i].dstSubresource)))
-WRAP(CmdCopyBufferToImage2, (VkCommandBuffer handle, const VkCopyBufferToImageInfo2 *info), (handle, info),
-     DEFINE_REGIONS(imageSubresource))
+WRAP(CmdCopyBufferToImage2, (VkCommandBuffer handle, const VkCopyBufferToImageInfo2 *info),
+     (handle, info), DEFINE_REGIONS(imageSubresource))
 WRAP(CmdCopyImage2, (VkCommandBuffer handle, const VkCopyImageInfo2 *info), (handle, info),
      DEFINE_REGIONS(dstSubresource))
 WRAP(CmdBlitImage2, (VkCommandBuffer handle, const VkBlitImageInfo2 *info), (handle, info),
      DEFINE_REGIONS(dstSubresource))
 WRAP(CmdResolveImage2, (VkCommandBuffer handle, const VkResolveImageInfo2 *info), (handle, info),
      DEFINE_REGIONS(dstSubresource))
-WRAP(CmdClearColorImage, (VkCommandBuffer handle, VkImage image, VkImageLayout layout, const VkClearColorValue *value, uint32_t count, const VkImageSubresourceRange *ranges), (handle, image, layout, value, count, ranges),
+WRAP(CmdClearColorImage,
+     (VkCommandBuffer handle, VkImage image, VkImageLayout layout, const VkClearColorValue *value,
+      uint32_t count, const VkImageSubresourceRange *ranges),
+     (handle, image, layout, value, count, ranges),
      EACH(count, vk_gpu_av_define_layers(handle, image, &ranges[i])))
-WRAP(CmdClearDepthStencilImage, (VkCommandBuffer handle, VkImage image, VkImageLayout layout, const VkClearDepthStencilValue *value, uint32_t count, const VkImageSubresourceRange *ranges), (handle, image, layout, value, count, ranges),
+WRAP(CmdClearDepthStencilImage,
+     (VkCommandBuffer handle, VkImage image, VkImageLayout layout,
+      const VkClearDepthStencilValue *value, uint32_t count, const VkImageSubresourceRange *ranges),
+     (handle, image, layout, value, count, ranges),
      EACH(count, vk_gpu_av_define_layers(handle, image, &ranges[i])))
 
 /* These write to addresses, or where the device's memory says. */
-#define UNSEEN(name, count, ...) WRAP(name, (VkCommandBuffer handle, GPU_AV_PARAMETERS_##count(__VA_ARGS__)), (handle, GPU_AV_ARGUMENTS_##count), vk_gpu_av_miss_writes(av))
+#define UNSEEN(name, count, ...)                                                                   \
+   WRAP(name, (VkCommandBuffer handle, GPU_AV_PARAMETERS_##count(__VA_ARGS__)),                    \
+        (handle, GPU_AV_ARGUMENTS_##count), vk_gpu_av_miss_writes(av))
 
-UNSEEN(CmdCopyAccelerationStructureToMemoryKHR, 1, const VkCopyAccelerationStructureToMemoryInfoKHR *)
+UNSEEN(CmdCopyAccelerationStructureToMemoryKHR, 1,
+       const VkCopyAccelerationStructureToMemoryInfoKHR *)
 UNSEEN(CmdCopyMemoryIndirectKHR, 1, const VkCopyMemoryIndirectInfoKHR *)
 UNSEEN(CmdCopyMemoryToImageIndirectKHR, 1, const VkCopyMemoryToImageIndirectInfoKHR *)
 UNSEEN(CmdCopyMemoryKHR, 1, const VkCopyDeviceMemoryInfoKHR *)
@@ -328,7 +379,7 @@ UNSEEN(CmdCopyMemoryToImageKHR, 1, const VkCopyDeviceMemoryImageInfoKHR *)
 UNSEEN(CmdCopyImageToMemoryKHR, 1, const VkCopyDeviceMemoryImageInfoKHR *)
 UNSEEN(CmdWriteMarkerToMemoryAMD, 1, const VkMemoryMarkerInfoAMD *)
 UNSEEN(CmdFillMemoryKHR, 3, const VkDeviceAddressRangeKHR *, VkAddressCommandFlagsKHR, uint32_t)
-UNSEEN(CmdUpdateMemoryKHR, 4, const VkDeviceAddressRangeKHR *, VkAddressCommandFlagsKHR, VkDeviceSize,
-       const void *)
+UNSEEN(CmdUpdateMemoryKHR, 4, const VkDeviceAddressRangeKHR *, VkAddressCommandFlagsKHR,
+       VkDeviceSize, const void *)
 UNSEEN(CmdCopyQueryPoolResultsToMemoryKHR, 6, VkQueryPool, uint32_t, uint32_t,
        const VkStridedDeviceAddressRangeKHR *, VkAddressCommandFlagsKHR, VkQueryResultFlags)

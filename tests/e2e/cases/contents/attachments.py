@@ -4,7 +4,9 @@
 from harness import Case, Shader, transfers
 from harness.stock import COVER
 
-WHITE = Shader("white.frag", "layout(location = 0) out vec4 color;\nvoid main() { color = vec4(1); }")
+WHITE = Shader(
+    "white.frag", "layout(location = 0) out vec4 color;\nvoid main() { color = vec4(1); }"
+)
 SHOW = Shader(
     "show.frag",
     """

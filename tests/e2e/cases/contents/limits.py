@@ -13,7 +13,9 @@ void main() {
 }
 """,
 )
-WRITE = Shader("write.comp", "layout(binding = 0) buffer Data { uint item; };\nvoid main() { item = 1; }")
+WRITE = Shader(
+    "write.comp", "layout(binding = 0) buffer Data { uint item; };\nvoid main() { item = 1; }"
+)
 
 
 def test(case: Case) -> None:

@@ -64,21 +64,34 @@ def test(case: Case) -> None:
         at="atomicAdd",
         message=f"load at offset 1200 of items {missing}",
         command_index=1,
-        other={"command": "vkCmdDispatch", "command_index": 0, "line": gpu.expect.position("= 2")["line"]},
+        other={
+            "command": "vkCmdDispatch",
+            "command_index": 0,
+            "line": gpu.expect.position("= 2")["line"],
+        },
     )
 
     run(touch(LOAD), touch(POINTER))
     gpu.expect.warning(
-        check="memory-race", at="= 2", message="*an execution dependency is missing*", resource={"name": "data"}
+        check="memory-race",
+        at="= 2",
+        message="*an execution dependency is missing*",
+        resource={"name": "data"},
     )
 
     # A transfer has no number, and takes none.
     run(fill(804), touch(STORE))
     gpu.expect.warning(
-        check="memory-race", at="items[i] = 1", command_index=0, other={"command": "vkCmdFillBuffer"}
+        check="memory-race",
+        at="items[i] = 1",
+        command_index=0,
+        other={"command": "vkCmdFillBuffer"},
     )
 
     run(touch(STORE), copy_out(1196))
     gpu.expect.warning(
-        check="memory-race", command="vkCmdCopyBuffer", message=f"load * {missing}", resource={"name": "data"}
+        check="memory-race",
+        command="vkCmdCopyBuffer",
+        message=f"load * {missing}",
+        resource={"name": "data"},
     )

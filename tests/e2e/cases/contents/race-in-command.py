@@ -54,4 +54,6 @@ def test(case: Case) -> None:
     # barrier() orders nothing between workgroups.  Whichever comes second finds the race.
     gpu.dispatch(2, push=[2 + 4])
     gpu.submit()
-    gpu.expect.warning(check="memory-race", message="* another invocation's *", command_index=0, n=between(1, 2))
+    gpu.expect.warning(
+        check="memory-race", message="* another invocation's *", command_index=0, n=between(1, 2)
+    )

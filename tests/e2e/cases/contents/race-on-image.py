@@ -34,5 +34,7 @@ def test(case: Case) -> None:
         check="memory-race", at="imageStore", message="*or image memory barrier*", command_index=3
     )
     gpu.expect.warning(
-        check="memory-race", message="store at texel (*, 0) * another invocation's store", command_index=4
+        check="memory-race",
+        message="store at texel (*, 0) * another invocation's store",
+        command_index=4,
     )

@@ -14,7 +14,9 @@ void main() {
 }
 """,
 )
-WHITE = Shader("white.frag", "layout(location = 0) out vec4 color;\nvoid main() { color = vec4(1); }")
+WHITE = Shader(
+    "white.frag", "layout(location = 0) out vec4 color;\nvoid main() { color = vec4(1); }"
+)
 
 
 def test(case: Case) -> None:
@@ -28,5 +30,7 @@ def test(case: Case) -> None:
     # Enough vertices that some subgroup has only one instance's.
     gpu.draw(384, instances=2, push=[1])
     gpu.submit()
-    gpu.expect.warning(check="nonuniform", at="& mask", message="*another invocation of the draw, *")
+    gpu.expect.warning(
+        check="nonuniform", at="& mask", message="*another invocation of the draw, *"
+    )
     gpu.expect.error("nonuniform", at="& mask", n=between(0, 1))

@@ -523,6 +523,7 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
 const struct nir_gpu_av_family nir_gpu_av_arrays = {
    .mark = mark,
    .block = block,
+   .marks_moved_uniforms = true,
    .test = test_site,
    .site_kind = GPU_AV_SITE_ARRAY,
 };

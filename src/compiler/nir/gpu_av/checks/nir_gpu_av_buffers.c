@@ -667,6 +667,7 @@ const struct nir_gpu_av_family nir_gpu_av_buffers = {
    .mark = mark,
    .block = block,
    .after_linking = true,
+   .before_linking_too = true,
    .test = test_site,
    .site_kind = GPU_AV_SITE_BUFFER,
 };

@@ -32,6 +32,10 @@ struct nir_gpu_av_family {
 
    /* Whether OpenGL marks it after linking: no optimization speculates what it checks. */
    bool after_linking;
+   /* Whether it then marks before linking as well. */
+   bool before_linking_too;
+   /* Whether it marks, after linking, the loads of uniforms that have come from another stage. */
+   bool marks_moved_uniforms;
 };
 
 #define FAMILY(name) extern const struct nir_gpu_av_family nir_gpu_av_##name;

@@ -83,7 +83,8 @@ chase_access(nir_builder *b, nir_instr *instr, struct nir_gpu_av_contents_access
 
 /* A descriptor buffer has no place for contents. */
 static enum found
-find_access(struct nir_gpu_av_pass *pass, nir_instr *instr, struct nir_gpu_av_contents_access *access)
+find_access(struct nir_gpu_av_pass *pass, nir_instr *instr,
+            struct nir_gpu_av_contents_access *access)
 {
    const enum found found = chase_access(&pass->b, instr, access);
    return found == FOLLOWED && pass->options->opaque_descriptors &&
@@ -108,8 +109,7 @@ static void
 mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
    struct nir_gpu_av_contents_access access;
-   if (gpu_av_tracks_contents(pass->options->user) &&
-       find_access(pass, instr, &access) == FOLLOWED)
+   if (gpu_av_tracks_contents(pass->options->user) && find_access(pass, instr, &access) == FOLLOWED)
       nir_gpu_av_add_contents_sites(pass, &access);
 }
 
@@ -197,7 +197,8 @@ begin(struct nir_gpu_av_contents *c, const struct util_dynarray *instrs)
    nir_store_var(b, c->barriers, nir_imm_int(b, 0), 1);
 
    const mesa_scope handshakes = scope_of_handshakes(instrs);
-   c->within_command = handshakes <= (mesa_shader_stage_uses_workgroup(info->stage) ? SCOPE_WORKGROUP : SCOPE_NONE);
+   c->within_command =
+      handshakes <= (mesa_shader_stage_uses_workgroup(info->stage) ? SCOPE_WORKGROUP : SCOPE_NONE);
    if (handshakes != SCOPE_NONE && nir_gpu_av_checks(pass, GPU_AV_MEMORY_RACE))
       nir_gpu_av_note_gap(pass, GPU_AV_GAP_SYNCHRONIZING_SHADERS);
 
@@ -290,9 +291,10 @@ follow_buffer(struct nir_gpu_av_contents *c, const struct nir_gpu_av_contents_ac
    const struct place place = access->binding.set == GPU_AV_UNKNOWN_SET
                                  ? place_of_pointer(c, access)
                                  : place_in_descriptor(c, access);
-   unsigned components = is_store                              ? nir_intrinsic_write_mask(intr)
-                         : access->kind == GPU_AV_ACCESS_LOAD ? nir_gpu_av_components_used(&intr->def)
-                                                              : nir_component_mask(intr->def.num_components);
+   unsigned components = is_store ? nir_intrinsic_write_mask(intr)
+                         : access->kind == GPU_AV_ACCESS_LOAD
+                            ? nir_gpu_av_components_used(&intr->def)
+                            : nir_component_mask(intr->def.num_components);
    uint32_t masks[NIR_MAX_VEC_COMPONENTS] = { 0 };
    nir_def *unwritten = nir_imm_int(b, 0);
 
@@ -304,14 +306,16 @@ follow_buffer(struct nir_gpu_av_contents *c, const struct nir_gpu_av_contents_ac
       else
          first = u_bit_scan(&components);
 
-      struct nir_gpu_av_touch touch = { .cells = place.cells, .in_one_cell = count == 1 && scalar <= GPU_AV_CELL_SPAN };
+      struct nir_gpu_av_touch touch = { .cells = place.cells,
+                                        .in_one_cell = count == 1 && scalar <= GPU_AV_CELL_SPAN };
       touch.offset = nir_iadd_imm(b, place.offset, first * stride);
       touch.size = nir_imm_int(b, (int)(count * scalar));
       nir_def *valid = nir_uge(b, nir_usub_sat(b, place.size, touch.offset), touch.size);
       nir_def *value =
          is_store ? nir_channels(b, intr->src[1].ssa, BITFIELD_RANGE(first, count)) : NULL;
-      nir_def *cells = nir_gpu_av_touch_cells(c, access, touch, valid, value,
-                                              nir_iadd_imm(b, place.first, first * stride), place.second);
+      nir_def *cells =
+         nir_gpu_av_touch_cells(c, access, touch, valid, value,
+                                nir_iadd_imm(b, place.first, first * stride), place.second);
 
       /* Where a component is smaller than a cell, which cell it is in depends on the offset. */
       const unsigned each = scalar / GPU_AV_CELL_SPAN;

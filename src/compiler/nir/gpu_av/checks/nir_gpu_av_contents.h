@@ -49,7 +49,7 @@ struct nir_gpu_av_read {
    nir_def *values;
 };
 
-#define nir_gpu_av_contents_field(b, contents, field) \
+#define nir_gpu_av_contents_field(b, contents, field)                                              \
    nir_gpu_av_load_field(b, contents, struct gpu_av_contents, field)
 
 /* nir_gpu_av_touches.c */

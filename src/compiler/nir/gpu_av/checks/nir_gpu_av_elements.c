@@ -155,7 +155,8 @@ test_draw(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *marker, struct nir_
    nir_def *key = nir_ior_imm(b, nir_ishl_imm(b, order.serial, GPU_AV_TAG_SITE_BITS), site);
    nir_def *slot = nir_gpu_av_element(
       b, nir_gpu_av_load_field(b, order.order, struct gpu_av_order, draw_indices),
-      nir_umod_imm(b, nir_iadd_imm(b, nir_imul_imm(b, order.serial, 37), site), GPU_AV_DRAW_INDICES),
+      nir_umod_imm(b, nir_iadd_imm(b, nir_imul_imm(b, order.serial, 37), site),
+                   GPU_AV_DRAW_INDICES),
       sizeof(uint64_t));
    nir_def *applies = nir_iand(
       b, nir_i2b(b, order.serial),

@@ -322,9 +322,14 @@ test(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding *binding, nir
    };
 
    if (texel) {
-      if (pass->options->opaque_descriptors)
-         nir_gpu_av_set_queried_size(b, &descriptor,
-                                     query_texels(b, first_if(b, descriptor.past_end, deref)));
+      if (pass->options->opaque_descriptors) {
+         nir_def *none = nir_imm_int(b, 0);
+         nir_push_if(b, descriptor.invalid ? nir_inot(b, descriptor.invalid) : nir_imm_true(b))
+            ->control = nir_selection_control_dont_flatten;
+         nir_def *texels = query_texels(b, first_if(b, descriptor.past_end, deref));
+         nir_pop_if(b, NULL);
+         nir_gpu_av_set_queried_size(b, &descriptor, nir_if_phi(b, texels, none));
+      }
 
       fault->values[0] = nir_i2i32(b, texel);
       fault->values[2] = descriptor.size;

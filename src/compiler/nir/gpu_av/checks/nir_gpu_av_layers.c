@@ -95,7 +95,8 @@ follow_texture(struct nir_gpu_av_contents *c, const struct nir_gpu_av_contents_a
    if (fetches && lod)
       level = nir_umin_imm(b, nir_u2u32(b, lod), GPU_AV_LAYER_LEVELS);
    else if (tex->op == nir_texop_tex && b->shader->info.stage == MESA_SHADER_FRAGMENT &&
-            !nir_get_tex_src(tex, nir_tex_src_min_lod) && !nir_get_tex_src(tex, nir_tex_src_projector))
+            !nir_get_tex_src(tex, nir_tex_src_min_lod) &&
+            !nir_get_tex_src(tex, nir_tex_src_projector))
       level = implicit_level(b, tex, nir_iand(b, word, levels), levels);
 
    nir_def *is_any = nir_ilt_imm(b, level, 0);
@@ -121,9 +122,9 @@ touch_texel(struct nir_gpu_av_contents *c, const struct nir_gpu_av_contents_acce
    touch.cells = FIELD(cells);
    touch.offset = nir_imul_imm(b, texel, GPU_AV_CELL_SPAN);
    touch.size = nir_imm_int(b, GPU_AV_CELL_SPAN);
-   nir_gpu_av_touch_cells(c, access, touch, valid,
-                          access->kind == GPU_AV_ACCESS_STORE ? intr->src[3].ssa : NULL,
-                          nir_ior(b, place[0], nir_ishl_imm(b, place[1], 16)), access->binding.element);
+   nir_gpu_av_touch_cells(
+      c, access, touch, valid, access->kind == GPU_AV_ACCESS_STORE ? intr->src[3].ssa : NULL,
+      nir_ior(b, place[0], nir_ishl_imm(b, place[1], 16)), access->binding.element);
 }
 
 static void

@@ -105,7 +105,7 @@ is_atomic(const struct nir_gpu_av_contents *c, const struct nir_gpu_av_contents_
 {
    return c->all_atomic || access->kind == GPU_AV_ACCESS_ATOMIC ||
           (nir_intrinsic_access(nir_instr_as_intrinsic(access->instr)) &
-           (ACCESS_ATOMIC | ACCESS_VOLATILE) &&
+              (ACCESS_ATOMIC | ACCESS_VOLATILE) &&
            !nir_gpu_av_is_held(nir_instr_as_intrinsic(access->instr)));
 }
 
@@ -128,7 +128,8 @@ nir_gpu_av_touch_cells(struct nir_gpu_av_contents *c,
    const struct nir_gpu_av_touched touched = nir_gpu_av_begin_touch(b);
    nir_push_if(b, nir_iand(b, valid, nir_gpu_av_is_real(b)));
    {
-      touch.who = nir_ior(b, c->who, nir_ishl_imm(b, nir_load_var(b, c->barriers), GPU_AV_TAG_BARRIERS));
+      touch.who =
+         nir_ior(b, c->who, nir_ishl_imm(b, nir_load_var(b, c->barriers), GPU_AV_TAG_BARRIERS));
       touch.who = nir_ior(b, touch.who, nir_ishl_imm(b, hash_value(b, value), GPU_AV_TAG_VALUE));
       touch.who = nir_ior_imm(b, touch.who, is_atomic(c, access) << GPU_AV_TAG_ATOMIC);
       nir_gpu_av_touch(b, &touch, &touched);
@@ -144,9 +145,9 @@ nir_gpu_av_touch_cells(struct nir_gpu_av_contents *c,
    return nir_load_var(b, touched.unwritten);
 }
 
-/* Whether the component goes anywhere but into memory, unchanged. */
+/* Whether the component is more than copied from buffer to buffer, or from image to image. */
 static bool
-is_used(nir_def *def, unsigned component, unsigned copies)
+is_used(nir_def *def, unsigned component, bool is_texel, unsigned copies)
 {
    nir_foreach_use_including_if(use, def) {
       nir_instr *user = nir_src_is_if(use) ? NULL : nir_src_parent_instr(use);
@@ -157,8 +158,9 @@ is_used(nir_def *def, unsigned component, unsigned copies)
 
       nir_intrinsic_instr *store = nir_gpu_av_as_intrinsic(user, nir_intrinsic_store_deref);
       nir_intrinsic_instr *texel = nir_gpu_av_as_intrinsic(user, nir_intrinsic_image_deref_store);
-      if ((store && use == &store->src[1] && !nir_gpu_av_as_access(user, nir_var_shader_out)) ||
-          (texel && use == &texel->src[3]))
+      if (is_texel
+             ? texel && use == &texel->src[3]
+             : store && use == &store->src[1] && !nir_gpu_av_as_access(user, nir_var_shader_out))
          continue;
 
       nir_alu_instr *alu = user->type == nir_instr_type_alu ? nir_instr_as_alu(user) : NULL;
@@ -171,7 +173,7 @@ is_used(nir_def *def, unsigned component, unsigned copies)
          const bool takes_it =
             from ? &from->src == use && from->swizzle[alu->op == nir_op_mov ? i : 0] == component
                  : i == component;
-         if (takes_it && is_used(nir_instr_def(user), i, copies - 1))
+         if (takes_it && is_used(nir_instr_def(user), i, is_texel, copies - 1))
             return true;
       }
    }
@@ -182,10 +184,12 @@ void
 nir_gpu_av_note_uses(struct nir_gpu_av_contents *c, nir_instr *instr)
 {
    nir_def *def = nir_instr_def(instr);
+   const bool is_texel =
+      instr->type == nir_instr_type_tex || nir_gpu_av_image_access(nir_instr_as_intrinsic(instr));
    uintptr_t used = 0;
 
    for (unsigned i = 0; def && i < def->num_components; i++)
-      used |= is_used(def, i, MAX_COPIES) ? BITFIELD_BIT(i) : 0;
+      used |= is_used(def, i, is_texel, MAX_COPIES) ? BITFIELD_BIT(i) : 0;
    if (used)
       _mesa_hash_table_insert(c->used, def, (void *)used);
 }
@@ -212,7 +216,9 @@ nir_gpu_av_add_read(struct nir_gpu_av_contents *c, const struct nir_gpu_av_conte
    }
 
    nir_builder b = nir_builder_at(nir_after_def(def));
-   *read = (struct nir_gpu_av_read){ .row = row, .copy = nir_build_alu1(&b, nir_op_mov, def), .used = (uintptr_t)used->data };
+   *read = (struct nir_gpu_av_read){ .row = row,
+                                     .copy = nir_build_alu1(&b, nir_op_mov, def),
+                                     .used = (uintptr_t)used->data };
    nir_def_rewrite_uses_after(def, read->copy);
    return read;
 }
@@ -233,7 +239,8 @@ mark_read(struct nir_gpu_av_contents *c, struct nir_gpu_av_uses *uses,
             : 0;
 
       for (unsigned i = 0; i < count; i++) {
-         if (!found[i].condition_count && nir_cursor_current_block(found[i].cursor) == copy->block) {
+         if (!found[i].condition_count &&
+             nir_cursor_current_block(found[i].cursor) == copy->block) {
             used_at_once |= read->masks[component];
             continue;
          }

@@ -146,7 +146,8 @@ struct nir_gpu_av_descriptor nir_gpu_av_look_up(struct nir_gpu_av_pass *pass,
                                                 const struct nir_gpu_av_binding *binding,
                                                 uint32_t needs);
 
-/* The address of the descriptor's struct gpu_av_contents, or none if there is no such descriptor. */
+/* The address of the descriptor's struct gpu_av_contents, or none if there is no such descriptor.
+ */
 nir_def *nir_gpu_av_find_contents(struct nir_gpu_av_pass *pass, nir_builder *b,
                                   const struct nir_gpu_av_binding *binding, nir_def *none);
 

@@ -3,6 +3,7 @@
 /* Reads the shadow of a descriptor: struct gpu_av_set in gpu_av_layout.h. */
 
 #include "gpu_av/abi/gpu_av_contents.h"
+#include "gpu_av/abi/gpu_av_opaque.h"
 #include "nir_gpu_av_emit.h"
 
 struct binding_shadow {
@@ -27,9 +28,10 @@ nir_gpu_av_testable(const struct nir_gpu_av_pass *pass, uint32_t needs)
    if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_INDEX))
       testable |= GPU_AV_DESC_IN_ARRAY;
 
+   if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_INVALID))
+      testable |= pass->options->opaque_descriptors ? GPU_AV_DESC_WRITTEN : GPU_AV_DESC_VALIDITY;
+
    if (!pass->options->opaque_descriptors) {
-      if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_INVALID))
-         testable |= GPU_AV_DESC_VALIDITY;
       if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_MISMATCH))
          testable |= GPU_AV_DESC_MATCH;
       if (nir_gpu_av_checks(pass, GPU_AV_RAY_ARGS))
@@ -76,6 +78,41 @@ find_elements(nir_builder *entry, struct binding_shadow *shadow)
    shadow->elements = nir_umin(entry, shadow->count, nir_isub(entry, end, shadow->first));
 }
 
+#define OPAQUE_FIELD(field)                                                                        \
+   nir_gpu_av_load_field(entry, nir_iadd_imm(entry, shadow->set, sizeof(struct gpu_av_set)),       \
+                         struct gpu_av_opaque_set, field)
+
+/* Where a descriptor is not judged, the loads read the set's header instead. */
+static nir_def *
+is_unknown(nir_builder *entry, nir_builder *b, const struct binding_shadow *shadow,
+           nir_def *element)
+{
+   nir_def *stride = nir_iand_imm(entry, shadow->first, BITFIELD_MASK(GPU_AV_OPAQUE_STRIDE_BITS));
+   nir_def *first = nir_ushr_imm(entry, shadow->first, GPU_AV_OPAQUE_STRIDE_BITS);
+   nir_def *units = nir_gpu_av_zero_if(entry, nir_ieq_imm(entry, stride, 0),
+                                       nir_udiv_imm(entry, OPAQUE_FIELD(size), GPU_AV_OPAQUE_UNIT));
+   nir_def *set = OPAQUE_FIELD(address), *known = OPAQUE_FIELD(known_hashes);
+
+   nir_def *unit = nir_iadd(b, first, nir_imul(b, element, stride));
+   nir_def *judged = nir_iand(b, nir_ult(b, element, shadow->count), nir_ult(b, unit, units));
+   nir_def *address =
+      nir_bcsel(b, judged, nir_gpu_av_element(b, set, unit, GPU_AV_OPAQUE_UNIT), shadow->set);
+   nir_def *words =
+      nir_load_global(b, GPU_AV_OPAQUE_WORDS, 32, address, .align_mul = sizeof(uint32_t),
+                      .access = ACCESS_NON_WRITEABLE | ACCESS_CAN_REORDER);
+
+   nir_def *hash = nir_imm_int(b, 0);
+   for (unsigned i = 0; i < GPU_AV_OPAQUE_WORDS; i++) {
+      hash = nir_ixor(b, hash, nir_ushr_imm(b, hash, GPU_AV_OPAQUE_SHIFT));
+      hash = nir_imul_imm(b, nir_ixor(b, hash, nir_channel(b, words, i)), GPU_AV_OPAQUE_MULTIPLIER);
+   }
+   hash = nir_ushr_imm(b, hash, 32 - GPU_AV_OPAQUE_HASH_BITS);
+
+   address = nir_gpu_av_element(b, known, nir_udiv_imm(b, hash, 32), sizeof(uint32_t));
+   nir_def *word = nir_gpu_av_load(b, nir_bcsel(b, judged, address, shadow->set), 0, 1, 32);
+   return nir_iand(b, judged, nir_inot(b, nir_test_mask(b, nir_ushr(b, word, hash), 1)));
+}
+
 static struct nir_gpu_av_descriptor
 read_opaque(struct nir_gpu_av_pass *pass, nir_builder *b, struct binding_shadow *shadow,
             nir_def *element, uint32_t needs)
@@ -85,9 +122,15 @@ read_opaque(struct nir_gpu_av_pass *pass, nir_builder *b, struct binding_shadow 
 
    find_elements(&pass->entry, shadow);
    nir_def *past_end = nir_uge(b, element, shadow->count);
+   nir_def *unwritten =
+      needs & GPU_AV_DESC_WRITTEN ? is_unknown(&pass->entry, b, shadow, element) : nir_imm_false(b);
+   if (!(needs & GPU_AV_DESC_IN_ARRAY))
+      past_end = nir_imm_false(b);
+
    return (struct nir_gpu_av_descriptor){
-      .missing = nir_imul_imm(b, nir_b2i32(b, past_end), GPU_AV_DESC_IN_ARRAY),
-      .invalid = past_end,
+      .missing = nir_ior(b, nir_imul_imm(b, nir_b2i32(b, past_end), GPU_AV_DESC_IN_ARRAY),
+                         nir_imul_imm(b, nir_b2i32(b, unwritten), GPU_AV_DESC_WRITTEN)),
+      .invalid = nir_ior(b, past_end, unwritten),
       .past_end = past_end,
    };
 }
@@ -199,9 +242,9 @@ nir_gpu_av_find_contents(struct nir_gpu_av_pass *pass, nir_builder *b,
    find_elements(&pass->entry, shadow);
 
    nir_def *end = nir_gpu_av_load_field(&pass->entry, shadow->set, struct gpu_av_set, end);
-   nir_def *first =
-      nir_gpu_av_element(&pass->entry, nir_iadd_imm(&pass->entry, shadow->set, sizeof(struct gpu_av_set)), end,
-                         sizeof(struct gpu_av_descriptor));
+   nir_def *first = nir_gpu_av_element(
+      &pass->entry, nir_iadd_imm(&pass->entry, shadow->set, sizeof(struct gpu_av_set)), end,
+      sizeof(struct gpu_av_descriptor));
    nir_def *element = nir_gpu_av_reuse(b, binding->element);
    return nir_bcsel(b, nir_ult(b, element, shadow->elements),
                     nir_gpu_av_element(b, first, nir_iadd(b, shadow->first, element),

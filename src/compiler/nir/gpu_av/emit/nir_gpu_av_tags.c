@@ -78,9 +78,9 @@ is_concurrent(nir_builder *b, const struct nir_gpu_av_touch *touch, struct tag o
          nir_ine_imm(b, barriers, GPU_AV_TAG_MANY_BARRIERS << GPU_AV_TAG_BARRIERS));
 
       racing = nir_ior(b, racing, nir_uge_imm(b, differences, 1u << GPU_AV_TAG_WORKGROUP));
-      racing = nir_ior(
-         b, racing,
-         nir_iand(b, same_phase, nir_uge_imm(b, differences, 1u << GPU_AV_TAG_INVOCATION)));
+      racing =
+         nir_ior(b, racing,
+                 nir_iand(b, same_phase, nir_uge_imm(b, differences, 1u << GPU_AV_TAG_INVOCATION)));
    }
    return nir_iand(b, unordered, racing);
 }
@@ -128,7 +128,8 @@ touch_cell(nir_builder *b, const struct nir_gpu_av_touch *touch, nir_def *cell, 
    if (touch->finds_races && !touch->writes) {
       const struct tag read = unpack(b, nir_gpu_av_load_shared_word(b, read_address, 64));
       nir_def *is_ours = nir_iand(b, nir_ieq(b, read.low, low), nir_ieq(b, read.high, high));
-      nir_push_if(b, nir_inot(b, nir_ior(b, is_concurrent(b, touch, read, GPU_AV_AFTER_READ), is_ours)));
+      nir_push_if(
+         b, nir_inot(b, nir_ior(b, is_concurrent(b, touch, read, GPU_AV_AFTER_READ), is_ours)));
       nir_global_atomic(b, 64, read_address, tag, .atomic_op = nir_atomic_op_xchg);
       nir_pop_if(b, NULL);
    }
@@ -146,7 +147,9 @@ touch_cell(nir_builder *b, const struct nir_gpu_av_touch *touch, nir_def *cell, 
       nir_iand(b, is_concurrent(b, touch, write, after_write), conflicts(b, low, write));
    if (touch->writes) {
       const struct tag read = unpack(b, nir_gpu_av_load_shared_word(b, read_address, 64));
-      note_race_if(b, nir_iand(b, is_concurrent(b, touch, read, GPU_AV_AFTER_READ), conflicts(b, low, read)), read, touched);
+      note_race_if(
+         b, nir_iand(b, is_concurrent(b, touch, read, GPU_AV_AFTER_READ), conflicts(b, low, read)),
+         read, touched);
       race = nir_iand(b, race, may_differ(b, low, write));
    }
    note_race_if(b, race, write, touched);

@@ -206,12 +206,12 @@ TEST(a_ray_has_a_site_for_its_structure_and_one_for_its_arguments)
    CHECK_EQ(site_of_kind(1, GPU_AV_SITE_RULE)->facts.spirv_offset, last_offset);
 }
 
-TEST(an_opaque_descriptor_needs_only_to_be_in_its_array)
+TEST(an_opaque_descriptor_needs_only_to_be_in_its_array_and_written)
 {
    begin(MESA_SHADER_COMPUTE);
    options.opaque_descriptors = true;
    load(buffer_word(input(0)));
-   CHECK_EQ(only_site(GPU_AV_SITE_BUFFER)->facts.needs, GPU_AV_DESC_IN_ARRAY);
+   CHECK_EQ(only_site(GPU_AV_SITE_BUFFER)->facts.needs, GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_WRITTEN);
 }
 
 TEST(a_print_is_a_row_but_no_check)
