@@ -3,6 +3,7 @@
 files_libvulkan_gpu_av = files(
   'vk_gpu_av_actions.c',
   'vk_gpu_av_attachments.c',
+  'vk_gpu_av_barriers.c',
   'vk_gpu_av_binaries.c',
   'vk_gpu_av_caches.c',
   'vk_gpu_av_cells.c',

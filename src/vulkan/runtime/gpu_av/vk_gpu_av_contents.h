@@ -55,7 +55,8 @@ bool vk_gpu_av_order_init(struct vk_gpu_av_device *av);
 uint64_t vk_gpu_av_add_order(struct vk_gpu_av_command_buffer *cmd,
                              const struct vk_gpu_av_bound *bound, bool is_single_draw);
 
-/** Notes that no later command can race with an earlier one.  cmd may be NULL. */
+/** Notes a barrier for a set of enum gpu_av_hazard, or for all of them.  cmd may be NULL. */
+void vk_gpu_av_order_hazards(struct vk_gpu_av_command_buffer *cmd, uint32_t hazards);
 void vk_gpu_av_order_all(struct vk_gpu_av_command_buffer *cmd);
 
 /** Numbers the commands of an execution that is about to start.  Needs the queue lock. */

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Invocations race on bytes that they share, unless a barrier, atomics or equal values excuse it."""
+"""Invocations race on shared bytes, but for barriers, atomics and stores of equal values."""
 
 from harness import Case, Shader, between
 

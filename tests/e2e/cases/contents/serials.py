@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A write that is a whole round of serials old does not race with the command that has its number."""
+"""A write does not race with the command that gets its serial a whole round later."""
 
 from harness import Case, Shader
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A word that nothing wrote is reported where it is used.  Its neighbour that was written is not."""
+"""A word that nothing wrote is reported where it is used.  Its written neighbour is not."""
 
 from harness import Case, Shader, transfers
 
