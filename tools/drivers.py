@@ -87,7 +87,7 @@ class Driver:
                 "GBM_BACKENDS_PATH": str((build / _GBM_BACKEND).parent),
                 "GALLIUM_DRIVER": self.gallium,
             }
-        if self.gallium and self.vulkan:  # without it, zink refuses lavapipe
+        if self.gallium and self.vulkan == _LAVAPIPE_FILES[0]:  # without it, zink refuses lavapipe
             settings["LIBGL_ALWAYS_SOFTWARE"] = "1"
         if self.gallium == "zink":  # without it, a build with assertions aborts
             settings["MESA_LOADER_DRIVER_OVERRIDE"] = "zink"
@@ -125,8 +125,8 @@ _BY_NAME = {
     "lavapipe-vulkan": LAVAPIPE_WITHOUT_GL,
     "zink": Driver(*_LAVAPIPE_FILES, gallium="zink"),
     "zink-gpu": Driver("", "", gallium="zink"),
-    "radv": RADV,
-    "radv-emu": RADV_EMU,
+    "radv": replace(RADV, gallium="radeonsi"),
+    "radv-emu": replace(RADV_EMU, gallium="radeonsi"),
     "radv-shim": RADV_SHIM,
 }
 NAMES = "lavapipe, lavapipe-vulkan, radv, radv-emu[:CHIP], radv-shim[:CHIP], zink or zink-gpu"

@@ -27,6 +27,7 @@ files_libgpu_av = files(
   'abi/gpu_av_printf.c',
   'abi/gpu_av_rules.c',
   'abi/gpu_av_sites.c',
+  'base/gpu_av_backtrace.c',
   'base/gpu_av_glob.c',
   'base/gpu_av_io.c',
   'base/gpu_av_library.c',

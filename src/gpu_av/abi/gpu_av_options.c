@@ -44,6 +44,7 @@ static const struct word words[] = {
    { "fast",   0, GPU_AV_FAST,   "report a bad access, but do not block it" },
    { "strict", 0, GPU_AV_STRICT, "warn of accesses that only a robustness feature makes legal" },
    { "werror", 0, GPU_AV_WERROR, "every check's warnings are errors" },
+   { "backtrace", 0, GPU_AV_BACKTRACE, "in each finding, the host's call stack for the command" },
    { "nofma",  0, GPU_AV_NOFMA,  "forbid fusing multiplications with additions" },
    { "stats",  0, GPU_AV_STATS,  "the number of check sites in each shader" },
    { "dump",   0, GPU_AV_DUMP,   "NIR before and after instrumentation" },
@@ -384,7 +385,8 @@ gpu_av_salt_cache_id(const struct gpu_av_options *options, void *id, size_t size
    const uint32_t salt[] = {
       GPU_AV_LAYOUT_VERSION,
       options->checks,
-      options->flags & ~(GPU_AV_STATS | GPU_AV_DUMP | GPU_AV_HELP | GPU_AV_WERROR),
+      options->flags &
+         ~(GPU_AV_STATS | GPU_AV_DUMP | GPU_AV_HELP | GPU_AV_WERROR | GPU_AV_BACKTRACE),
       options->max_sites,
       options->frame_count != 0,
       gpu_av_check_enabled(options, GPU_AV_HANG) ? options->loop_budget : 0,

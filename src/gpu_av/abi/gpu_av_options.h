@@ -21,6 +21,7 @@ enum gpu_av_flag {
    GPU_AV_HELP = BITFIELD_BIT(6),
    GPU_AV_NOFMA = BITFIELD_BIT(8),
    GPU_AV_WERROR = BITFIELD_BIT(9),
+   GPU_AV_BACKTRACE = BITFIELD_BIT(12),
 
    /** These are never without GPU_AV_TIME. */
    GPU_AV_LINES = BITFIELD_BIT(7),

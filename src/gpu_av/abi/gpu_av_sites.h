@@ -83,6 +83,8 @@ enum gpu_av_pointer_fault {
 /** The offset of such a pointer, if it was bad before it was chosen. */
 #define GPU_AV_SPOILED_OFFSET 0xf0000000u
 
+#define GPU_AV_SITE_CALLS 8
+
 /** The part of a site that can be compared and stored as bytes. */
 struct gpu_av_site_facts {
    /** enum gpu_av_site_kind, enum gpu_av_access */
@@ -101,6 +103,9 @@ struct gpu_av_site_facts {
    uint32_t offset, size;
    /** The first byte's address, modulo align, must be align_offset. */
    uint32_t align, align_offset;
+
+   /** The SPIR-V offsets of the inlined calls that lead here, innermost first, and then zeros. */
+   uint32_t calls[GPU_AV_SITE_CALLS];
 };
 
 struct gpu_av_site {

@@ -81,6 +81,47 @@ add_position(struct gpu_av_json *json, const struct gpu_av_origin *origin,
 }
 
 static void
+add_call(struct gpu_av_json *json, const struct gpu_av_origin *origin, struct gpu_av_call call)
+{
+   gpu_av_json_open(json, NULL, '{');
+   add_name(json, "function", call.location.function);
+   add_name(json, "file", call.location.file);
+   add_unless_zero(json, "line", call.location.line);
+   if (!origin->shader->module->is_glsl)
+      add_unless_zero(json, "spirv_offset", call.spirv_offset);
+   gpu_av_json_close(json, '}');
+}
+
+static void
+add_stack(struct gpu_av_json *json, const struct gpu_av_report *report)
+{
+   const struct gpu_av_origin *origin = &report->finding->origin;
+   if (!report->caller_count)
+      return;
+
+   gpu_av_json_open(json, "stack", '[');
+   add_call(json, origin, (struct gpu_av_call){ report->location, origin->spirv_offset });
+   for (unsigned i = 0; i < report->caller_count; i++)
+      add_call(json, origin, report->callers[i]);
+   gpu_av_json_close(json, ']');
+}
+
+static void
+add_backtrace(struct gpu_av_json *json, const struct gpu_av_backtrace *trace)
+{
+   if (!trace)
+      return;
+
+   gpu_av_json_open(json, "backtrace", '[');
+   for (unsigned i = 0; i < trace->count; i++) {
+      char *frame = gpu_av_describe_frame(NULL, trace, i);
+      gpu_av_json_string(json, NULL, frame);
+      ralloc_free(frame);
+   }
+   gpu_av_json_close(json, ']');
+}
+
+static void
 add_other(struct gpu_av_json *json, const struct gpu_av_report *report)
 {
    const struct gpu_av_finding *finding = report->finding;
@@ -106,16 +147,23 @@ add_resource(struct gpu_av_json *json, const struct gpu_av_resource *resource)
    add_name(json, "name", object->name);
    if (object->handle)
       gpu_av_json_hex(json, "handle", object->handle);
+   add_unless_zero(json, "number", object->number);
    add_number(json, "size", resource->size);
    gpu_av_json_bool(json, "freed", resource->freed);
+   add_backtrace(json, resource->freed_at);
    gpu_av_json_close(json, '}');
 }
 
 static void
 add_name_or_handle(struct gpu_av_json *json, const char *key, const struct gpu_av_object *object)
 {
+   char number[16];
+   snprintf(number, sizeof(number), "#%u", object->number);
+
    if (gpu_av_named(object->name))
       gpu_av_json_string(json, key, object->name);
+   else if (object->number)
+      gpu_av_json_string(json, key, number);
    else if (object->handle)
       gpu_av_json_hex(json, key, object->handle);
 }
@@ -202,6 +250,7 @@ gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_
    if (origin->shader)
       gpu_av_add_shader_fields(json, origin->shader, origin->name);
    add_position(json, origin, &report->location);
+   add_stack(json, report);
    add_name(json, "variable", finding->variable);
    add_invocation(json, origin);
 
@@ -210,6 +259,7 @@ gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_
    add_resource(json, &finding->resource);
    add_other(json, report);
    gpu_av_add_command_fields(json, &finding->command);
+   add_backtrace(json, finding->command.backtrace);
 }
 
 void

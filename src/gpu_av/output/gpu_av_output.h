@@ -13,10 +13,19 @@ struct gpu_av_breakdown;
 struct gpu_av_frame;
 struct gpu_av_json;
 
+struct gpu_av_call {
+   struct gpu_av_location location;
+   /** 0 for a call that the module's own compiler has inlined. */
+   uint32_t spirv_offset;
+};
+
 /** A finding, with what the session has worked out about it. */
 struct gpu_av_report {
    const struct gpu_av_finding *finding;
    struct gpu_av_location location, other_location;
+   /** The calls that led to the location, innermost first. */
+   struct gpu_av_call callers[GPU_AV_SITE_CALLS];
+   unsigned caller_count;
    /** The VUID or its stand-in. */
    const char *id;
    /** Either may be NULL. */

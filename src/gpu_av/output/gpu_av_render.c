@@ -168,8 +168,44 @@ put_name_or_handle(FILE *out, const struct gpu_av_object *object)
       fputc('"', out);
       gpu_av_put(out, object->name);
       fputc('"', out);
+   } else if (object->number) {
+      fprintf(out, "#%u", object->number);
    } else {
       fprintf(out, "0x%" PRIx64, object->handle);
+   }
+}
+
+static void
+put_function(FILE *out, const struct gpu_av_location *location)
+{
+   if (gpu_av_named(location->function)) {
+      fputs(", in ", out);
+      gpu_av_put(out, location->function);
+   }
+}
+
+static void
+put_callers(FILE *out, const struct gpu_av_report *report)
+{
+   for (unsigned i = 0; i < report->caller_count; i++) {
+      const struct gpu_av_call *call = &report->callers[i];
+      const struct gpu_av_origin origin = { .shader = report->finding->origin.shader,
+                                            .spirv_offset = call->spirv_offset };
+      start_row(out, "called from");
+      gpu_av_put_position(out, &origin, &call->location);
+      put_function(out, &call->location);
+      if (call->location.source)
+         put_source(out, &call->location);
+   }
+}
+
+static void
+put_backtrace(FILE *out, const char *heading, const struct gpu_av_backtrace *trace)
+{
+   for (unsigned i = 0; trace && i < trace->count; i++) {
+      char *frame = gpu_av_describe_frame(NULL, trace, i);
+      put_row(out, i ? "" : heading, frame);
+      ralloc_free(frame);
    }
 }
 
@@ -183,9 +219,12 @@ put_origin_rows(FILE *out, const struct gpu_av_report *report)
       if (report->location.line || origin->spirv_offset) {
          fputs("\n  at ", out);
          gpu_av_put_position(out, origin, &report->location);
+         if (report->caller_count)
+            put_function(out, &report->location);
       }
       if (report->location.source)
          put_source(out, &report->location);
+      put_callers(out, report);
 
       start_row(out, "shader");
       gpu_av_put_shader(out, origin->shader, origin->name);
@@ -313,6 +352,8 @@ gpu_av_render_finding(const struct gpu_av_report *report)
    put_row(out, "variable", finding->variable);
    put_resource_row(out, finding);
    put_command_rows(out, &finding->command);
+   put_backtrace(out, "recorded at", finding->command.backtrace);
+   put_backtrace(out, "freed at", finding->resource.freed_at);
    put_row(out, "rule", finding->vuid);
    put_row(out, "suppress", report->suppression);
    return gpu_av_text_end(&text);

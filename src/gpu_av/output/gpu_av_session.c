@@ -16,6 +16,9 @@
 
 #define ID_PREFIX "MESA-GPU-AV-"
 
+/* Between two members of a structure. */
+#define LARGEST_PADDING 16
+
 /** Read once for the process, so that a bad line is explained once. */
 static struct gpu_av_suppressions *suppressions;
 
@@ -147,6 +150,27 @@ queue_message(struct gpu_av_session *session, const struct gpu_av_message *messa
       session->info.queue_message(session->info.data, message);
 }
 
+/* Whether the finding is about the next bytes of the same vector or structure as the last one.
+ * A compiler may have made one access into several.
+ */
+static bool
+continues_last_finding(struct gpu_av_session *session, const struct gpu_av_report *report)
+{
+   const struct gpu_av_finding *finding = report->finding;
+   const struct gpu_av_finding_end last = session->last_finding;
+   const int64_t start = finding->address.set ? finding->address.value : finding->offset.value;
+
+   session->last_finding = (struct gpu_av_finding_end){
+      .shader = finding->origin.shader,
+      .what = { finding->check, finding->warning, finding->access, report->location.line,
+                finding->command.index.value, finding->set.value, finding->binding.value },
+      .end = start + finding->size.value,
+   };
+   return finding->size.set && last.shader == finding->origin.shader &&
+          !memcmp(last.what, session->last_finding.what, sizeof(last.what)) && start >= last.end &&
+          start - last.end < LARGEST_PADDING;
+}
+
 /** Returns the text for callbacks, to free(), or NULL if the finding is only counted. */
 static char *
 write_finding(struct gpu_av_session *session, struct gpu_av_report report)
@@ -174,11 +198,36 @@ write_finding(struct gpu_av_session *session, struct gpu_av_report report)
    simple_mtx_unlock(&session->frames.lock);
 
    char *text = gpu_av_render_finding(&report);
-   if (text && findings == 1)
+   if (!continues_last_finding(session, &report) && text && findings == 1)
       gpu_av_log("%s\n\n", text);
 
    free(suppression);
    return text;
+}
+
+static void
+add_caller(struct gpu_av_report *report, struct gpu_av_location location, uint32_t spirv_offset)
+{
+   if (report->caller_count < ARRAY_SIZE(report->callers))
+      report->callers[report->caller_count++] = (struct gpu_av_call){ location, spirv_offset };
+}
+
+static void
+find_callers(struct gpu_av_report *report)
+{
+   const struct gpu_av_origin *origin = &report->finding->origin;
+   struct gpu_av_location location = report->location;
+
+   for (unsigned i = 0;; i++) {
+      for (const struct gpu_av_location *at = location.inlined_at;
+           at && report->caller_count < ARRAY_SIZE(report->callers); at = at->inlined_at)
+         add_caller(report, *at, 0);
+      if (i == GPU_AV_SITE_CALLS || !origin->calls[i])
+         return;
+
+      location = gpu_av_shader_locate(origin->shader, origin->calls[i]);
+      add_caller(report, location, origin->calls[i]);
+   }
 }
 
 void
@@ -203,6 +252,8 @@ gpu_av_report_finding(struct gpu_av_session *session, const struct gpu_av_findin
       .other_location = gpu_av_locate(&finding->other),
       .id = finding->vuid ? finding->vuid : own_id,
    };
+
+   find_callers(&report);
 
    bool suppressed = gpu_av_suppressed(suppressions, finding, &report.location);
    bool is_error = !suppressed && !finding->warning;

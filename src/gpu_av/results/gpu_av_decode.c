@@ -62,13 +62,15 @@ origin(const struct gpu_av_command_info *info, const struct gpu_av_site *site,
    if (!shader)
       return (struct gpu_av_origin){ 0 };
 
-   return (struct gpu_av_origin){
+   struct gpu_av_origin origin = {
       .shader = shader,
       .name = info->shader_name,
       .spirv_offset = gpu_av_was_moved(site->facts.spirv_offset) ? 0 : site->facts.spirv_offset,
       .invocation = { stamp->invocation[0], stamp->invocation[1], stamp->invocation[2] },
       .invocation_count = invocation_count(gpu_av_shader_id(shader)->stage),
    };
+   memcpy(origin.calls, site->facts.calls, sizeof(origin.calls));
+   return origin;
 }
 
 #define ORDER_BY(a, b)                                                                             \

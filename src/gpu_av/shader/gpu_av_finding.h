@@ -8,6 +8,8 @@
  */
 
 #include "gpu_av/abi/gpu_av_rules.h"
+#include "gpu_av/abi/gpu_av_sites.h"
+#include "gpu_av/base/gpu_av_backtrace.h"
 #include "gpu_av_shader.h"
 
 #ifdef __cplusplus
@@ -34,12 +36,16 @@ struct gpu_av_object {
    uint64_t handle;
    /** The API's own number for the type, for callbacks. */
    uint32_t api_type;
+   /** Among those of its kind, in the order of creation from 1.  It stands in for a name. */
+   uint32_t number;
 };
 
 struct gpu_av_resource {
    struct gpu_av_object object;
    struct gpu_av_number size;
    bool freed;
+   /** Where that happened.  May be NULL. */
+   const struct gpu_av_backtrace *freed_at;
 };
 
 /** The draw, dispatch or trace in which something happened. */
@@ -54,6 +60,8 @@ struct gpu_av_command {
    struct gpu_av_number frame;
    /** The name of a draw's render pass.  Only the profile has it. */
    const char *pass;
+   /** Where it was recorded.  May be NULL. */
+   const struct gpu_av_backtrace *backtrace;
 };
 
 /** The place in a shader at which something happened. */
@@ -66,6 +74,8 @@ struct gpu_av_origin {
    uint32_t spirv_offset;
    uint32_t invocation[3];
    uint32_t invocation_count;
+   /** As in struct gpu_av_site_facts. */
+   uint32_t calls[GPU_AV_SITE_CALLS];
 };
 
 /** One failing site in one command. */

@@ -95,6 +95,21 @@ is_due(const struct nir_gpu_av_pass *pass, const struct nir_gpu_av_family *famil
    }
 }
 
+/* Returns whether the instruction was the sign of a call's start or end. */
+static bool
+follow_call(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   if (nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_ENTER))
+      util_dynarray_append(&pass->calls, nir_gpu_av_spirv_offset(instr));
+   else if (!nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_LEAVE))
+      return false;
+   else if (pass->calls.size)
+      (void)util_dynarray_pop(&pass->calls, uint32_t);
+
+   nir_instr_remove(instr);
+   return true;
+}
+
 static void
 mark_instr(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
@@ -147,8 +162,10 @@ mark_impl(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
       }
    }
 
-   util_dynarray_foreach(&instrs, nir_instr *, instr)
-      mark_instr(pass, *instr);
+   util_dynarray_foreach(&instrs, nir_instr *, instr) {
+      if (!follow_call(pass, *instr))
+         mark_instr(pass, *instr);
+   }
 
    nir_progress(true, impl, nir_metadata_none);
    nir_rematerialize_derefs_in_use_blocks_impl(impl);
@@ -165,6 +182,7 @@ nir_gpu_av_mark(nir_shader *shader, const struct nir_gpu_av_options *options,
       .writes_memory = writes_memory(shader),
    };
    pass.rows_by_offset = _mesa_hash_table_u64_create(pass.mem_ctx);
+   pass.calls = nir_gpu_av_new_array(&pass);
    pass.noted = _mesa_hash_table_u64_create(pass.mem_ctx);
 
    if (options->phase != NIR_GPU_AV_AFTER_LINKING)

@@ -435,6 +435,8 @@ begin(struct st_gpu_av_context *av, const struct programs *programs)
       stages = linear_zalloc_array(batch->linear, struct st_gpu_av_stage, programs->count);
 
    const struct st_gpu_av_timer_ref *use = batch ? find_section(av, programs, &command.info) : NULL;
+   if (stages && (gpu_av_options_get()->flags & GPU_AV_BACKTRACE))
+      command.info.backtrace = gpu_av_linear_backtrace(batch->linear);
    for (uint32_t i = 0; use && i < use->timer_count; i++)
       util_dynarray_element(&batch->timers, struct gpu_av_timer, use->first_timer + i)->draws++;
 

@@ -103,6 +103,7 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
 
    *command =
       (struct vk_gpu_av_command){ name, shaders, bound->saved_sets, recording->label, number };
+   command->backtrace = vk_gpu_av_recording_backtrace(recording);
    shaders->draws++;
 
    vk_gpu_av_record_init(av, record, &recording->backlog);

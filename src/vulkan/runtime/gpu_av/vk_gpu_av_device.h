@@ -26,6 +26,9 @@
 #include "vk_gpu_av_heap.h"
 #include "vk_gpu_av_heat.h"
 
+/** How many types of object have a name in reports. */
+#define VK_GPU_AV_KINDS 10
+
 /** A compute shader of our own.  vk_gpu_av_meta.h makes and runs it. */
 struct vk_gpu_av_meta {
    struct gpu_av_site_table *table;
@@ -51,6 +54,8 @@ struct vk_gpu_av_device {
    struct vk_gpu_av_heap results;
    /** Where in an object's private data its state is. */
    uint32_t private_slot;
+   /** How many objects of each of those types there have been. */
+   uint32_t created[VK_GPU_AV_KINDS];
 
    /** Guards names, resources, descriptor sets and addresses. */
    simple_mtx_t lock;
@@ -110,6 +115,8 @@ struct vk_gpu_av_object {
    VkObjectType type;
    uint64_t handle;
    char *name;
+   /** As in struct gpu_av_object. */
+   uint32_t number;
    struct vk_gpu_av_device *device;
    /** Releases what the object holds, but not the object.  May be NULL. */
    void (*finish)(struct vk_gpu_av_object *object);

@@ -5,34 +5,38 @@
 #include "util/ralloc.h"
 #include "vk_gpu_av_device.h"
 
-/* NULL for a type that no report names. */
+/* The types that reports name. */
+static const struct {
+   VkObjectType type;
+   const char *name;
+} kinds[VK_GPU_AV_KINDS] = {
+   { VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR, "acceleration structure" },
+   { VK_OBJECT_TYPE_BUFFER, "buffer" },
+   { VK_OBJECT_TYPE_BUFFER_VIEW, "buffer view" },
+   { VK_OBJECT_TYPE_COMMAND_BUFFER, "command buffer" },
+   { VK_OBJECT_TYPE_DESCRIPTOR_SET, "descriptor set" },
+   { VK_OBJECT_TYPE_IMAGE, "image" },
+   { VK_OBJECT_TYPE_IMAGE_VIEW, "image view" },
+   { VK_OBJECT_TYPE_PIPELINE, "pipeline" },
+   { VK_OBJECT_TYPE_SAMPLER, "sampler" },
+   { VK_OBJECT_TYPE_SHADER_EXT, "shader object" },
+};
+
+/* Returns -1 for any other type. */
+static int
+find_kind(VkObjectType type)
+{
+   for (int i = 0; i < VK_GPU_AV_KINDS; i++) {
+      if (kinds[i].type == type)
+         return i;
+   }
+   return -1;
+}
+
 static const char *
 kind(VkObjectType type)
 {
-   switch (type) {
-   case VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR:
-      return "acceleration structure";
-   case VK_OBJECT_TYPE_BUFFER:
-      return "buffer";
-   case VK_OBJECT_TYPE_BUFFER_VIEW:
-      return "buffer view";
-   case VK_OBJECT_TYPE_COMMAND_BUFFER:
-      return "command buffer";
-   case VK_OBJECT_TYPE_DESCRIPTOR_SET:
-      return "descriptor set";
-   case VK_OBJECT_TYPE_IMAGE:
-      return "image";
-   case VK_OBJECT_TYPE_IMAGE_VIEW:
-      return "image view";
-   case VK_OBJECT_TYPE_PIPELINE:
-      return "pipeline";
-   case VK_OBJECT_TYPE_SAMPLER:
-      return "sampler";
-   case VK_OBJECT_TYPE_SHADER_EXT:
-      return "shader object";
-   default:
-      return NULL;
-   }
+   return find_kind(type) < 0 ? NULL : kinds[find_kind(type)].name;
 }
 
 void
@@ -92,6 +96,8 @@ vk_gpu_av_attach(void *state, struct vk_object_base *base)
 {
    struct vk_gpu_av_object *object = state;
    if (object) {
+      const int index = find_kind(object->type);
+      object->number = index < 0 ? 0 : p_atomic_inc_return(&object->device->created[index]);
       object->handle = (uintptr_t)base;
       *private_data(object->device, base) = object;
    }
@@ -117,7 +123,7 @@ vk_gpu_av_describe(const struct vk_gpu_av_object *object, void *mem_ctx)
 {
    simple_mtx_assert_locked(&object->device->lock);
    return (struct gpu_av_object){ kind(object->type), ralloc_strdup(mem_ctx, object->name),
-                                  object->handle, object->type };
+                                  object->handle, object->type, object->number };
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL

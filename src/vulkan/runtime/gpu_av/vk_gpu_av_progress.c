@@ -66,7 +66,7 @@ name_object(const struct vk_gpu_av_object *object, void *mem_ctx)
 {
    const struct gpu_av_object about = vk_gpu_av_describe(object, mem_ctx);
    return about.name ? ralloc_asprintf(mem_ctx, "%s \"%s\"", about.kind, about.name)
-                     : ralloc_asprintf(mem_ctx, "%s 0x%" PRIx64, about.kind, about.handle);
+                     : ralloc_asprintf(mem_ctx, "%s #%u", about.kind, about.number);
 }
 
 void

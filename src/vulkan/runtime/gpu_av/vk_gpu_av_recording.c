@@ -123,6 +123,14 @@ vk_gpu_av_recording_alloc(struct vk_gpu_av_recording *recording, size_t size, ui
    return (char *)chunk->map + recording->chunk_used - size;
 }
 
+const struct gpu_av_backtrace *
+vk_gpu_av_recording_backtrace(struct vk_gpu_av_recording *recording)
+{
+   return recording->object.device->options.flags & GPU_AV_BACKTRACE
+             ? gpu_av_linear_backtrace(recording->linear)
+             : NULL;
+}
+
 VkBuffer
 vk_gpu_av_recording_last_buffer(const struct vk_gpu_av_recording *recording)
 {

@@ -46,6 +46,8 @@ struct vk_gpu_av_command {
    uint32_t number;
    /** A transfer has no shaders, but these, by enum gpu_av_transfer_row. */
    struct vk_gpu_av_resource *const *buffers;
+   /** May be NULL. */
+   const struct gpu_av_backtrace *backtrace;
 };
 
 /** A secondary command buffer's recording, and the labels under which it is executed. */
@@ -113,6 +115,9 @@ void *vk_gpu_av_recording_hold(struct vk_gpu_av_recording *recording, void *obje
  */
 void *vk_gpu_av_recording_alloc(struct vk_gpu_av_recording *recording, size_t size,
                                 uint64_t *address);
+
+/** The caller's, if the user wants them.  Otherwise NULL. */
+const struct gpu_av_backtrace *vk_gpu_av_recording_backtrace(struct vk_gpu_av_recording *recording);
 
 /** The buffer that holds the latest allocation. */
 VkBuffer vk_gpu_av_recording_last_buffer(const struct vk_gpu_av_recording *recording);

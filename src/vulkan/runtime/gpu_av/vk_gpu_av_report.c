@@ -24,6 +24,9 @@ describe_resource(const struct vk_gpu_av_resource *resource, void *mem_ctx)
       .object = vk_gpu_av_describe(&named->object, mem_ctx),
       .size = { named->size != 0, (int64_t)named->size },
       .freed = resource->dead,
+      .freed_at = resource->died_at
+                     ? ralloc_memdup(mem_ctx, resource->died_at, sizeof(*resource->died_at))
+                     : NULL,
    };
 }
 
@@ -64,6 +67,7 @@ vk_gpu_av_describe_command(const struct vk_gpu_av_recording *recording,
       .name = command->name,
       .index = { !command->buffers, command->number },
       .frame = execution->frame,
+      .backtrace = command->backtrace,
    };
    if (!command->label)
       return about;

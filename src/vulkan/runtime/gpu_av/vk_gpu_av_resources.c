@@ -34,6 +34,7 @@ finish_resource(struct vk_gpu_av_object *object)
 {
    struct vk_gpu_av_resource *resource = (struct vk_gpu_av_resource *)object;
    _mesa_hash_table_u64_destroy(resource->places);
+   ralloc_free(resource->died_at);
    vk_gpu_av_unref(resource->parent);
 }
 
@@ -96,11 +97,15 @@ track(struct vk_gpu_av_device *av, struct vk_object_base *base, struct vk_object
    }
 }
 
+/* The backtrace may be NULL. */
 static void
-mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource)
+mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource,
+          const struct gpu_av_backtrace *trace)
 {
    const bool is_sampler = resource->object.type == VK_OBJECT_TYPE_SAMPLER;
 
+   if (trace && !resource->dead)
+      resource->died_at = ralloc_memdup(NULL, trace, sizeof(*trace));
    resource->dead = true;
    if (gpu_av_tracks_contents(&av->options))
       vk_gpu_av_release_contents(resource);
@@ -118,7 +123,8 @@ mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource)
 
    /* One child may take several ties with it. */
    while (!list_is_empty(&resource->children))
-      mark_dead(av, list_first_entry(&resource->children, struct vk_gpu_av_tie, link)->child);
+      mark_dead(av, list_first_entry(&resource->children, struct vk_gpu_av_tie, link)->child,
+                trace);
 
    if (resource->range)
       gpu_av_address_map_remove(av->addresses, resource->range);
@@ -132,9 +138,13 @@ untrack(struct vk_gpu_av_device *av, struct vk_object_base *base)
    if (!resource)
       return;
 
+   struct gpu_av_backtrace trace;
+   if (av->options.flags & GPU_AV_BACKTRACE)
+      gpu_av_capture_backtrace(&trace);
+
    vk_gpu_av_explain_faults(av);
    simple_mtx_lock(&av->lock);
-   mark_dead(av, resource);
+   mark_dead(av, resource, av->options.flags & GPU_AV_BACKTRACE ? &trace : NULL);
    simple_mtx_unlock(&av->lock);
    vk_gpu_av_unref(resource);
 }

@@ -49,6 +49,8 @@ struct vk_gpu_av_resource {
 
    /** Whether it, or what it is made from, was destroyed. */
    bool dead;
+   /** Where, if the user wants backtraces. */
+   struct gpu_av_backtrace *died_at;
    struct vk_gpu_av_resource *parent;
    struct vk_gpu_av_tie tie;
    /** Of struct vk_gpu_av_tie */

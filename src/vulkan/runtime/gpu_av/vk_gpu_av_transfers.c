@@ -204,7 +204,8 @@ add_command(struct vk_gpu_av_command_buffer *cmd, const struct transfer *transfe
       buffers[i] = vk_gpu_av_recording_hold(recording, transfer->buffers[i]);
    *command = (struct vk_gpu_av_command){ .name = transfer->name,
                                           .label = recording->label,
-                                          .buffers = buffers };
+                                          .buffers = buffers,
+                                          .backtrace = vk_gpu_av_recording_backtrace(recording) };
 
    vk_gpu_av_record_init(cmd->object.device, record, &recording->backlog);
    record->command = command - (struct vk_gpu_av_command *)recording->commands.data;

@@ -83,6 +83,8 @@ struct nir_gpu_av_pass {
    /* While marking */
    struct hash_table_u64 *rows_by_offset;
    bool writes_memory;
+   /* Of uint32_t: the SPIR-V offsets of the calls that the instruction is in, outermost first. */
+   struct util_dynarray calls;
    /* The positions that have a storage note. */
    struct hash_table_u64 *noted;
    struct {

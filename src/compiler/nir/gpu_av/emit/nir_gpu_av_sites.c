@@ -51,6 +51,13 @@ int
 nir_gpu_av_add_site(struct nir_gpu_av_pass *pass, nir_instr *instr, struct gpu_av_site site)
 {
    site.facts.spirv_offset = nir_gpu_av_spirv_offset(instr);
+
+   /* Rows of that kind are found again by position alone, which all inlined copies share. */
+   if (site.facts.kind != GPU_AV_SITE_CONTENTS) {
+      const unsigned depth = util_dynarray_num_elements(&pass->calls, uint32_t);
+      for (unsigned i = 0; i < MIN2(depth, GPU_AV_SITE_CALLS); i++)
+         site.facts.calls[i] = *util_dynarray_element(&pass->calls, uint32_t, depth - 1 - i);
+   }
    return find_or_add_row(pass, &site);
 }
 

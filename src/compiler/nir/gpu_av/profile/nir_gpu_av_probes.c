@@ -42,7 +42,9 @@ as_sign(nir_instr *instr)
 static bool
 remove_sign(nir_builder *b, nir_instr *instr, void *data)
 {
-   if (!as_sign(instr))
+   /* Marking reads those of calls too, for the sites' call stacks. */
+   if (!as_sign(instr) || nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_ENTER) ||
+       nir_gpu_av_as_note(instr, NIR_GPU_AV_NOTE_LEAVE))
       return false;
    nir_instr_remove(instr);
    return true;

@@ -22,7 +22,8 @@ nir_def *nir_gpu_av_find_shards(struct nir_gpu_av_pass *pass);
 
 /* nir_gpu_av_probes.c */
 
-/* Reads and removes the front end's signs.  It comes before any other marking. */
+/* Reads the front end's signs, and removes those of branches.  It comes before any other marking.
+ */
 void nir_gpu_av_mark_lines(struct nir_gpu_av_pass *pass, nir_shader *shader);
 
 /* nir_gpu_av_frames.c */
