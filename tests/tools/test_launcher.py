@@ -21,7 +21,7 @@ hook = include_directories('src')
 """
 LAVAPIPE_BUILD = """
 shared_library('vulkan_lvp', ours, include_directories : hook, link_args : flags,
-               c_args : [flags, '-DFEATURE=' + get_option('gpu-av').to_int().to_string()])
+               c_args : [flags, '-DFEATURE=' + get_option('gpu-av').enabled().to_int().to_string()])
 """
 OURS = """
 #include <stdlib.h>
@@ -52,7 +52,7 @@ DEMO = '#include <stdio.h>\n#include <stdlib.h>\nint main(void) { puts(getenv("M
 def small_mesa():
     """Return a Mesa with the real one's options and target paths."""
     names = {name for variant in VARIANTS.values() for name in variant.options}
-    kinds = {"gpu-av": "boolean", "gpu-av-c-args": "array"}
+    kinds = {"gpu-av": "feature", "gpu-av-c-args": "array"}
     options = [name[5:] for name in names if name.startswith("mesa:")]
     files = {
         "meson.build": MESA_BUILD,

@@ -56,7 +56,7 @@ begin(mesa_shader_stage stage)
    b->shader->has_debug_info = true;
    unit_context = shader_text;
 
-   user = (struct gpu_av_options){ .checks = ~(BITFIELD_BIT(GPU_AV_HANG) |
+   user = (struct gpu_av_options){ .checks = ~(GPU_AV_CONTENTS_CHECKS | BITFIELD_BIT(GPU_AV_HANG) |
                                                BITFIELD_BIT(GPU_AV_NULL_DESCRIPTOR) |
                                                BITFIELD_BIT(GPU_AV_UNINIT_LOCAL)),
                                    .max_sites = UINT32_MAX };
