@@ -16,8 +16,12 @@
 
 #define BUFFER_MODES (nir_var_mem_ubo | nir_var_mem_ssbo)
 
-/* spirv_to_nir's buffer addresses end in the offset, after two words for the descriptor. */
-#define OFFSET_CHANNEL 2
+/* A pointer into a buffer is an index of two words, or an address and a range, and then an offset.
+ */
+#define INDEX_WORDS   2
+#define ADDRESS_WORDS 3
+
+#define OFFSET_CHANNEL(pointer) ((pointer)->num_components - 1)
 
 /* Some bytes at an offset from a descriptor. */
 struct buffer_access {
@@ -60,13 +64,17 @@ analyze(struct nir_gpu_av_pass *pass, struct nir_gpu_av_byte_range bytes,
    access->offset.constant += bytes.offset;
 
    const nir_deref_instr *deref = access->offset.root;
-   if (deref->deref_type != nir_deref_type_cast || deref->def.num_components != OFFSET_CHANNEL + 1)
+   if (deref->deref_type != nir_deref_type_cast ||
+       (OFFSET_CHANNEL(&deref->def) != INDEX_WORDS && OFFSET_CHANNEL(&deref->def) != ADDRESS_WORDS))
       return false;
 
    access->root = deref->parent.ssa;
    access->binding_known = nir_gpu_av_chase_descriptor(&pass->b, access->root, &access->binding);
    access->excuse = find_excuse(pass->options, access, bytes.is_matrix);
-   return true;
+
+   /* Without a shadow, the range can only be asked of an index. */
+   return OFFSET_CHANNEL(access->root) == INDEX_WORDS ||
+          (access->binding_known && !pass->options->opaque_descriptors);
 }
 
 static bool
@@ -98,7 +106,8 @@ needs(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 static nir_def *
 wrapped_offset(nir_builder *b, const struct buffer_access *access)
 {
-   nir_def *offset = access->binding_known ? NULL : nir_channel(b, access->root, OFFSET_CHANNEL);
+   nir_def *offset =
+      access->binding_known ? NULL : nir_channel(b, access->root, OFFSET_CHANNEL(access->root));
 
    for (unsigned i = access->offset.term_count; i--;) {
       nir_def *term =
@@ -114,7 +123,8 @@ exceeds_in_64_bits(nir_builder *b, const struct buffer_access *access, nir_def *
 {
    nir_def *offset = nir_imm_int64(b, access->offset.constant);
    if (!access->binding_known)
-      offset = nir_iadd(b, offset, nir_u2u64(b, nir_channel(b, access->root, OFFSET_CHANNEL)));
+      offset = nir_iadd(b, offset,
+                        nir_u2u64(b, nir_channel(b, access->root, OFFSET_CHANNEL(access->root))));
 
    for (unsigned i = 0; i < access->offset.term_count; i++) {
       nir_def *index = access->offset.terms[i].is_signed
@@ -232,7 +242,7 @@ test(struct nir_gpu_av_pass *pass, const struct buffer_access *access, bool with
 
    if (with_range && !has_shadow(pass, access)) {
       nir_def *root = safe_root(pass, access, descriptor.past_end);
-      nir_def *size = root ? nir_get_ssbo_size(b, 32, nir_trim_vector(b, root, OFFSET_CHANNEL),
+      nir_def *size = root ? nir_get_ssbo_size(b, 32, nir_trim_vector(b, root, INDEX_WORDS),
                                                .access = ACCESS_NON_UNIFORM)
                            : nir_imm_int(b, 0);
       nir_gpu_av_set_queried_size(b, &descriptor, size);
@@ -460,7 +470,7 @@ redirect(nir_builder *b, nir_intrinsic_instr *intr, nir_def *root, nir_def *offs
       return false;
    }
 
-   nir_def *address = nir_vector_insert_imm(b, root, offset, OFFSET_CHANNEL);
+   nir_def *address = nir_vector_insert_imm(b, root, offset, OFFSET_CHANNEL(root));
    nir_src_rewrite(&intr->src[0], nir_gpu_av_redirect(b, nir_src_as_deref(intr->src[0]), address));
    return true;
 }
@@ -510,7 +520,7 @@ spoil_bad_pointer(struct nir_gpu_av_pass *pass, nir_deref_instr *deref)
    nir_def *offset =
       nir_bcsel(b, bad, nir_imm_int(b, (int)GPU_AV_SPOILED_OFFSET), wrapped_offset(b, &access));
    nir_def *pointer = nir_vector_insert_imm(b, safe_root(pass, &access, descriptor.invalid), offset,
-                                            OFFSET_CHANNEL);
+                                            OFFSET_CHANNEL(access.root));
 
    nir_foreach_use_safe(use, &deref->def) {
       if (is_choice(use))
