@@ -27,10 +27,10 @@ def test(case: Case) -> None:
     gpu.draw(first_instance=1, push=[1])
     gpu.submit()
 
-    # Enough vertices that some subgroup has only one instance's.
+    # Where a driver does put both instances in one subgroup, the error takes the warning's place.
     gpu.draw(384, instances=2, push=[1])
     gpu.submit()
-    gpu.expect.warning(
-        check="nonuniform", at="& mask", message="*another invocation of the draw, *"
-    )
-    gpu.expect.error("nonuniform", at="& mask", n=between(0, 1))
+    maybe = between(0, 1)
+    found = gpu.expect.warning(check="nonuniform", at="& mask", message="* of the draw, *", n=maybe)
+    found += gpu.expect.error("nonuniform", at="& mask", n=maybe)
+    assert len(found) == gpu.expect.executes
