@@ -82,7 +82,9 @@ find_elements(nir_builder *entry, struct binding_shadow *shadow)
    nir_gpu_av_load_field(entry, nir_iadd_imm(entry, shadow->set, sizeof(struct gpu_av_set)),       \
                          struct gpu_av_opaque_set, field)
 
-/* Where a descriptor is not judged, the loads read the set's header instead. */
+/* Where a descriptor is not judged, the loads read the set's header instead.  A barrier for
+ * descriptor reads need not invalidate the cache of other loads, so that of the words is coherent.
+ */
 static nir_def *
 is_unknown(nir_builder *entry, nir_builder *b, const struct binding_shadow *shadow,
            nir_def *element)
@@ -97,9 +99,8 @@ is_unknown(nir_builder *entry, nir_builder *b, const struct binding_shadow *shad
    nir_def *judged = nir_iand(b, nir_ult(b, element, shadow->count), nir_ult(b, unit, units));
    nir_def *address =
       nir_bcsel(b, judged, nir_gpu_av_element(b, set, unit, GPU_AV_OPAQUE_UNIT), shadow->set);
-   nir_def *words =
-      nir_load_global(b, GPU_AV_OPAQUE_WORDS, 32, address, .align_mul = sizeof(uint32_t),
-                      .access = ACCESS_NON_WRITEABLE | ACCESS_CAN_REORDER);
+   nir_def *words = nir_load_global(b, GPU_AV_OPAQUE_WORDS, 32, address,
+                                    .align_mul = sizeof(uint32_t), .access = ACCESS_COHERENT);
 
    nir_def *hash = nir_imm_int(b, 0);
    for (unsigned i = 0; i < GPU_AV_OPAQUE_WORDS; i++) {
