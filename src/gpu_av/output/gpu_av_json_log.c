@@ -87,7 +87,7 @@ add_call(struct gpu_av_json *json, const struct gpu_av_origin *origin, struct gp
    add_name(json, "function", call.location.function);
    add_name(json, "file", call.location.file);
    add_unless_zero(json, "line", call.location.line);
-   if (!origin->shader->module->is_glsl)
+   if (origin->shader && !origin->shader->module->is_glsl)
       add_unless_zero(json, "spirv_offset", call.spirv_offset);
    gpu_av_json_close(json, '}');
 }

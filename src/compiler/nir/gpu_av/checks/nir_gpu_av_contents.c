@@ -209,6 +209,7 @@ begin(struct nir_gpu_av_contents *c, const struct util_dynarray *instrs)
 
    util_dynarray_foreach(instrs, nir_instr *, instr) {
       nir_intrinsic_instr *note = nir_gpu_av_as_note(*instr, NIR_GPU_AV_NOTE_INVOCATION);
+      c->has_barriers |= nir_gpu_av_as_intrinsic(*instr, nir_intrinsic_barrier) != NULL;
       if (note) {
          pass->b.cursor = nir_after_instr(*instr);
          c->who = identify(&pass->b, note->src[0].ssa, handshakes == SCOPE_NONE);
@@ -322,7 +323,7 @@ follow_buffer(struct nir_gpu_av_contents *c, const struct nir_gpu_av_contents_ac
       if (!each)
          cells = nir_iand_imm(b, cells, 1);
       for (int i = 0; i < (each ? count : 1); i++)
-         masks[first + i] = BITFIELD_MASK(MAX2(each, 1)) << (bit + i * each);
+         masks[first + i] = BITFIELD_MASK(MAX2(each, 1)) << (bit + i * each) % 32;
       unwritten = nir_ior(b, unwritten, nir_ishl_imm(b, cells, bit));
       bit += MAX2(each * count, 1);
    }

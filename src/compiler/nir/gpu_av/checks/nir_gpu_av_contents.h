@@ -17,7 +17,7 @@ struct nir_gpu_av_contents {
    /* The workgroup and invocation of a tag, and how many barriers have been passed. */
    nir_def *who;
    nir_variable *barriers;
-   bool within_command, all_atomic;
+   bool has_barriers, within_command, all_atomic;
 
    /* Of a row plus one, by the site's position, rule and binding. */
    struct hash_table_u64 *rows;

@@ -135,10 +135,10 @@ follow_storage_image(struct nir_gpu_av_contents *c, const struct nir_gpu_av_cont
    nir_intrinsic_instr *intr = nir_instr_as_intrinsic(access->instr);
    const glsl_type *type = access->deref->type;
    const bool is_cube = glsl_get_sampler_dim(type) == GLSL_SAMPLER_DIM_CUBE;
-   const unsigned dimensions = is_cube ? 3 : glsl_get_sampler_coordinate_components(type);
+   const int dimensions = is_cube ? 3 : CLAMP(glsl_get_sampler_coordinate_components(type), 1, 3);
 
    nir_def *zero = nir_imm_int(b, 0), *place[3] = { zero, zero, zero };
-   for (unsigned axis = 0; axis < dimensions; axis++)
+   for (int axis = 0; axis < dimensions; axis++)
       place[axis] = nir_i2i32(b, nir_channel(b, intr->src[1].ssa, axis));
 
    /* Only AMD's extension gives a level other than the view's first. */

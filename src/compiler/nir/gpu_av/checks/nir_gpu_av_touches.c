@@ -122,6 +122,8 @@ nir_gpu_av_touch_cells(struct nir_gpu_av_contents *c,
    touch.writes = access->kind != GPU_AV_ACCESS_LOAD;
    touch.is_image = access->is_image;
    touch.finds_races = row >= 0;
+   touch.finds_unwritten = !access->is_image && nir_gpu_av_checks(c->pass, GPU_AV_UNINIT_MEMORY);
+   touch.has_no_barriers = !c->has_barriers;
    touch.within_command = c->within_command;
    touch.site = gpu_av_tag_site(c->pass->options->table->key, row);
 

@@ -58,6 +58,22 @@ field(nir_builder *b, nir_def *low, enum gpu_av_tag_field first, unsigned end)
    return nir_iand_imm(b, low, BITFIELD_RANGE(first, end - first));
 }
 
+/* Whether a tag with this high word is this command's, or that of one that no barrier orders. */
+static nir_def *
+is_unordered(nir_builder *b, const struct nir_gpu_av_command_order *order, nir_def *high,
+             enum gpu_av_hazard hazard)
+{
+   nir_def *serial = nir_ushr_imm(b, high, GPU_AV_TAG_SITE_BITS);
+   nir_def *end = nir_iadd(b, order->first_serial, order->serial_count);
+   return nir_iand(b, nir_uge(b, serial, order->unordered_from[hazard]), nir_ult(b, serial, end));
+}
+
+static enum gpu_av_hazard
+after_write(const struct nir_gpu_av_touch *touch)
+{
+   return touch->is_image ? GPU_AV_AFTER_IMAGE_WRITE : GPU_AV_AFTER_BUFFER_WRITE;
+}
+
 /* Whether nothing orders the other access and ours. */
 static nir_def *
 is_concurrent(nir_builder *b, const struct nir_gpu_av_touch *touch, struct tag other,
@@ -65,10 +81,6 @@ is_concurrent(nir_builder *b, const struct nir_gpu_av_touch *touch, struct tag o
 {
    const struct nir_gpu_av_command_order *order = touch->order;
    nir_def *serial = nir_ushr_imm(b, other.high, GPU_AV_TAG_SITE_BITS);
-   nir_def *end = nir_iadd(b, order->first_serial, order->serial_count);
-   nir_def *unordered =
-      nir_iand(b, nir_uge(b, serial, order->unordered_from[hazard]), nir_ult(b, serial, end));
-
    nir_def *racing = nir_ine(b, serial, order->serial);
    if (touch->within_command) {
       nir_def *differences = nir_ixor(b, other.low, touch->who);
@@ -82,7 +94,7 @@ is_concurrent(nir_builder *b, const struct nir_gpu_av_touch *touch, struct tag o
          nir_ior(b, racing,
                  nir_iand(b, same_phase, nir_uge_imm(b, differences, 1u << GPU_AV_TAG_INVOCATION)));
    }
-   return nir_iand(b, unordered, racing);
+   return nir_iand(b, is_unordered(b, order, other.high, hazard), racing);
 }
 
 /* Whether the two have a byte in common, and are not both atomic. */
@@ -113,11 +125,9 @@ note_race_if(nir_builder *b, nir_def *race, struct tag other,
 
 /* number counts the access's cells from 0. */
 static void
-touch_cell(nir_builder *b, const struct nir_gpu_av_touch *touch, nir_def *cell, nir_def *bytes,
+touch_tags(nir_builder *b, const struct nir_gpu_av_touch *touch, nir_def *cell, nir_def *bytes,
            nir_def *number, const struct nir_gpu_av_touched *touched)
 {
-   const enum gpu_av_hazard after_write =
-      touch->is_image ? GPU_AV_AFTER_IMAGE_WRITE : GPU_AV_AFTER_BUFFER_WRITE;
    nir_def *low = nir_ior(b, touch->who, bytes);
    nir_def *high =
       nir_ior_imm(b, nir_ishl_imm(b, touch->order->serial, GPU_AV_TAG_SITE_BITS), touch->site);
@@ -144,7 +154,7 @@ touch_cell(nir_builder *b, const struct nir_gpu_av_touch *touch, nir_def *cell, 
       return;
 
    nir_def *race =
-      nir_iand(b, is_concurrent(b, touch, write, after_write), conflicts(b, low, write));
+      nir_iand(b, is_concurrent(b, touch, write, after_write(touch)), conflicts(b, low, write));
    if (touch->writes) {
       const struct tag read = unpack(b, nir_gpu_av_load_shared_word(b, read_address, 64));
       note_race_if(
@@ -153,6 +163,35 @@ touch_cell(nir_builder *b, const struct nir_gpu_av_touch *touch, nir_def *cell, 
       race = nir_iand(b, race, may_differ(b, low, write));
    }
    note_race_if(b, race, write, touched);
+}
+
+static nir_def *
+load_half(nir_builder *b, nir_def *cell, size_t tag, unsigned half)
+{
+   return nir_gpu_av_load_shared_word(b, nir_iadd_imm(b, cell, tag + half * sizeof(uint32_t)), 32);
+}
+
+/* Most reads find a read that nothing orders and no such write, and have nothing more to do. */
+static void
+touch_cell(nir_builder *b, const struct nir_gpu_av_touch *touch, nir_def *cell, nir_def *bytes,
+           nir_def *number, const struct nir_gpu_av_touched *touched)
+{
+   if (touch->writes || !touch->finds_races || !touch->has_no_barriers) {
+      touch_tags(b, touch, cell, bytes, number, touched);
+      return;
+   }
+
+   const size_t write = offsetof(struct gpu_av_cell, write),
+                read = offsetof(struct gpu_av_cell, read);
+   nir_def *has_news = nir_ior(
+      b, is_unordered(b, touch->order, load_half(b, cell, write, 1), after_write(touch)),
+      nir_inot(b, is_unordered(b, touch->order, load_half(b, cell, read, 1), GPU_AV_AFTER_READ)));
+   if (touch->finds_unwritten)
+      has_news = nir_ior(b, has_news, nir_ieq_imm(b, load_half(b, cell, write, 0), 0));
+
+   nir_push_if(b, has_news);
+   touch_tags(b, touch, cell, bytes, number, touched);
+   nir_pop_if(b, NULL);
 }
 
 static nir_variable *

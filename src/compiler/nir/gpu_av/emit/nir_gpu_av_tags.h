@@ -28,6 +28,8 @@ struct nir_gpu_av_touch {
    bool writes, is_image;
    /* Whether to look for races, and whether other invocations of the command can race. */
    bool finds_races, within_command;
+   /* Whether the caller needs the unwritten cells, and whether the shader has no barrier(). */
+   bool finds_unwritten, has_no_barriers;
    uint32_t site;
    /* The tag's low word, without the bytes. */
    nir_def *who;
