@@ -66,6 +66,7 @@ vk_gpu_av_follow_render_pass(VkCommandBuffer handle, const VkRenderPassBeginInfo
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
    const VkRenderPassAttachmentBeginInfo *imageless =
       vk_find_struct_const(info->pNext, RENDER_PASS_ATTACHMENT_BEGIN_INFO);
+   assert(framebuffer);
    const VkImageView *views =
       imageless && imageless->attachmentCount ? imageless->pAttachments : framebuffer->attachments;
    const struct coverage coverage = { info->renderArea,
