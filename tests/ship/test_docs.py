@@ -220,6 +220,16 @@ class Examples(unittest.TestCase):
         self.assertIn("buffer-bounds", checks)
         self.assertEqual(checks - set(headings), set())
 
+    def test_engines(self) -> None:
+        (output,) = self.follow("docs/engines.md")
+        self.assertIn("recorded at", output)
+        self.assertTrue(list(self.root.glob("shaders/*.spv")))
+
+    def test_memory_checks(self) -> None:
+        (output,) = self.follow("docs/memory-checks.md")
+        self.assertIn("error: buffer-bounds", output)
+        self.assertNotIn("uninit-memory:", output)
+
     def test_value_checks(self) -> None:
         page = "docs/value-checks.md"
         everything, contraction = self.follow(page)

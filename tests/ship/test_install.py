@@ -172,7 +172,7 @@ class Interface(unittest.TestCase):
         self.assertIn("MESA_GPU_AV_ON_ERROR=continue|abort|exit:N", result.stdout)
 
     def test_drivers_that_come_for_free_are_offered(self):
-        self.assertEqual(install.usable_drivers(["radv"]), ("radv",))
+        self.assertEqual(install.usable_drivers(["radv"]), ("radv", "zink-gpu"))
         self.assertEqual(
             install.usable_drivers(["zink", "zink"]),
             ("zink", "lavapipe", "lavapipe-vulkan", "zink-gpu"),

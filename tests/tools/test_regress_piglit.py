@@ -90,4 +90,5 @@ class Scripts(RegressCase):
     def test_bad_input_is_named(self):
         output = self.finish(self.begin({}, "--profile", "slow"), 1)
         self.assertRegex(output, 'no profile "slow"; .* has part, quick')
-        self.assertIn("leaves to the system", self.finish(self.begin({}, "--driver", "radv-shim"), 1))
+        output = self.finish(self.begin({}, "--driver", "radv-shim"), 1)
+        self.assertIn("leaves to the system", output)
