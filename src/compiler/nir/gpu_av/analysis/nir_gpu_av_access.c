@@ -99,7 +99,10 @@ nir_gpu_av_deref_term(nir_deref_instr *deref, struct nir_gpu_av_term *term)
       term->offset = MAX2(glsl_get_struct_field_offset(parent->type, deref->strct.index), 0);
    } else if (parent && nir_deref_instr_is_arr(deref)) {
       term->index = deref->arr.index.ssa;
-      term->stride = nir_deref_instr_array_stride(deref);
+      /* Before linking, OpenGL's matrices have no layout to ask about. */
+      if (!glsl_type_is_matrix(parent->type) || glsl_get_explicit_stride(parent->type) ||
+          deref->deref_type == nir_deref_type_ptr_as_array)
+         term->stride = nir_deref_instr_array_stride(deref);
       term->is_signed = deref->deref_type == nir_deref_type_ptr_as_array;
    }
    return parent;
