@@ -23,6 +23,7 @@ _BELOW: dict[str, tuple[str, ...]] = {
     f"{_PASSES}/emit": (f"{_PASSES}/analysis",),
     f"{_PASSES}/profile": (f"{_PASSES}/emit", f"{_CORE}/shader"),
     f"{_PASSES}/checks": (f"{_PASSES}/emit",),
+    f"{_PASSES}/inputs": (f"{_PASSES}/checks",),
     _PASSES: (f"{_PASSES}/checks", f"{_PASSES}/profile", f"{_CORE}/output"),
 }
 

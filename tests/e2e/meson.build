@@ -6,10 +6,14 @@ in_fork = meson.project_name() == 'mesa'
 e2e_player = executable(
   'e2e-player',
   files(
+    'player/addresses.c',
+    'player/builds.c',
     'player/commands.c',
+    'player/copies.c',
     'player/descriptors.c',
     'player/device.c',
     'player/generated.c',
+    'player/heaps.c',
     'player/main.c',
     'player/pipelines.c',
     'player/present.c',

@@ -20,6 +20,16 @@ read_arguments(struct queue *q, uint64_t address, void *data, size_t size)
    mem_read(queue_access(q, PFP, false), address, data, size);
 }
 
+/* Of a byte-count draw. */
+static uint32_t
+count_streamed_vertices(const struct queue *q)
+{
+   const uint32_t filled = REG(q, R_028B2C_VGT_STRMOUT_DRAW_OPAQUE_BUFFER_FILLED_SIZE);
+   const uint32_t offset = REG(q, R_028B28_VGT_STRMOUT_DRAW_OPAQUE_OFFSET);
+   const uint32_t stride = REG(q, R_028B30_VGT_STRMOUT_DRAW_OPAQUE_VERTEX_STRIDE);
+   return stride ? (filled - MIN2(offset, filled)) / stride : 0;
+}
+
 static uint32_t
 count_draws(struct queue *q, uint32_t most, bool is_indirect, const uint32_t address[2])
 {
@@ -145,7 +155,7 @@ launch(struct queue *q, unsigned opcode, const uint32_t *p)
       dispatch(q, size, p[q->packet.count - 1], NULL);
       break;
    case PKT3_DRAW_INDEX_AUTO:
-      draw(q, p[0], NULL);
+      draw(q, G_0287F0_USE_OPAQUE(p[1]) ? count_streamed_vertices(q) : p[0], NULL);
       break;
    case PKT3_DRAW_INDEX_2:
       draw(q, p[3], &(struct indices){ PAIR(p + 1), p[0] });

@@ -12,6 +12,7 @@
 #include "radv_debug.h"
 #include "radv_entrypoints.h"
 #include "radv_instance.h"
+#include "radv_shader.h"
 
 static void
 bind_record(struct vk_command_buffer *command_buffer, VkPipelineBindPoint bind_point,
@@ -152,13 +153,16 @@ default_cache(struct vk_device *device)
 
 /* A ballot of 64 bits serves both wave sizes, between which a geometry shader is
  * only decided when it is linked.  Groups of 32 sites come close to spilling SGPRs.
- * A task shader's payload and a mesh shader's outputs may take the rest of the LDS.
+ * A task shader's payload and a mesh shader's outputs may take the rest of the LDS.  With descriptor heaps,
+ * ray tracing shaders have no parameter for the record.
  */
 #define DRIVER(unit, scope, offset, lds)                                                           \
    {                                                                                               \
       .name = "radv",                                                                              \
       .clock_unit = (unit),                                                                        \
       .clock_is_timestamp = (scope) == SCOPE_DEVICE,                                               \
+      .has_generated_records = true, \
+      .heap_stages = BITFIELD_MASK(MESA_SHADER_MESH_STAGES), \
       .uses_pipeline_cache = true,                                                                 \
       .compiler = { .blocked_offset = (offset),                                                    \
                     .has_null_element = (offset) != 0,                                             \
@@ -202,9 +206,9 @@ radv_gpu_av_device_init(struct radv_device *device)
 }
 
 void
-radv_gpu_av_mark(nir_shader *nir, const struct vk_gpu_av_stage *stage)
+radv_gpu_av_mark(nir_shader *nir, struct radv_shader_stage *stage)
 {
-   if (!stage)
+   if (!stage->gpu_av)
       return;
 
    /* What vk_spirv_to_nir() has done by the time that it marks, and RADV does later. */
@@ -215,7 +219,17 @@ radv_gpu_av_mark(nir_shader *nir, const struct vk_gpu_av_stage *stage)
    NIR_PASS(_, nir, nir_split_var_copies);
    NIR_PASS(_, nir, nir_split_per_member_structs);
 
-   vk_gpu_av_mark(nir, stage);
+   /* RADV does this after the checks are expanded, but only the offsets can be checked. */
+   if (stage->key.descriptor_heap) {
+      const vk_nir_lower_descriptor_heaps_options options = { .lower_shader_record_index_to_non_uniform = true };
+      nir_rematerialize_derefs_in_use_blocks_impl(nir_shader_get_entrypoint(nir));
+      NIR_PASS(_, nir, vk_nir_lower_descriptor_heaps, stage->layout.mapping, &options,
+               &stage->layout.embedded_samplers);
+      NIR_PASS(_, nir, nir_opt_dce);
+      NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_uniform | nir_var_image, NULL);
+   }
+
+   vk_gpu_av_mark(nir, stage->gpu_av);
 }
 
 /* A demoted invocation goes on as a helper, so the answer must not be reused across a demote. */

@@ -18,6 +18,7 @@
 
 struct radv_cmd_buffer;
 struct radv_device;
+struct radv_shader_stage;
 
 /** What is uploaded in front of the dynamic descriptors.  It keeps them aligned. */
 struct radv_gpu_av_prefix {
@@ -29,7 +30,7 @@ struct radv_gpu_av_prefix {
 void radv_gpu_av_device_init(struct radv_device *device);
 
 /** Call once functions are inlined, before anything forwards a store to its load. */
-void radv_gpu_av_mark(nir_shader *nir, const struct vk_gpu_av_stage *stage);
+void radv_gpu_av_mark(nir_shader *nir, struct radv_shader_stage *stage);
 
 /** Call before derefs are lowered.  Only the first call for a shader does anything. */
 void radv_gpu_av_expand(struct radv_device *device, nir_shader *nir);

@@ -30,5 +30,7 @@ const struct gpu_av_check_info gpu_av_checks[GPU_AV_CHECK_COUNT] = {
    [GPU_AV_NULL_DESCRIPTOR]     = { "null-descriptor",     GPU_AV_TIER_NAMED,   "an access through a null descriptor" },
    [GPU_AV_UNINIT_MEMORY]       = { "uninit-memory",       GPU_AV_TIER_OPT_IN,  "use of buffer or image contents that nothing wrote, or that were discarded" },
    [GPU_AV_MEMORY_RACE]         = { "memory-race",         GPU_AV_TIER_OPT_IN,  "a data race on a buffer or image, in a command or between two" },
+   [GPU_AV_BUILD_ARGS]          = { "build-args",          GPU_AV_TIER_DEFAULT, "bad inputs to an acceleration structure, or a ray into one whose parts are gone" },
+   [GPU_AV_COPY_ARGS]           = { "copy-args",           GPU_AV_TIER_DEFAULT, "a bad indirect copy, or a copied depth outside [0, 1]" },
 };
 /* clang-format on */

@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 /** Part of every cache's identity: raise it with any change to this file or to the passes. */
-#define GPU_AV_LAYOUT_VERSION 10
+#define GPU_AV_LAYOUT_VERSION 11
 
 /** The instance-rate vertex buffers that share one divisor. */
 struct gpu_av_instance_limit {
@@ -45,7 +45,7 @@ struct gpu_av_record {
    uint64_t driver_data;
    /** Counts the command buffer's commands from 0. */
    uint32_t command;
-   /** For a trace, one less than the timer table's length. */
+   /** One less than the timer table's length. */
    uint32_t timer_mask;
 
    /** The first vertex index that fetches past a vertex buffer, or UINT32_MAX. */
@@ -81,6 +81,7 @@ enum gpu_av_indirect_value {
    GPU_AV_INDIRECT_COUNT,
    GPU_AV_INDIRECT_COUNT_IN_BUFFER,
 
+   GPU_AV_INDIRECT_SET_INDEX,
    GPU_AV_INDIRECT_X,
    GPU_AV_INDIRECT_Y,
    GPU_AV_INDIRECT_Z,
@@ -95,6 +96,12 @@ enum gpu_av_indirect_value {
 enum gpu_av_indirect_row {
    GPU_AV_INDIRECT_ERROR,
    GPU_AV_INDIRECT_LEGAL,
+};
+
+enum gpu_av_indirect_form {
+   GPU_AV_ONE_DRAW,
+   GPU_AV_MANY_DRAWS,
+   GPU_AV_SEQUENCES,
 };
 
 struct gpu_av_bound {
@@ -116,12 +123,12 @@ struct gpu_av_indirect {
    uint32_t fixed_count;
    /** The most that are read, whatever the count. */
    uint32_t draws;
-   uint32_t is_multi_draw;
-   /** The source's, in bytes. */
-   uint32_t stride;
-   uint32_t x_word, last_word;
-   /** A draw's length in the copy, or 0 if there is none. */
-   uint32_t copy_words;
+   /** An enum gpu_av_indirect_form */
+   uint32_t form;
+   /** In bytes.  The second is 0 if there is no copy. */
+   uint32_t stride, copy_stride;
+   /** A sequence has other words before those of its draw.  One may index an execution set. */
+   uint32_t first_word, x_word, last_word, set_word;
    uint32_t invocations;
    struct gpu_av_bound bounds[GPU_AV_INDIRECT_VALUES];
 };
@@ -237,8 +244,8 @@ static const uint32_t gpu_av_print_steps[] = { 1, 256 };
 /*
  * Timers
  *
- * The timer table is indexed by stage.  A trace runs many shaders of a stage, so
- * its table is probed linearly from the key's low bits; it has an entry with the
+ * The timer table is indexed by stage.  A trace or generated commands run many shaders of a
+ * stage, so those probe it linearly from the key's low bits.  It has an entry with the
  * key 0, where a search ends.
  *
  * With "lines" or "counts", uint64_t words follow the shards:
@@ -382,9 +389,15 @@ enum gpu_av_descriptor_flag {
    GPU_AV_DESC_POINTS = 1 << 30,
 };
 
+/** An acceleration structure has no sampler.  With this, none of its bottom levels is gone. */
+#define GPU_AV_DESC_COMPLETE GPU_AV_DESC_NORMALIZED
+
 #define GPU_AV_DESC_ANY_USE  (2 * GPU_AV_DESC_IN_ARRAY - GPU_AV_DESC_WRITTEN)
 #define GPU_AV_DESC_VALIDITY (GPU_AV_DESC_UNIFORM_BUFFER - GPU_AV_DESC_WRITTEN)
 #define GPU_AV_DESC_TYPES    (GPU_AV_DESC_1D - GPU_AV_DESC_UNIFORM_BUFFER)
+#define GPU_AV_DESC_BUFFERS  (GPU_AV_DESC_SAMPLED_IMAGE - GPU_AV_DESC_UNIFORM_BUFFER)
+#define GPU_AV_DESC_TEXELS   (GPU_AV_DESC_SAMPLED_IMAGE - GPU_AV_DESC_UNIFORM_TEXELS)
+#define GPU_AV_DESC_IMAGES   (GPU_AV_DESC_ACCELERATION_STRUCTURE - GPU_AV_DESC_SAMPLED_IMAGE)
 #define GPU_AV_DESC_SHAPES   (GPU_AV_DESC_ONE_SAMPLE - GPU_AV_DESC_1D)
 #define GPU_AV_DESC_NUMERIC  (GPU_AV_DESC_ATOMICS - GPU_AV_DESC_FLOAT)
 #define GPU_AV_DESC_MATCH    (GPU_AV_DESC_BUILT - GPU_AV_DESC_UNIFORM_BUFFER)

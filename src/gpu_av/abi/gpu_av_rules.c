@@ -30,6 +30,8 @@
            "the ray's flags 0x%x have more than one that concerns opacity")
 #define ARGUMENT(name, what, limit)                                                                \
    RULE(INDIRECT_##name, INDIRECT_ARGS, what " is %" PRIu64 ", but " limit, GPU_AV_VALUES_ARGUMENT)
+#define ADDRESS(name, check, what, fault)                                                          \
+   RULE(name, check, what " 0x%" PRIx64 " " fault, GPU_AV_VALUES_ADDRESS)
 
 const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
    RULE(DESCRIPTOR_INDEX, DESCRIPTOR_INDEX, NULL),
@@ -62,9 +64,22 @@ const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
    RULE(WRITE_WITHOUT_FORMAT, DESCRIPTOR_MISMATCH,
         "has a format that cannot be written unless the shader declares it"),
    RULE(TEXEL_COMPONENTS, DESCRIPTOR_MISMATCH, "has more components than the shader writes"),
+   RULE(FEEDBACK, DESCRIPTOR_MISMATCH, "is an attachment that the render pass writes"),
    RULE(STORAGE_FORMAT, DESCRIPTOR_MISMATCH, "has another format, so the texel is undefined",
         .warning = true),
    RULE(NULL_DESCRIPTOR, NULL_DESCRIPTOR, "is a null descriptor", .warning = true),
+   RULE(HEAP_BOUNDS, DESCRIPTOR_INDEX, "what is at offset %u of the resource heap reaches past its end, at %u", GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(HEAP_RESERVED, DESCRIPTOR_INDEX, "offset %u of the resource heap is in its reserved range, which starts at %u", GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(SAMPLER_HEAP_BOUNDS, DESCRIPTOR_INDEX, "what is at offset %u of the sampler heap reaches past its end, at %u", GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(SAMPLER_HEAP_RESERVED, DESCRIPTOR_INDEX, "offset %u of the sampler heap is in its reserved range, which starts at %u", GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(HEAP_BUFFER_ALIGNMENT, DESCRIPTOR_INDEX, "a buffer's descriptor is at offset %u of its heap, which is not a multiple of %u"),
+   RULE(HEAP_IMAGE_ALIGNMENT, DESCRIPTOR_INDEX, "an image's descriptor is at offset %u of its heap, which is not a multiple of %u"),
+   RULE(HEAP_SAMPLER_ALIGNMENT, DESCRIPTOR_INDEX, "a sampler is at offset %u of its heap, which is not a multiple of %u"),
+   RULE(HEAP_UNWRITTEN, DESCRIPTOR_INVALID, "no descriptor was written at offset %u of the resource heap"),
+   RULE(HEAP_DESTROYED, DESCRIPTOR_INVALID, "the descriptor at offset %u of the resource heap refers to something that was destroyed"),
+   RULE(HEAP_TYPE, DESCRIPTOR_MISMATCH, "the descriptor at offset %u of the resource heap has the wrong type"),
+   RULE(MAPPED_BOUNDS, ADDRESS_BOUNDS, "an access through a descriptor mapping", GPU_AV_VALUES_RANGE),
+   RULE(MAPPED_ALIGNMENT, ADDRESS_ALIGNMENT, "an access through a descriptor mapping is at 0x%" PRIx64 ", which is misaligned", GPU_AV_VALUES_ADDRESS),
 
    RULE(UNIFORM_BOUNDS, BUFFER_BOUNDS, NULL),
    RULE(STORAGE_BOUNDS, BUFFER_BOUNDS, NULL),
@@ -176,6 +191,7 @@ const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
    ARGUMENT(OVERRUN, "the number of commands", "the buffer holds the arguments of %u"),
    ARGUMENT(CAPPED, "the draw count",
             "the buffer holds the arguments of %u; only maxDrawCount keeps the draws inside it"),
+   ARGUMENT(SET_INDEX, "the index into the execution set", "its last is %u"),
 
    RULE(MESH_VERTEX_COUNT, MESH_OUTPUT,
         "%u vertices are announced, but the shader declares at most %u", GPU_AV_VALUES_INDEX_LIMIT),
@@ -212,6 +228,7 @@ const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
    RULE(TASK_LAUNCH_TOTAL, MESH_OUTPUT,
         "at least %u mesh workgroups are launched in all, past the device's limit of %u",
         GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(MISSING_PAYLOAD, MESH_OUTPUT, "the task payload is read, but there is no task shader"),
 
    RULE(BUFFER_RACE, MEMORY_RACE, NULL, .warning = true),
    RULE(IMAGE_RACE, MEMORY_RACE, NULL, .warning = true),
@@ -233,6 +250,45 @@ const struct gpu_av_rule_info gpu_av_rules[GPU_AV_RULE_COUNT] = {
         "the ray's flags 0x%x skip boxes, and the pipeline skips triangles"),
    RULE(HIT_KIND, RAY_ARGS, "hit kind %u is reported, but the highest is %u",
         GPU_AV_VALUES_INDEX_LIMIT),
+
+   RULE(BUILD_INDICES, BUILD_ARGS, "its index data", GPU_AV_VALUES_RANGE),
+   RULE(BUILD_VERTICES, BUILD_ARGS, "its vertex data", GPU_AV_VALUES_RANGE),
+   RULE(BUILD_TRANSFORM, BUILD_ARGS, "the geometry's transform", GPU_AV_VALUES_RANGE),
+   RULE(BUILD_BOXES, BUILD_ARGS, "the box", GPU_AV_VALUES_RANGE),
+   RULE(BUILD_INSTANCES, BUILD_ARGS, "the instance", GPU_AV_VALUES_RANGE),
+   RULE(MAX_VERTEX, BUILD_ARGS, "vertex %u is used, but maxVertex is %u", GPU_AV_VALUES_INDEX_LIMIT),
+   RULE(BOX_X, BUILD_ARGS, "minX %.9g is above maxX %.9g", GPU_AV_VALUES_FLOAT),
+   RULE(BOX_Y, BUILD_ARGS, "minY %.9g is above maxY %.9g", GPU_AV_VALUES_FLOAT),
+   RULE(BOX_Z, BUILD_ARGS, "minZ %.9g is above maxZ %.9g", GPU_AV_VALUES_FLOAT),
+   RULE(SINGULAR_GEOMETRY, BUILD_ARGS, "the geometry's transform cannot be inverted"),
+   RULE(SINGULAR_INSTANCE, BUILD_ARGS, "the transform cannot be inverted"),
+   ADDRESS(INSTANCE_ALIGNMENT, BUILD_ARGS, "the pointer", "is not aligned to 16 bytes"),
+   ADDRESS(REFERENCE_ALIGNMENT, BUILD_ARGS, "the reference", "is misaligned"),
+   ADDRESS(REFERENCE_UNKNOWN, BUILD_ARGS, "the reference", "is not the address of an acceleration structure"),
+   ADDRESS(REFERENCE_DESTROYED, BUILD_ARGS, "the reference", "is to a structure that was destroyed"),
+   ADDRESS(REFERENCE_UNBUILT, BUILD_ARGS, "the reference", "is to a structure whose build has not been submitted"),
+   ADDRESS(REFERENCE_TOP_LEVEL, BUILD_ARGS, "the reference", "is to a top-level structure"),
+   ADDRESS(REFERENCE_IN_SAME_CALL, BUILD_ARGS, "the reference", "is to a structure that the same call builds"),
+   RULE(UPDATE_INDICES, BUILD_ARGS, "an update changes the indices"),
+   RULE(UPDATE_ACTIVATES, BUILD_ARGS, "an update makes active what was built inactive"),
+   RULE(UPDATE_DEACTIVATES, BUILD_ARGS, "an update makes inactive what was built active"),
+   RULE(LOST_BOTTOM_LEVEL, BUILD_ARGS, "was built from a bottom-level structure that has since been destroyed"),
+
+   RULE(COPY_ARGUMENTS, COPY_ARGS, "its description", GPU_AV_VALUES_RANGE),
+   ADDRESS(COPY_SOURCE_ALIGNMENT, COPY_ARGS, "srcAddress", "is not a multiple of 4"),
+   ADDRESS(COPY_TARGET_ALIGNMENT, COPY_ARGS, "dstAddress", "is not a multiple of 4"),
+   RULE(COPY_SIZE, COPY_ARGS, "the size %u is not a multiple of 4"),
+   RULE(COPY_SOURCE, COPY_ARGS, "the source", GPU_AV_VALUES_RANGE),
+   RULE(COPY_TARGET, COPY_ARGS, "the destination", GPU_AV_VALUES_RANGE),
+   ADDRESS(IMAGE_COPY_ALIGNMENT, COPY_ARGS, "srcAddress", "is not a multiple of 4"),
+   ADDRESS(IMAGE_COPY_BLOCK, COPY_ARGS, "srcAddress", "is not a multiple of the texel block's size"),
+   RULE(IMAGE_COPY_ROW_LENGTH, COPY_ARGS, "bufferRowLength is %u, but the width is %u"),
+   RULE(IMAGE_COPY_IMAGE_HEIGHT, COPY_ARGS, "bufferImageHeight is %u, but the height is %u"),
+   RULE(IMAGE_COPY_SUBRESOURCE, COPY_ARGS, "imageSubresource is not the one that was recorded"),
+   RULE(IMAGE_COPY_X, COPY_ARGS, "the region has x = %d and a width of %u, but the image's is %u"),
+   RULE(IMAGE_COPY_Y, COPY_ARGS, "the region has y = %d and a height of %u, but the image's is %u"),
+   RULE(IMAGE_COPY_SOURCE, COPY_ARGS, "the source", GPU_AV_VALUES_RANGE),
+   RULE(COPY_DEPTH, COPY_ARGS, "the depth %.9g is outside [0, 1], without VK_EXT_depth_range_unrestricted", GPU_AV_VALUES_FLOAT),
 };
 
 const char *const gpu_av_excuses[GPU_AV_EXCUSE_COUNT] = {

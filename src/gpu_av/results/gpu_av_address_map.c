@@ -197,6 +197,18 @@ consider_live(struct search *search, const struct gpu_av_range *view)
 }
 
 bool
+gpu_av_address_map_overlap(const struct gpu_av_address_map *map, uint64_t address, uint64_t size,
+                           struct gpu_av_nearest_range *found)
+{
+   struct search search = { .position = address + GPU_AV_POSITION_BIAS, .nearest = found };
+   const struct gpu_av_range *range =
+      gpu_av_range_tree_search(&map->tree, search.position + size - 1).furthest;
+
+   consider_live(&search, range);
+   return range && range->end > search.position;
+}
+
+bool
 gpu_av_address_map_nearest(const struct gpu_av_address_map *map, uint64_t address,
                            struct gpu_av_nearest_range *nearest)
 {

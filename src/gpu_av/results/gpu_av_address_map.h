@@ -51,6 +51,10 @@ struct gpu_av_address_range *gpu_av_address_map_add(struct gpu_av_address_map *m
 
 void gpu_av_address_map_remove(struct gpu_av_address_map *map, struct gpu_av_address_range *range);
 
+/** Of the live ranges that have one of the bytes, the one that reaches furthest.  Or false. */
+bool gpu_av_address_map_overlap(const struct gpu_av_address_map *map, uint64_t address,
+                                uint64_t size, struct gpu_av_nearest_range *found);
+
 /**
  * The range that best explains a bad access: the live one that holds its first
  * byte and reaches furthest, else the last removed one that held it, else the

@@ -106,7 +106,8 @@ compare_findings(const struct breach *a, const struct breach *b)
    ORDER_BY(gpu_av_rules[a->rule].check, gpu_av_rules[b->rule].check);
 
    /* Arguments have no instruction: each of their rules is a site. */
-   if (gpu_av_rules[a->rule].check == GPU_AV_INDIRECT_ARGS)
+   const enum gpu_av_check check = gpu_av_rules[a->rule].check;
+   if (check == GPU_AV_INDIRECT_ARGS || check == GPU_AV_BUILD_ARGS || check == GPU_AV_COPY_ARGS)
       ORDER_BY(a->rule, b->rule);
    return 0;
 }

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include "gpu_av/abi/gpu_av_contents.h"
+#include "gpu_av/abi/gpu_av_inputs.h"
 
 #include "gpu_av/base/gpu_av_text.h"
 #include "util/format/u_format.h"
@@ -51,6 +52,8 @@ static enum gpu_av_rule
 descriptor_rule(const struct gpu_av_site_facts *site, const struct gpu_av_fault *fault)
 {
    const uint32_t missing = fault->detail;
+   if (!missing && site->traits && !(fault->values[2] & (GPU_AV_TRAIT_NARROW | GPU_AV_TRAIT_WIDE)))
+      return GPU_AV_RULE_FEEDBACK;
    if (!missing && site->traits)
       return trait_rule(site->traits & ~fault->values[2]);
 
@@ -76,6 +79,8 @@ descriptor_rule(const struct gpu_av_site_facts *site, const struct gpu_av_fault 
          return rules[i].rule;
    }
 
+   if (site->kind == GPU_AV_SITE_STRUCTURE && missing == GPU_AV_DESC_COMPLETE)
+      return GPU_AV_RULE_LOST_BOTTOM_LEVEL;
    if (missing & GPU_AV_DESC_ATOMICS) {
       return site->rule == GPU_AV_RULE_TEXEL_BOUNDS ? GPU_AV_RULE_TEXEL_ATOMICS
                                                     : GPU_AV_RULE_IMAGE_ATOMICS;
@@ -280,7 +285,7 @@ explain_descriptor(const struct explainer *e, enum gpu_av_rule rule)
 
    if (site->set != GPU_AV_UNKNOWN_SET) {
       const bool sampler =
-         (site->needs && e->fault->detail && !(e->fault->detail & ~sampler_flags)) ||
+         ((site->needs & GPU_AV_DESC_SAMPLER) && e->fault->detail && !(e->fault->detail & ~sampler_flags)) ||
          (site->needs & GPU_AV_DESC_TYPES) == GPU_AV_DESC_SAMPLER;
       if (site->set != GPU_AV_TRANSFER_SET) {
          info.set = gpu_av_number(site->set);
@@ -339,8 +344,6 @@ place_among_buffers(const struct explainer *e, uint64_t address, uint32_t size, 
 {
    const struct gpu_av_resource *buffer = &e->finding->resource;
 
-   if (!(e->fault->detail & GPU_AV_POINTER_OUTSIDE))
-      return "has a negative index";
    if (address < 65536)
       return "goes through a null pointer";
    if (!buffer->size.set)
@@ -364,10 +367,11 @@ explain_pointer(const struct explainer *e, enum gpu_av_rule rule)
    e->decoder->nearest_buffer(e->decoder, e->mem_ctx, address, &e->finding->resource, &start);
 
    const char *problem =
-      rule == GPU_AV_RULE_ADDRESS_BOUNDS
-         ? place_among_buffers(e, address, size, start)
-         : ralloc_asprintf(e->mem_ctx, "lacks the alignment of %s that it declares",
-                           bytes(e, e->site->facts.align));
+      rule != GPU_AV_RULE_ADDRESS_BOUNDS
+         ? ralloc_asprintf(e->mem_ctx, "lacks the alignment of %s that it declares",
+                           bytes(e, e->site->facts.align))
+      : e->fault->detail & GPU_AV_POINTER_OUTSIDE ? place_among_buffers(e, address, size, start)
+                                                  : "has a negative index";
    say(e, "%s of %s at 0x%" PRIx64 "%s %s", access_name(e), bytes(e, size), address,
        variable(e, "in"), problem);
 }
@@ -388,7 +392,7 @@ explain_argument(const struct explainer *e, const struct gpu_av_rule_info *rule)
 
    say(e, rule->message, value, values[1]);
    if (draw[1] && e->finding->message)
-      say(e, "in draw %u, %s", draw[0], e->finding->message);
+      say(e, "in %s %u, %s", draw[1] == GPU_AV_SEQUENCES ? "sequence" : "draw", draw[0], e->finding->message);
 }
 
 static void
@@ -450,11 +454,33 @@ explain_origin(const struct explainer *e, const struct gpu_av_site_table *table)
 }
 
 static void
+explain_address(const struct explainer *e, const struct gpu_av_rule_info *rule)
+{
+   const uint64_t address = (uint64_t)e->fault->values[1] << 32 | e->fault->values[0];
+   const uint32_t size = e->fault->values[2];
+   uint64_t start = 0;
+
+   e->finding->address = gpu_av_number((int64_t)address);
+   e->decoder->nearest_buffer(e->decoder, e->mem_ctx, address, &e->finding->resource, &start);
+
+   if (rule->values == GPU_AV_VALUES_ADDRESS) {
+      say(e, rule->message, address);
+      return;
+   }
+
+   e->finding->size = gpu_av_number(size);
+   say(e, "%s, %s%s at 0x%" PRIx64 ", %s", rule->message, size == UINT32_MAX ? "at least " : "",
+       bytes(e, size), address, place_among_buffers(e, address, size, start));
+}
+
+static void
 explain_rule(const struct explainer *e, const struct gpu_av_rule_info *rule)
 {
    const uint32_t *values = e->fault->values;
 
-   if (rule->values == GPU_AV_VALUES_FLOAT)
+   if (rule->values == GPU_AV_VALUES_ADDRESS || rule->values == GPU_AV_VALUES_RANGE)
+      explain_address(e, rule);
+   else if (rule->values == GPU_AV_VALUES_FLOAT)
       say(e, rule->message, uif(values[0]), uif(values[1]), uif(values[2]));
    else
       say(e, rule->message, values[0], values[1], values[2]);
@@ -462,6 +488,29 @@ explain_rule(const struct explainer *e, const struct gpu_av_rule_info *rule)
    if (rule->values == GPU_AV_VALUES_INDEX_LIMIT) {
       e->finding->index = gpu_av_number(values[0]);
       e->finding->limit = gpu_av_number(values[1]);
+   }
+}
+
+static void
+explain_item(const struct explainer *e, const struct gpu_av_rule_info *rule)
+{
+   static const char *const places[GPU_AV_INPUT_KINDS] = {
+      [GPU_AV_TRIANGLES] = "triangle %u of geometry %u of build %u",
+      [GPU_AV_BOXES] = "box %u of geometry %u of build %u",
+      [GPU_AV_INSTANCES] = "instance %u of build %u",
+      [GPU_AV_COPIES] = "copy %u",
+      [GPU_AV_IMAGE_COPIES] = "copy %u",
+      [GPU_AV_DEPTHS] = "texel %u of region %u",
+   };
+   const struct gpu_av_stamp *stamp = &e->fault->stamp;
+
+   explain_rule(e, rule);
+
+   const char *fault = e->finding->message;
+   if (fault && stamp->site < GPU_AV_INPUT_KINDS) {
+      say(e, places[stamp->site], stamp->invocation[0], stamp->invocation[1], stamp->invocation[2]);
+      if (e->finding->message)
+         say(e, "in %s, %s", e->finding->message, fault);
    }
 }
 
@@ -507,6 +556,8 @@ gpu_av_explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct gpu_a
    default:
       if (gpu_av_rules[rule].values == GPU_AV_VALUES_ARGUMENT)
          explain_argument(&e, &gpu_av_rules[rule]);
+      else if (finding->check == GPU_AV_BUILD_ARGS || finding->check == GPU_AV_COPY_ARGS)
+         explain_item(&e, &gpu_av_rules[rule]);
       else if (gpu_av_rules[rule].values == GPU_AV_VALUES_CELL)
          explain_cell(&e, table, &gpu_av_rules[rule]);
       else if (gpu_av_rules[rule].values == GPU_AV_VALUES_ORIGIN)

@@ -28,6 +28,7 @@ _STATISTICS = {"vertices": 0x1, "primitives": 0x2, "fragments": 0x80, "invocatio
 # What enabling a feature also enables.
 _NEEDS = {
     "accelerationStructure": ["deferredHostOperations"],
+    "descriptorHeap": ["maintenance5"],
     "deviceGeneratedCommands": ["maintenance5"],
     "graphicsPipelineLibrary": ["pipelineLibrary"],
     "pipelineBinaries": ["maintenance5"],
@@ -509,17 +510,31 @@ class Gpu(Device):
         buffers = {"buffer": buffer.id, "count": count.id if count else 0, "gap": gap}
         self._draw("draw_indirect", push, kind=kind, offset=offset, draws=draws, **buffers)
 
-    def draw_generated(self, other: Pipeline | None = None) -> None:
-        """Draw a triangle from device-generated commands, which may first bind another pipeline."""
+    def generate(
+        self,
+        sequences: Buffer,
+        most: int = 1,
+        execution_set: Object | None = None,
+        count: Buffer | None = None,
+    ) -> None:
+        """Run the draws or dispatches that player/generated.c describes."""
         memory = self.create("memory", **_PREPROCESS_BUFFER)
-        self._draw(
-            "draw_generated",
-            (),
-            pipeline=self._bound().objects[0].id,
-            other=other.objects[0].id if other else 0,
-            scratch=self.create("buffer", memory=memory, **_PREPROCESS_BUFFER),
-            size=_PREPROCESS_BUFFER["size"],
-        )
+        arguments = {
+            "pipeline": self._bound().objects[0].id,
+            "set": execution_set.id if execution_set else 0,
+            "buffer": sequences.id,
+            "sequences": most,
+            "count": count.id if count else 0,
+            "scratch": self.create("buffer", memory=memory, **_PREPROCESS_BUFFER),
+            "size": _PREPROCESS_BUFFER["size"],
+        }
+        if self._bound().shaders[0].stage == "comp":
+            self._launch("generate", (), **arguments)
+        else:
+            self.draw_with("generate", draws=True, **arguments)
+
+    def draw_with(self, verb: str, **arguments: Argument) -> None:
+        self._draw(verb, (), **arguments)
 
     def _draw(self, verb: str, push: Data, **arguments: Argument) -> None:
         with self.one_pass():

@@ -15,6 +15,7 @@ from .shader import STAGES, Shader
 _GRAPHICS, _COMPUTE, _RAY_TRACING = 0, 1, 1000165000
 _LIBRARY, _LINK_OPTIMIZED, _RETAIN, _DESCRIPTOR_BUFFER = 0x800, 0x400, 0x800000, 0x20000000
 _VERTEX_INPUT, _PRE_RASTERIZATION, _FRAGMENT, _OUTPUT = 1, 2, 4, 8
+_DESCRIPTOR_HEAP = 1 << 36
 _NO_TASK_SHADER = 0x8
 _TOPOLOGIES = {"points": 0, "triangles": 3, "strip": 4, "patches": 10}
 _ROBUSTNESS = {"default": 0, "off": 1, "on": 2, "on2": 3}
@@ -60,6 +61,7 @@ class Pipeline:
         restart: bool = False,
         depth_test: bool = False,
         render_pass: int = 0,
+        heap_offsets: Sequence[int] = (),  # of a compute shader's bindings, as in player/heaps.c
     ):
         self.device, self.shaders, self.sets, self.form = device, shaders, sets, form
         stage = shaders[0].stage
@@ -122,6 +124,9 @@ class Pipeline:
             "robustness": [_ROBUSTNESS[word] for word in robustness],
             "render_pass": render_pass,
         }
+        if heap_offsets:
+            common |= {"layout": 0, "heap_offsets": heap_offsets}
+            flags |= _DESCRIPTOR_HEAP
         flags |= _DESCRIPTOR_BUFFER * any(item.via == "buffer" for item in sets)
         modules = [
             device.create("module", name=module_name, path=device.spirv(shader))
@@ -170,6 +175,14 @@ class Pipeline:
         return Object(
             self.device, "graphics_pipeline", name=name, flags=flags, libraries=libraries, **common
         )
+
+    def execution_set(self, count: int) -> Object:
+        """Return one for generated commands, with this pipeline at index 0."""
+        return Object(self.device, "execution_set", pipeline=self.objects[0].id, count=count)
+
+    def join(self, execution_set: Object, index: int) -> None:
+        where = {"set": execution_set.id, "index": index}
+        self.device.send("write_execution_set", pipeline=self.objects[0].id, **where)
 
     def save_binaries(self, directory: Path) -> None:
         directory.mkdir(exist_ok=True)

@@ -468,7 +468,15 @@ end_query(const struct call *c)
    full_barrier(c);
 }
 
+static void
+draw_byte_count(const struct call *c)
+{
+   PROC(c, vkCmdDrawIndirectByteCountEXT)(c->cb, 1, 0, arg_object(c, "buffer")->buffer,
+                                          arg(c, "offset"), 0, arg(c, "stride"));
+}
+
 const struct verb command_verbs[] = {
+   { "draw_byte_count", draw_byte_count },
    { "push", push },
    { "dispatch", dispatch },
    { "barrier", barrier },

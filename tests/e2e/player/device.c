@@ -99,7 +99,13 @@ static const struct extension_feature {
            VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT, VertexAttributeDivisorFeaturesEXT),
    FEATURE(workgroupMemoryExplicitLayout, KHR_workgroup_memory_explicit_layout,
            WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR, WorkgroupMemoryExplicitLayoutFeaturesKHR),
+   FEATURE(descriptorHeap, EXT_descriptor_heap, DESCRIPTOR_HEAP_FEATURES_EXT, DescriptorHeapFeaturesEXT),
+   FEATURE(deviceAddressCommands, KHR_device_address_commands, DEVICE_ADDRESS_COMMANDS_FEATURES_KHR, DeviceAddressCommandsFeaturesKHR),
+   FEATURE(indirectMemoryCopy, KHR_copy_memory_indirect, COPY_MEMORY_INDIRECT_FEATURES_KHR, CopyMemoryIndirectFeaturesKHR),
+   FEATURE(indirectMemoryToImageCopy, KHR_copy_memory_indirect, COPY_MEMORY_INDIRECT_FEATURES_KHR, CopyMemoryIndirectFeaturesKHR),
+   FEATURE(transformFeedback, EXT_transform_feedback, TRANSFORM_FEEDBACK_FEATURES_EXT, TransformFeedbackFeaturesEXT),
 #undef FEATURE
+   { "depthRangeUnrestricted", "VK_EXT_depth_range_unrestricted", 0, 0 },
    { "deferredHostOperations", "VK_KHR_deferred_host_operations", 0, 0 },
    { "pipelineLibrary", "VK_KHR_pipeline_library", 0, 0 },
    { "pushDescriptor", "VK_KHR_push_descriptor", 0, 0 },

@@ -1,18 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Device-generated commands. */
+/* Device-generated commands.  A sequence is an index into the execution set, which is ignored
+ * without one, and then the arguments of a draw or a dispatch.
+ */
 
 #include "player.h"
 
-#define STAGES (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
+#define GRAPHICS_STAGES (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
+#define SEQUENCE_SIZE   (sizeof(uint32_t) + sizeof(VkDrawIndirectCommand))
 
-struct sequence {
-   uint32_t pipeline;
-   VkDrawIndirectCommand draw;
-};
-
-/* Holds "pipeline" at index 0 and "other" at index 1. */
-static VkIndirectExecutionSetEXT
+static void
 create_execution_set(const struct call *c)
 {
    const VkIndirectExecutionSetCreateInfoEXT info = {
@@ -21,40 +18,44 @@ create_execution_set(const struct call *c)
          &(VkIndirectExecutionSetPipelineInfoEXT){
             .sType = VK_STRUCTURE_TYPE_INDIRECT_EXECUTION_SET_PIPELINE_INFO_EXT,
             .initialPipeline = arg_object(c, "pipeline")->pipeline,
-            .maxPipelineCount = 2,
+            .maxPipelineCount = arg(c, "count"),
          },
    };
-   struct object *o = new_private_object(c, VK_OBJECT_TYPE_INDIRECT_EXECUTION_SET_EXT);
+   struct object *o = new_object(c, VK_OBJECT_TYPE_INDIRECT_EXECUTION_SET_EXT);
    CHECK(PROC(c, vkCreateIndirectExecutionSetEXT)(c->dev, &info, NULL, &o->execution_set));
+}
 
+static void
+write_execution_set(const struct call *c)
+{
    const VkWriteIndirectExecutionSetPipelineEXT write = {
       .sType = VK_STRUCTURE_TYPE_WRITE_INDIRECT_EXECUTION_SET_PIPELINE_EXT,
-      .index = 1,
-      .pipeline = arg_object(c, "other")->pipeline,
+      .index = arg(c, "index"),
+      .pipeline = arg_object(c, "pipeline")->pipeline,
    };
-   PROC(c, vkUpdateIndirectExecutionSetPipelineEXT)(c->dev, o->execution_set, 1, &write);
-   return o->execution_set;
+   PROC(c, vkUpdateIndirectExecutionSetPipelineEXT)(c->dev, arg_object(c, "set")->execution_set, 1, &write);
 }
 
 static VkIndirectCommandsLayoutEXT
-create_commands_layout(const struct call *c, bool binds)
+create_commands_layout(const struct call *c, VkShaderStageFlags stages, bool binds)
 {
    const VkIndirectCommandsLayoutTokenEXT tokens[] = {
       {
          .sType = VK_STRUCTURE_TYPE_INDIRECT_COMMANDS_LAYOUT_TOKEN_EXT,
          .type = VK_INDIRECT_COMMANDS_TOKEN_TYPE_EXECUTION_SET_EXT,
-         .data.pExecutionSet = &(VkIndirectCommandsExecutionSetTokenEXT){ .shaderStages = STAGES },
+         .data.pExecutionSet = &(VkIndirectCommandsExecutionSetTokenEXT){ .shaderStages = stages },
       },
       {
          .sType = VK_STRUCTURE_TYPE_INDIRECT_COMMANDS_LAYOUT_TOKEN_EXT,
-         .type = VK_INDIRECT_COMMANDS_TOKEN_TYPE_DRAW_EXT,
-         .offset = offsetof(struct sequence, draw),
+         .type = stages == GRAPHICS_STAGES ? VK_INDIRECT_COMMANDS_TOKEN_TYPE_DRAW_EXT
+                                           : VK_INDIRECT_COMMANDS_TOKEN_TYPE_DISPATCH_EXT,
+         .offset = sizeof(uint32_t),
       },
    };
    const VkIndirectCommandsLayoutCreateInfoEXT info = {
       .sType = VK_STRUCTURE_TYPE_INDIRECT_COMMANDS_LAYOUT_CREATE_INFO_EXT,
-      .shaderStages = STAGES,
-      .indirectStride = sizeof(struct sequence),
+      .shaderStages = stages,
+      .indirectStride = SEQUENCE_SIZE,
       .tokenCount = 1 + binds,
       .pTokens = tokens + !binds,
    };
@@ -63,32 +64,35 @@ create_commands_layout(const struct call *c, bool binds)
    return o->commands_layout;
 }
 
-/* Draws a triangle with "pipeline", which is bound, or first binds an "other". */
+/* Runs the sequences in "buffer", with "pipeline" bound. */
 static void
-draw_generated(const struct call *c)
+generate(const struct call *c)
 {
-   const bool binds = arg(c, "other");
-   const struct sequence sequence = { 1, { .vertexCount = 3, .instanceCount = 1 } };
+   VkIndirectExecutionSetEXT set = arg_object(c, "set")->execution_set;
+   const VkShaderStageFlags stages = arg(c, "draws") ? GRAPHICS_STAGES : VK_SHADER_STAGE_COMPUTE_BIT;
    const VkGeneratedCommandsPipelineInfoEXT pipeline = {
       .sType = VK_STRUCTURE_TYPE_GENERATED_COMMANDS_PIPELINE_INFO_EXT,
       .pipeline = arg_object(c, "pipeline")->pipeline,
    };
    const VkGeneratedCommandsInfoEXT info = {
       .sType = VK_STRUCTURE_TYPE_GENERATED_COMMANDS_INFO_EXT,
-      .pNext = binds ? NULL : &pipeline,
-      .shaderStages = STAGES,
-      .indirectExecutionSet = binds ? create_execution_set(c) : VK_NULL_HANDLE,
-      .indirectCommandsLayout = create_commands_layout(c, binds),
-      .indirectAddress = new_private_buffer(c, &sequence, sizeof(sequence))->address,
-      .indirectAddressSize = sizeof(sequence),
+      .pNext = set ? NULL : &pipeline,
+      .shaderStages = stages,
+      .indirectExecutionSet = set,
+      .indirectCommandsLayout = create_commands_layout(c, stages, set),
+      .indirectAddress = arg_object(c, "buffer")->address,
+      .indirectAddressSize = arg(c, "sequences") * SEQUENCE_SIZE,
       .preprocessAddress = arg_object(c, "scratch")->address,
       .preprocessSize = arg(c, "size"),
-      .maxSequenceCount = 1,
+      .maxSequenceCount = arg(c, "sequences"),
+      .sequenceCountAddress = arg_object(c, "count")->address,
    };
    PROC(c, vkCmdExecuteGeneratedCommandsEXT)(c->cb, VK_FALSE, &info);
 }
 
 const struct verb generated_verbs[] = {
-   { "draw_generated", draw_generated },
+   { "execution_set", create_execution_set },
+   { "write_execution_set", write_execution_set },
+   { "generate", generate },
    { NULL, NULL },
 };

@@ -152,7 +152,7 @@ static const struct verb *
 find_verb(const char *name)
 {
    static const struct verb *const tables[] = {
-      command_verbs, descriptor_verbs, device_verbs,   generated_verbs, pipeline_verbs,
+      address_verbs, build_verbs, copy_verbs, heap_verbs, command_verbs, descriptor_verbs, device_verbs,   generated_verbs, pipeline_verbs,
       present_verbs, ray_verbs,        resource_verbs, signal_verbs,    transfer_verbs,
    };
 

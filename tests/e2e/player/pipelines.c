@@ -158,6 +158,9 @@ create_compute_pipeline(const struct call *c)
    struct stages stages;
    arg_stages(c, &stages);
 
+   struct mappings mappings;
+   stages.infos[0].pNext = arg_mappings(c, &mappings);
+
    VkShaderModuleIdentifierEXT id = { .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT };
    VkPipelineShaderStageModuleIdentifierCreateInfoEXT id_info = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT,

@@ -119,7 +119,7 @@ struct verb {
 };
 
 /* Each ends with a NULL name. */
-extern const struct verb command_verbs[], descriptor_verbs[], device_verbs[], generated_verbs[],
+extern const struct verb address_verbs[], build_verbs[], command_verbs[], copy_verbs[], heap_verbs[], descriptor_verbs[], device_verbs[], generated_verbs[],
    pipeline_verbs[], present_verbs[], ray_verbs[], resource_verbs[], signal_verbs[],
    transfer_verbs[];
 
@@ -175,6 +175,20 @@ struct stages {
 };
 
 void arg_stages(const struct call *c, struct stages *stages);
+
+/* heaps.c */
+struct mappings {
+   VkShaderDescriptorSetAndBindingMappingInfoEXT info;
+   VkDescriptorSetAndBindingMappingEXT bindings[MAX_LIST];
+};
+
+/* Returns what to chain to a stage, or NULL if the call has no "heap_offsets". */
+const void *arg_mappings(const struct call *c, struct mappings *mappings);
+
+/* rays.c */
+void create_structure_handle(const struct call *c, struct object *o,
+                             VkAccelerationStructureTypeKHR type, VkBuffer storage, VkDeviceSize size);
+VkDeviceAddress new_scratch(const struct call *c, VkDeviceSize size);
 
 /* present.c */
 void destroy_swapchain(const struct call *c);

@@ -26,8 +26,14 @@ align_up(VkDeviceAddress address)
    return (address + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-static void
-create_handle(const struct call *c, struct object *o, VkAccelerationStructureTypeKHR type,
+VkDeviceAddress
+new_scratch(const struct call *c, VkDeviceSize size)
+{
+   return align_up(new_private_buffer(c, NULL, size + ALIGNMENT)->address);
+}
+
+void
+create_structure_handle(const struct call *c, struct object *o, VkAccelerationStructureTypeKHR type,
               VkBuffer storage, VkDeviceSize size)
 {
    const VkAccelerationStructureCreateInfoKHR info = {
@@ -39,6 +45,12 @@ create_handle(const struct call *c, struct object *o, VkAccelerationStructureTyp
    CHECK(PROC(c, vkCreateAccelerationStructureKHR)(c->dev, &info, NULL, &o->scene));
    o->storage = storage;
    o->size = size;
+
+   const VkAccelerationStructureDeviceAddressInfoKHR address_info = {
+      .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR,
+      .accelerationStructure = o->scene,
+   };
+   o->address = PROC(c, vkGetAccelerationStructureDeviceAddressKHR)(c->dev, &address_info);
 }
 
 static void
@@ -60,21 +72,14 @@ create_structure(const struct call *c, struct object *o,
    (c->dev, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR, &build_info, &count, &sizes);
 
    const VkDeviceSize size = sizes.accelerationStructureSize;
-   create_handle(c, o, build_info.type, new_private_buffer(c, NULL, size)->buffer, size);
-
-   const VkAccelerationStructureDeviceAddressInfoKHR address_info = {
-      .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR,
-      .accelerationStructure = o->scene,
-   };
-   o->address = PROC(c, vkGetAccelerationStructureDeviceAddressKHR)(c->dev, &address_info);
+   create_structure_handle(c, o, build_info.type, new_private_buffer(c, NULL, size)->buffer, size);
    if (!build)
       return;
 
    const VkAccelerationStructureBuildRangeInfoKHR range = { .primitiveCount = count },
                                                   *ranges = &range;
    build_info.dstAccelerationStructure = o->scene;
-   build_info.scratchData.deviceAddress =
-      align_up(new_private_buffer(c, NULL, sizes.buildScratchSize + ALIGNMENT)->address);
+   build_info.scratchData.deviceAddress = new_scratch(c, sizes.buildScratchSize);
    PROC(c, vkCmdBuildAccelerationStructuresKHR)(c->cb, 1, &build_info, &ranges);
    full_barrier(c);
 }
@@ -138,7 +143,7 @@ static void
 alias_scene(const struct call *c)
 {
    const struct object *source = arg_object(c, "source");
-   create_handle(c, new_object(c, VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR),
+   create_structure_handle(c, new_object(c, VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR),
                  VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, source->storage, source->size);
 }
 

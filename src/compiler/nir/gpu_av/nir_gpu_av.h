@@ -136,8 +136,17 @@ struct nir_gpu_av_options {
    /** May be NULL. */
    bool (*is_inline_block)(uint32_t set, uint32_t binding, void *data);
 
-   /** Whether the sets tell only how many descriptors there are, as with descriptor buffers. */
+   /** Whether the sets are in descriptor buffers. */
    bool opaque_descriptors;
+   /** Whether there are heaps instead, whose mappings must have been lowered. */
+   bool heaps;
+   /** What a descriptor's offset there must be a multiple of. */
+   uint32_t buffer_alignment, image_alignment, sampler_alignment;
+
+   /** Whether one record may serve several shaders of this stage, as it does in a trace. */
+   bool shares_record;
+   /** Whether a mesh shader runs without a task shader. */
+   bool lacks_task;
 
    /** Whether the ray tracing pipeline was created to skip these. */
    bool pipeline_skips_triangles, pipeline_skips_boxes;
@@ -225,6 +234,9 @@ void nir_gpu_av_log_stats(nir_shader *shader, const struct nir_gpu_av_options *o
  * address of a struct gpu_av_indirect, and it reports under the table's key.
  */
 nir_shader *nir_gpu_av_build_indirect(struct gpu_av_site_table *table);
+
+/** The same for a struct gpu_av_inputs, with a bit for each enum gpu_av_input_kind that it has. */
+nir_shader *nir_gpu_av_build_inputs(struct gpu_av_site_table *table, uint32_t kinds);
 
 /** The same for a struct gpu_av_transfer. */
 nir_shader *nir_gpu_av_build_transfer(struct gpu_av_site_table *table, bool finds_races);

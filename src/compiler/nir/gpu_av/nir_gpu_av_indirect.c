@@ -93,6 +93,7 @@ check_draw(struct nir_gpu_av_pass *pass, nir_def *job, nir_def *source)
    nir_def *z = load_word(b, source, nir_iadd_imm(b, FIELD(x_word), 2));
 
    nir_def *const values[GPU_AV_INDIRECT_VALUES] = {
+      [GPU_AV_INDIRECT_SET_INDEX] = nir_u2u64(b, load_word(b, source, FIELD(set_word))),
       [GPU_AV_INDIRECT_X] = nir_u2u64(b, x),
       [GPU_AV_INDIRECT_Y] = nir_u2u64(b, y),
       [GPU_AV_INDIRECT_Z] = nir_u2u64(b, z),
@@ -100,14 +101,14 @@ check_draw(struct nir_gpu_av_pass *pass, nir_def *job, nir_def *source)
       [GPU_AV_INDIRECT_FIRST_INSTANCE] = nir_u2u64(b, load_word(b, source, FIELD(last_word))),
       [GPU_AV_INDIRECT_INDEX_END] = nir_iadd(b, nir_u2u64(b, x), nir_u2u64(b, z)),
    };
-   return check(pass, job, values, GPU_AV_INDIRECT_X, GPU_AV_INDIRECT_INDEX_END);
+   return check(pass, job, values, GPU_AV_INDIRECT_SET_INDEX, GPU_AV_INDIRECT_INDEX_END);
 }
 
 static void
 copy_draw(nir_builder *b, nir_def *job, nir_def *source, nir_def *draw, nir_def *bad)
 {
-   nir_def *words = FIELD(copy_words);
-   nir_def *copy = nth(b, FIELD(copy), draw, nir_imul_imm(b, words, sizeof(uint32_t)));
+   nir_def *stride = FIELD(copy_stride), *copy = nth(b, FIELD(copy), draw, stride);
+   nir_def *words = nir_gpu_av_zero_if(b, nir_ieq_imm(b, stride, 0), nir_iadd_imm(b, FIELD(last_word), 1));
    nir_variable *next = nir_local_variable_create(b->impl, glsl_uint_type(), "word");
    nir_store_var(b, next, nir_imm_int(b, 0), 1);
 
@@ -115,7 +116,10 @@ copy_draw(nir_builder *b, nir_def *job, nir_def *source, nir_def *draw, nir_def 
    {
       nir_def *word = nir_load_var(b, next);
       nir_break_if(b, nir_uge(b, word, words));
-      nir_store_global(b, nir_gpu_av_zero_if(b, bad, load_word(b, source, word)),
+
+      nir_def *is_judged =
+         nir_ior(b, nir_uge(b, word, FIELD(first_word)), nir_ieq(b, word, FIELD(set_word)));
+      nir_store_global(b, nir_gpu_av_zero_if(b, nir_iand(b, bad, is_judged), load_word(b, source, word)),
                        nir_gpu_av_element(b, copy, word, sizeof(uint32_t)),
                        .align_mul = sizeof(uint32_t));
       nir_store_var(b, next, nir_iadd_imm(b, word, 1), 1);
@@ -161,7 +165,7 @@ nir_gpu_av_build_indirect(struct gpu_av_site_table *table)
       nir_break_if(b, nir_uge(b, draw, draws));
 
       nir_def *source = nth(b, FIELD(source), draw, FIELD(stride));
-      pass.invocation = nir_vec3(b, draw, FIELD(is_multi_draw), zero);
+      pass.invocation = nir_vec3(b, draw, FIELD(form), zero);
       copy_draw(b, job, source, draw, check_draw(&pass, job, source));
       nir_store_var(b, next, nir_uadd_sat(b, draw, FIELD(invocations)), 1);
    }

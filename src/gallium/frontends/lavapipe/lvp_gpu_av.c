@@ -50,6 +50,7 @@ static struct vk_gpu_av_driver driver = {
    .name = "lavapipe",
    .clock_unit = "ns",
    .shaders_can_crash = true,
+   .has_generated_records = true,
    .bind_record = bind_record,
    .dispatch = record_dispatch,
 };

@@ -5,7 +5,7 @@
 #include "gpu_av/base/gpu_av_wrap.h"
 #include "vk_command_buffer.h"
 #include "vk_gpu_av_contents.h"
-#include "vk_gpu_av_descriptor_buffers.h"
+#include "vk_gpu_av_opaque.h"
 #include "vk_gpu_av_indirect.h"
 #include "vk_gpu_av_progress.h"
 
@@ -17,32 +17,21 @@ enum action_flags {
    SINGLE_DRAW = 2,
 };
 
-void
-vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
-                      const struct gpu_av_backlog *backlog)
-{
-   *record = (struct gpu_av_record){
-      .results = backlog->header.address,
-      .timer_table = av->fallback.timer_table,
-      .address_table = av->addresses ? gpu_av_address_map_base(av->addresses) : 0,
-      .driver_data = (uintptr_t)av->driver->record_data,
-      .vertex_limit = UINT32_MAX,
-      .order = av->fallback.order,
-   };
-   for (unsigned i = 0; i < GPU_AV_INSTANCE_LIMITS; i++)
-      record->instance_limits[i] = (struct gpu_av_instance_limit){ UINT32_MAX, 1 };
-}
-
 static uint64_t
-set_address(struct vk_gpu_av_recording *recording, struct vk_gpu_av_bound *bound, uint32_t index)
+set_address(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound, uint32_t index)
 {
+   struct vk_gpu_av_recording *recording = cmd->recording;
    const struct vk_gpu_av_device *av = recording->object.device;
    const struct vk_gpu_av_pipeline_layout *opaque = bound->shaders->opaque_layout;
+   if (bound->shaders->uses_heaps)
+      return vk_gpu_av_bound_heaps(cmd);
    if (opaque)
       return opaque->sets[index]
                 ? vk_gpu_av_opaque_set(recording, bound, index, opaque->sets[index])
                 : av->fallback.unchecked_set;
 
+   if (bound->sets[index] && bound == vk_gpu_av_bound(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS))
+      return vk_gpu_av_set_for_draw(cmd, bound->sets[index]);
    if (bound->sets[index])
       return bound->sets[index]->memory.address;
    return bound->bound_sets & BITFIELD_BIT(index) ? av->fallback.unchecked_set
@@ -113,7 +102,7 @@ add_command(struct vk_gpu_av_command_buffer *cmd, struct vk_gpu_av_bound *bound,
    record->timer_mask = shaders->timers.mask;
 
    for (uint32_t i = 0; i < set_count; i++)
-      record->sets[i] = set_address(recording, bound, i);
+      record->sets[i] = set_address(cmd, bound, i);
    if ((flags & FETCHES_VERTICES) &&
        (!shaders->vertex_excuse || (av->options.flags & GPU_AV_STRICT)))
       vk_gpu_av_vertex_limits(av, &cmd->state.vertex_input, shaders->vertex_inputs, record);
@@ -148,8 +137,12 @@ void
 vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
                            struct vk_gpu_av_arguments *arguments)
 {
+   const struct vk_gpu_av_sequence *sequence = arguments->sequence;
+   const bool is_single = arguments->draws == 1 && !sequence;
+
    prepare(handle, vk_gpu_av_bind_point(arguments), name,
-           FETCHES_VERTICES | (arguments->draws == 1 ? SINGLE_DRAW : 0), arguments);
+           (sequence && sequence->binds_vertices ? 0 : FETCHES_VERTICES) | (is_single ? SINGLE_DRAW : 0),
+           arguments);
 }
 
 /* The name, the bind point, and the parameters' types after the command buffer.
@@ -162,10 +155,6 @@ vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
           uint32_t)                                                                                \
    ACTION(CmdDrawMultiIndexedEXT, GRAPHICS, 6, uint32_t, const VkMultiDrawIndexedInfoEXT *,        \
           uint32_t, uint32_t, uint32_t, const int32_t *)                                           \
-   ACTION(CmdDrawIndirectByteCountEXT, GRAPHICS, 6, uint32_t, uint32_t, VkBuffer, VkDeviceSize,    \
-          uint32_t, uint32_t)                                                                      \
-   ACTION(CmdDrawIndirectByteCount2EXT, GRAPHICS, 5, uint32_t, uint32_t,                           \
-          const VkBindTransformFeedbackBuffer2InfoEXT *, uint32_t, uint32_t)                       \
    ACTION(CmdDrawMeshTasksEXT, GRAPHICS, 3, uint32_t, uint32_t, uint32_t)                          \
    ACTION(CmdDispatch, COMPUTE, 3, uint32_t, uint32_t, uint32_t)                                   \
    ACTION(CmdDispatchBase, COMPUTE, 6, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t) \
@@ -181,35 +170,6 @@ vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
       VK_GPU_AV_FROM(handle);                                                                      \
       prepare(handle, VK_PIPELINE_BIND_POINT_##bind_point, "vk" #name,                             \
               FETCHES_VERTICES | (strstr(#name, "Multi") ? 0 : SINGLE_DRAW), NULL);                \
-      if (strstr(#name, "ByteCount"))                                                              \
-         vk_gpu_av_report_gap(av, GPU_AV_INDIRECT_ARGS, GPU_AV_GAP_BYTE_COUNT);                    \
       av->next->name(handle, GPU_AV_ARGUMENTS_##count);                                            \
    }
 ACTIONS(DEFINE_WRAPPER)
-
-/* All that it generates share one record.  They may bind vertex buffers of their own. */
-VKAPI_ATTR void VKAPI_CALL
-vk_gpu_av_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 preprocessed,
-                                         const VkGeneratedCommandsInfoEXT *info)
-{
-   VK_GPU_AV_FROM(handle);
-   VkPipelineBindPoint bind_point = VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR;
-   if (info->shaderStages & VK_SHADER_STAGE_COMPUTE_BIT)
-      bind_point = VK_PIPELINE_BIND_POINT_COMPUTE;
-   else if (info->shaderStages & vk_shader_stages_from_bind_point(VK_PIPELINE_BIND_POINT_GRAPHICS))
-      bind_point = VK_PIPELINE_BIND_POINT_GRAPHICS;
-
-   /* They may also push constants. */
-   vk_gpu_av_note_pushed(handle, 0, UINT32_MAX);
-   prepare(handle, bind_point, "vkCmdExecuteGeneratedCommandsEXT", 0, NULL);
-   vk_gpu_av_report_gap(av, GPU_AV_INDIRECT_ARGS, GPU_AV_GAP_GENERATED_COMMANDS);
-
-   /* A pipeline that they bind may have instrumented libraries, which that record does not fit. */
-   const struct vk_gpu_av_bound *bound =
-      vk_gpu_av_bound(vk_gpu_av_recording_into(av, handle), bind_point);
-   if (info->indirectExecutionSet && bound && bound->is_pipeline)
-      av->driver->bind_record(vk_command_buffer_from_handle(handle), bind_point,
-                              av->fallback.record);
-
-   av->next->CmdExecuteGeneratedCommandsEXT(handle, preprocessed, info);
-}

@@ -5,6 +5,7 @@
 #include "vk_command_buffer.h"
 #include "vk_command_pool.h"
 #include "vk_gpu_av_contents.h"
+#include "vk_gpu_av_opaque.h"
 #include "vk_util.h"
 
 static void
@@ -67,6 +68,9 @@ vk_gpu_av_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginI
    }
    if (cmd && cmd->recording)
       cmd->recording->is_simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+   if (vk_command_buffer_from_handle(handle)->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY &&
+       info->pInheritanceInfo)
+      vk_gpu_av_inherit_heaps(cmd, info->pInheritanceInfo);
    return av->next->BeginCommandBuffer(handle, info);
 }
 

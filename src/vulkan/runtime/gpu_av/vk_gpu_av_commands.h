@@ -6,6 +6,7 @@
 /* What a command buffer has bound, and the record that each command gets from it. */
 
 #include "vk_gpu_av_recording.h"
+#include "vk_limits.h"
 
 #define VK_GPU_AV_BIND_POINTS 3
 
@@ -48,6 +49,21 @@ struct vk_gpu_av_index_buffer {
    uint64_t count;
 };
 
+/** The attachments that the subpass writes, and so must not sample. */
+struct vk_gpu_av_feedback {
+   /** Their attachment_bit, together. */
+   uint64_t bits;
+   uint32_t count;
+   struct vk_gpu_av_written_view {
+      const struct vk_image_view *view;
+      VkImageAspectFlags aspects;
+   } views[MESA_VK_MAX_COLOR_ATTACHMENTS + 2];
+
+   /** The last set that may have held one, and the shadow that commands are given for it. */
+   const struct vk_gpu_av_set *set;
+   uint64_t shadow;
+};
+
 struct vk_gpu_av_command_buffer {
    struct vk_gpu_av_object object;
    /** NULL before the first vkBeginCommandBuffer, or without memory. */
@@ -61,6 +77,13 @@ struct vk_gpu_av_command_buffer {
       /** A bit for each word of push constants that has been set. */
       uint64_t pushed_words;
       VkDeviceAddressRangeKHR descriptor_buffers[GPU_AV_MAX_SETS];
+      /** And the struct gpu_av_heaps that has them, or 0. */
+      struct gpu_av_bound_heap heaps[GPU_AV_HEAP_TYPES];
+      uint64_t heaps_shadow;
+      struct vk_gpu_av_feedback feedback;
+      /** What stands for the last execution set that was used, at this version. */
+      struct vk_gpu_av_program *generated;
+      uint32_t generated_version;
       /** As in struct gpu_av_order. */
       uint32_t unordered_from[GPU_AV_HAZARD_COUNT];
       /** The attachments that the render pass will not store.  Any beyond these count as stored. */
@@ -85,10 +108,6 @@ vk_gpu_av_bound(struct vk_gpu_av_command_buffer *cmd, VkPipelineBindPoint bind_p
    return cmd && index < VK_GPU_AV_BIND_POINTS ? &cmd->state.bound[index] : NULL;
 }
 
-/** A record without sets, in which nothing limits vertices and nothing is timed. */
-void vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
-                           const struct gpu_av_backlog *backlog);
-
 /* vk_gpu_av_set_bindings.c */
 
 /** None for a bind point at which nothing is instrumented. */
@@ -97,6 +116,15 @@ VkShaderStageFlags vk_gpu_av_stages_of(VkPipelineBindPoint bind_point);
 /** Returns NULL if cmd is, or unless the stages touch the bind point with this index. */
 struct vk_gpu_av_bound *vk_gpu_av_bound_for(struct vk_gpu_av_command_buffer *cmd,
                                             VkShaderStageFlags stages, unsigned i);
+
+/* vk_gpu_av_feedback.c */
+
+void vk_gpu_av_note_rendering(VkCommandBuffer handle, const VkRenderingInfo *info);
+/** Call it once the driver has begun the subpass. */
+void vk_gpu_av_note_subpass(VkCommandBuffer handle);
+
+/** Returns the address of the set's shadow for a draw, in which no attachment can be sampled. */
+uint64_t vk_gpu_av_set_for_draw(struct vk_gpu_av_command_buffer *cmd, const struct vk_gpu_av_set *set);
 
 /* vk_gpu_av_unset.c */
 

@@ -46,7 +46,7 @@ vk_gpu_av_identify(struct vk_gpu_av_device *av, const struct vk_gpu_av_source *s
 uint64_t
 vk_gpu_av_stage_key(const struct vk_gpu_av_device *av, const struct vk_gpu_av_stage *stage)
 {
-   static_assert(sizeof(stage->variant) == 12, "it must have no padding");
+   static_assert(sizeof(stage->variant) == 16, "it must have no padding");
    const uint64_t key =
       XXH64(&stage->variant, sizeof(stage->variant), gpu_av_shader_key(stage->shader));
 
@@ -180,6 +180,12 @@ vk_gpu_av_mark(nir_shader *nir, const struct vk_gpu_av_stage *stage)
       .is_inline_block = is_inline_block,
       .data = stage->program,
       .opaque_descriptors = stage->variant.opaque_descriptors,
+      .heaps = stage->variant.heaps,
+      .buffer_alignment = limits->bufferDescriptorAlignment,
+      .image_alignment = limits->imageDescriptorAlignment,
+      .sampler_alignment = limits->samplerDescriptorAlignment,
+      .shares_record = stage->variant.shares_record,
+      .lacks_task = stage->variant.lacks_task,
       .pipeline_skips_triangles = stage->variant.skips_triangles,
       .pipeline_skips_boxes = stage->variant.skips_boxes,
       .max_mesh_workgroups = { limits->maxMeshWorkGroupCount[0], limits->maxMeshWorkGroupCount[1],

@@ -1,25 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "vk_gpu_av_descriptor_buffers.h"
+/* Finds the sets in descriptor buffers. */
 
+#include "vk_gpu_av_opaque.h"
 #include "vk_physical_device.h"
-
-#define KNOWN_HASHES_SIZE (BITFIELD_BIT(GPU_AV_OPAQUE_HASH_BITS) / 8)
-
-/* A replayed descriptor may have been made by another process. */
-bool
-vk_gpu_av_descriptor_buffers_init(struct vk_gpu_av_device *av)
-{
-   const struct vk_features *features = &av->vk->enabled_features;
-   if (!features->descriptorBuffer || features->descriptorBufferCaptureReplay || !av->addresses ||
-       !gpu_av_check_enabled(&av->options, GPU_AV_DESCRIPTOR_INVALID))
-      return true;
-
-   if (!vk_gpu_av_heap_alloc(&av->heap, KNOWN_HASHES_SIZE, &av->known_hashes))
-      return false;
-   memset(av->known_hashes.map, 0, KNOWN_HASHES_SIZE);
-   return true;
-}
 
 VKAPI_ATTR void VKAPI_CALL
 vk_gpu_av_checks_GetDescriptorEXT(VkDevice device, const VkDescriptorGetInfoEXT *info, size_t size,
@@ -27,22 +11,23 @@ vk_gpu_av_checks_GetDescriptorEXT(VkDevice device, const VkDescriptorGetInfoEXT 
 {
    VK_GPU_AV_FROM(device);
    av->next->GetDescriptorEXT(device, info, size, descriptor);
-   if (!av->known_hashes.map || size < GPU_AV_OPAQUE_UNIT)
-      return;
 
-   uint32_t words[GPU_AV_OPAQUE_WORDS], hash = 0;
-   memcpy(words, descriptor, sizeof(words));
-   for (unsigned i = 0; i < GPU_AV_OPAQUE_WORDS; i++)
-      hash = (hash ^ hash >> GPU_AV_OPAQUE_SHIFT ^ words[i]) * GPU_AV_OPAQUE_MULTIPLIER;
-   hash >>= 32 - GPU_AV_OPAQUE_HASH_BITS;
+   struct vk_gpu_av_made made = { descriptor, size, info->type };
+   const uint32_t flags = vk_gpu_av_type_flags(info->type);
+   const VkDescriptorAddressInfoEXT *buffer = info->data.pUniformBuffer;
+   const VkDescriptorImageInfo *image = info->data.pSampledImage;
 
-   BITSET_WORD *known = av->known_hashes.map;
-   simple_mtx_lock(&av->lock);
-   BITSET_SET(known, hash);
-   simple_mtx_unlock(&av->lock);
+   if ((flags & GPU_AV_DESC_BUFFERS) && buffer) {
+      made.range = (VkDeviceAddressRangeKHR){ buffer->address, buffer->range };
+      made.format = flags & GPU_AV_DESC_TEXELS ? buffer->format : VK_FORMAT_UNDEFINED;
+   } else if ((flags & GPU_AV_DESC_IMAGES) && image) {
+      made.object = vk_gpu_av_base(image->imageView);
+      made.sampler = flags & GPU_AV_DESC_SAMPLER ? vk_gpu_av_base(image->sampler) : NULL;
+   }
+   vk_gpu_av_add_opaque(av, &made);
 }
 
-/* A sampler's first words may be anything, and a mutable descriptor's size depends on its list. */
+/* A sampler's first words may be anything, and an acceleration structure may have too few. */
 static size_t
 descriptor_size(const struct vk_device *device, VkDescriptorType type)
 {
@@ -58,6 +43,8 @@ descriptor_size(const struct vk_device *device, VkDescriptorType type)
       return sizes->sampledImageDescriptorSize;
    case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE:
       return sizes->storageImageDescriptorSize;
+   case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
+      return sizes->inputAttachmentDescriptorSize;
    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
       return robust ? sizes->robustUniformTexelBufferDescriptorSize
                     : sizes->uniformTexelBufferDescriptorSize;
@@ -73,12 +60,34 @@ descriptor_size(const struct vk_device *device, VkDescriptorType type)
    }
 }
 
+/* A mutable descriptor is as large as the largest type in its list. */
+uint32_t
+vk_gpu_av_opaque_stride(const struct vk_gpu_av_device *av,
+                        const VkDescriptorSetLayoutCreateInfo *info, uint32_t i)
+{
+   const VkMutableDescriptorTypeCreateInfoEXT *lists =
+      vk_find_struct_const(info->pNext, MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT);
+   const VkDescriptorType type = info->pBindings[i].descriptorType;
+   if (type != VK_DESCRIPTOR_TYPE_MUTABLE_EXT || !lists || i >= lists->mutableDescriptorTypeListCount)
+      return descriptor_size(av->vk, type);
+
+   const VkMutableDescriptorTypeListEXT *list = &lists->pMutableDescriptorTypeLists[i];
+   size_t largest = 0;
+   for (uint32_t j = 0; j < list->descriptorTypeCount; j++) {
+      const size_t size = descriptor_size(av->vk, list->pDescriptorTypes[j]);
+      if (!size)
+         return 0;
+      largest = MAX2(largest, size);
+   }
+   return largest;
+}
+
 uint32_t
 vk_gpu_av_opaque_place(const struct vk_gpu_av_device *av, VkDescriptorSetLayout layout,
                        const struct vk_gpu_av_binding *binding)
 {
-   const size_t size = binding->immutable_samplers ? 0 : descriptor_size(av->vk, binding->type);
-   if (!av->known_hashes.map || !size)
+   const size_t size = binding->immutable_samplers ? 0 : binding->opaque_stride;
+   if (!av->opaque.entries || !size)
       return 0;
 
    VkDeviceSize offset;
@@ -103,9 +112,11 @@ vk_gpu_av_opaque_set(struct vk_gpu_av_recording *recording, struct vk_gpu_av_bou
    if (set->layout == layout)
       return set->shadow;
 
-   const struct gpu_av_opaque_set opaque = { recording->object.device->known_hashes.address,
-                                             set->range.address,
-                                             MIN2(set->range.size, UINT32_MAX) };
+   struct gpu_av_opaque_set opaque = VK_GPU_AV_UNKNOWN_OPAQUE_SET;
+   opaque.table = recording->object.device->opaque.table.address;
+   opaque.address = set->range.address;
+   opaque.size = MIN2(set->range.size, UINT32_MAX);
+
    struct gpu_av_set *shadow =
       vk_gpu_av_recording_alloc(recording, sizeof(*shadow) + sizeof(opaque), &set->shadow);
    if (!shadow) {
@@ -123,12 +134,8 @@ vk_gpu_av_opaque_set(struct vk_gpu_av_recording *recording, struct vk_gpu_av_bou
 static VkDeviceAddressRangeKHR
 rest_of_buffer(struct vk_gpu_av_device *av, uint64_t address)
 {
-   struct gpu_av_nearest_range buffer;
-   simple_mtx_lock(&av->lock);
-   const bool found = gpu_av_address_map_nearest(av->addresses, address, &buffer) &&
-                      !buffer.removed && address - buffer.start < buffer.size;
-   simple_mtx_unlock(&av->lock);
-   return (VkDeviceAddressRangeKHR){ address, found ? buffer.start + buffer.size - address : 0 };
+   const uint64_t rest = vk_gpu_av_rest_of_buffer(av, address);
+   return (VkDeviceAddressRangeKHR){ address, rest == VK_WHOLE_SIZE ? 0 : rest };
 }
 
 /* Sets keep their buffer's index and their offset, and are found again in the new buffers. */
@@ -158,7 +165,7 @@ vk_gpu_av_checks_CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t co
    VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_command_buffer *cmd = vk_gpu_av_recording_into(av, handle);
 
-   if (cmd && av->known_hashes.map) {
+   if (cmd && av->opaque.entries) {
       for (uint32_t i = 0; i < MIN2(count, ARRAY_SIZE(cmd->state.descriptor_buffers)); i++)
          cmd->state.descriptor_buffers[i] = rest_of_buffer(av, infos[i].address);
       for (unsigned point = 0; point < VK_GPU_AV_BIND_POINTS; point++)

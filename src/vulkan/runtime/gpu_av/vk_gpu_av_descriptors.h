@@ -17,6 +17,10 @@
 #define VK_GPU_AV_UNWRITTEN_DESCRIPTOR                                                             \
    VK_GPU_AV_DESCRIPTOR_WITHOUT(GPU_AV_DESC_WRITTEN | GPU_AV_DESC_SAMPLER_WRITTEN)
 
+#define VK_GPU_AV_UNKNOWN_OPAQUE_SET                                                               \
+   ((struct gpu_av_opaque_set){ VK_GPU_AV_DESCRIPTOR_WITHOUT(GPU_AV_DESC_IN_ARRAY),                \
+                                VK_GPU_AV_UNCHECKED_DESCRIPTOR })
+
 struct vk_gpu_av_binding {
    uint32_t number;
    VkDescriptorType type;
@@ -29,6 +33,8 @@ struct vk_gpu_av_binding {
    bool copies_head;
    /** One more than the index of its first dynamic offset, or 0. */
    uint32_t dynamic;
+   /** In a descriptor buffer, the size of each, or 0 if they are not judged. */
+   uint32_t opaque_stride;
    /** With a reference to each that has state.  NULL if there are none. */
    struct vk_gpu_av_resource **immutable_samplers;
 };
@@ -36,6 +42,8 @@ struct vk_gpu_av_binding {
 struct vk_gpu_av_set_layout {
    struct vk_gpu_av_object object;
    bool opaque, is_pushed, has_immutable_samplers, has_inline_blocks;
+   /** Whether its sets may be written while a command buffer has them bound. */
+   bool changes_when_bound;
    /** Equal for layouts that are defined alike. */
    uint64_t hash;
 
@@ -79,6 +87,8 @@ struct vk_gpu_av_set {
    struct gpu_av_memory memory;
    /** In that memory, for each place.  NULL unless contents are followed. */
    struct gpu_av_contents *contents;
+   /** The attachment_bit of each view that it has ever had. */
+   uint64_t attachment_bits;
    uint32_t slot_count;
    struct vk_gpu_av_slot slots[];
 };
@@ -88,6 +98,28 @@ vk_gpu_av_compare_bindings(const void *left, const void *right)
 {
    const struct vk_gpu_av_binding *a = left, *b = right;
    return (a->number > b->number) - (a->number < b->number);
+}
+
+/** The flags among GPU_AV_DESC_TYPES that a descriptor has, or 0 for a type that is unknown. */
+static inline uint32_t
+vk_gpu_av_type_flags(VkDescriptorType type)
+{
+   static const uint32_t flags[] = {
+      [VK_DESCRIPTOR_TYPE_SAMPLER] = GPU_AV_DESC_SAMPLER,
+      [VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER] = GPU_AV_DESC_SAMPLED_IMAGE | GPU_AV_DESC_SAMPLER,
+      [VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE] = GPU_AV_DESC_SAMPLED_IMAGE,
+      [VK_DESCRIPTOR_TYPE_STORAGE_IMAGE] = GPU_AV_DESC_STORAGE_IMAGE,
+      [VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER] = GPU_AV_DESC_UNIFORM_TEXELS,
+      [VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER] = GPU_AV_DESC_STORAGE_TEXELS,
+      [VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER] = GPU_AV_DESC_UNIFORM_BUFFER,
+      [VK_DESCRIPTOR_TYPE_STORAGE_BUFFER] = GPU_AV_DESC_STORAGE_BUFFER,
+      [VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC] = GPU_AV_DESC_UNIFORM_BUFFER,
+      [VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC] = GPU_AV_DESC_STORAGE_BUFFER,
+      [VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT] = GPU_AV_DESC_INPUT_ATTACHMENT,
+   };
+   if (type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+      return GPU_AV_DESC_ACCELERATION_STRUCTURE;
+   return type < ARRAY_SIZE(flags) ? flags[type] : 0;
 }
 
 /** Returns NULL if the layout has no descriptors there. */

@@ -8,20 +8,26 @@
 #include "util/ralloc.h"
 #include "vk_gpu_av_commands.h"
 #include "vk_gpu_av_contents.h"
-#include "vk_gpu_av_descriptor_buffers.h"
+#include "vk_gpu_av_opaque.h"
 #include "vk_gpu_av_frames.h"
 #include "vk_gpu_av_indirect.h"
+#include "vk_gpu_av_inputs.h"
 #include "vk_gpu_av_meta.h"
 #include "vk_gpu_av_programs.h"
 #include "vk_gpu_av_queue.h"
 #include "vk_gpu_av_report.h"
 #include "vk_gpu_av_resources.h"
 #include "vk_gpu_av_result_buffers.h"
+#include "vk_gpu_av_structures.h"
 #include "vk_instance.h"
 #include "vk_physical_device.h"
 
 #define ADDRESS_CHECKS                                                                             \
    (BITFIELD_BIT(GPU_AV_ADDRESS_BOUNDS) | BITFIELD_BIT(GPU_AV_ADDRESS_ALIGNMENT))
+#define INPUT_CHECKS (BITFIELD_BIT(GPU_AV_BUILD_ARGS) | BITFIELD_BIT(GPU_AV_COPY_ARGS))
+
+/* These look for the buffer at an address that a command or a descriptor names. */
+#define FINDS_BUFFERS (INPUT_CHECKS | BITFIELD_BIT(GPU_AV_INDIRECT_ARGS) | VK_GPU_AV_OPAQUE_CHECKS)
 
 /* Returns where size zeroed bytes are in the fallback memory, whose use *used tracks. */
 static void *
@@ -88,7 +94,10 @@ destroy(struct vk_gpu_av_device *av)
       gpu_av_address_map_destroy(av->addresses);
 
    vk_gpu_av_meta_finish(av, &av->indirect);
+   vk_gpu_av_meta_finish(av, &av->inputs);
    vk_gpu_av_meta_finish(av, &av->transfer);
+   vk_gpu_av_structures_finish(av);
+   free(av->opaque.entries);
    vk_gpu_av_result_buffers_finish(av);
    vk_gpu_av_heap_finish(&av->heap);
    vk_gpu_av_heap_finish(&av->results);
@@ -160,10 +169,9 @@ static bool
 init(struct vk_gpu_av_device *av)
 {
    if (!av->vk->enabled_features.bufferDeviceAddress &&
-       !av->vk->enabled_extensions.EXT_buffer_device_address)
+       !av->vk->enabled_extensions.EXT_buffer_device_address) {
       av->options.checks &= ~ADDRESS_CHECKS;
-
-   if (av->options.checks & ADDRESS_CHECKS) {
+   } else if (av->options.checks & (ADDRESS_CHECKS | FINDS_BUFFERS)) {
       av->addresses = gpu_av_address_map_create(&av->heap.allocator, vk_gpu_av_unref);
       if (!av->addresses)
          return false;
@@ -176,13 +184,17 @@ init(struct vk_gpu_av_device *av)
       av->listed_options.checks &= ~GPU_AV_CONTENTS_CHECKS;
    }
 
-   if (!vk_gpu_av_order_init(av) || !vk_gpu_av_descriptor_buffers_init(av) || !init_fallback(av) ||
+   if (!vk_gpu_av_order_init(av) || !vk_gpu_av_opaque_init(av) || !init_fallback(av) ||
        !vk_gpu_av_caches_init(av) || !vk_gpu_av_queues_init(av))
       return false;
 
    const char *no_indirect = vk_gpu_av_indirect_init(av);
    if (no_indirect)
       av->listed_options.checks &= ~BITFIELD_BIT(GPU_AV_INDIRECT_ARGS);
+
+   const char *no_inputs = vk_gpu_av_inputs_init(av);
+   if (no_inputs)
+      av->listed_options.checks &= ~INPUT_CHECKS;
 
    av->session = gpu_av_session_create(&(struct gpu_av_session_info){
       .options = &av->listed_options,
@@ -195,13 +207,20 @@ init(struct vk_gpu_av_device *av)
       .drain = vk_gpu_av_drain,
       .data = av,
    });
-   if (av->session && no_indirect)
+   if (!av->session)
+      return false;
+
+   if (no_indirect)
       gpu_av_report_notice(av->session, "indirect-args is off on this device: %s", no_indirect);
-   if (av->session && no_contents) {
+   if (no_inputs)
+      gpu_av_report_notice(av->session, "build-args and copy-args are off on this device: %s", no_inputs);
+   if (no_contents) {
       gpu_av_report_notice(av->session, "memory-race and uninit-memory are off on this device: %s",
                            no_contents);
    }
-   return av->session != NULL;
+   if (av->vk->enabled_extensions.AMDX_shader_enqueue)
+      gpu_av_report_gaps(av->session, BITFIELD_BIT(GPU_AV_GAP_EXECUTION_GRAPHS));
+   return true;
 }
 
 void

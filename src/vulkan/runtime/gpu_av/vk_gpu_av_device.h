@@ -61,9 +61,14 @@ struct vk_gpu_av_device {
    simple_mtx_t lock;
    /** NULL if the application has no device addresses. */
    struct gpu_av_address_map *addresses;
+   /** Whether a buffer did not fit there. */
+   bool lacks_addresses;
 
-   /** The bits of gpu_av_opaque.h.  Without a map, descriptors in buffers are not judged. */
-   struct gpu_av_memory known_hashes;
+   /** The table of gpu_av_opaque.h and the host's copy.  Without those, nothing is judged by it. */
+   struct {
+      struct gpu_av_memory table;
+      struct vk_gpu_av_opaque_entry *entries;
+   } opaque;
    /** Where tables are kept for pipelines without a cache.  NULL if the driver always compiles. */
    struct vk_pipeline_cache *cache;
 
@@ -83,8 +88,20 @@ struct vk_gpu_av_device {
    struct list_head messages;
    uint32_t message_count;
 
-   /** What checks indirect arguments, and what follows transfers.  Unused ones have no pipeline. */
-   struct vk_gpu_av_meta indirect, transfer;
+   /** What checks indirect arguments and inputs, and follows transfers.  Each may be unused. */
+   struct vk_gpu_av_meta indirect, inputs, transfer;
+   /** A bit for each enum gpu_av_input_kind that is checked, and each family that can dispatch. */
+   uint32_t input_kinds, compute_families;
+
+   /** For vk_gpu_av_structures.h.  Under the lock. */
+   struct {
+      /** NULL before the first structure, and for good once there was no memory for it. */
+      struct vk_gpu_av_structure_table *table;
+      bool has_no_table;
+      /** The places whose memory is unknown, by address, and the top-level ones by serial. */
+      struct hash_table_u64 *loose, *by_serial;
+      uint32_t serials, users;
+   } structures;
 
    /** For vk_gpu_av_contents.h. */
    struct {
@@ -93,8 +110,6 @@ struct vk_gpu_av_device {
       struct hash_table_u64 *nodes;
       /** Of struct vk_gpu_av_cells, for the resources that are alive. */
       struct list_head cells;
-      /** A bit for each queue family that can dispatch. */
-      uint32_t compute_families;
       /** Under the queue lock. */
       uint32_t next_serial;
       bool has_unseen_writes;

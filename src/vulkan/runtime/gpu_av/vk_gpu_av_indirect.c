@@ -14,13 +14,7 @@
 #include "vk_gpu_av_meta.h"
 #include "vk_physical_device.h"
 
-/* A copy needs room for a command's maximum, however few draws there will be.
- * So a command buffer has a budget, from which small copies are exempt.
- */
-#define COPY_BUDGET (64u << 20)
-#define SMALL_COPY  4096
-
-/* For the same reason, a dispatch is kept small and its invocations loop. */
+/* A maximum may be far above the count, so a dispatch is kept small and its invocations loop. */
 #define DRAWS_PER_WORKGROUP (4 * GPU_AV_INDIRECT_WORKGROUP)
 #define MAX_WORKGROUPS      256
 
@@ -29,9 +23,18 @@ static const uint32_t argument_sizes[] = {
    [VK_GPU_AV_DRAW] = sizeof(VkDrawIndirectCommand),
    [VK_GPU_AV_DRAW_INDEXED] = sizeof(VkDrawIndexedIndirectCommand),
    [VK_GPU_AV_DRAW_MESH] = sizeof(VkDrawMeshTasksIndirectCommandEXT),
+   [VK_GPU_AV_DRAW_BYTE_COUNT] = sizeof(uint32_t),
+   [VK_GPU_AV_DRAWS_ELSEWHERE] = sizeof(VkDrawIndirectCountIndirectCommandEXT),
    [VK_GPU_AV_TRACE] = sizeof(VkTraceRaysIndirectCommandKHR),
    [VK_GPU_AV_TRACE_WITH_TABLES] = sizeof(VkTraceRaysIndirectCommand2KHR),
 };
+
+/* From the start of a draw or a sequence to the end of its arguments. */
+static uint32_t
+item_size(const struct vk_gpu_av_arguments *arguments)
+{
+   return argument_sizes[arguments->type] + (arguments->sequence ? arguments->sequence->action_offset : 0);
+}
 
 static void
 set_bound(struct gpu_av_indirect *job, enum gpu_av_indirect_value value, uint64_t limit,
@@ -124,11 +127,21 @@ bound_indices(struct gpu_av_indirect *job, const struct vk_gpu_av_command_buffer
 
 static void
 bound_each_draw(struct gpu_av_indirect *job, struct vk_gpu_av_command_buffer *cmd,
-                enum vk_gpu_av_argument_type type)
+                const struct vk_gpu_av_arguments *arguments)
 {
    const struct vk_properties *limits = &cmd->object.device->vk->physical->properties;
+   const struct vk_gpu_av_sequence *sequence = arguments->sequence;
 
-   switch (type) {
+   job->set_word = job->x_word = job->first_word = sequence ? sequence->action_offset / sizeof(uint32_t) : 0;
+   if (sequence && sequence->set_size) {
+      job->set_word = sequence->set_offset / sizeof(uint32_t);
+      set_bound(job, GPU_AV_INDIRECT_SET_INDEX, sequence->set_size - 1, GPU_AV_RULE_INDIRECT_SET_INDEX, false);
+   }
+
+   switch (arguments->type) {
+   case VK_GPU_AV_DRAW_BYTE_COUNT:
+   case VK_GPU_AV_DRAWS_ELSEWHERE:
+      break;
    case VK_GPU_AV_DISPATCH:
       bound_launch(job, GPU_AV_RULE_INDIRECT_DISPATCH_X, limits->maxComputeWorkGroupCount,
                    UINT32_MAX);
@@ -138,7 +151,8 @@ bound_each_draw(struct gpu_av_indirect *job, struct vk_gpu_av_command_buffer *cm
       break;
    case VK_GPU_AV_DRAW_INDEXED:
       set_bound(job, GPU_AV_INDIRECT_FIRST_INSTANCE, 0, first_instance_rule(cmd, true), false);
-      bound_indices(job, cmd);
+      if (!sequence || !sequence->binds_indices)
+         bound_indices(job, cmd);
       break;
    case VK_GPU_AV_DRAW_MESH:
       bound_mesh(job, limits, vk_gpu_av_bound(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS));
@@ -147,7 +161,7 @@ bound_each_draw(struct gpu_av_indirect *job, struct vk_gpu_av_command_buffer *cm
       bound_trace(job, limits);
       break;
    case VK_GPU_AV_TRACE_WITH_TABLES:
-      job->x_word = offsetof(VkTraceRaysIndirectCommand2KHR, width) / sizeof(uint32_t);
+      job->x_word += offsetof(VkTraceRaysIndirectCommand2KHR, width) / sizeof(uint32_t);
       bound_trace(job, limits);
       break;
    }
@@ -159,17 +173,18 @@ bound_count(struct gpu_av_indirect *job, const struct vk_gpu_av_device *av,
             const struct vk_gpu_av_arguments *arguments)
 {
    const VkStridedDeviceAddressRangeKHR *range = &arguments->range;
-   const uint32_t size = argument_sizes[arguments->type];
+   const uint32_t size = item_size(arguments);
+   const bool counts_draws = arguments->has_count && !arguments->sequence;
    const uint64_t held = range->size < size ? 0
                          : range->stride    ? (range->size - size) / range->stride + 1
                                             : UINT32_MAX;
    const uint32_t limit =
-      arguments->has_count ? av->vk->physical->properties.maxDrawIndirectCount : UINT32_MAX;
+      counts_draws ? av->vk->physical->properties.maxDrawIndirectCount : UINT32_MAX;
 
    set_bound(job, GPU_AV_INDIRECT_COUNT, limit, GPU_AV_RULE_INDIRECT_COUNT, false);
    if (arguments->draws > held)
       set_bound(job, GPU_AV_INDIRECT_COUNT_IN_BUFFER, held, GPU_AV_RULE_INDIRECT_OVERRUN, false);
-   else if (arguments->has_count)
+   else if (counts_draws)
       set_bound(job, GPU_AV_INDIRECT_COUNT_IN_BUFFER, held, GPU_AV_RULE_INDIRECT_CAPPED, true);
 
    return MIN3(arguments->draws, held, limit);
@@ -190,27 +205,24 @@ redirect(struct gpu_av_indirect *job, struct vk_gpu_av_recording *recording,
          struct vk_gpu_av_arguments *arguments)
 {
    struct vk_gpu_av_device *av = recording->object.device;
-   const uint32_t stride = argument_sizes[arguments->type];
+   const uint32_t stride = arguments->sequence ? MAX2(arguments->range.stride, item_size(arguments))
+                                               : item_size(arguments);
    const uint64_t size = (uint64_t)MAX2(job->draws, 1) * stride;
 
-   if (size > SMALL_COPY && recording->copied_arguments + size > COPY_BUDGET) {
+   void *copy = vk_gpu_av_recording_alloc_copy(recording, size, &job->copy);
+   if (!copy) {
       gpu_av_report_notice(av->session,
                            "a command buffer has room for %u MiB of indirect draws: bad ones "
                            "beyond that are reported, but not dropped",
-                           COPY_BUDGET >> 20);
+                           VK_GPU_AV_COPY_BUDGET >> 20);
       return;
    }
 
-   void *copy = vk_gpu_av_recording_alloc(recording, size, &job->copy);
-   if (!copy) {
-      vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
-      return;
-   }
-
-   /* A dispatch reads this much even if its own buffer is too short to be copied. */
-   memset(copy, 0, stride);
-   recording->copied_arguments += size;
-   job->copy_words = stride / sizeof(uint32_t);
+   /* A dispatch reads one draw even if its own buffer is too short to be copied.  Sequences may be
+    * read although conditional rendering has discarded the check.
+    */
+   memset(copy, 0, arguments->sequence ? size : stride);
+   job->copy_stride = stride;
 
    arguments->buffer = vk_gpu_av_recording_last_buffer(recording);
    arguments->offset = job->copy - vk_buffer_from_handle(arguments->buffer)->device_address;
@@ -232,15 +244,14 @@ vk_gpu_av_check_arguments(struct vk_gpu_av_command_buffer *cmd, VkCommandBuffer 
       .record = record,
       .source = arguments->range.address,
       .stride = arguments->range.stride,
-      .last_word = argument_sizes[arguments->type] / sizeof(uint32_t) - 1,
-      .is_multi_draw = arguments->draws > 1,
+      .last_word = item_size(arguments) / sizeof(uint32_t) - 1,
+      .form = arguments->sequence    ? GPU_AV_SEQUENCES
+              : arguments->draws > 1 ? GPU_AV_MANY_DRAWS
+                                     : GPU_AV_ONE_DRAW,
       .fixed_count = arguments->draws,
    };
 
-   if (vk_gpu_av_bind_point(arguments) == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
-      vk_gpu_av_report_gap(av, GPU_AV_INDIRECT_ARGS, GPU_AV_GAP_TRACE_ADDRESS);
-
-   bound_each_draw(&job, cmd, arguments->type);
+   bound_each_draw(&job, cmd, arguments);
    const bool reads_draws = count_bounds(&job, false), drops_draws = count_bounds(&job, true);
    const uint32_t draws = bound_count(&job, av, arguments);
    const unsigned bounds = count_bounds(&job, false);
@@ -261,9 +272,9 @@ vk_gpu_av_check_arguments(struct vk_gpu_av_command_buffer *cmd, VkCommandBuffer 
       CLAMP(DIV_ROUND_UP((uint64_t)job.draws, DRAWS_PER_WORKGROUP), 1, MAX_WORKGROUPS);
    job.invocations = workgroups * GPU_AV_INDIRECT_WORKGROUP;
 
-   if (!(av->options.flags & GPU_AV_FAST)) {
+   if (!(av->options.flags & GPU_AV_FAST) && !(arguments->sequence && arguments->sequence->is_preprocessed)) {
       arguments->draws = draws;
-      if (drops_draws)
+      if (drops_draws || !draws)
          redirect(&job, recording, arguments);
    }
    *hidden = job;

@@ -14,8 +14,22 @@ enum vk_gpu_av_argument_type {
    VK_GPU_AV_DRAW,
    VK_GPU_AV_DRAW_INDEXED,
    VK_GPU_AV_DRAW_MESH,
+   VK_GPU_AV_DRAW_BYTE_COUNT,
+   /** A token that names draws elsewhere. */
+   VK_GPU_AV_DRAWS_ELSEWHERE,
    VK_GPU_AV_TRACE,
    VK_GPU_AV_TRACE_WITH_TABLES,
+};
+
+/** What generated commands have in place of a draw.  Offsets are in bytes. */
+struct vk_gpu_av_sequence {
+   /** That of the action's token, which is the last. */
+   uint32_t action_offset;
+   /** That of an index into an execution set, and the set's size or 0. */
+   uint32_t set_offset, set_size;
+   bool binds_vertices, binds_indices;
+   /** Whether they have been read already, so that it is too late to block anything. */
+   bool is_preprocessed;
 };
 
 /** Where an indirect command finds its arguments. */
@@ -32,6 +46,9 @@ struct vk_gpu_av_arguments {
    uint32_t draws;
    bool has_count;
    VkDeviceAddressRangeKHR count;
+
+   /** NULL but for generated commands. */
+   const struct vk_gpu_av_sequence *sequence;
 };
 
 static inline VkPipelineBindPoint

@@ -32,10 +32,13 @@ in_buffer(enum vk_gpu_av_argument_type type, VkBuffer buffer, VkDeviceSize offse
    };
 }
 
+/* The range is cut to the buffer that it starts in. */
 static struct vk_gpu_av_arguments
-in_range(enum vk_gpu_av_argument_type type, VkStridedDeviceAddressRangeKHR range,
-         VkAddressCommandFlagsKHR flags, uint32_t draws)
+in_range(struct vk_gpu_av_device *av, enum vk_gpu_av_argument_type type,
+         VkStridedDeviceAddressRangeKHR range, VkAddressCommandFlagsKHR flags, uint32_t draws)
 {
+   if (av->indirect.pipeline && draws)
+      range.size = MIN2(range.size, vk_gpu_av_rest_of_buffer(av, range.address));
    return (
       struct vk_gpu_av_arguments){ .type = type, .range = range, .flags = flags, .draws = draws };
 }
@@ -71,7 +74,7 @@ in_range(enum vk_gpu_av_argument_type type, VkStridedDeviceAddressRangeKHR range
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
       struct vk_gpu_av_arguments args =                                                            \
-         in_range(type, info->addressRange, info->addressFlags, info->drawCount);                  \
+         in_range(av, type, info->addressRange, info->addressFlags, info->drawCount);                  \
       vk_gpu_av_prepare_indirect(handle, "vk" #name, &args);                                       \
                                                                                                    \
       VkDrawIndirect2InfoKHR checked = *info;                                                      \
@@ -87,7 +90,7 @@ in_range(enum vk_gpu_av_argument_type type, VkStridedDeviceAddressRangeKHR range
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
       struct vk_gpu_av_arguments args =                                                            \
-         in_range(type, info->addressRange, info->addressFlags, info->maxDrawCount);               \
+         in_range(av, type, info->addressRange, info->addressFlags, info->maxDrawCount);               \
       args.has_count = true;                                                                       \
       args.count = info->countAddressRange;                                                        \
       vk_gpu_av_prepare_indirect(handle, "vk" #name, &args);                                       \
@@ -132,7 +135,7 @@ vk_gpu_av_CmdDispatchIndirect2KHR(VkCommandBuffer handle, const VkDispatchIndire
    VK_GPU_AV_FROM(handle);
    const VkStridedDeviceAddressRangeKHR range = { info->addressRange.address,
                                                   info->addressRange.size, 0 };
-   struct vk_gpu_av_arguments args = in_range(VK_GPU_AV_DISPATCH, range, info->addressFlags, 1);
+   struct vk_gpu_av_arguments args = in_range(av, VK_GPU_AV_DISPATCH, range, info->addressFlags, 1);
    vk_gpu_av_prepare_indirect(handle, "vkCmdDispatchIndirect2KHR", &args);
 
    VkDispatchIndirect2InfoKHR checked = *info;
@@ -141,13 +144,41 @@ vk_gpu_av_CmdDispatchIndirect2KHR(VkCommandBuffer handle, const VkDispatchIndire
    av->next->CmdDispatchIndirect2KHR(handle, &checked);
 }
 
-/* A trace names no range, so its address is taken on trust. */
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdDrawIndirectByteCountEXT(VkCommandBuffer handle, uint32_t instances,
+                                      uint32_t first_instance, VkBuffer buffer, VkDeviceSize offset,
+                                      uint32_t counter_offset, uint32_t stride)
+{
+   VK_GPU_AV_FROM(handle);
+   struct vk_gpu_av_arguments args = in_buffer(VK_GPU_AV_DRAW_BYTE_COUNT, buffer, offset, 1, 0);
+   vk_gpu_av_prepare_indirect(handle, "vkCmdDrawIndirectByteCountEXT", &args);
+   if (args.draws)
+      av->next->CmdDrawIndirectByteCountEXT(handle, instances, first_instance, buffer, offset,
+                                            counter_offset, stride);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+vk_gpu_av_CmdDrawIndirectByteCount2EXT(VkCommandBuffer handle, uint32_t instances,
+                                       uint32_t first_instance,
+                                       const VkBindTransformFeedbackBuffer2InfoEXT *counter,
+                                       uint32_t counter_offset, uint32_t stride)
+{
+   VK_GPU_AV_FROM(handle);
+   const VkStridedDeviceAddressRangeKHR range = { counter->addressRange.address, VK_WHOLE_SIZE, 0 };
+   struct vk_gpu_av_arguments args = in_range(av, VK_GPU_AV_DRAW_BYTE_COUNT, range, 0, 1);
+   vk_gpu_av_prepare_indirect(handle, "vkCmdDrawIndirectByteCount2EXT", &args);
+   if (args.draws)
+      av->next->CmdDrawIndirectByteCount2EXT(handle, instances, first_instance, counter,
+                                             counter_offset, stride);
+}
+
 static VkDeviceAddress
 prepare_trace(VkCommandBuffer handle, const char *name, enum vk_gpu_av_argument_type type,
               VkDeviceAddress address)
 {
+   VK_GPU_AV_FROM(handle);
    struct vk_gpu_av_arguments args =
-      in_range(type, (VkStridedDeviceAddressRangeKHR){ address, VK_WHOLE_SIZE, 0 }, 0, 1);
+      in_range(av, type, (VkStridedDeviceAddressRangeKHR){ address, VK_WHOLE_SIZE, 0 }, 0, 1);
    vk_gpu_av_prepare_indirect(handle, name, &args);
    return args.range.address;
 }

@@ -6,7 +6,7 @@
 
 #define XXH_INLINE_ALL
 #include "util/xxhash.h"
-#include "vk_gpu_av_descriptor_buffers.h"
+#include "vk_gpu_av_opaque.h"
 #include "vk_util.h"
 
 static void
@@ -61,6 +61,7 @@ lay_out_bindings(struct vk_gpu_av_set_layout *layout, VkDescriptorSetLayout hand
 
    struct gpu_av_set *shadow = memset(layout->memory.map, 0, size);
    struct gpu_av_binding *shadow_bindings = (struct gpu_av_binding *)((char *)shadow + header);
+   memcpy(shadow->descriptors, &VK_GPU_AV_UNKNOWN_OPAQUE_SET, sizeof(struct gpu_av_opaque_set));
    shadow->bindings = layout->shadow_bindings = layout->memory.address + header;
    shadow->binding_count = layout->shadow_binding_count = count;
 
@@ -116,11 +117,15 @@ created_CreateDescriptorSetLayout(struct vk_gpu_av_device *av,
    layout->is_pushed = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT;
    layout->opaque = info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
    for (uint32_t i = 0; i < info->bindingCount; i++) {
-      if (info->pBindings[i].descriptorCount) {
-         complete &=
-            copy_binding(av, &layout->bindings[layout->binding_count++], &info->pBindings[i],
-                         flags && flags->bindingCount ? flags->pBindingFlags[i] : 0);
-      }
+      if (!info->pBindings[i].descriptorCount)
+         continue;
+
+      struct vk_gpu_av_binding *binding = &layout->bindings[layout->binding_count++];
+      const VkDescriptorBindingFlags own = flags && flags->bindingCount ? flags->pBindingFlags[i] : 0;
+      complete &= copy_binding(av, binding, &info->pBindings[i], own);
+      binding->opaque_stride = layout->opaque ? vk_gpu_av_opaque_stride(av, info, i) : 0;
+      layout->changes_when_bound |= (own & (VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT |
+                                            VK_DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT)) != 0;
    }
 
    if (complete && lay_out_bindings(layout, handle)) {

@@ -36,6 +36,18 @@ static const struct {
    [GPU_AV_RULE_READ_WITHOUT_FORMAT] = { "-OpTypeImage-07028" },
    [GPU_AV_RULE_WRITE_WITHOUT_FORMAT] = { "-OpTypeImage-07027" },
    [GPU_AV_RULE_TEXEL_COMPONENTS] = { "-OpImageWrite-08795" },
+   [GPU_AV_RULE_HEAP_BOUNDS] = { "-None-11309" },
+   [GPU_AV_RULE_HEAP_RESERVED] = { "-None-11309" },
+   [GPU_AV_RULE_SAMPLER_HEAP_BOUNDS] = { "-None-11309" },
+   [GPU_AV_RULE_SAMPLER_HEAP_RESERVED] = { "-None-11309" },
+   [GPU_AV_RULE_HEAP_BUFFER_ALIGNMENT] = { "-None-11297" },
+   [GPU_AV_RULE_HEAP_IMAGE_ALIGNMENT] = { "-None-11298" },
+   [GPU_AV_RULE_HEAP_SAMPLER_ALIGNMENT] = { "-None-11299" },
+   [GPU_AV_RULE_HEAP_UNWRITTEN] = { "-None-12472" },
+   [GPU_AV_RULE_HEAP_DESTROYED] = { "-None-12472" },
+   [GPU_AV_RULE_HEAP_TYPE] = { "-None-12472" },
+   [GPU_AV_RULE_FEEDBACK] = { "-None-09000" },
+   [GPU_AV_RULE_MISSING_PAYLOAD] = { "-MeshEXT-12380" },
 
    [GPU_AV_RULE_UNIFORM_BOUNDS] = { "-uniformBuffers-06935", "-None-08612" },
    [GPU_AV_RULE_STORAGE_BOUNDS] = { "-storageBuffers-06936", "-None-08613" },
@@ -115,17 +127,59 @@ static const struct {
    [GPU_AV_RULE_PIPELINE_SKIPS_BOXES] = { "RuntimeSpirv-OpTraceRayKHR-06553" },
    [GPU_AV_RULE_PIPELINE_SKIPS_TRIANGLES] = { "RuntimeSpirv-OpTraceRayKHR-06554" },
    [GPU_AV_RULE_HIT_KIND] = { "RuntimeSpirv-OpReportIntersectionKHR-06998" },
+
+   [GPU_AV_RULE_BUILD_INDICES] = { "-pInfos-03806" },
+   [GPU_AV_RULE_BUILD_VERTICES] = { "-pInfos-03804" },
+   [GPU_AV_RULE_BUILD_TRANSFORM] = { "-pInfos-03808" },
+   [GPU_AV_RULE_BUILD_BOXES] = { "-pInfos-03811" },
+   [GPU_AV_RULE_BUILD_INSTANCES] = { "-pInfos-03813" },
+   [GPU_AV_RULE_MAX_VERTEX] = { "VkAccelerationStructureBuildRangeInfoKHR-maxVertex-10774" },
+   [GPU_AV_RULE_BOX_X] = { "VkAabbPositionsKHR-minX-03546" },
+   [GPU_AV_RULE_BOX_Y] = { "VkAabbPositionsKHR-minY-03547" },
+   [GPU_AV_RULE_BOX_Z] = { "VkAabbPositionsKHR-minZ-03548" },
+   [GPU_AV_RULE_SINGULAR_GEOMETRY] = { "VkTransformMatrixKHR-matrix-03799" },
+   [GPU_AV_RULE_SINGULAR_INSTANCE] = { "VkTransformMatrixKHR-matrix-03799" },
+   [GPU_AV_RULE_INSTANCE_ALIGNMENT] = { "-pInfos-03717" },
+   [GPU_AV_RULE_REFERENCE_ALIGNMENT] = { "-pInfos-12281" },
+   [GPU_AV_RULE_REFERENCE_UNKNOWN] = { "-pInfos-12281" },
+   [GPU_AV_RULE_REFERENCE_DESTROYED] = { "-pInfos-12281" },
+   [GPU_AV_RULE_REFERENCE_UNBUILT] = { "-pInfos-12281" },
+   [GPU_AV_RULE_REFERENCE_TOP_LEVEL] = { "-pInfos-12281" },
+   [GPU_AV_RULE_REFERENCE_IN_SAME_CALL] = { "-dstAccelerationStructure-03706" },
+   [GPU_AV_RULE_UPDATE_INDICES] = { "-pInfos-03768" },
+   [GPU_AV_RULE_UPDATE_ACTIVATES] = { "-pInfos-03663" },
+   [GPU_AV_RULE_UPDATE_DEACTIVATES] = { "-pInfos-03664" },
+
+   [GPU_AV_RULE_COPY_SOURCE_ALIGNMENT] = { "VkCopyMemoryIndirectCommandKHR-srcAddress-10958" },
+   [GPU_AV_RULE_COPY_TARGET_ALIGNMENT] = { "VkCopyMemoryIndirectCommandKHR-dstAddress-10959" },
+   [GPU_AV_RULE_COPY_SIZE] = { "VkCopyMemoryIndirectCommandKHR-size-10960" },
+   [GPU_AV_RULE_COPY_SOURCE] = { "VkCopyMemoryIndirectCommandKHR-srcAddress-12211" },
+   [GPU_AV_RULE_COPY_TARGET] = { "VkCopyMemoryIndirectCommandKHR-dstAddress-12212" },
+   [GPU_AV_RULE_IMAGE_COPY_ALIGNMENT] = { "VkCopyMemoryToImageIndirectCommandKHR-srcAddress-10963" },
+   [GPU_AV_RULE_IMAGE_COPY_BLOCK] = { "VkCopyMemoryToImageIndirectCommandKHR-dstImage-12282" },
+   [GPU_AV_RULE_IMAGE_COPY_ROW_LENGTH] = { "VkCopyMemoryToImageIndirectCommandKHR-bufferRowLength-10964" },
+   [GPU_AV_RULE_IMAGE_COPY_IMAGE_HEIGHT] = { "VkCopyMemoryToImageIndirectCommandKHR-bufferImageHeight-10965" },
+   [GPU_AV_RULE_IMAGE_COPY_SUBRESOURCE] = { "VkCopyMemoryToImageIndirectCommandKHR-imageSubresource-12284" },
+   [GPU_AV_RULE_IMAGE_COPY_X] = { "VkCopyMemoryToImageIndirectCommandKHR-imageOffset-10970" },
+   [GPU_AV_RULE_IMAGE_COPY_Y] = { "VkCopyMemoryToImageIndirectCommandKHR-imageOffset-10971" },
+   [GPU_AV_RULE_IMAGE_COPY_SOURCE] = { "VkCopyMemoryToImageIndirectCommandKHR-srcAddress-10968" },
+   [GPU_AV_RULE_COPY_DEPTH] = { "-pRegions-07931" },
 };
 
 static const char *
-argument_structure(const char *command)
+argument_structure(enum gpu_av_rule rule, const char *command)
 {
-   return strstr(command, "Dispatch")             ? "VkDispatchIndirectCommand"
-          : strstr(command, "TraceRaysIndirect2") ? "VkTraceRaysIndirectCommand2KHR"
-          : strstr(command, "TraceRays")          ? "VkTraceRaysIndirectCommandKHR"
-          : strstr(command, "MeshTasks")          ? "VkDrawMeshTasksIndirectCommandEXT"
-          : strstr(command, "Indexed")            ? "VkDrawIndexedIndirectCommand"
-                                                  : "VkDrawIndirectCommand";
+   if (rule <= GPU_AV_RULE_INDIRECT_DISPATCH_Z)
+      return "VkDispatchIndirectCommand";
+   if (rule <= GPU_AV_RULE_INDIRECT_MESH_TOTAL)
+      return "VkDrawMeshTasksIndirectCommandEXT";
+   if (rule <= GPU_AV_RULE_INDIRECT_RAYS)
+      return strstr(command, "IndirectKHR") ? "VkTraceRaysIndirectCommandKHR" : "VkTraceRaysIndirectCommand2KHR";
+
+   return rule == GPU_AV_RULE_INDIRECT_INDEXED_INSTANCE || rule == GPU_AV_RULE_INDIRECT_INDICES ||
+                strstr(command, "Indexed")
+             ? "VkDrawIndexedIndirectCommand"
+             : "VkDrawIndirectCommand";
 }
 
 const char *
@@ -133,7 +187,13 @@ vk_gpu_av_message_id(void *mem_ctx, enum gpu_av_rule rule, const char *command, 
 {
    const char *id =
       shader_object && ids[rule].shader_object_id ? ids[rule].shader_object_id : ids[rule].id;
+   if (rule == GPU_AV_RULE_INDIRECT_COUNT && strstr(command, "Count2"))
+      id = "-countAddressRange-13116";
+   if (rule == GPU_AV_RULE_COPY_DEPTH && strstr(command, "Memory"))
+      id = "-None-13022";
+   if (rule == GPU_AV_RULE_INDIRECT_OVERRUN && strstr(command, "TraceRays"))
+      id = "-indirectDeviceAddress-03636";
    if (ids[rule].of_arguments)
-      command = argument_structure(command);
+      command = argument_structure(rule, command);
    return id ? ralloc_asprintf(mem_ctx, "VUID-%s%s", id[0] == '-' ? command : "", id) : NULL;
 }

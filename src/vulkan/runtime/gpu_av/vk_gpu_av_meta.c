@@ -3,11 +3,40 @@
 #include "vk_gpu_av_meta.h"
 
 #include "vk_command_buffer.h"
+#include "vk_command_pool.h"
+#include "vk_physical_device.h"
 #include "vk_shader_module.h"
+
+#define MAX_QUEUE_FAMILIES 32
+
+static uint32_t
+find_compute_families(struct vk_physical_device *physical)
+{
+   VkQueueFamilyProperties2 families[MAX_QUEUE_FAMILIES];
+   uint32_t count = MAX_QUEUE_FAMILIES, mask = 0;
+
+   for (uint32_t i = 0; i < count; i++)
+      families[i] = (VkQueueFamilyProperties2){ VK_STRUCTURE_TYPE_QUEUE_FAMILY_PROPERTIES_2 };
+   physical->dispatch_table.GetPhysicalDeviceQueueFamilyProperties2(
+      vk_physical_device_to_handle(physical), &count, families);
+
+   for (uint32_t i = 0; i < count; i++)
+      mask |= families[i].queueFamilyProperties.queueFlags & VK_QUEUE_COMPUTE_BIT ? 1u << i : 0;
+   return mask;
+}
+
+bool
+vk_gpu_av_can_dispatch(const struct vk_gpu_av_device *av, VkCommandBuffer handle)
+{
+   return av->compute_families &
+          BITFIELD_BIT(vk_command_buffer_from_handle(handle)->pool->queue_family_index);
+}
 
 bool
 vk_gpu_av_meta_init(struct vk_gpu_av_device *av, struct vk_gpu_av_meta *meta, nir_shader *nir)
 {
+   av->compute_families = find_compute_families(av->vk->physical);
+
    VkDevice device = vk_device_to_handle(av->vk);
    const VkPipelineLayoutCreateInfo layout_info = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,

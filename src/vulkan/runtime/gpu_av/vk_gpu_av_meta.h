@@ -12,12 +12,16 @@
 /** The keys of their site tables. */
 #define VK_GPU_AV_INDIRECT_KEY 0
 #define VK_GPU_AV_TRANSFER_KEY 2
+#define VK_GPU_AV_INPUTS_KEY 3
 
 /** Makes the pipeline, and frees the shader.  Returns false without memory. */
 bool vk_gpu_av_meta_init(struct vk_gpu_av_device *av, struct vk_gpu_av_meta *meta, nir_shader *nir);
 
 /** Frees the table too. */
 void vk_gpu_av_meta_finish(struct vk_gpu_av_device *av, struct vk_gpu_av_meta *meta);
+
+/** Whether the command buffer is for a queue that can run one. */
+bool vk_gpu_av_can_dispatch(const struct vk_gpu_av_device *av, VkCommandBuffer handle);
 
 /** The parameters are those of struct vk_gpu_av_dispatch. */
 void vk_gpu_av_meta_dispatch(const struct vk_gpu_av_device *av, const struct vk_gpu_av_meta *meta,

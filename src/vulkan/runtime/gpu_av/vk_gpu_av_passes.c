@@ -74,6 +74,7 @@ vk_gpu_av_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginInfo
    VK_GPU_AV_FROM(handle);
    begin_render_pass(av, handle, info);
    av->next->CmdBeginRenderPass(handle, info, contents);
+   vk_gpu_av_note_subpass(handle);
 }
 
 VKAPI_ATTR void VKAPI_CALL
@@ -83,6 +84,7 @@ vk_gpu_av_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInf
    VK_GPU_AV_FROM(handle);
    begin_render_pass(av, handle, info);
    av->next->CmdBeginRenderPass2(handle, info, subpass);
+   vk_gpu_av_note_subpass(handle);
 }
 
 VKAPI_ATTR void VKAPI_CALL
@@ -101,5 +103,6 @@ vk_gpu_av_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
    if (gpu_av_tracks_contents(&av->options))
       vk_gpu_av_follow_rendering(handle, info);
    begin_pass(av, handle, NULL, first, info->renderArea, info->flags);
+   vk_gpu_av_note_rendering(handle, info);
    av->next->CmdBeginRendering(handle, info);
 }

@@ -37,12 +37,6 @@ create_program(struct vk_gpu_av_device *av, VkPipelineCreateFlags2 flags,
       if (library->vertex_input.present)
          program->vertex_input = library->vertex_input;
 
-      if (library->stages.size && (flags & VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT)) {
-         gpu_av_report_notice(av->session,
-                              "where device-generated commands bind a pipeline, nothing is "
-                              "reported of the shaders in its libraries");
-      }
-
       vk_gpu_av_program_add_layouts(program, library->layout.sets);
       util_dynarray_foreach(&library->stages, struct vk_gpu_av_stage, stage)
          vk_gpu_av_program_add_stage(program, stage);
@@ -185,10 +179,10 @@ graphics_program(struct vk_gpu_av_device *av, void *mem_ctx, VkGraphicsPipelineC
 
    struct vk_gpu_av_program *program =
       create_program(av, flags, has_shaders ? info->layout : VK_NULL_HANDLE, libraries);
-   add_stages(av, program, info->pNext, info->pStages, stage_count);
-   info->pStages = chain_stages(program, mem_ctx, info->pStages, stage_count);
    for (uint32_t i = 0; program && i < stage_count; i++)
       program->has_task_stage |= info->pStages[i].stage == VK_SHADER_STAGE_TASK_BIT_EXT;
+   add_stages(av, program, info->pNext, info->pStages, stage_count);
+   info->pStages = chain_stages(program, mem_ctx, info->pStages, stage_count);
 
    bool has_vertex_input =
       program && (parts & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT);

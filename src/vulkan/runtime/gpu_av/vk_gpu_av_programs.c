@@ -4,6 +4,7 @@
 
 #include "vk_gpu_av_programs.h"
 
+#include "vk_nir_lower_descriptor_heaps.h"
 #include "vk_util.h"
 
 static void
@@ -19,6 +20,11 @@ finish_program(struct vk_gpu_av_object *object)
 
    for (unsigned i = 0; i < GPU_AV_MAX_SETS; i++)
       vk_gpu_av_unref(program->layout.sets[i]);
+
+   util_dynarray_foreach(&program->members, struct vk_gpu_av_program *, member)
+      vk_gpu_av_unref(*member);
+   util_dynarray_fini(&program->members);
+   vk_gpu_av_unref(program->execution_set);
 }
 
 struct vk_gpu_av_program *
@@ -31,10 +37,8 @@ void
 vk_gpu_av_program_set_flags(struct vk_gpu_av_program *program, bool indirect_bindable,
                             bool descriptor_heaps)
 {
-   if (indirect_bindable)
-      program->unsupported = "device-generated commands can bind it";
-   if (descriptor_heaps)
-      program->unsupported = "it uses descriptor heaps";
+   program->is_bindable = indirect_bindable;
+   program->uses_heaps = descriptor_heaps;
 }
 
 /* Without one, all is the device's default. */
@@ -154,6 +158,31 @@ hash_inline_blocks(const struct vk_gpu_av_program *program)
    return hash;
 }
 
+static uint32_t
+hash_mappings(const struct vk_gpu_av_source *source)
+{
+   const VkShaderDescriptorSetAndBindingMappingInfoEXT *mappings =
+      vk_find_struct_const(((const VkBaseInStructure *)source->create_info)->pNext,
+                           SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT);
+   blake3_hash hash = { 0 };
+   if (mappings)
+      vk_hash_descriptor_heap_mappings(mappings, hash);
+   return _mesa_hash_data(hash, sizeof(hash));
+}
+
+static const char *
+why_unsupported(const struct vk_gpu_av_program *program, mesa_shader_stage stage)
+{
+   const struct vk_gpu_av_driver *driver = program->object.device->driver;
+   const uint32_t stage_bit = BITFIELD_BIT(stage);
+
+   if (program->uses_heaps && !(driver->heap_stages & stage_bit))
+      return "the driver cannot instrument this stage with descriptor heaps";
+   if (program->is_bindable && !driver->has_generated_records)
+      return "device-generated commands can bind it";
+   return NULL;
+}
+
 void
 vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
                              const struct vk_gpu_av_source *source, const char *name,
@@ -169,11 +198,14 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
       .name = (char *)name,
       .create_info = source->create_info,
       .variant = {
-         .inline_blocks = hash_inline_blocks(program),
+         .layouts = program->uses_heaps ? hash_mappings(source) : hash_inline_blocks(program),
          .excuses = find_excuses(&av->vk->enabled_features, &robustness),
          .opaque_descriptors = program->opaque_descriptors,
          .skips_triangles = program->skips_triangles,
          .skips_boxes = program->skips_boxes,
+         .heaps = program->uses_heaps,
+         .shares_record = program->is_bindable,
+         .lacks_task = source->stage == MESA_SHADER_MESH && !program->has_task_stage,
       },
    };
 
@@ -183,18 +215,19 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
    }
 
    const bool is_selected = gpu_av_shader_selected(stage.shader, name);
+   const char *unsupported = why_unsupported(program, source->stage);
    if (is_selected) {
       if (name)
          gpu_av_shader_set_name(stage.shader, name);
       if (source->stage == MESA_SHADER_VERTEX)
          add_vertex_excuse(program, robustness.vertexInputs);
 
-      if (program->unsupported)
-         gpu_av_shader_skipped(stage.shader, program->unsupported);
+      if (unsupported)
+         gpu_av_shader_skipped(stage.shader, unsupported);
       else
          vk_gpu_av_program_add_stage(program, &stage);
    }
-   if (!is_selected || program->unsupported)
+   if (!is_selected || unsupported)
       vk_gpu_av_miss_writes(av);
    gpu_av_shader_unref(stage.shader);
 }
@@ -234,12 +267,8 @@ vk_gpu_av_program_created(struct vk_gpu_av_program *program, struct vk_object_ba
          stage->table = gpu_av_shader_find_table(stage->shader, vk_gpu_av_stage_key(av, stage));
    }
 
-   if (program->opaque_descriptors && av->options.checks) {
-      gpu_av_report_notice(
-         av->session,
-         "descriptor buffers are checked in part: not uniform buffers' ranges, nor descriptors' "
-         "types, nor whether what they refer to still exists");
-   }
+   if (program->opaque_descriptors || program->uses_heaps)
+      vk_gpu_av_report_gap(av, GPU_AV_DESCRIPTOR_INVALID, GPU_AV_GAP_OPAQUE_DESCRIPTORS);
 
    vk_gpu_av_attach(program, base);
 }
@@ -251,8 +280,8 @@ vk_gpu_av_program_name_shaders(struct vk_gpu_av_program *program)
 
    simple_mtx_lock(&av->lock);
    util_dynarray_foreach(&program->stages, struct vk_gpu_av_stage, stage) {
-      if (program->object.name)
-         gpu_av_shader_set_name(stage->shader, program->object.name);
+      if (stage->program->object.name)
+         gpu_av_shader_set_name(stage->shader, stage->program->object.name);
    }
    simple_mtx_unlock(&av->lock);
 }

@@ -24,10 +24,10 @@ struct vk_gpu_av_stage {
 
    /** What else its instrumentation depends on.  It is hashed as bytes. */
    struct {
-      /** Of the layouts of the sets that have inline uniform blocks. */
-      uint32_t inline_blocks;
+      /** Of the layouts of the sets that have inline uniform blocks, or of a heap's mappings. */
+      uint32_t layouts;
       struct nir_gpu_av_excuses excuses;
-      bool opaque_descriptors, skips_triangles, skips_boxes;
+      bool opaque_descriptors, heaps, shares_record, lacks_task, skips_triangles, skips_boxes, unused;
    } variant;
 
    /** NULL until the shader has been compiled, and for good if the driver has no use for it. */
@@ -39,8 +39,8 @@ struct vk_gpu_av_stage {
 struct vk_gpu_av_program {
    struct vk_gpu_av_object object;
 
-   /** Why its shaders cannot be instrumented, or NULL. */
-   const char *unsupported;
+   /** Whether generated commands can bind it, and whether it has descriptor heaps. */
+   bool is_bindable, uses_heaps;
    /** Whether it may have instrumented shaders that are not among its stages, for lack of memory.
     */
    bool incomplete;
@@ -52,7 +52,7 @@ struct vk_gpu_av_program {
 
    struct vk_gpu_av_pipeline_vertex_input vertex_input;
    enum gpu_av_excuse vertex_excuse;
-   /** For a pipeline, whether or not that shader is instrumented. */
+   /** Whether or not that shader is instrumented.  For a shader object, whether it runs with one. */
    bool has_task_stage;
 
    /** Whether it is a ray tracing pipeline that skips these. */
@@ -60,6 +60,21 @@ struct vk_gpu_av_program {
 
    /** Of struct vk_gpu_av_stage: the shaders that are instrumented. */
    struct util_dynarray stages;
+
+   /** One that stands for an execution set has the stages of these programs, which it holds. */
+   struct util_dynarray members;
+   struct vk_gpu_av_execution_set *execution_set;
+};
+
+/** Its entries may be written after a command has been recorded, under the device's lock. */
+struct vk_gpu_av_execution_set {
+   struct vk_gpu_av_object object;
+   /** How often that has happened. */
+   uint32_t version;
+   /** Whether it has been given a program that has no state. */
+   bool incomplete;
+   uint32_t count;
+   struct vk_gpu_av_program *programs[];
 };
 
 /* Creating a program:

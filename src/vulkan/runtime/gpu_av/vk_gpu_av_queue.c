@@ -19,6 +19,7 @@
 #include "vk_gpu_av_progress.h"
 #include "vk_gpu_av_report.h"
 #include "vk_gpu_av_result_buffers.h"
+#include "vk_gpu_av_structures.h"
 #include "vk_physical_device.h"
 #include "vk_queue.h"
 #include "vk_sync.h"
@@ -94,6 +95,7 @@ start_batch(struct vk_gpu_av_device *av, struct queue *queue, const struct vk_qu
          continue;
 
       next->started = true;
+      vk_gpu_av_fill_structures(next->recording);
       vk_gpu_av_start_execution(next->recording);
       vk_gpu_av_start_timers(next->recording, &next->execution);
       queue->last_started = &next->link;
@@ -375,8 +377,8 @@ add_submission(struct vk_gpu_av_device *av, struct queue *queue, VkCommandBuffer
       return;
 
    struct vk_gpu_av_recording *recording = cmd->recording;
-   const bool runs_shaders = recording->commands.size || recording->calls.size;
-   struct submission *submission = runs_shaders ? rzalloc(NULL, struct submission) : NULL;
+   const bool matters = recording->commands.size || recording->calls.size || recording->fillings.size;
+   struct submission *submission = matters ? rzalloc(NULL, struct submission) : NULL;
 
    if (submission) {
       submission->recording = vk_gpu_av_ref(recording);
@@ -392,7 +394,7 @@ add_submission(struct vk_gpu_av_device *av, struct queue *queue, VkCommandBuffer
       queue->added++;
       p_atomic_inc(&av->pending);
       mtx_unlock(&av->queue_lock);
-   } else if (runs_shaders) {
+   } else if (matters) {
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
    }
 

@@ -12,6 +12,8 @@ release_contents(struct vk_gpu_av_recording *recording)
 {
    util_dynarray_foreach(&recording->held, struct vk_gpu_av_object *, object)
       vk_gpu_av_unref(*object);
+   util_dynarray_foreach(&recording->lent, struct vk_gpu_av_object *, object)
+      vk_gpu_av_unref(*object);
    util_dynarray_foreach(&recording->chunks, struct gpu_av_memory, chunk)
       vk_gpu_av_heap_free(&recording->object.device->heap, chunk);
    vk_gpu_av_heap_free(&recording->object.device->results, &recording->begun);
@@ -46,6 +48,8 @@ init_contents(struct vk_gpu_av_recording *recording)
    util_dynarray_init(&recording->commands, mem_ctx);
    util_dynarray_init(&recording->calls, mem_ctx);
    util_dynarray_init(&recording->held, mem_ctx);
+   util_dynarray_init(&recording->lent, mem_ctx);
+   util_dynarray_init(&recording->fillings, mem_ctx);
    vk_gpu_av_timers_init(&recording->timers, mem_ctx);
    if (!mem_ctx)
       return false;
@@ -123,12 +127,62 @@ vk_gpu_av_recording_alloc(struct vk_gpu_av_recording *recording, size_t size, ui
    return (char *)chunk->map + recording->chunk_used - size;
 }
 
+void *
+vk_gpu_av_recording_alloc_copy(struct vk_gpu_av_recording *recording, uint64_t size,
+                               uint64_t *address)
+{
+   if (size > VK_GPU_AV_SMALL_COPY && recording->copied_arguments + size > VK_GPU_AV_COPY_BUDGET)
+      return NULL;
+
+   void *copy = vk_gpu_av_recording_alloc(recording, size, address);
+   if (copy)
+      recording->copied_arguments += size;
+   else
+      vk_gpu_av_out_of_memory(recording->object.device, VK_OBJECT_TYPE_COMMAND_BUFFER);
+   return copy;
+}
+
 const struct gpu_av_backtrace *
 vk_gpu_av_recording_backtrace(struct vk_gpu_av_recording *recording)
 {
    return recording->object.device->options.flags & GPU_AV_BACKTRACE
              ? gpu_av_linear_backtrace(recording->linear)
              : NULL;
+}
+
+void
+vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
+                      const struct gpu_av_backlog *backlog)
+{
+   *record = (struct gpu_av_record){
+      .results = backlog->header.address,
+      .timer_table = av->fallback.timer_table,
+      .address_table = av->addresses ? gpu_av_address_map_base(av->addresses) : 0,
+      .driver_data = (uintptr_t)av->driver->record_data,
+      .vertex_limit = UINT32_MAX,
+      .order = av->fallback.order,
+   };
+   for (unsigned i = 0; i < GPU_AV_INSTANCE_LIMITS; i++)
+      record->instance_limits[i] = (struct gpu_av_instance_limit){ UINT32_MAX, 1 };
+}
+
+struct gpu_av_record *
+vk_gpu_av_add_own_command(struct vk_gpu_av_recording *recording, struct vk_gpu_av_command command,
+                          uint64_t *address)
+{
+   struct gpu_av_record *record = vk_gpu_av_recording_alloc(recording, sizeof(*record), address);
+   struct vk_gpu_av_command *added =
+      record ? util_dynarray_grow(&recording->commands, struct vk_gpu_av_command, 1) : NULL;
+   if (!added)
+      return NULL;
+
+   *added = command;
+   added->label = recording->label;
+   added->backtrace = vk_gpu_av_recording_backtrace(recording);
+
+   vk_gpu_av_record_init(recording->object.device, record, &recording->backlog);
+   record->command = added - (struct vk_gpu_av_command *)recording->commands.data;
+   return record;
 }
 
 VkBuffer
@@ -163,6 +217,14 @@ init_shaders(struct vk_gpu_av_recording *recording, struct vk_gpu_av_shaders *sh
          return false;
 
       shaders->vertex_excuse = MAX2(shaders->vertex_excuse, program->vertex_excuse);
+      shaders->uses_heaps |= program->uses_heaps;
+
+      /* It may yet be given any shader. */
+      if (program->execution_set) {
+         shaders->sets = UINT32_MAX;
+         shaders->sites++;
+         recording->prints |= (recording->object.device->options.flags & GPU_AV_PRINTF) != 0;
+      }
       if (program->opaque_descriptors)
          shaders->opaque_layout = &program->layout;
    }

@@ -12,6 +12,10 @@
 #include "vk_gpu_av_programs.h"
 #include "vk_gpu_av_timers.h"
 
+/** A copy needs room for a command's maximum, however little it will read.  Small ones are exempt. */
+#define VK_GPU_AV_COPY_BUDGET (64u << 20)
+#define VK_GPU_AV_SMALL_COPY  4096
+
 /** The shaders that commands run together: a pipeline's, or some shader objects'. */
 struct vk_gpu_av_shaders {
    struct vk_gpu_av_program *programs[MESA_SHADER_MESH_STAGES];
@@ -21,6 +25,7 @@ struct vk_gpu_av_shaders {
    uint32_t sets, vertex_inputs;
    uint64_t sites;
    enum gpu_av_excuse vertex_excuse;
+   bool uses_heaps;
    /** The layouts of the sets that are opaque, or NULL if none is. */
    const struct vk_gpu_av_pipeline_layout *opaque_layout;
 
@@ -44,7 +49,9 @@ struct vk_gpu_av_command {
    const struct vk_gpu_av_label *label;
    /** Among the draws, dispatches and traces, as users see it. */
    uint32_t number;
-   /** A transfer has no shaders, but these, by enum gpu_av_transfer_row. */
+   /** One without shaders has the table of our dispatch. */
+   const struct gpu_av_site_table *table;
+   /** A transfer's, by enum gpu_av_transfer_row. */
    struct vk_gpu_av_resource *const *buffers;
    /** May be NULL. */
    const struct gpu_av_backtrace *backtrace;
@@ -87,8 +94,10 @@ struct vk_gpu_av_recording {
 
    /** Of struct vk_gpu_av_command, and of struct vk_gpu_av_call. */
    struct util_dynarray commands, calls;
-   /** Of struct vk_gpu_av_object *, each with a reference. */
-   struct util_dynarray held;
+   /** Of struct vk_gpu_av_object *, each with a reference.  Executions add to the second. */
+   struct util_dynarray held, lent;
+   /** Of struct vk_gpu_av_filling */
+   struct util_dynarray fillings;
    /** Of struct vk_gpu_av_shaders, by the address of the pipeline or of themselves. */
    struct hash_table *shaders;
    /** Of each site table that they have, a struct vk_gpu_av_timer_slot. */
@@ -116,8 +125,23 @@ void *vk_gpu_av_recording_hold(struct vk_gpu_av_recording *recording, void *obje
 void *vk_gpu_av_recording_alloc(struct vk_gpu_av_recording *recording, size_t size,
                                 uint64_t *address);
 
+/** The same for a copy of what a command reads.  Also returns NULL beyond the budget for those. */
+void *vk_gpu_av_recording_alloc_copy(struct vk_gpu_av_recording *recording, uint64_t size,
+                                     uint64_t *address);
+
 /** The caller's, if the user wants them.  Otherwise NULL. */
 const struct gpu_av_backtrace *vk_gpu_av_recording_backtrace(struct vk_gpu_av_recording *recording);
+
+/** A record without sets, in which nothing limits vertices and nothing is timed. */
+void vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_record *record,
+                           const struct gpu_av_backlog *backlog);
+
+/**
+ * Adds a command that has a name and a table, and no shaders.  Returns its record, or NULL
+ * without memory.
+ */
+struct gpu_av_record *vk_gpu_av_add_own_command(struct vk_gpu_av_recording *recording,
+                                                struct vk_gpu_av_command command, uint64_t *address);
 
 /** The buffer that holds the latest allocation. */
 VkBuffer vk_gpu_av_recording_last_buffer(const struct vk_gpu_av_recording *recording);

@@ -39,21 +39,44 @@ get_command(const struct decoder *decoder, uint32_t index)
 
    const struct vk_gpu_av_command *command =
       util_dynarray_element(commands, struct vk_gpu_av_command, index);
-   return command->shaders || command->buffers ? command : NULL;
+   return command->shaders || command->table ? command : NULL;
 }
 
 static const struct vk_gpu_av_stage *
-find_stage(const struct vk_gpu_av_shaders *shaders, uint64_t key,
-           const struct vk_gpu_av_program **program)
+find_own_stage(const struct vk_gpu_av_program *program, uint64_t key)
 {
-   for (uint32_t i = 0; i < shaders->program_count; i++) {
-      *program = shaders->programs[i];
-      util_dynarray_foreach(&shaders->programs[i]->stages, struct vk_gpu_av_stage, stage) {
-         if (stage->table && stage->table->key == key)
-            return stage;
-      }
+   util_dynarray_foreach(&program->stages, struct vk_gpu_av_stage, stage) {
+      if (stage->table && stage->table->key == key)
+         return stage;
    }
    return NULL;
+}
+
+/* For a shader that the set was given after the command had been recorded. */
+static const struct vk_gpu_av_stage *
+find_late_stage(const struct vk_gpu_av_execution_set *set, uint64_t key)
+{
+   const struct vk_gpu_av_stage *stage = NULL;
+
+   simple_mtx_lock(&set->object.device->lock);
+   for (uint32_t i = 0; i < set->count && !stage; i++)
+      stage = set->programs[i] ? find_own_stage(set->programs[i], key) : NULL;
+   simple_mtx_unlock(&set->object.device->lock);
+   return stage;
+}
+
+static const struct vk_gpu_av_stage *
+find_stage(const struct vk_gpu_av_shaders *shaders, uint64_t key)
+{
+   const struct vk_gpu_av_stage *stage = NULL;
+
+   for (uint32_t i = 0; i < shaders->program_count && !stage; i++) {
+      const struct vk_gpu_av_program *program = shaders->programs[i];
+      stage = find_own_stage(program, key);
+      if (!stage && program->execution_set)
+         stage = find_late_stage(program->execution_set, key);
+   }
+   return stage;
 }
 
 struct gpu_av_command
@@ -65,7 +88,7 @@ vk_gpu_av_describe_command(const struct vk_gpu_av_recording *recording,
       util_dynarray_element(&recording->commands, struct vk_gpu_av_command, index);
    struct gpu_av_command about = {
       .name = command->name,
-      .index = { !command->buffers, command->number },
+      .index = { !command->table, command->number },
       .frame = execution->frame,
       .backtrace = command->backtrace,
    };
@@ -94,25 +117,24 @@ describe_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uin
 {
    const struct decoder *decoder = container_of(base, struct decoder, base);
    const struct vk_gpu_av_command *command = get_command(decoder, index);
-   if (command && command->buffers) {
+   if (command && command->table) {
       info->command =
          vk_gpu_av_describe_command(decoder->recording, decoder->execution, index, NULL, mem_ctx);
-      info->table = decoder->av->transfer.table;
+      info->table = command->table;
       return table_key == info->table->key;
    }
    if (!command || !command->shaders->program_count)
       return false;
 
    const struct vk_gpu_av_stage arguments = { .table = decoder->av->indirect.table };
-   const struct vk_gpu_av_program *program = command->shaders->programs[0];
    const struct vk_gpu_av_stage *stage = arguments.table && arguments.table->key == table_key
                                             ? &arguments
-                                            : find_stage(command->shaders, table_key, &program);
+                                            : find_stage(command->shaders, table_key);
    if (!stage)
       return false;
 
    info->command =
-      vk_gpu_av_describe_command(decoder->recording, decoder->execution, index, program, mem_ctx);
+      vk_gpu_av_describe_command(decoder->recording, decoder->execution, index, stage->program, mem_ctx);
    info->table = stage->table;
    info->shader_name = stage->name ? stage->name : info->command.pipeline.name;
    info->vertex_excuse = command->shaders->vertex_excuse;
@@ -186,6 +208,10 @@ message_id(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, enum gpu_
       get_command(container_of(base, struct decoder, base), index);
    const bool shader_object =
       command->shaders && command->shaders->programs[0]->object.type == VK_OBJECT_TYPE_SHADER_EXT;
+
+   if ((rule == GPU_AV_RULE_DESCRIPTOR_UNWRITTEN || rule == GPU_AV_RULE_DESCRIPTOR_DESTROYED) &&
+       command->shaders && command->shaders->opaque_layout)
+      return ralloc_asprintf(mem_ctx, "VUID-%s-None-08116", command->name);
    return vk_gpu_av_message_id(mem_ctx, rule, command->name, shader_object);
 }
 

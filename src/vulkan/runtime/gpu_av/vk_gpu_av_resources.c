@@ -7,6 +7,8 @@
 #include "util/hash_table.h"
 #include "vk_buffer.h"
 #include "vk_gpu_av_contents.h"
+#include "vk_gpu_av_opaque.h"
+#include "vk_gpu_av_structures.h"
 #include "vk_image.h"
 #include "vk_util.h"
 
@@ -109,8 +111,15 @@ mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource,
    resource->dead = true;
    if (gpu_av_tracks_contents(&av->options))
       vk_gpu_av_release_contents(resource);
+   if (resource->range)
+      gpu_av_address_map_remove(av->addresses, resource->range);
+   resource->range = NULL;
+
    cut_ties(resource);
-   list_delinit(&resource->place_link);
+   if (resource->place)
+      vk_gpu_av_leave_place(resource);
+   if (resource->opaque_entries)
+      vk_gpu_av_release_opaque_entries(resource);
 
    /* A parent is kept only for its name, and memory has none in reports. */
    if (resource->parent && resource->parent->object.type == VK_OBJECT_TYPE_DEVICE_MEMORY) {
@@ -126,9 +135,6 @@ mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource,
       mark_dead(av, list_first_entry(&resource->children, struct vk_gpu_av_tie, link)->child,
                 trace);
 
-   if (resource->range)
-      gpu_av_address_map_remove(av->addresses, resource->range);
-   resource->range = NULL;
 }
 
 static void
@@ -165,9 +171,11 @@ add_address(struct vk_gpu_av_device *av, VkBuffer handle)
    struct gpu_av_address_range *range =
       gpu_av_address_map_add(av->addresses, buffer->device_address, buffer->size, resource);
    if (range && resource) {
+      resource->address = buffer->device_address;
       resource->range = range;
       vk_gpu_av_ref(resource);
    }
+   av->lacks_addresses |= !range || !resource;
    simple_mtx_unlock(&av->lock);
 
    if (!range)
@@ -247,8 +255,12 @@ created_CreateImageView(struct vk_gpu_av_device *av, const VkImageViewCreateInfo
 {
    track(av, vk_gpu_av_base(view), vk_gpu_av_base(info->image), 0,
          vk_gpu_av_image_view_descriptor(av, vk_image_view_from_handle(view)));
+
+   struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, view);
+   if (resource && resource->parent && vk_gpu_av_forbids_feedback(vk_image_from_handle(info->image)))
+      resource->attachment_bit = BITFIELD64_BIT(resource->parent->object.number % 64);
    if (gpu_av_tracks_contents(&av->options))
-      vk_gpu_av_follow_view(vk_gpu_av_get(av, view), vk_image_view_from_handle(view));
+      vk_gpu_av_follow_view(resource, vk_image_view_from_handle(view));
 }
 
 static void
@@ -259,14 +271,19 @@ created_CreateSampler(struct vk_gpu_av_device *av, const VkSamplerCreateInfo *in
 }
 
 static void
-track_structure(struct vk_gpu_av_device *av, VkAccelerationStructureKHR structure, VkBuffer buffer,
-                uint64_t size, VkAccelerationStructureTypeKHR type)
+track_structure(struct vk_gpu_av_device *av, VkAccelerationStructureKHR structure,
+                struct vk_object_base *parent, uint64_t size, VkAccelerationStructureTypeKHR type)
 {
-   track(av, vk_gpu_av_base(structure), vk_gpu_av_base(buffer), size, plain);
+   track(av, vk_gpu_av_base(structure), parent, size,
+         (struct gpu_av_descriptor){ UINT32_MAX, GPU_AV_DESC_COMPLETE });
 
    struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, structure);
-   if (resource)
-      resource->bottom_level = type == VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR;
+   if (resource) {
+      resource->level = type;
+      simple_mtx_lock(&av->lock);
+      vk_gpu_av_place_structure(av, structure);
+      simple_mtx_unlock(&av->lock);
+   }
 }
 
 static void
@@ -274,15 +291,22 @@ created_CreateAccelerationStructureKHR(struct vk_gpu_av_device *av,
                                        const VkAccelerationStructureCreateInfoKHR *info,
                                        VkAccelerationStructureKHR structure)
 {
-   track_structure(av, structure, info->buffer, info->size, info->type);
+   track_structure(av, structure, vk_gpu_av_base(info->buffer), info->size, info->type);
 }
 
+/* Several buffers may hold the range, so it is tied to their memory. */
 static void
 created_CreateAccelerationStructure2KHR(struct vk_gpu_av_device *av,
                                         const VkAccelerationStructureCreateInfo2KHR *info,
                                         VkAccelerationStructureKHR structure)
 {
-   track_structure(av, structure, VK_NULL_HANDLE, info->addressRange.size, info->type);
+   simple_mtx_lock(&av->lock);
+   const struct vk_gpu_av_resource *buffer =
+      vk_gpu_av_buffer_at(av, info->addressRange.address, NULL);
+   const uint64_t memory = buffer && buffer->parent ? buffer->parent->object.handle : 0;
+   simple_mtx_unlock(&av->lock);
+
+   track_structure(av, structure, vk_gpu_av_base(memory), info->addressRange.size, info->type);
 }
 
 /* The caller frees the array.  Without memory for it, the count is 0. */

@@ -41,11 +41,14 @@ struct vk_gpu_av_resource {
    uint64_t size;
    /** What it adds to a descriptor: a view's texels, and its shape and format as flags. */
    struct gpu_av_descriptor descriptor;
-   /** Whether it is an acceleration structure that can only be a bottom-level one. */
-   bool bottom_level;
-   /** Memory has, by address, where structures are in it.  Those in one place are linked. */
-   struct hash_table_u64 *places;
+   /** An acceleration structure's type, and its place once it has one. */
+   VkAccelerationStructureTypeKHR level;
+   struct vk_gpu_av_place *place;
    struct list_head place_link;
+   /** Memory has the places that are in it, by address. */
+   struct hash_table_u64 *places;
+   /** The entries of gpu_av_opaque.h that it keeps alive, or NULL. */
+   struct set *opaque_entries;
 
    /** Whether it, or what it is made from, was destroyed. */
    bool dead;
@@ -57,7 +60,11 @@ struct vk_gpu_av_resource {
    struct list_head children;
    /** Of struct vk_gpu_av_descriptor_ref */
    struct list_head uses;
+   /** A buffer's, if it has one. */
+   uint64_t address;
    struct gpu_av_address_range *range;
+   /** For a view of an image that can be an attachment, one bit, which is the image's. */
+   uint64_t attachment_bit;
 
    /* The rest is for vk_gpu_av_contents.h, and is zero without it. */
    struct gpu_av_contents contents;
@@ -75,19 +82,25 @@ struct vk_gpu_av_descriptor_ref {
    struct gpu_av_contents *contents;
 };
 
-/* The device's lock must be held for these two. */
-
-/** The resource may be NULL. */
+/** The resource may be NULL.  The device's lock must be held. */
 void vk_gpu_av_descriptor_ref_set(struct vk_gpu_av_descriptor_ref *use,
                                   struct vk_gpu_av_resource *resource,
                                   struct gpu_av_descriptor *descriptor);
 
-/** Call before a descriptor refers to the structure.  It may then be built through an alias. */
-void vk_gpu_av_place_structure(struct vk_gpu_av_device *av, VkAccelerationStructureKHR handle);
+/** The live buffer that reaches furthest from an address, or NULL.  Needs the device's lock. */
+struct vk_gpu_av_resource *vk_gpu_av_buffer_at(const struct vk_gpu_av_device *av, uint64_t address,
+                                               uint64_t *rest);
+
+/** How far that is: 0 without one, and VK_WHOLE_SIZE if that is unknown.  Takes the lock. */
+uint64_t vk_gpu_av_rest_of_buffer(struct vk_gpu_av_device *av, uint64_t address);
 
 /* vk_gpu_av_views.c */
 
+struct vk_image;
 struct vk_image_view;
+
+/** Whether the image can be an attachment, but must not be sampled meanwhile. */
+bool vk_gpu_av_forbids_feedback(const struct vk_image *image);
 
 struct gpu_av_descriptor vk_gpu_av_buffer_view_descriptor(struct vk_gpu_av_device *av,
                                                           VkFormat format, uint64_t range);

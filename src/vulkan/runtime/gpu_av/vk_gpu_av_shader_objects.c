@@ -26,6 +26,7 @@ create_program(struct vk_gpu_av_device *av, const VkShaderCreateInfoEXT *info)
 
    vk_gpu_av_program_set_flags(program, info->flags & VK_SHADER_CREATE_INDIRECT_BINDABLE_BIT_EXT,
                                info->flags & VK_SHADER_CREATE_DESCRIPTOR_HEAP_BIT_EXT);
+   program->has_task_stage = !(info->flags & VK_SHADER_CREATE_NO_TASK_SHADER_BIT_EXT);
    vk_gpu_av_program_add_vertex_robustness(program, NULL);
 
    struct vk_gpu_av_set_layout *layouts[GPU_AV_MAX_SETS] = { 0 };

@@ -101,18 +101,53 @@ get_timer(struct vk_gpu_av_recording *recording, struct vk_gpu_av_section *secti
    return slot->address;
 }
 
+/* Shaders that look at their stage's entry come first.  If several do, as the libraries in an
+ * execution set may, none of them is timed.  A shader from a binary may do either.
+ */
+static bool
+add_entries(struct vk_gpu_av_recording *recording, struct vk_gpu_av_section *section,
+            const struct vk_gpu_av_shaders *shaders, struct gpu_av_timer_entry *entries, bool by_key)
+{
+   vk_gpu_av_foreach_table(stage, shaders) {
+      const uint64_t key = stage->table->key;
+      uint32_t index = gpu_av_shader_id(stage->shader)->stage;
+      const bool is_rt = mesa_shader_stage_is_rt(index);
+      if (by_key ? !is_rt && !stage->program->is_bindable && !stage->variant.shares_record
+                 : is_rt || stage->variant.shares_record)
+         continue;
+
+      uint64_t address = get_timer(recording, section, stage->table);
+      if (!address)
+         return false;
+
+      section->draws = !is_rt && index != MESA_SHADER_COMPUTE;
+      if (by_key) {
+         index = key & section->table_mask;
+         while (entries[index].key && entries[index].key != key)
+            index = (index + 1) & section->table_mask;
+      } else if (entries[index].key && entries[index].key != key) {
+         entries[index] = (struct gpu_av_timer_entry){ 1, recording->object.device->fallback.timer };
+         continue;
+      }
+      entries[index] = (struct gpu_av_timer_entry){ key, address };
+   }
+   return true;
+}
+
 static bool
 add_timers(struct vk_gpu_av_recording *recording, struct vk_gpu_av_section *section,
            const struct vk_gpu_av_shaders *shaders)
 {
+   /* A shader may take two entries, and one must stay free. */
    const uint32_t length =
-      MAX2(util_next_power_of_two(2 * shaders->table_count), MESA_SHADER_MESH_STAGES);
+      MAX2(util_next_power_of_two(2 * shaders->table_count + 1), MESA_SHADER_MESH_STAGES);
+   const size_t size = length * sizeof(struct gpu_av_timer_entry);
 
    section->timers =
       linear_alloc_array(recording->linear, struct gpu_av_timer, shaders->table_count);
-   struct gpu_av_timer_entry *entries =
-      vk_gpu_av_recording_alloc(recording, length * sizeof(*entries), &section->table_address);
-   if (!entries || !section->timers)
+   struct gpu_av_timer_entry *entries = linear_alloc_child(recording->linear, size);
+   void *table = vk_gpu_av_recording_alloc(recording, size, &section->table_address);
+   if (!entries || !table || !section->timers)
       return false;
 
    section->table_mask = length - 1;
@@ -120,22 +155,11 @@ add_timers(struct vk_gpu_av_recording *recording, struct vk_gpu_av_section *sect
       entries[i] =
          (struct gpu_av_timer_entry){ .shards = recording->object.device->fallback.timer };
 
-   vk_gpu_av_foreach_table(stage, shaders) {
-      const uint64_t address = get_timer(recording, section, stage->table);
-      if (!address)
-         return false;
+   if (!add_entries(recording, section, shaders, entries, false) ||
+       !add_entries(recording, section, shaders, entries, true))
+      return false;
 
-      const uint64_t key = stage->table->key;
-      uint32_t index = gpu_av_shader_id(stage->shader)->stage;
-      if (mesa_shader_stage_is_rt(index)) {
-         index = key & section->table_mask;
-         while (entries[index].key && entries[index].key != key)
-            index = (index + 1) & section->table_mask;
-      } else {
-         section->draws = index != MESA_SHADER_COMPUTE;
-      }
-      entries[index] = (struct gpu_av_timer_entry){ key, address };
-   }
+   memcpy(table, entries, size);
    return true;
 }
 

@@ -5,33 +5,12 @@
  */
 
 #include "gpu_av/base/gpu_av_wrap.h"
-#include "vk_command_buffer.h"
-#include "vk_command_pool.h"
 #include "vk_gpu_av_contents.h"
 #include "vk_gpu_av_meta.h"
 #include "vk_image.h"
-#include "vk_physical_device.h"
 
 #define BYTES_PER_WORKGROUP (256 * GPU_AV_TRANSFER_WORKGROUP)
 #define MAX_WORKGROUPS      1024
-
-#define MAX_QUEUE_FAMILIES 32
-
-static uint32_t
-find_compute_families(struct vk_physical_device *physical)
-{
-   VkQueueFamilyProperties2 families[MAX_QUEUE_FAMILIES];
-   uint32_t count = MAX_QUEUE_FAMILIES, mask = 0;
-
-   for (uint32_t i = 0; i < count; i++)
-      families[i] = (VkQueueFamilyProperties2){ VK_STRUCTURE_TYPE_QUEUE_FAMILY_PROPERTIES_2 };
-   physical->dispatch_table.GetPhysicalDeviceQueueFamilyProperties2(
-      vk_physical_device_to_handle(physical), &count, families);
-
-   for (uint32_t i = 0; i < count; i++)
-      mask |= families[i].queueFamilyProperties.queueFlags & VK_QUEUE_COMPUTE_BIT ? 1u << i : 0;
-   return mask;
-}
 
 const char *
 vk_gpu_av_transfers_init(struct vk_gpu_av_device *av)
@@ -52,17 +31,9 @@ vk_gpu_av_transfers_init(struct vk_gpu_av_device *av)
          return "out of memory";
    }
 
-   av->contents.compute_families = find_compute_families(av->vk->physical);
    nir_shader *nir =
       nir_gpu_av_build_transfer(table, gpu_av_check_enabled(&av->options, GPU_AV_MEMORY_RACE));
    return vk_gpu_av_meta_init(av, &av->transfer, nir) ? NULL : "out of memory";
-}
-
-static bool
-can_dispatch(const struct vk_gpu_av_device *av, VkCommandBuffer handle)
-{
-   return av->contents.compute_families &
-          BITFIELD_BIT(vk_command_buffer_from_handle(handle)->pool->queue_family_index);
 }
 
 static void
@@ -115,7 +86,7 @@ update_layers(VkCommandBuffer handle, VkImage image_handle, const VkImageSubreso
    if (!resource || !p_atomic_read(&resource->contents.layer_count))
       return;
 
-   if (!cmd || !can_dispatch(av, handle)) {
+   if (!cmd || !vk_gpu_av_can_dispatch(av, handle)) {
       if (!loss)
          vk_gpu_av_stop_following(resource);
       return;
@@ -156,8 +127,8 @@ vk_gpu_av_discard_layers(VkCommandBuffer handle, VkImage image,
    update_layers(handle, image, range, loss);
 }
 
-static void
-define_region(VkCommandBuffer handle, VkImage image, const VkImageSubresourceLayers *layers)
+void
+vk_gpu_av_define_region(VkCommandBuffer handle, VkImage image, const VkImageSubresourceLayers *layers)
 {
    const VkImageSubresourceRange range = { layers->aspectMask, layers->mipLevel, 1,
                                            layers->baseArrayLayer, layers->layerCount };
@@ -189,26 +160,19 @@ add_command(struct vk_gpu_av_command_buffer *cmd, const struct transfer *transfe
 {
    struct vk_gpu_av_recording *recording = cmd->recording;
    const uint64_t order = vk_gpu_av_add_order(cmd, NULL, false);
-   uint64_t address;
-   struct gpu_av_record *record = vk_gpu_av_recording_alloc(recording, sizeof(*record), &address);
    struct vk_gpu_av_resource **buffers =
       linear_alloc_array(recording->linear, struct vk_gpu_av_resource *, 2);
-   struct vk_gpu_av_command *command =
-      order && record && buffers
-         ? util_dynarray_grow(&recording->commands, struct vk_gpu_av_command, 1)
-         : NULL;
-   if (!command)
+   const struct vk_gpu_av_command command = { .name = transfer->name,
+                                              .table = cmd->object.device->transfer.table,
+                                              .buffers = buffers };
+   uint64_t address;
+   struct gpu_av_record *record =
+      order && buffers ? vk_gpu_av_add_own_command(recording, command, &address) : NULL;
+   if (!record)
       return 0;
 
    for (unsigned i = 0; i < ARRAY_SIZE(transfer->buffers); i++)
       buffers[i] = vk_gpu_av_recording_hold(recording, transfer->buffers[i]);
-   *command = (struct vk_gpu_av_command){ .name = transfer->name,
-                                          .label = recording->label,
-                                          .buffers = buffers,
-                                          .backtrace = vk_gpu_av_recording_backtrace(recording) };
-
-   vk_gpu_av_record_init(cmd->object.device, record, &recording->backlog);
-   record->command = command - (struct vk_gpu_av_command *)recording->commands.data;
    record->order = order;
    recording->room.faults += ARRAY_SIZE(transfer->buffers);
    recording->room.sites += recording->has_transfers ? 0 : ARRAY_SIZE(transfer->buffers);
@@ -230,7 +194,7 @@ touch(struct transfer *transfer, enum gpu_av_transfer_row row, uint64_t offset, 
    if (row == GPU_AV_TRANSFER_READ ? !finds_races : !finds_races && !buffer->cells->written_from)
       return;
 
-   if (cmd && !transfer->record && can_dispatch(av, transfer->handle))
+   if (cmd && !transfer->record && vk_gpu_av_can_dispatch(av, transfer->handle))
       transfer->record = add_command(cmd, transfer);
    if (!transfer->record) {
       if (row == GPU_AV_TRANSFER_WRITE)
@@ -274,7 +238,7 @@ write_rest(VkCommandBuffer handle, VkBuffer buffer, uint64_t offset)
    (call)
 
 #define DEFINE_REGIONS(field)                                                                      \
-   EACH(info->regionCount, define_region(handle, info->dstImage, &info->pRegions[i].field))
+   EACH(info->regionCount, vk_gpu_av_define_region(handle, info->dstImage, &info->pRegions[i].field))
 
 #define WRAP(name, parameters, arguments, effect)                                                  \
    VKAPI_ATTR void VKAPI_CALL vk_gpu_av_contents_##name parameters                                 \
@@ -327,28 +291,21 @@ WRAP(CmdWriteBufferMarker2AMD,
      (handle, stage, buffer, offset, marker),
      vk_gpu_av_assume_written(vk_gpu_av_get(av, buffer), offset, sizeof(marker)))
 
-WRAP(CmdCopyBufferToImage,
-     (VkCommandBuffer handle, VkBuffer buffer, VkImage image, VkImageLayout layout, uint32_t count,
-      const VkBufferImageCopy *regions),
-     (handle, buffer, image, layout, count, regions),
-     EACH(count, define_region(handle, image, &regions[i].imageSubresource)))
 WRAP(CmdCopyImage,
      (VkCommandBuffer handle, VkImage source, VkImageLayout from, VkImage image, VkImageLayout to,
       uint32_t count, const VkImageCopy *regions),
      (handle, source, from, image, to, count, regions),
-     EACH(count, define_region(handle, image, &regions[i].dstSubresource)))
+     EACH(count, vk_gpu_av_define_region(handle, image, &regions[i].dstSubresource)))
 WRAP(CmdBlitImage,
      (VkCommandBuffer handle, VkImage source, VkImageLayout from, VkImage image, VkImageLayout to,
       uint32_t count, const VkImageBlit *regions, VkFilter filter),
      (handle, source, from, image, to, count, regions, filter),
-     EACH(count, define_region(handle, image, &regions[i].dstSubresource)))
+     EACH(count, vk_gpu_av_define_region(handle, image, &regions[i].dstSubresource)))
 WRAP(CmdResolveImage,
      (VkCommandBuffer handle, VkImage source, VkImageLayout from, VkImage image, VkImageLayout to,
       uint32_t count, const VkImageResolve *regions),
      (handle, source, from, image, to, count, regions),
-     EACH(count, define_region(handle, image, &regions[i].dstSubresource)))
-WRAP(CmdCopyBufferToImage2, (VkCommandBuffer handle, const VkCopyBufferToImageInfo2 *info),
-     (handle, info), DEFINE_REGIONS(imageSubresource))
+     EACH(count, vk_gpu_av_define_region(handle, image, &regions[i].dstSubresource)))
 WRAP(CmdCopyImage2, (VkCommandBuffer handle, const VkCopyImageInfo2 *info), (handle, info),
      DEFINE_REGIONS(dstSubresource))
 WRAP(CmdBlitImage2, (VkCommandBuffer handle, const VkBlitImageInfo2 *info), (handle, info),
@@ -373,10 +330,7 @@ WRAP(CmdClearDepthStencilImage,
 
 UNSEEN(CmdCopyAccelerationStructureToMemoryKHR, 1,
        const VkCopyAccelerationStructureToMemoryInfoKHR *)
-UNSEEN(CmdCopyMemoryIndirectKHR, 1, const VkCopyMemoryIndirectInfoKHR *)
-UNSEEN(CmdCopyMemoryToImageIndirectKHR, 1, const VkCopyMemoryToImageIndirectInfoKHR *)
 UNSEEN(CmdCopyMemoryKHR, 1, const VkCopyDeviceMemoryInfoKHR *)
-UNSEEN(CmdCopyMemoryToImageKHR, 1, const VkCopyDeviceMemoryImageInfoKHR *)
 UNSEEN(CmdCopyImageToMemoryKHR, 1, const VkCopyDeviceMemoryImageInfoKHR *)
 UNSEEN(CmdWriteMarkerToMemoryAMD, 1, const VkMemoryMarkerInfoAMD *)
 UNSEEN(CmdFillMemoryKHR, 3, const VkDeviceAddressRangeKHR *, VkAddressCommandFlagsKHR, uint32_t)

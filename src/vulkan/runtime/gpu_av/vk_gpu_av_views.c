@@ -92,6 +92,14 @@ image_view_traits(const struct vk_image_view *view, VkFormatFeatureFlags2 featur
           (GPU_AV_TRAITS_COMPONENTS & GPU_AV_TRAITS_COMPONENTS << (MAX2(components, 1) - 1));
 }
 
+bool
+vk_gpu_av_forbids_feedback(const struct vk_image *image)
+{
+   return (image->usage & VK_IMAGE_USAGE_SAMPLED_BIT) &&
+          (image->usage & (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)) &&
+          !(image->usage & VK_IMAGE_USAGE_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT);
+}
+
 struct gpu_av_descriptor
 vk_gpu_av_image_view_descriptor(struct vk_gpu_av_device *av, const struct vk_image_view *view)
 {

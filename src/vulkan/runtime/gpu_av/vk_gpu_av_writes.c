@@ -6,6 +6,7 @@
 
 #include "vk_buffer.h"
 #include "vk_gpu_av_descriptors.h"
+#include "vk_gpu_av_structures.h"
 #include "vk_util.h"
 
 #define VALID (GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_VALIDITY)
@@ -93,6 +94,8 @@ store(struct vk_gpu_av_set *set, const struct vk_gpu_av_binding *binding, uint32
 
    store_slot(&set->slots[binding->first_slot + element], &descriptors[binding->first + element],
               value);
+   if (value.resource)
+      set->attachment_bits |= value.resource->attachment_bit;
    if (set->contents) {
       struct gpu_av_contents *contents = &set->contents[binding->first + element];
       *contents = contents_of(binding, element, &value);
@@ -145,8 +148,9 @@ fill(struct vk_gpu_av_set *set, struct gpu_av_descriptor descriptor)
          value.descriptor.flags = VALID | GPU_AV_DESC_UNIFORM_BUFFER;
       }
 
+      /* An immutable sampler of a set that is pushed must be pushed too. */
       for (uint32_t element = 0; element < elements; element++)
-         store_at(set, binding, element, value);
+         (set->layout->is_pushed ? store : store_at)(set, binding, element, value);
    }
 }
 
@@ -204,41 +208,24 @@ parse(struct vk_gpu_av_device *av, const struct vk_gpu_av_binding *binding, VkDe
       const void *data)
 {
    const VkDescriptorImageInfo *image = data;
+   const uint32_t flags = vk_gpu_av_type_flags(type);
 
-   switch (type) {
-   case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
-   case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC:
-      return buffer_value(av, data, GPU_AV_DESC_UNIFORM_BUFFER);
-   case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER:
-   case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC:
-      return buffer_value(av, data, GPU_AV_DESC_STORAGE_BUFFER);
-   case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
-      return resource_value(av, vk_gpu_av_base(*(const VkBufferView *)data),
-                            GPU_AV_DESC_UNIFORM_TEXELS);
-   case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
-      return resource_value(av, vk_gpu_av_base(*(const VkBufferView *)data),
-                            GPU_AV_DESC_STORAGE_TEXELS);
-   case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
-      return resource_value(av, vk_gpu_av_base(image->imageView), GPU_AV_DESC_SAMPLED_IMAGE);
-   case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE:
-      return resource_value(av, vk_gpu_av_base(image->imageView), GPU_AV_DESC_STORAGE_IMAGE);
-   case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
-      return resource_value(av, vk_gpu_av_base(image->imageView), GPU_AV_DESC_INPUT_ATTACHMENT);
-   case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
+   if (flags & GPU_AV_DESC_TEXELS)
+      return resource_value(av, vk_gpu_av_base(*(const VkBufferView *)data), flags);
+   if (flags & GPU_AV_DESC_BUFFERS)
+      return buffer_value(av, data, flags);
+
+   if (flags & GPU_AV_DESC_ACCELERATION_STRUCTURE) {
       vk_gpu_av_place_structure(av, *(const VkAccelerationStructureKHR *)data);
-      return resource_value(av, vk_gpu_av_base(*(const VkAccelerationStructureKHR *)data),
-                            GPU_AV_DESC_ACCELERATION_STRUCTURE);
-   case VK_DESCRIPTOR_TYPE_SAMPLER:
-      return with_sampler(av, binding, type,
-                          (struct value){ { UINT32_MAX, VALID | GPU_AV_DESC_SAMPLER } }, image);
-   case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
-      return with_sampler(av, binding, type,
-                          resource_value(av, vk_gpu_av_base(image->imageView),
-                                         GPU_AV_DESC_SAMPLED_IMAGE | GPU_AV_DESC_SAMPLER),
-                          image);
-   default:
-      return (struct value){ VK_GPU_AV_UNCHECKED_DESCRIPTOR };
+      return resource_value(av, vk_gpu_av_base(*(const VkAccelerationStructureKHR *)data), flags);
    }
+   if (!flags)
+      return (struct value){ VK_GPU_AV_UNCHECKED_DESCRIPTOR };
+
+   const struct value value = flags & GPU_AV_DESC_IMAGES
+                                 ? resource_value(av, vk_gpu_av_base(image->imageView), flags)
+                                 : (struct value){ { UINT32_MAX, VALID | flags } };
+   return flags & GPU_AV_DESC_SAMPLER ? with_sampler(av, binding, type, value, image) : value;
 }
 
 static void

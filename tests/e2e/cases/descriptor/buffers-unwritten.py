@@ -36,5 +36,5 @@ def test(case: Case) -> None:
 
     for name in "blocks", "tables", "texels", "images":
         gpu.expect.error("descriptor-invalid", at=f"{name}[i]", index=1, command_index=1)
-    gpu.expect.warning(message="descriptor buffers are checked in part*")
+    gpu.expect.stderr("not checked: samplers .* in descriptor buffers")
     seen.expect([7] * 4 + [0] * 4 + [7] * 4)

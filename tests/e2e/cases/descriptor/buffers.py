@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""With descriptor buffers, indices and ranges are checked, and one warning says what is not."""
+"""With descriptor buffers, indices and ranges are checked, and one line says what is not."""
 
 from harness import Array, Case, Shader
 
@@ -31,5 +31,5 @@ def test(case: Case) -> None:
     gpu.expect.error("descriptor-index", at="sources[which]", index=2, limit=2, command_index=1)
     gpu.expect.error("buffer-bounds", at="sources[which]", offset=32, limit=32, command_index=2)
     gpu.expect.error("texel-bounds", at="texelFetch", index=4, limit=4, command_index=3)
-    gpu.expect.warning(message="*escriptor buffer*")
+    gpu.expect.stderr("not checked: samplers .* in descriptor buffers")
     seen.expect([17, 13, 0, 10, 0, 10, 18, 0])

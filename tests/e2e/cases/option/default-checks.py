@@ -16,6 +16,8 @@ DEFAULTS = {
     "ray-args",
     "indirect-args",
     "vertex-bounds",
+    "build-args",
+    "copy-args",
 }
 
 

@@ -10,7 +10,7 @@ def test(case: Case) -> None:
     data = gpu.buffer("data", [0] * 3, size=8)
     tables = [gpu.set(data.storage(), via="buffer"), gpu.set(data)]
     batch = [gpu.pipeline(POKE, sets=[table], form="objects") for table in tables]
-    gpu.expect.warning(message="descriptor buffers are checked in part*")
+    gpu.expect.stderr("not checked: samplers .* in descriptor buffers")
 
     path = gpu.spirv(POKE)
 

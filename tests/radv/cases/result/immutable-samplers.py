@@ -28,4 +28,4 @@ def test(case: Case) -> None:
         gpu.dispatch()
         gpu.submit()
         red.expect([1.0])
-    gpu.expect.warning(message="descriptor buffers are checked in part*")
+    gpu.expect.stderr("not checked: samplers .* in descriptor buffers")

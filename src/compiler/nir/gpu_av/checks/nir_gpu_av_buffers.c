@@ -50,6 +50,14 @@ find_excuse(const struct nir_gpu_av_options *options, const struct buffer_access
    return is_inline ? options->excuses.inline_blocks : options->excuses.uniform_buffers;
 }
 
+/* Descriptors with the same bytes share an opaque entry, so the driver's size is the more exact. */
+static bool
+has_shadow(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
+{
+   return access->binding_known && (!pass->options->opaque_descriptors || access->is_uniform ||
+                                    nir_gpu_av_is_opengl(pass));
+}
+
 static bool
 analyze(struct nir_gpu_av_pass *pass, struct nir_gpu_av_byte_range bytes,
         struct buffer_access *access)
@@ -73,15 +81,7 @@ analyze(struct nir_gpu_av_pass *pass, struct nir_gpu_av_byte_range bytes,
    access->excuse = find_excuse(pass->options, access, bytes.is_matrix);
 
    /* Without a shadow, the range can only be asked of an index. */
-   return OFFSET_CHANNEL(access->root) == INDEX_WORDS ||
-          (access->binding_known && !pass->options->opaque_descriptors);
-}
-
-static bool
-has_shadow(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
-{
-   return access->binding_known &&
-          (!pass->options->opaque_descriptors || nir_gpu_av_is_opengl(pass));
+   return OFFSET_CHANNEL(access->root) == INDEX_WORDS || has_shadow(pass, access);
 }
 
 /* Without a shadow only the driver knows the range, and it tells only a storage buffer's. */
@@ -100,7 +100,7 @@ needs(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
    const uint32_t flags = GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_WRITTEN | GPU_AV_DESC_ALIVE | type;
    if (access->binding_known)
       return nir_gpu_av_testable(pass, flags);
-   return nir_gpu_av_checks(pass, GPU_AV_BUFFER_BOUNDS) ? GPU_AV_DESC_POINTS : 0;
+   return nir_gpu_av_checks(pass, GPU_AV_BUFFER_BOUNDS) && !pass->options->heaps ? GPU_AV_DESC_POINTS : 0;
 }
 
 static nir_def *

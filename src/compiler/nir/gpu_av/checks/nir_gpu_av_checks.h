@@ -55,6 +55,9 @@ nir_def *nir_gpu_av_buffer_is_bad(struct nir_gpu_av_pass *pass, struct nir_gpu_a
 nir_def *nir_gpu_av_pointer_is_bad(struct nir_gpu_av_pass *pass,
                                    struct nir_gpu_av_byte_range bytes);
 
+/* How many bytes one buffer holds from the address on, if positive.  low is its low word. */
+nir_def *nir_gpu_av_read_room(nir_builder *b, nir_def *table, nir_def *address, nir_def *low);
+
 /* Builds what a gpu_av_address_room stands for. */
 nir_def *nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *intr);
 

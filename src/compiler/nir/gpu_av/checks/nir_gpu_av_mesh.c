@@ -224,6 +224,15 @@ mark_output(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_deref_i
 }
 
 static void
+mark_missing_payload(struct nir_gpu_av_pass *pass, nir_instr *instr)
+{
+   nir_builder *b = &pass->b;
+   if (nir_gpu_av_mark_rule(pass, instr, nir_imm_int(b, GPU_AV_RULE_MISSING_PAYLOAD), NULL, NULL, NULL) &&
+       nir_gpu_av_blocks(pass))
+      nir_gpu_av_skip_if(b, instr, nir_imm_true(b));
+}
+
+static void
 mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
    if (instr->type != nir_instr_type_intrinsic || !nir_gpu_av_checks(pass, GPU_AV_MESH_OUTPUT))
@@ -239,6 +248,8 @@ mark(struct nir_gpu_av_pass *pass, nir_instr *instr)
    else if (intr->intrinsic == nir_intrinsic_launch_mesh_workgroups ||
             intr->intrinsic == nir_intrinsic_launch_mesh_workgroups_with_payload_deref)
       mark_launch(pass, intr);
+   else if (pass->options->lacks_task && nir_gpu_av_as_access(instr, nir_var_mem_task_payload))
+      mark_missing_payload(pass, instr);
 }
 
 const struct nir_gpu_av_family nir_gpu_av_mesh = { .mark_entry = mark_entry, .mark = mark };

@@ -56,12 +56,8 @@ load_node(nir_builder *b, nir_def *table, nir_def *node, nir_def *low, unsigned 
 }
 
 nir_def *
-nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *intr)
+nir_gpu_av_read_room(nir_builder *b, nir_def *table, nir_def *address, nir_def *low)
 {
-   nir_def *low = intr->src[0].ssa;
-   nir_def *table = nir_mov_scalar(b, nir_scalar_resolved(intr->src[1].ssa, 1));
-   nir_def *address = nir_mov_scalar(b, nir_scalar_resolved(intr->src[1].ssa, 0));
-
    nir_def *high = nir_iadd_imm(b, nir_unpack_64_2x32_split_y(b, address), 1 << 15);
    nir_def *root = nir_ior(b, nir_ishl_imm(b, nir_umin_imm(b, high, GPU_AV_ADDRESS_ROOTS >> 2), 2),
                            nir_ushr_imm(b, low, 30));
@@ -74,6 +70,14 @@ nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *intr)
    nir_def *rooms = load_node(b, table, leaf, low, 5, 0x7f);
    nir_def *room = nir_iand_imm(b, nir_ushr(b, rooms, nir_iand_imm(b, low, 16)), 0xffff);
    return nir_isub(b, room, nir_iand_imm(b, low, GPU_AV_ADDRESS_GRANULE - 1));
+}
+
+nir_def *
+nir_gpu_av_find_room(nir_builder *b, nir_intrinsic_instr *intr)
+{
+   nir_def *table = nir_mov_scalar(b, nir_scalar_resolved(intr->src[1].ssa, 1));
+   nir_def *address = nir_mov_scalar(b, nir_scalar_resolved(intr->src[1].ssa, 0));
+   return nir_gpu_av_read_room(b, table, address, intr->src[0].ssa);
 }
 
 /* Whether no one buffer holds size bytes, at most STEP, from the address on. */

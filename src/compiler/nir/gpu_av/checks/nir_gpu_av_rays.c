@@ -153,8 +153,10 @@ static nir_def *
 mark_structure(struct nir_gpu_av_pass *pass, nir_instr *instr, const struct ray *ray)
 {
    nir_builder *b = &pass->b;
-   const uint32_t needs = nir_gpu_av_testable(pass, STRUCTURE_NEEDS);
+   uint32_t needs = nir_gpu_av_testable(pass, STRUCTURE_NEEDS);
    struct nir_gpu_av_binding binding;
+   if (nir_gpu_av_checks(pass, GPU_AV_BUILD_ARGS) && !pass->options->heaps)
+      needs |= GPU_AV_DESC_COMPLETE;
    if (!needs)
       return NULL;
    if (!nir_gpu_av_chase_descriptor(b, ray->structure->ssa, &binding)) {

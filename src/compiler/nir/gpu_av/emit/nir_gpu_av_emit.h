@@ -146,6 +146,9 @@ struct nir_gpu_av_descriptor nir_gpu_av_look_up(struct nir_gpu_av_pass *pass,
                                                 const struct nir_gpu_av_binding *binding,
                                                 uint32_t needs);
 
+/* The address of the entry of gpu_av_opaque.h for the descriptor whose words are at an address. */
+nir_def *nir_gpu_av_find_opaque(nir_builder *b, nir_def *table, nir_def *address);
+
 /* The address of the descriptor's struct gpu_av_contents, or none if there is no such descriptor.
  */
 nir_def *nir_gpu_av_find_contents(struct nir_gpu_av_pass *pass, nir_builder *b,

@@ -22,21 +22,17 @@ uint32_t
 nir_gpu_av_testable(const struct nir_gpu_av_pass *pass, uint32_t needs)
 {
    uint32_t testable = 0;
-   if (nir_gpu_av_is_opengl(pass))
+   if (nir_gpu_av_is_opengl(pass) || pass->options->heaps)
       return 0;
 
    if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_INDEX))
       testable |= GPU_AV_DESC_IN_ARRAY;
-
    if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_INVALID))
-      testable |= pass->options->opaque_descriptors ? GPU_AV_DESC_WRITTEN : GPU_AV_DESC_VALIDITY;
-
-   if (!pass->options->opaque_descriptors) {
-      if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_MISMATCH))
-         testable |= GPU_AV_DESC_MATCH;
-      if (nir_gpu_av_checks(pass, GPU_AV_RAY_ARGS))
-         testable |= GPU_AV_DESC_BUILT;
-   }
+      testable |= GPU_AV_DESC_VALIDITY;
+   if (nir_gpu_av_checks(pass, GPU_AV_DESCRIPTOR_MISMATCH))
+      testable |= GPU_AV_DESC_MATCH;
+   if (nir_gpu_av_checks(pass, GPU_AV_RAY_ARGS))
+      testable |= GPU_AV_DESC_BUILT;
    return needs & testable;
 }
 
@@ -82,58 +78,56 @@ find_elements(nir_builder *entry, struct binding_shadow *shadow)
    nir_gpu_av_load_field(entry, nir_iadd_imm(entry, shadow->set, sizeof(struct gpu_av_set)),       \
                          struct gpu_av_opaque_set, field)
 
-/* Where a descriptor is not judged, the loads read the set's header instead.  A barrier for
- * descriptor reads need not invalidate the cache of other loads, so that of the words is coherent.
+/* A barrier for descriptor reads need not invalidate the cache of other loads, so this is coherent.
  */
-static nir_def *
-is_unknown(nir_builder *entry, nir_builder *b, const struct binding_shadow *shadow,
-           nir_def *element)
+nir_def *
+nir_gpu_av_find_opaque(nir_builder *b, nir_def *table, nir_def *address)
 {
-   nir_def *stride = nir_iand_imm(entry, shadow->first, BITFIELD_MASK(GPU_AV_OPAQUE_STRIDE_BITS));
-   nir_def *first = nir_ushr_imm(entry, shadow->first, GPU_AV_OPAQUE_STRIDE_BITS);
-   nir_def *units = nir_gpu_av_zero_if(entry, nir_ieq_imm(entry, stride, 0),
-                                       nir_udiv_imm(entry, OPAQUE_FIELD(size), GPU_AV_OPAQUE_UNIT));
-   nir_def *set = OPAQUE_FIELD(address), *known = OPAQUE_FIELD(known_hashes);
-
-   nir_def *unit = nir_iadd(b, first, nir_imul(b, element, stride));
-   nir_def *judged = nir_iand(b, nir_ult(b, element, shadow->count), nir_ult(b, unit, units));
-   nir_def *address =
-      nir_bcsel(b, judged, nir_gpu_av_element(b, set, unit, GPU_AV_OPAQUE_UNIT), shadow->set);
    nir_def *words = nir_load_global(b, GPU_AV_OPAQUE_WORDS, 32, address,
                                     .align_mul = sizeof(uint32_t), .access = ACCESS_COHERENT);
-
    nir_def *hash = nir_imm_int(b, 0);
    for (unsigned i = 0; i < GPU_AV_OPAQUE_WORDS; i++) {
       hash = nir_ixor(b, hash, nir_ushr_imm(b, hash, GPU_AV_OPAQUE_SHIFT));
       hash = nir_imul_imm(b, nir_ixor(b, hash, nir_channel(b, words, i)), GPU_AV_OPAQUE_MULTIPLIER);
    }
-   hash = nir_ushr_imm(b, hash, 32 - GPU_AV_OPAQUE_HASH_BITS);
 
-   address = nir_gpu_av_element(b, known, nir_udiv_imm(b, hash, 32), sizeof(uint32_t));
-   nir_def *word = nir_gpu_av_load(b, nir_bcsel(b, judged, address, shadow->set), 0, 1, 32);
-   return nir_iand(b, judged, nir_inot(b, nir_test_mask(b, nir_ushr(b, word, hash), 1)));
+   nir_def *index =
+      nir_umax(b, nir_ushr_imm(b, hash, 32 - GPU_AV_OPAQUE_INDEX_BITS), nir_umin_imm(b, hash, 1));
+   return nir_gpu_av_element(b, table, index, sizeof(struct gpu_av_descriptor));
 }
 
-static struct nir_gpu_av_descriptor
-read_opaque(struct nir_gpu_av_pass *pass, nir_builder *b, struct binding_shadow *shadow,
-            nir_def *element, uint32_t needs)
+/* Returns the address of the element's struct gpu_av_descriptor.  Where it is not judged, the
+ * set's own header stands in for its words.
+ */
+static nir_def *
+find_in_buffer(nir_builder *entry, nir_builder *b, const struct binding_shadow *shadow,
+               nir_def *element)
 {
-   if (!needs)
-      return (struct nir_gpu_av_descriptor){ 0 };
+   nir_def *stride = nir_iand_imm(entry, shadow->first, BITFIELD_MASK(GPU_AV_OPAQUE_STRIDE_BITS));
+   nir_def *first = nir_ushr_imm(entry, shadow->first, GPU_AV_OPAQUE_STRIDE_BITS);
+   nir_def *units = nir_gpu_av_zero_if(entry, nir_ieq_imm(entry, stride, 0),
+                                       nir_udiv_imm(entry, OPAQUE_FIELD(size), GPU_AV_OPAQUE_UNIT));
+   nir_def *set = OPAQUE_FIELD(address), *table = OPAQUE_FIELD(table);
 
-   find_elements(&pass->entry, shadow);
-   nir_def *past_end = nir_uge(b, element, shadow->count);
-   nir_def *unwritten =
-      needs & GPU_AV_DESC_WRITTEN ? is_unknown(&pass->entry, b, shadow, element) : nir_imm_false(b);
-   if (!(needs & GPU_AV_DESC_IN_ARRAY))
-      past_end = nir_imm_false(b);
+   nir_def *unit = nir_iadd(b, first, nir_imul(b, element, stride));
+   nir_def *exists = nir_ult(b, element, shadow->count);
+   nir_def *judged = nir_iand(b, exists, nir_ult(b, unit, units));
+   nir_def *words =
+      nir_bcsel(b, judged, nir_gpu_av_element(b, set, unit, GPU_AV_OPAQUE_UNIT), shadow->set);
 
-   return (struct nir_gpu_av_descriptor){
-      .missing = nir_ior(b, nir_imul_imm(b, nir_b2i32(b, past_end), GPU_AV_DESC_IN_ARRAY),
-                         nir_imul_imm(b, nir_b2i32(b, unwritten), GPU_AV_DESC_WRITTEN)),
-      .invalid = nir_ior(b, past_end, unwritten),
-      .past_end = past_end,
-   };
+   nir_def *otherwise =
+      nir_gpu_av_element(b, nir_iadd_imm(b, shadow->set, sizeof(struct gpu_av_set)),
+                         nir_b2i32(b, exists), sizeof(struct gpu_av_descriptor));
+   return nir_bcsel(b, judged, nir_gpu_av_find_opaque(b, table, words), otherwise);
+}
+
+static nir_def *
+find_in_set(nir_builder *b, const struct binding_shadow *shadow, nir_def *element)
+{
+   nir_def *place = nir_gpu_av_zero_if(b, nir_uge(b, element, shadow->elements),
+                                       nir_iadd(b, shadow->first, element));
+   return nir_iadd_imm(b, nir_gpu_av_element(b, shadow->set, place, sizeof(struct gpu_av_descriptor)),
+                       sizeof(struct gpu_av_set));
 }
 
 /* Returns its size and flags.  A GPU's scheduler would wait for small loads one by one. */
@@ -158,18 +152,17 @@ read_shadow(struct nir_gpu_av_pass *pass, nir_builder *b, struct binding_shadow 
 {
    nir_def *size, *flags;
    if (nir_def_is_const(element) && !nir_src_as_uint(nir_src_for_ssa(element)) &&
-       shadow->number < GPU_AV_HEADS) {
+       shadow->number < GPU_AV_HEADS && !pass->options->opaque_descriptors) {
       nir_def *head = load_head(pass, shadow);
       size = nir_channel(b, head, offsetof(struct gpu_av_descriptor, size) / sizeof(uint32_t));
       flags = nir_channel(b, head, offsetof(struct gpu_av_descriptor, flags) / sizeof(uint32_t));
    } else {
       find_elements(&pass->entry, shadow);
-      nir_def *place = nir_gpu_av_zero_if(b, nir_uge(b, element, shadow->elements),
-                                          nir_iadd(b, shadow->first, element));
-      nir_def *address =
-         nir_gpu_av_element(b, shadow->set, place, sizeof(struct gpu_av_descriptor));
-      size = nir_gpu_av_load_field(b, address, struct gpu_av_set, descriptors[0].size);
-      flags = nir_gpu_av_load_field(b, address, struct gpu_av_set, descriptors[0].flags);
+      nir_def *address = pass->options->opaque_descriptors
+                            ? find_in_buffer(&pass->entry, b, shadow, element)
+                            : find_in_set(b, shadow, element);
+      size = nir_gpu_av_load_field(b, address, struct gpu_av_descriptor, size);
+      flags = nir_gpu_av_load_field(b, address, struct gpu_av_descriptor, flags);
    }
 
    nir_def *missing =
@@ -215,13 +208,10 @@ nir_gpu_av_look_up(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding
       return look_up_in_opengl(pass, binding);
 
    struct binding_shadow *shadow = binding_shadow(pass, binding);
-   struct nir_gpu_av_descriptor (*read)(struct nir_gpu_av_pass *, nir_builder *,
-                                        struct binding_shadow *, nir_def *, uint32_t) =
-      pass->options->opaque_descriptors ? read_opaque : read_shadow;
 
    const nir_scalar element = nir_scalar_resolved(binding->element, 0);
    if (!nir_scalar_is_const(element))
-      return read(pass, &pass->b, shadow, binding->element, needs);
+      return read_shadow(pass, &pass->b, shadow, binding->element, needs);
 
    /* Not every driver hoists invariant loads out of loops. */
    const uint32_t index = nir_scalar_as_uint(element);
@@ -229,7 +219,7 @@ nir_gpu_av_look_up(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding
    struct nir_gpu_av_descriptor *descriptor = _mesa_hash_table_u64_search(shadow->constant, key);
    if (!descriptor) {
       descriptor = ralloc(pass->mem_ctx, struct nir_gpu_av_descriptor);
-      *descriptor = read(pass, &pass->entry, shadow, nir_imm_int(&pass->entry, (int)index), needs);
+      *descriptor = read_shadow(pass, &pass->entry, shadow, nir_imm_int(&pass->entry, (int)index), needs);
       _mesa_hash_table_u64_insert(shadow->constant, key, descriptor);
    }
    return *descriptor;

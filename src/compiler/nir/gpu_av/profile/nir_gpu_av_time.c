@@ -73,7 +73,7 @@ find_entry(struct nir_gpu_av_pass *pass)
 {
    nir_builder *b = &pass->b;
    nir_def *table = nir_gpu_av_load_field(b, pass->record, struct gpu_av_record, timer_table);
-   if (!mesa_shader_stage_is_rt(b->shader->info.stage))
+   if (!mesa_shader_stage_is_rt(b->shader->info.stage) && !pass->options->shares_record)
       return nir_iadd_imm(b, table, b->shader->info.stage * sizeof(struct gpu_av_timer_entry));
 
    const uint64_t key = pass->options->table->key;
