@@ -62,6 +62,7 @@ files_libgpu_av = files(
   'results/gpu_av_explain.c',
   'results/gpu_av_explain_contents.c',
   'results/gpu_av_result_buffer.c',
+  'shader/gpu_av_excerpt.c',
   'shader/gpu_av_glsl.c',
   'shader/gpu_av_line_index.c',
   'shader/gpu_av_lines.c',
@@ -73,12 +74,22 @@ files_libgpu_av = files(
 idep_gpu_av = declare_dependency(dependencies : idep_mesautil)
 
 if with_gpu_av
+  # Mesa's own dependency asks for a later version than showing a few instructions needs.
+  _dep_spirv_tools = dependency('SPIRV-Tools', version : '>= 2022.1', required : false)
+  _spirv_tools = []
+  if _dep_spirv_tools.found()
+    _spirv_tools = declare_dependency(
+      compile_args : '-DGPU_AV_HAVE_SPIRV_TOOLS',
+      dependencies : [_dep_spirv_tools, cc.find_library('stdc++', required : false)],
+    )
+  endif
+
   _libgpu_av = static_library(
     'gpu_av',
     files_libgpu_av,
     include_directories : inc_gpu_av,
     c_args : gpu_av_c_args,
-    dependencies : [idep_mesautil, dep_dl, dep_zlib],
+    dependencies : [idep_mesautil, dep_dl, dep_zlib, _spirv_tools],
     gnu_symbol_visibility : 'hidden',
     build_by_default : false,
   )

@@ -121,6 +121,7 @@ class Finding:
         if (failures := sum(site.failures for site in self.sites)) > self.records:
             seen += f", with {failures:,} failures"
         rows = [
+            *_listed("SPIR-V", record.get("instructions", [])),
             *_listed("stack", map(_call, record.get("stack", []))),
             ("shader", site.shader),
             ("seen", seen),

@@ -92,6 +92,7 @@ _FINDING = {
     "invocation": _INDICES,
     "labels": _TEXTS,
     "stack": _STACK,
+    "instructions": _TEXTS,
     "backtrace": _TEXTS,
     "resource": _object(name=_TEXT, handle=_TEXT, size=_COUNT, freed=_FLAG),
     "other": _object(

@@ -153,16 +153,16 @@ default_cache(struct vk_device *device)
 
 /* A ballot of 64 bits serves both wave sizes, between which a geometry shader is
  * only decided when it is linked.  Groups of 32 sites come close to spilling SGPRs.
- * A task shader's payload and a mesh shader's outputs may take the rest of the LDS.  With descriptor heaps,
- * ray tracing shaders have no parameter for the record.
+ * A task shader's payload and a mesh shader's outputs may take the rest of the LDS.  With
+ * descriptor heaps, ray tracing shaders have no parameter for the record.
  */
 #define DRIVER(unit, scope, offset, lds)                                                           \
    {                                                                                               \
       .name = "radv",                                                                              \
       .clock_unit = (unit),                                                                        \
       .clock_is_timestamp = (scope) == SCOPE_DEVICE,                                               \
-      .has_generated_records = true, \
-      .heap_stages = BITFIELD_MASK(MESA_SHADER_MESH_STAGES), \
+      .has_generated_records = true,                                                               \
+      .heap_stages = BITFIELD_MASK(MESA_SHADER_MESH_STAGES),                                       \
       .uses_pipeline_cache = true,                                                                 \
       .compiler = { .blocked_offset = (offset),                                                    \
                     .has_null_element = (offset) != 0,                                             \
@@ -221,7 +221,9 @@ radv_gpu_av_mark(nir_shader *nir, struct radv_shader_stage *stage)
 
    /* RADV does this after the checks are expanded, but only the offsets can be checked. */
    if (stage->key.descriptor_heap) {
-      const vk_nir_lower_descriptor_heaps_options options = { .lower_shader_record_index_to_non_uniform = true };
+      const vk_nir_lower_descriptor_heaps_options options = {
+         .lower_shader_record_index_to_non_uniform = true
+      };
       nir_rematerialize_derefs_in_use_blocks_impl(nir_shader_get_entrypoint(nir));
       NIR_PASS(_, nir, vk_nir_lower_descriptor_heaps, stage->layout.mapping, &options,
                &stage->layout.embedded_samplers);

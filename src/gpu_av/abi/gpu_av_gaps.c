@@ -9,10 +9,13 @@ const char *const gpu_av_gap_names[GPU_AV_GAP_COUNT] = {
    [GPU_AV_GAP_TRANSFER_QUEUE] = "copies on a queue that cannot dispatch",
    [GPU_AV_GAP_OTHER_BUILDS] = "the inputs of indirect builds, and of builds on the host",
    [GPU_AV_GAP_EXECUTION_GRAPHS] = "the shaders of execution graphs",
-   [GPU_AV_GAP_GENERATED_COMMANDS] = "the vertex and index buffers that generated commands bind, and their counted draws",
-   [GPU_AV_GAP_OPAQUE_DESCRIPTORS] = "samplers and acceleration structures in descriptor buffers and heaps",
+   [GPU_AV_GAP_GENERATED_COMMANDS] =
+      "the vertex and index buffers that generated commands bind, and their counted draws",
+   [GPU_AV_GAP_OPAQUE_DESCRIPTORS] =
+      "samplers and acceleration structures in descriptor buffers and heaps",
    [GPU_AV_GAP_HEAP_BUFFERS] = "uniform buffers' ranges in a descriptor heap",
-   [GPU_AV_GAP_FEEDBACK] = "sampling the current attachment through a set that is large, or updated after binding",
+   [GPU_AV_GAP_FEEDBACK] =
+      "sampling the current attachment through a set that is large, or updated after binding",
    [GPU_AV_GAP_CONTROL_BARRIERS] = "barriers in tessellation control shaders",
    [GPU_AV_GAP_UNSEEN_WRITES] = "unwritten memory, since not every write can be followed",
    [GPU_AV_GAP_SYNCHRONIZING_SHADERS] =

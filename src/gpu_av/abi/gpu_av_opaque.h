@@ -15,7 +15,8 @@
 
 #define GPU_AV_OPAQUE_WORDS 4
 
-/** The table is so many struct gpu_av_descriptor.  The first is for the hash 0, which zeros have. */
+/** The table is so many struct gpu_av_descriptor.  The first is for the hash 0, which zeros have.
+ */
 #define GPU_AV_OPAQUE_INDEX_BITS 20
 
 /** For each word: hash = (hash ^ hash >> 15 ^ word) * this.  Its highest bits are the index. */

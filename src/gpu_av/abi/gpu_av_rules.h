@@ -300,8 +300,14 @@ enum gpu_av_excuse {
    GPU_AV_EXCUSE_IMAGE_UNIT,
    /** Undefined, but the block's own bytes: programs declare short arrays on purpose. */
    GPU_AV_EXCUSE_INSIDE_BLOCK,
+   /** For code that must suit any device.  The decoder asks the device that ran it. */
+   GPU_AV_EXCUSE_ASK_BUFFERS,
+   GPU_AV_EXCUSE_ASK_IMAGES,
+   GPU_AV_EXCUSE_ASK_MATRICES,
    GPU_AV_EXCUSE_COUNT,
 };
+
+#define GPU_AV_EXCUSE_FIRST_ASKED GPU_AV_EXCUSE_ASK_BUFFERS
 
 /** What the message ends with. */
 extern const char *const gpu_av_excuses[GPU_AV_EXCUSE_COUNT];

@@ -101,8 +101,16 @@ struct gpu_av_site_facts {
 
    /** The bytes accessed, counted from the place that the marker names.  A texel has size 1. */
    uint32_t offset, size;
-   /** The first byte's address, modulo align, must be align_offset. */
-   uint32_t align, align_offset;
+   union {
+      /** The first byte's address, modulo align, must be align_offset. */
+      struct {
+         uint32_t align, align_offset;
+      };
+      /** In a buffer, the outermost array that holds the bytes.  The stride is 0 without one. */
+      struct {
+         uint32_t array_stride, array_start;
+      };
+   };
 
    /** The SPIR-V offsets of the inlined calls that lead here, innermost first, and then zeros. */
    uint32_t calls[GPU_AV_SITE_CALLS];

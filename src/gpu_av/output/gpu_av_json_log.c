@@ -6,6 +6,7 @@
 #include "util/ralloc.h"
 #include "gpu_av_frames.h"
 #include "gpu_av_json.h"
+#include "gpu_av_names.h"
 #include "gpu_av_output.h"
 
 static void
@@ -103,6 +104,18 @@ add_stack(struct gpu_av_json *json, const struct gpu_av_report *report)
    add_call(json, origin, (struct gpu_av_call){ report->location, origin->spirv_offset });
    for (unsigned i = 0; i < report->caller_count; i++)
       add_call(json, origin, report->callers[i]);
+   gpu_av_json_close(json, ']');
+}
+
+static void
+add_excerpt(struct gpu_av_json *json, const struct gpu_av_excerpt *excerpt)
+{
+   if (!excerpt)
+      return;
+
+   gpu_av_json_open(json, "instructions", '[');
+   for (unsigned i = 0; i < excerpt->count; i++)
+      gpu_av_json_string(json, NULL, excerpt->lines[i].text);
    gpu_av_json_close(json, ']');
 }
 
@@ -247,9 +260,14 @@ gpu_av_add_finding_fields(struct gpu_av_json *json, const struct gpu_av_session_
    gpu_av_json_string(json, "suppress", report->suppression);
 
    gpu_av_json_string(json, "api", info->api);
-   if (origin->shader)
-      gpu_av_add_shader_fields(json, origin->shader, origin->name);
+   if (origin->shader) {
+      /* The text names the shader by its file too, which here may be the position's. */
+      const bool is_named = gpu_av_named(origin->name) || gpu_av_named(report->location.file);
+      gpu_av_add_shader_fields(json, origin->shader,
+                               is_named ? origin->name : gpu_av_shader_best_name(origin->shader));
+   }
    add_position(json, origin, &report->location);
+   add_excerpt(json, report->excerpt);
    add_stack(json, report);
    add_name(json, "variable", finding->variable);
    add_invocation(json, origin);

@@ -30,6 +30,8 @@ struct gpu_av_report {
    const char *id;
    /** Either may be NULL. */
    const char *suppression, *saved_in;
+   /** For a site's first finding, where there is no source. */
+   const struct gpu_av_excerpt *excerpt;
 };
 
 struct gpu_av_summary {

@@ -224,6 +224,10 @@ put_origin_rows(FILE *out, const struct gpu_av_report *report)
       }
       if (report->location.source)
          put_source(out, &report->location);
+      for (unsigned i = 0; report->excerpt && i < report->excerpt->count; i++) {
+         fprintf(out, "\n 0x%08x | ", report->excerpt->lines[i].spirv_offset);
+         gpu_av_put(out, report->excerpt->lines[i].text);
+      }
       put_callers(out, report);
 
       start_row(out, "shader");
@@ -350,6 +354,10 @@ gpu_av_render_finding(const struct gpu_av_report *report)
    put_origin_rows(out, report);
    put_other_rows(out, report);
    put_row(out, "variable", finding->variable);
+   if (finding->check == GPU_AV_BUFFER_BOUNDS && finding->index.set) {
+      start_row(out, "array index");
+      fprintf(out, "%" PRId64, finding->index.value);
+   }
    put_resource_row(out, finding);
    put_command_rows(out, &finding->command);
    put_backtrace(out, "recorded at", finding->command.backtrace);

@@ -192,6 +192,11 @@ write_finding(struct gpu_av_session *session, struct gpu_av_report report)
    if (finding->origin.shader && gpu_av_shader_save(finding->origin.shader))
       report.saved_in = options->save_dir;
 
+   const struct gpu_av_origin *origin = &finding->origin;
+   struct gpu_av_excerpt *excerpt = NULL;
+   if (findings == 1 && origin->shader && !report.location.source)
+      report.excerpt = excerpt = gpu_av_shader_excerpt(origin->shader, origin->spirv_offset);
+
    gpu_av_write_finding_record(&session->info, &report);
    simple_mtx_lock(&session->frames.lock);
    gpu_av_trace_mark(session->frames.trace, &report);
@@ -201,6 +206,7 @@ write_finding(struct gpu_av_session *session, struct gpu_av_report report)
    if (!continues_last_finding(session, &report) && text && findings == 1)
       gpu_av_log("%s\n\n", text);
 
+   ralloc_free(excerpt);
    free(suppression);
    return text;
 }

@@ -127,6 +127,21 @@ compare_breaches(const void *left, const void *right)
    return 0;
 }
 
+static enum gpu_av_excuse
+answer(const struct gpu_av_command_info *info, enum gpu_av_excuse excuse)
+{
+   return excuse >= GPU_AV_EXCUSE_FIRST_ASKED ? info->answers[excuse - GPU_AV_EXCUSE_FIRST_ASKED]
+                                              : GPU_AV_EXCUSE_NONE;
+}
+
+static bool
+is_about_bounds(enum gpu_av_rule rule)
+{
+   const enum gpu_av_check check = gpu_av_rules[rule].check;
+   return check == GPU_AV_BUFFER_BOUNDS || check == GPU_AV_TEXEL_BOUNDS ||
+          check == GPU_AV_IMAGE_BOUNDS;
+}
+
 /* Returns how many rules the failure broke, or -1 if it makes no sense. */
 static int
 find_breaches(struct gpu_av_decoder *decoder, struct gpu_av_failure *failure,
@@ -141,9 +156,15 @@ find_breaches(struct gpu_av_decoder *decoder, struct gpu_av_failure *failure,
 
    enum gpu_av_rule rules[GPU_AV_MAX_RULES_BROKEN];
    const unsigned count = gpu_av_broken_rules(site, &failure->fault, rules);
-   for (unsigned i = 0; i < count; i++)
-      breaches[i] = (struct breach){ failure, site, rules[i], i };
-   return (int)count;
+   const bool is_excused = info.lenient && answer(&info, site->facts.excuse);
+   int kept = 0;
+   for (unsigned i = 0; i < count; i++) {
+      if (is_excused && is_about_bounds(rules[i]))
+         continue;
+      breaches[kept] = (struct breach){ failure, site, rules[i], kept };
+      kept++;
+   }
+   return kept;
 }
 
 /* The finding has no message if there is no memory. */
@@ -162,6 +183,12 @@ explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct breach *brea
    };
    gpu_av_explain(decoder, mem_ctx, info.table, fault, breach->rule, &finding);
 
+   if (finding.excuse >= GPU_AV_EXCUSE_FIRST_ASKED) {
+      finding.excuse = answer(&info, finding.excuse);
+      if (!finding.excuse && finding.check == GPU_AV_IMAGE_BOUNDS &&
+          breach->site->facts.access == GPU_AV_ACCESS_STORE)
+         finding.excuse = GPU_AV_EXCUSE_IMAGE_STORE;
+   }
    if (finding.check == GPU_AV_VERTEX_BOUNDS)
       finding.excuse = info.vertex_excuse;
    if ((finding.check == GPU_AV_BUFFER_BOUNDS || finding.check == GPU_AV_TEXEL_BOUNDS) &&

@@ -194,6 +194,12 @@ explain_buffer_bounds(const struct explainer *e)
    e->finding->offset = gpu_av_number(offset);
    e->finding->limit = gpu_av_number(limit);
 
+   const int64_t stride = e->site->facts.array_stride;
+   if (where && stride) {
+      const int64_t distance = offset - e->site->facts.array_start;
+      e->finding->index = gpu_av_number(distance / stride - (distance % stride < 0));
+   }
+
    if (where) {
       say(e, "%s of %s at offset %" PRId64 "%s %s the bound range of %s", access_name(e),
           bytes(e, size), offset, variable(e, "in"), where, bytes(e, limit));
@@ -284,9 +290,9 @@ explain_descriptor(const struct explainer *e, enum gpu_av_rule rule)
    struct gpu_av_descriptor_info info = { 0 };
 
    if (site->set != GPU_AV_UNKNOWN_SET) {
-      const bool sampler =
-         ((site->needs & GPU_AV_DESC_SAMPLER) && e->fault->detail && !(e->fault->detail & ~sampler_flags)) ||
-         (site->needs & GPU_AV_DESC_TYPES) == GPU_AV_DESC_SAMPLER;
+      const bool sampler = ((site->needs & GPU_AV_DESC_SAMPLER) && e->fault->detail &&
+                            !(e->fault->detail & ~sampler_flags)) ||
+                           (site->needs & GPU_AV_DESC_TYPES) == GPU_AV_DESC_SAMPLER;
       if (site->set != GPU_AV_TRANSFER_SET) {
          info.set = gpu_av_number(site->set);
          info.binding = gpu_av_number(site->binding);
@@ -392,7 +398,8 @@ explain_argument(const struct explainer *e, const struct gpu_av_rule_info *rule)
 
    say(e, rule->message, value, values[1]);
    if (draw[1] && e->finding->message)
-      say(e, "in %s %u, %s", draw[1] == GPU_AV_SEQUENCES ? "sequence" : "draw", draw[0], e->finding->message);
+      say(e, "in %s %u, %s", draw[1] == GPU_AV_SEQUENCES ? "sequence" : "draw", draw[0],
+          e->finding->message);
 }
 
 static void

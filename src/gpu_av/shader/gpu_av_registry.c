@@ -228,7 +228,9 @@ get_module(struct gpu_av_registry *registry, const blake3_hash hash, const void 
    }
 
    if (spirv && size && size <= UINT32_MAX && !module->examined) {
-      if (registry->options->save_dir || gpu_av_spirv_has_debug_info(spirv, size / 4)) {
+      /* Where there is no source, a finding shows instructions. */
+      if (registry->options->checks || registry->options->save_dir ||
+          gpu_av_spirv_has_debug_info(spirv, size / 4)) {
          module->spirv = ralloc_memdup(module, spirv, size);
          if (!module->spirv)
             return NULL;

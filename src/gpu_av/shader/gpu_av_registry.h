@@ -10,6 +10,7 @@
 #include "util/list.h"
 #include "util/simple_mtx.h"
 #include "util/u_dynarray.h"
+#include "gpu_av_excerpt.h"
 #include "gpu_av_shader.h"
 
 #define GPU_AV_HASH_DIGITS 16
@@ -117,6 +118,9 @@ const char *gpu_av_shader_main_file(struct gpu_av_shader *shader);
 /** The source files, the main one first, and one's text as a ralloc string or NULL. */
 const char *const *gpu_av_shader_files(struct gpu_av_shader *shader, unsigned *count);
 char *gpu_av_shader_file_text(struct gpu_av_shader *shader, unsigned file, void *mem_ctx);
+
+/** As gpu_av_excerpt_create().  The caller has a reference to the shader. */
+struct gpu_av_excerpt *gpu_av_shader_excerpt(struct gpu_av_shader *shader, uint32_t spirv_offset);
 
 /** Keeps the source until the session ends, for something that is reported then. */
 void gpu_av_shader_keep_source(struct gpu_av_shader *shader);

@@ -84,7 +84,8 @@ gpu_av_shader_file_text(struct gpu_av_shader *shader, unsigned file, void *mem_c
 const char *
 gpu_av_module_main_file(struct gpu_av_module *module)
 {
-   if (!module->main_file && parse(module)) {
+   if (!module->main_file && module->spirv &&
+       gpu_av_spirv_has_debug_info(module->spirv, module->spirv_size / 4) && parse(module)) {
       unsigned count;
       const char *const *files = gpu_av_spirv_files(module->debug_info, &count);
       module->main_file = count ? ralloc_strdup(module, files[0]) : NULL;
@@ -107,6 +108,18 @@ gpu_av_shader_locate(struct gpu_av_shader *shader, uint32_t spirv_offset)
    const struct gpu_av_spirv *debug_info = spirv_offset ? get_debug_info(shader) : NULL;
    return debug_info ? gpu_av_spirv_locate(debug_info, spirv_offset)
                      : (struct gpu_av_location){ 0 };
+}
+
+struct gpu_av_excerpt *
+gpu_av_shader_excerpt(struct gpu_av_shader *shader, uint32_t spirv_offset)
+{
+   simple_mtx_lock(&shader->registry->lock);
+   const struct gpu_av_module module = *shader->module;
+   simple_mtx_unlock(&shader->registry->lock);
+
+   return module.spirv && !module.is_glsl
+             ? gpu_av_excerpt_create(module.spirv, module.spirv_size / 4, spirv_offset)
+             : NULL;
 }
 
 bool

@@ -212,8 +212,10 @@ TEST(a_descriptor_is_blamed_for_its_most_basic_fault)
 TEST(the_destroyed_half_of_a_combined_descriptor_is_named)
 {
    set_up();
-   CHECK_STR(field(explain(image_sample, GPU_AV_DESC_ALIVE, 0, 0, 0), "resource.name"), "bricks");
-   CHECK_STR(field(explain(image_sample, GPU_AV_DESC_SAMPLER_ALIVE, 0, 0, 0), "resource.name"),
+   struct gpu_av_site_facts combined = image_sample;
+   combined.needs |= GPU_AV_DESC_SAMPLER;
+   CHECK_STR(field(explain(combined, GPU_AV_DESC_ALIVE, 0, 0, 0), "resource.name"), "bricks");
+   CHECK_STR(field(explain(combined, GPU_AV_DESC_SAMPLER_ALIVE, 0, 0, 0), "resource.name"),
              "filter");
 }
 

@@ -55,6 +55,7 @@ TEST(a_finding_as_text_record_and_message)
              "  shader      compute shader " HASH " (blur)\n"
              "  invocation  (4, 0, 0), one of 1,200 failures\n"
              "  variable    data\n"
+             "  array index -1\n"
              "  resource    freed buffer \"pixels\" of 4,096 bytes, at set 0, binding 3\n"
              "  command     vkCmdDispatch, #0 in command buffer 0xc0, frame 9\n"
              "  pipeline    \"post\"\n"

@@ -160,9 +160,9 @@ TEST(binaries_keep_the_source_and_refuse_damage)
    CHECK_STR(gpu_av_shader_locate(copy, OFFSET_OF_LINE(2)).source, "b");
 }
 
-TEST(stripped_spirv_is_not_kept)
+TEST(stripped_spirv_is_not_kept_without_checks)
 {
-   start();
+   start("MESA_GPU_AV=time");
    struct blob blob;
    blob_init(&blob);
    gpu_av_shader_serialize(add_shader(0, MESA_SHADER_COMPUTE, NULL), &blob);

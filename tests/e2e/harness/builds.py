@@ -63,7 +63,13 @@ class Build:
 
 def build(gpu: Gpu, *builds: Build, **more: int) -> None:
     """Record one call.  The keywords are the other arguments of player/builds.c."""
-    usual = {"geometries": 1, "format": _RGB32_FLOAT, "stride": 12, "max_vertex": 2, "index_type": 1}
+    usual = {
+        "geometries": 1,
+        "format": _RGB32_FLOAT,
+        "stride": 12,
+        "max_vertex": 2,
+        "index_type": 1,
+    }
     gpu.record(
         "build",
         targets=[item.target.id for item in builds],

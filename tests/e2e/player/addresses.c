@@ -13,7 +13,8 @@ arg_range(const struct call *c)
 static void
 dispatch_at(const struct call *c)
 {
-   const VkDispatchIndirect2InfoKHR info = { .sType = VK_STRUCTURE_TYPE_DISPATCH_INDIRECT_2_INFO_KHR,
+   const VkDispatchIndirect2InfoKHR info = { .sType =
+                                                VK_STRUCTURE_TYPE_DISPATCH_INDIRECT_2_INFO_KHR,
                                              .addressRange = arg_range(c) };
    PROC(c, vkCmdDispatchIndirect2KHR)(c->cb, &info);
 }

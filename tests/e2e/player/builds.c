@@ -23,28 +23,37 @@ geometry_data(const struct call *c, VkGeometryTypeKHR type, VkDeviceAddress addr
 {
    switch (type) {
    case VK_GEOMETRY_TYPE_TRIANGLES_KHR:
-      return (VkAccelerationStructureGeometryDataKHR){ .triangles = {
-         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_TRIANGLES_DATA_KHR,
-         .vertexFormat = arg(c, "format"),
-         .vertexData.deviceAddress = address,
-         .vertexStride = arg(c, "stride"),
-         .maxVertex = arg(c, "max_vertex"),
-         .indexType = arg(c, "indices") ? arg(c, "index_type") : VK_INDEX_TYPE_NONE_KHR,
-         .indexData.deviceAddress = arg(c, "indices"),
-         .transformData.deviceAddress = arg(c, "transform"),
-      } };
+      return (
+         VkAccelerationStructureGeometryDataKHR){ .triangles = {
+                                                     .sType =
+                                                        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_TRIANGLES_DATA_KHR,
+                                                     .vertexFormat = arg(c, "format"),
+                                                     .vertexData.deviceAddress = address,
+                                                     .vertexStride = arg(c, "stride"),
+                                                     .maxVertex = arg(c, "max_vertex"),
+                                                     .indexType = arg(c, "indices")
+                                                                     ? arg(c, "index_type")
+                                                                     : VK_INDEX_TYPE_NONE_KHR,
+                                                     .indexData.deviceAddress = arg(c, "indices"),
+                                                     .transformData.deviceAddress =
+                                                        arg(c, "transform"),
+                                                  } };
    case VK_GEOMETRY_TYPE_AABBS_KHR:
-      return (VkAccelerationStructureGeometryDataKHR){ .aabbs = {
-         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_AABBS_DATA_KHR,
-         .data.deviceAddress = address,
-         .stride = sizeof(VkAabbPositionsKHR),
-      } };
+      return (
+         VkAccelerationStructureGeometryDataKHR){ .aabbs = {
+                                                     .sType =
+                                                        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_AABBS_DATA_KHR,
+                                                     .data.deviceAddress = address,
+                                                     .stride = sizeof(VkAabbPositionsKHR),
+                                                  } };
    default:
-      return (VkAccelerationStructureGeometryDataKHR){ .instances = {
-         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_INSTANCES_DATA_KHR,
-         .arrayOfPointers = arg(c, "pointers"),
-         .data.deviceAddress = address,
-      } };
+      return (
+         VkAccelerationStructureGeometryDataKHR){ .instances = {
+                                                     .sType =
+                                                        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_INSTANCES_DATA_KHR,
+                                                     .arrayOfPointers = arg(c, "pointers"),
+                                                     .data.deviceAddress = address,
+                                                  } };
    }
 }
 

@@ -33,7 +33,8 @@ write_execution_set(const struct call *c)
       .index = arg(c, "index"),
       .pipeline = arg_object(c, "pipeline")->pipeline,
    };
-   PROC(c, vkUpdateIndirectExecutionSetPipelineEXT)(c->dev, arg_object(c, "set")->execution_set, 1, &write);
+   PROC(c, vkUpdateIndirectExecutionSetPipelineEXT)(c->dev, arg_object(c, "set")->execution_set, 1,
+                                                    &write);
 }
 
 static VkIndirectCommandsLayoutEXT
@@ -69,7 +70,8 @@ static void
 generate(const struct call *c)
 {
    VkIndirectExecutionSetEXT set = arg_object(c, "set")->execution_set;
-   const VkShaderStageFlags stages = arg(c, "draws") ? GRAPHICS_STAGES : VK_SHADER_STAGE_COMPUTE_BIT;
+   const VkShaderStageFlags stages =
+      arg(c, "draws") ? GRAPHICS_STAGES : VK_SHADER_STAGE_COMPUTE_BIT;
    const VkGeneratedCommandsPipelineInfoEXT pipeline = {
       .sType = VK_STRUCTURE_TYPE_GENERATED_COMMANDS_PIPELINE_INFO_EXT,
       .pipeline = arg_object(c, "pipeline")->pipeline,

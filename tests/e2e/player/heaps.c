@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Descriptor heaps.  A binding's descriptors are at its entry of "heap_offsets", plus the pushed word
- * that has its number.  The next word is the offset of its sampler.
+/* Descriptor heaps.  A binding's descriptors are at its entry of "heap_offsets", plus the pushed
+ * word that has its number.  The next word is the offset of its sampler.
  */
 
 #include "player.h"
@@ -24,8 +24,8 @@ arg_mappings(const struct call *c, struct mappings *mappings)
          .sourceData.pushIndex = { .heapOffset = offsets.at[i],
                                    .pushOffset = i * sizeof(uint32_t),
                                    .heapIndexStride = 1,
-.samplerPushOffset = (i + 1) * sizeof(uint32_t),
-.samplerHeapIndexStride = 1 },
+                                   .samplerPushOffset = (i + 1) * sizeof(uint32_t),
+                                   .samplerHeapIndexStride = 1 },
       };
       if (offsets.at[i] == BY_ADDRESS) {
          mappings->bindings[i].source = VK_DESCRIPTOR_MAPPING_SOURCE_PUSH_ADDRESS_EXT;
@@ -62,7 +62,8 @@ write_heap(const struct call *c)
       info.data.pTexelBuffer = &texels;
 
    const VkHostAddressRangeEXT bytes = { arg_object(c, "memory")->map + arg(c, "offset"),
-                                         texels.format ? sizes.imageDescriptorSize : sizes.bufferDescriptorSize };
+                                         texels.format ? sizes.imageDescriptorSize
+                                                       : sizes.bufferDescriptorSize };
    CHECK(PROC(c, vkWriteResourceDescriptorsEXT)(c->dev, 1, &info, &bytes));
 }
 

@@ -152,8 +152,9 @@ static const struct verb *
 find_verb(const char *name)
 {
    static const struct verb *const tables[] = {
-      address_verbs, build_verbs, copy_verbs, heap_verbs, command_verbs, descriptor_verbs, device_verbs,   generated_verbs, pipeline_verbs,
-      present_verbs, ray_verbs,        resource_verbs, signal_verbs,    transfer_verbs,
+      address_verbs,    build_verbs,    copy_verbs,      heap_verbs,     command_verbs,
+      descriptor_verbs, device_verbs,   generated_verbs, pipeline_verbs, present_verbs,
+      ray_verbs,        resource_verbs, signal_verbs,    transfer_verbs,
    };
 
    for (unsigned i = 0; i < ARRAY_SIZE(tables); i++) {

@@ -119,9 +119,9 @@ struct verb {
 };
 
 /* Each ends with a NULL name. */
-extern const struct verb address_verbs[], build_verbs[], command_verbs[], copy_verbs[], heap_verbs[], descriptor_verbs[], device_verbs[], generated_verbs[],
-   pipeline_verbs[], present_verbs[], ray_verbs[], resource_verbs[], signal_verbs[],
-   transfer_verbs[];
+extern const struct verb address_verbs[], build_verbs[], command_verbs[], copy_verbs[],
+   heap_verbs[], descriptor_verbs[], device_verbs[], generated_verbs[], pipeline_verbs[],
+   present_verbs[], ray_verbs[], resource_verbs[], signal_verbs[], transfer_verbs[];
 
 /* main.c */
 /* False on a thread that the driver has started. */
@@ -187,7 +187,8 @@ const void *arg_mappings(const struct call *c, struct mappings *mappings);
 
 /* rays.c */
 void create_structure_handle(const struct call *c, struct object *o,
-                             VkAccelerationStructureTypeKHR type, VkBuffer storage, VkDeviceSize size);
+                             VkAccelerationStructureTypeKHR type, VkBuffer storage,
+                             VkDeviceSize size);
 VkDeviceAddress new_scratch(const struct call *c, VkDeviceSize size);
 
 /* present.c */

@@ -34,7 +34,7 @@ new_scratch(const struct call *c, VkDeviceSize size)
 
 void
 create_structure_handle(const struct call *c, struct object *o, VkAccelerationStructureTypeKHR type,
-              VkBuffer storage, VkDeviceSize size)
+                        VkBuffer storage, VkDeviceSize size)
 {
    const VkAccelerationStructureCreateInfoKHR info = {
       .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
@@ -144,7 +144,8 @@ alias_scene(const struct call *c)
 {
    const struct object *source = arg_object(c, "source");
    create_structure_handle(c, new_object(c, VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR),
-                 VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, source->storage, source->size);
+                           VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, source->storage,
+                           source->size);
 }
 
 static void

@@ -108,7 +108,8 @@ static void
 copy_draw(nir_builder *b, nir_def *job, nir_def *source, nir_def *draw, nir_def *bad)
 {
    nir_def *stride = FIELD(copy_stride), *copy = nth(b, FIELD(copy), draw, stride);
-   nir_def *words = nir_gpu_av_zero_if(b, nir_ieq_imm(b, stride, 0), nir_iadd_imm(b, FIELD(last_word), 1));
+   nir_def *words =
+      nir_gpu_av_zero_if(b, nir_ieq_imm(b, stride, 0), nir_iadd_imm(b, FIELD(last_word), 1));
    nir_variable *next = nir_local_variable_create(b->impl, glsl_uint_type(), "word");
    nir_store_var(b, next, nir_imm_int(b, 0), 1);
 
@@ -119,9 +120,9 @@ copy_draw(nir_builder *b, nir_def *job, nir_def *source, nir_def *draw, nir_def 
 
       nir_def *is_judged =
          nir_ior(b, nir_uge(b, word, FIELD(first_word)), nir_ieq(b, word, FIELD(set_word)));
-      nir_store_global(b, nir_gpu_av_zero_if(b, nir_iand(b, bad, is_judged), load_word(b, source, word)),
-                       nir_gpu_av_element(b, copy, word, sizeof(uint32_t)),
-                       .align_mul = sizeof(uint32_t));
+      nir_store_global(
+         b, nir_gpu_av_zero_if(b, nir_iand(b, bad, is_judged), load_word(b, source, word)),
+         nir_gpu_av_element(b, copy, word, sizeof(uint32_t)), .align_mul = sizeof(uint32_t));
       nir_store_var(b, next, nir_iadd_imm(b, word, 1), 1);
    }
    nir_pop_loop(b, NULL);

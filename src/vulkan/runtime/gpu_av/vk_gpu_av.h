@@ -81,7 +81,8 @@ struct vk_gpu_av_driver {
    bool uses_pipeline_cache;
    /** Whether shaders run in this process, so that a bad one raises a signal. */
    bool shaders_can_crash;
-   /** Whether the record reaches shaders that generated commands bind.  Otherwise they are skipped. */
+   /** Whether the record reaches shaders that generated commands bind.  Otherwise they are skipped.
+    */
    bool has_generated_records;
    /** A bit for each stage whose descriptor heaps it lowers before vk_gpu_av_mark(). */
    uint32_t heap_stages;

@@ -5,8 +5,8 @@
 #include "gpu_av/base/gpu_av_wrap.h"
 #include "vk_command_buffer.h"
 #include "vk_gpu_av_contents.h"
-#include "vk_gpu_av_opaque.h"
 #include "vk_gpu_av_indirect.h"
+#include "vk_gpu_av_opaque.h"
 #include "vk_gpu_av_progress.h"
 
 /* What a command's name does not say. */
@@ -141,7 +141,8 @@ vk_gpu_av_prepare_indirect(VkCommandBuffer handle, const char *name,
    const bool is_single = arguments->draws == 1 && !sequence;
 
    prepare(handle, vk_gpu_av_bind_point(arguments), name,
-           (sequence && sequence->binds_vertices ? 0 : FETCHES_VERTICES) | (is_single ? SINGLE_DRAW : 0),
+           (sequence && sequence->binds_vertices ? 0 : FETCHES_VERTICES) |
+              (is_single ? SINGLE_DRAW : 0),
            arguments);
 }
 

@@ -46,7 +46,8 @@ describe_vertices(struct geometry *g)
    const uint32_t component = format->is_array ? format->channel[0].size / 8 : 0;
    struct gpu_av_geometry *geometry = &g->input.geometry;
 
-   geometry->vertices = data->vertexData.deviceAddress + g->range->firstVertex * data->vertexStride +
+   geometry->vertices = data->vertexData.deviceAddress +
+                        g->range->firstVertex * data->vertexStride +
                         (is_indexed ? 0 : g->range->primitiveOffset);
    geometry->vertex_stride = data->vertexStride;
    geometry->first_vertex = g->range->firstVertex;
@@ -55,7 +56,8 @@ describe_vertices(struct geometry *g)
    geometry->float_size = format->channel[0].type == UTIL_FORMAT_TYPE_FLOAT ? component : 0;
 
    /* A fourth component is ignored. */
-   geometry->vertex_size = component ? component * MIN2(format->nr_channels, 3) : format->block.bits / 8;
+   geometry->vertex_size =
+      component ? component * MIN2(format->nr_channels, 3) : format->block.bits / 8;
    geometry->vertices_held = vk_gpu_av_items_held(
       device_of(g), geometry->vertices, geometry->vertex_stride, geometry->vertex_size, UINT32_MAX);
 }
@@ -69,7 +71,8 @@ describe_triangles(struct geometry *g)
 
    if (data->transformData.deviceAddress) {
       geometry->transform = data->transformData.deviceAddress + g->range->transformOffset;
-      if (!vk_gpu_av_items_held(device_of(g), geometry->transform, 0, sizeof(VkTransformMatrixKHR), 1))
+      if (!vk_gpu_av_items_held(device_of(g), geometry->transform, 0, sizeof(VkTransformMatrixKHR),
+                                1))
          data->transformData.deviceAddress = 0;
    }
 
@@ -125,8 +128,8 @@ describe_geometry(struct geometry *g, VkGeometryTypeKHR type)
       describe_instances(g);
    } else if (type == VK_GEOMETRY_TYPE_AABBS_KHR) {
       set_source(g, GPU_AV_BOXES, GPU_AV_RULE_BUILD_BOXES,
-                 g->data->aabbs.data.deviceAddress + g->range->primitiveOffset, g->data->aabbs.stride,
-                 sizeof(VkAabbPositionsKHR));
+                 g->data->aabbs.data.deviceAddress + g->range->primitiveOffset,
+                 g->data->aabbs.stride, sizeof(VkAabbPositionsKHR));
    } else {
       g->input.count = 0;
    }
@@ -158,7 +161,8 @@ create_history(struct vk_gpu_av_recording *recording, uint64_t primitives)
 
 /* Returns what the build's geometries share.  Its build is 0 without memory. */
 static struct gpu_av_geometry
-begin_build(struct vk_gpu_av_inputs *inputs, const VkAccelerationStructureBuildGeometryInfoKHR *info,
+begin_build(struct vk_gpu_av_inputs *inputs,
+            const VkAccelerationStructureBuildGeometryInfoKHR *info,
             const VkAccelerationStructureBuildRangeInfoKHR *ranges)
 {
    struct vk_gpu_av_recording *recording = inputs->recording;
@@ -176,8 +180,8 @@ begin_build(struct vk_gpu_av_inputs *inputs, const VkAccelerationStructureBuildG
       filling->source = vk_gpu_av_recording_hold(
          recording, vk_gpu_av_get(recording->object.device, info->srcAccelerationStructure));
    }
-   if ((info->flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR) && filling->primitives &&
-       filling->source != filling->target)
+   if ((info->flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR) &&
+       filling->primitives && filling->source != filling->target)
       filling->history = create_history(recording, filling->primitives);
 
    inputs->writes |= filling->history != NULL;
@@ -207,7 +211,9 @@ add_build(struct vk_gpu_av_inputs *inputs, void *mem_ctx, uint32_t index,
          inputs,
          &geometries[i].geometry,
          &cut[i],
-         { .where = { 0, is_top ? index : i, index }, .count = cut[i].primitiveCount, .geometry = shared },
+         { .where = { 0, is_top ? index : i, index },
+           .count = cut[i].primitiveCount,
+           .geometry = shared },
       };
       shared.first_primitive += cut[i].primitiveCount;
       describe_geometry(&g, geometries[i].geometryType);

@@ -124,7 +124,8 @@ void vk_gpu_av_note_rendering(VkCommandBuffer handle, const VkRenderingInfo *inf
 void vk_gpu_av_note_subpass(VkCommandBuffer handle);
 
 /** Returns the address of the set's shadow for a draw, in which no attachment can be sampled. */
-uint64_t vk_gpu_av_set_for_draw(struct vk_gpu_av_command_buffer *cmd, const struct vk_gpu_av_set *set);
+uint64_t vk_gpu_av_set_for_draw(struct vk_gpu_av_command_buffer *cmd,
+                                const struct vk_gpu_av_set *set);
 
 /* vk_gpu_av_unset.c */
 

@@ -51,7 +51,7 @@ vk_gpu_av_stage_key(const struct vk_gpu_av_device *av, const struct vk_gpu_av_st
       XXH64(&stage->variant, sizeof(stage->variant), gpu_av_shader_key(stage->shader));
 
    /* 0 ends a search for a timer. */
-   return MAX2(key + av->options.checks * 0x9e3779b97f4a7c15ull, 1);
+   return MAX2(key + av->listed_options.checks * 0x9e3779b97f4a7c15ull, 1);
 }
 
 /* Unlike sites, lines are laid out after optimization, which the key does not cover. */

@@ -71,7 +71,7 @@ const char *vk_gpu_av_transfers_init(struct vk_gpu_av_device *av);
 void vk_gpu_av_define_layers(VkCommandBuffer handle, VkImage image,
                              const VkImageSubresourceRange *range);
 void vk_gpu_av_define_region(VkCommandBuffer handle, VkImage image,
- const VkImageSubresourceLayers *layers);
+                             const VkImageSubresourceLayers *layers);
 void vk_gpu_av_discard_layers(VkCommandBuffer handle, VkImage image,
                               const VkImageSubresourceRange *range, enum gpu_av_loss loss);
 

@@ -33,9 +33,9 @@ redirect(const struct vk_gpu_av_device *av, const struct gpu_av_input *input,
    if (!(av->options.flags & GPU_AV_FAST))
       *count = input->held;
    if (input->copy) {
-      *range = (VkStridedDeviceAddressRangeKHR){ input->copy,
-                                                 (uint64_t)input->held * input->item_size,
-                                                 input->item_size };
+      *range =
+         (VkStridedDeviceAddressRangeKHR){ input->copy, (uint64_t)input->held * input->item_size,
+                                           input->item_size };
    }
 }
 
@@ -67,7 +67,8 @@ describe_image(const struct vk_image *image, const VkImageSubresourceLayers *lay
 {
    const VkFormat format = vk_format_get_aspect_format(image->format, layers->aspectMask);
    const VkExtent3D extent = vk_image_mip_level_extent(image, layers->mipLevel);
-   const uint32_t slices = image->image_type == VK_IMAGE_TYPE_3D ? extent.depth : image->array_layers;
+   const uint32_t slices =
+      image->image_type == VK_IMAGE_TYPE_3D ? extent.depth : image->array_layers;
    const uint32_t size = vk_format_get_blocksize(format);
 
    struct gpu_av_image_copy copy = {
@@ -90,9 +91,9 @@ vk_gpu_av_checks_CmdCopyMemoryToImageIndirectKHR(VkCommandBuffer handle,
    struct vk_gpu_av_inputs inputs;
 
    if (vk_gpu_av_begin_inputs(&inputs, handle, GPU_AV_IMAGE_COPIES)) {
-      const struct gpu_av_input all =
-         describe_copies(&inputs, GPU_AV_IMAGE_COPIES, sizeof(VkCopyMemoryToImageIndirectCommandKHR),
-                         &info->copyAddressRange, info->copyCount);
+      const struct gpu_av_input all = describe_copies(&inputs, GPU_AV_IMAGE_COPIES,
+                                                      sizeof(VkCopyMemoryToImageIndirectCommandKHR),
+                                                      &info->copyAddressRange, info->copyCount);
       bool added = true;
 
       /* Each has a subresource of its own, and so is an input by itself. */

@@ -68,7 +68,8 @@ vk_gpu_av_opaque_stride(const struct vk_gpu_av_device *av,
    const VkMutableDescriptorTypeCreateInfoEXT *lists =
       vk_find_struct_const(info->pNext, MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT);
    const VkDescriptorType type = info->pBindings[i].descriptorType;
-   if (type != VK_DESCRIPTOR_TYPE_MUTABLE_EXT || !lists || i >= lists->mutableDescriptorTypeListCount)
+   if (type != VK_DESCRIPTOR_TYPE_MUTABLE_EXT || !lists ||
+       i >= lists->mutableDescriptorTypeListCount)
       return descriptor_size(av->vk, type);
 
    const VkMutableDescriptorTypeListEXT *list = &lists->pMutableDescriptorTypeLists[i];

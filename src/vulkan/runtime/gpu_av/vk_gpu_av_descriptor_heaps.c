@@ -98,7 +98,8 @@ vk_gpu_av_bound_heaps(struct vk_gpu_av_command_buffer *cmd)
       return cmd->state.heaps_shadow;
 
    struct gpu_av_heaps heaps = { .table = av->opaque.table.address, .is_known = true };
-   void *shadow = vk_gpu_av_recording_alloc(cmd->recording, sizeof(heaps), &cmd->state.heaps_shadow);
+   void *shadow =
+      vk_gpu_av_recording_alloc(cmd->recording, sizeof(heaps), &cmd->state.heaps_shadow);
    if (!shadow) {
       vk_gpu_av_out_of_memory(av, VK_OBJECT_TYPE_COMMAND_BUFFER);
       return av->fallback.unchecked_set;

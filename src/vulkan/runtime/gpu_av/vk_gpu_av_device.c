@@ -8,11 +8,11 @@
 #include "util/ralloc.h"
 #include "vk_gpu_av_commands.h"
 #include "vk_gpu_av_contents.h"
-#include "vk_gpu_av_opaque.h"
 #include "vk_gpu_av_frames.h"
 #include "vk_gpu_av_indirect.h"
 #include "vk_gpu_av_inputs.h"
 #include "vk_gpu_av_meta.h"
+#include "vk_gpu_av_opaque.h"
 #include "vk_gpu_av_programs.h"
 #include "vk_gpu_av_queue.h"
 #include "vk_gpu_av_report.h"
@@ -213,7 +213,8 @@ init(struct vk_gpu_av_device *av)
    if (no_indirect)
       gpu_av_report_notice(av->session, "indirect-args is off on this device: %s", no_indirect);
    if (no_inputs)
-      gpu_av_report_notice(av->session, "build-args and copy-args are off on this device: %s", no_inputs);
+      gpu_av_report_notice(av->session, "build-args and copy-args are off on this device: %s",
+                           no_inputs);
    if (no_contents) {
       gpu_av_report_notice(av->session, "memory-race and uninit-memory are off on this device: %s",
                            no_contents);

@@ -30,8 +30,8 @@ begin(VkCommandBuffer handle)
 
 /* Whether draws write a depth or a stencil shows only in their state.  A clear is sure to. */
 static void
-add(struct vk_gpu_av_command_buffer *cmd, const struct vk_image_view *view, VkImageAspectFlags aspect,
-    VkImageLayout layout, bool is_written)
+add(struct vk_gpu_av_command_buffer *cmd, const struct vk_image_view *view,
+    VkImageAspectFlags aspect, VkImageLayout layout, bool is_written)
 {
    struct vk_gpu_av_feedback *feedback = &cmd->state.feedback;
    const struct vk_gpu_av_resource *resource =
@@ -82,14 +82,16 @@ vk_gpu_av_note_subpass(VkCommandBuffer handle)
       const struct vk_subpass_attachment *color = &subpass->color_attachments[i];
       if (color->attachment != VK_ATTACHMENT_UNUSED) {
          add(cmd, base->attachments[color->attachment].image_view, VK_IMAGE_ASPECT_COLOR_BIT,
-             color->layout, pass->attachments[color->attachment].store_op != VK_ATTACHMENT_STORE_OP_NONE);
+             color->layout,
+             pass->attachments[color->attachment].store_op != VK_ATTACHMENT_STORE_OP_NONE);
       }
    }
 
    const struct vk_subpass_attachment *depth = subpass->depth_stencil_attachment;
    if (depth && depth->attachment != VK_ATTACHMENT_UNUSED && pass->subpass_count == 1) {
       add(cmd, base->attachments[depth->attachment].image_view, VK_IMAGE_ASPECT_DEPTH_BIT,
-          depth->layout, pass->attachments[depth->attachment].load_op == VK_ATTACHMENT_LOAD_OP_CLEAR);
+          depth->layout,
+          pass->attachments[depth->attachment].load_op == VK_ATTACHMENT_LOAD_OP_CLEAR);
    }
 }
 
@@ -127,7 +129,8 @@ is_attachment(const struct vk_gpu_av_feedback *feedback, const struct vk_gpu_av_
    if (!resource || !(resource->attachment_bit & feedback->bits) || resource->dead)
       return false;
 
-   const struct vk_image_view *view = vk_image_view_from_handle((VkImageView)(uintptr_t)resource->object.handle);
+   const struct vk_image_view *view =
+      vk_image_view_from_handle((VkImageView)(uintptr_t)resource->object.handle);
    for (uint32_t i = 0; i < feedback->count; i++) {
       if (is_within(view, feedback->views[i]))
          return true;

@@ -33,7 +33,8 @@ static const uint32_t argument_sizes[] = {
 static uint32_t
 item_size(const struct vk_gpu_av_arguments *arguments)
 {
-   return argument_sizes[arguments->type] + (arguments->sequence ? arguments->sequence->action_offset : 0);
+   return argument_sizes[arguments->type] +
+          (arguments->sequence ? arguments->sequence->action_offset : 0);
 }
 
 static void
@@ -132,10 +133,12 @@ bound_each_draw(struct gpu_av_indirect *job, struct vk_gpu_av_command_buffer *cm
    const struct vk_properties *limits = &cmd->object.device->vk->physical->properties;
    const struct vk_gpu_av_sequence *sequence = arguments->sequence;
 
-   job->set_word = job->x_word = job->first_word = sequence ? sequence->action_offset / sizeof(uint32_t) : 0;
+   job->set_word = job->x_word = job->first_word =
+      sequence ? sequence->action_offset / sizeof(uint32_t) : 0;
    if (sequence && sequence->set_size) {
       job->set_word = sequence->set_offset / sizeof(uint32_t);
-      set_bound(job, GPU_AV_INDIRECT_SET_INDEX, sequence->set_size - 1, GPU_AV_RULE_INDIRECT_SET_INDEX, false);
+      set_bound(job, GPU_AV_INDIRECT_SET_INDEX, sequence->set_size - 1,
+                GPU_AV_RULE_INDIRECT_SET_INDEX, false);
    }
 
    switch (arguments->type) {
@@ -272,7 +275,8 @@ vk_gpu_av_check_arguments(struct vk_gpu_av_command_buffer *cmd, VkCommandBuffer 
       CLAMP(DIV_ROUND_UP((uint64_t)job.draws, DRAWS_PER_WORKGROUP), 1, MAX_WORKGROUPS);
    job.invocations = workgroups * GPU_AV_INDIRECT_WORKGROUP;
 
-   if (!(av->options.flags & GPU_AV_FAST) && !(arguments->sequence && arguments->sequence->is_preprocessed)) {
+   if (!(av->options.flags & GPU_AV_FAST) &&
+       !(arguments->sequence && arguments->sequence->is_preprocessed)) {
       arguments->draws = draws;
       if (drops_draws || !draws)
          redirect(&job, recording, arguments);

@@ -74,7 +74,7 @@ in_range(struct vk_gpu_av_device *av, enum vk_gpu_av_argument_type type,
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
       struct vk_gpu_av_arguments args =                                                            \
-         in_range(av, type, info->addressRange, info->addressFlags, info->drawCount);                  \
+         in_range(av, type, info->addressRange, info->addressFlags, info->drawCount);              \
       vk_gpu_av_prepare_indirect(handle, "vk" #name, &args);                                       \
                                                                                                    \
       VkDrawIndirect2InfoKHR checked = *info;                                                      \
@@ -90,7 +90,7 @@ in_range(struct vk_gpu_av_device *av, enum vk_gpu_av_argument_type type,
    {                                                                                               \
       VK_GPU_AV_FROM(handle);                                                                      \
       struct vk_gpu_av_arguments args =                                                            \
-         in_range(av, type, info->addressRange, info->addressFlags, info->maxDrawCount);               \
+         in_range(av, type, info->addressRange, info->addressFlags, info->maxDrawCount);           \
       args.has_count = true;                                                                       \
       args.count = info->countAddressRange;                                                        \
       vk_gpu_av_prepare_indirect(handle, "vk" #name, &args);                                       \

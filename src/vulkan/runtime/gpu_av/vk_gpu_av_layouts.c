@@ -121,11 +121,13 @@ created_CreateDescriptorSetLayout(struct vk_gpu_av_device *av,
          continue;
 
       struct vk_gpu_av_binding *binding = &layout->bindings[layout->binding_count++];
-      const VkDescriptorBindingFlags own = flags && flags->bindingCount ? flags->pBindingFlags[i] : 0;
+      const VkDescriptorBindingFlags own =
+         flags && flags->bindingCount ? flags->pBindingFlags[i] : 0;
       complete &= copy_binding(av, binding, &info->pBindings[i], own);
       binding->opaque_stride = layout->opaque ? vk_gpu_av_opaque_stride(av, info, i) : 0;
-      layout->changes_when_bound |= (own & (VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT |
-                                            VK_DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT)) != 0;
+      layout->changes_when_bound |=
+         (own & (VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT |
+                 VK_DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT)) != 0;
    }
 
    if (complete && lay_out_bindings(layout, handle)) {

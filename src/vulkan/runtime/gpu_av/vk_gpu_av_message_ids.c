@@ -155,11 +155,15 @@ static const struct {
    [GPU_AV_RULE_COPY_SIZE] = { "VkCopyMemoryIndirectCommandKHR-size-10960" },
    [GPU_AV_RULE_COPY_SOURCE] = { "VkCopyMemoryIndirectCommandKHR-srcAddress-12211" },
    [GPU_AV_RULE_COPY_TARGET] = { "VkCopyMemoryIndirectCommandKHR-dstAddress-12212" },
-   [GPU_AV_RULE_IMAGE_COPY_ALIGNMENT] = { "VkCopyMemoryToImageIndirectCommandKHR-srcAddress-10963" },
+   [GPU_AV_RULE_IMAGE_COPY_ALIGNMENT] = { "VkCopyMemoryToImageIndirectCommandKHR-srcAddress-"
+                                          "10963" },
    [GPU_AV_RULE_IMAGE_COPY_BLOCK] = { "VkCopyMemoryToImageIndirectCommandKHR-dstImage-12282" },
-   [GPU_AV_RULE_IMAGE_COPY_ROW_LENGTH] = { "VkCopyMemoryToImageIndirectCommandKHR-bufferRowLength-10964" },
-   [GPU_AV_RULE_IMAGE_COPY_IMAGE_HEIGHT] = { "VkCopyMemoryToImageIndirectCommandKHR-bufferImageHeight-10965" },
-   [GPU_AV_RULE_IMAGE_COPY_SUBRESOURCE] = { "VkCopyMemoryToImageIndirectCommandKHR-imageSubresource-12284" },
+   [GPU_AV_RULE_IMAGE_COPY_ROW_LENGTH] = { "VkCopyMemoryToImageIndirectCommandKHR-bufferRowLength-"
+                                           "10964" },
+   [GPU_AV_RULE_IMAGE_COPY_IMAGE_HEIGHT] = { "VkCopyMemoryToImageIndirectCommandKHR-"
+                                             "bufferImageHeight-10965" },
+   [GPU_AV_RULE_IMAGE_COPY_SUBRESOURCE] = { "VkCopyMemoryToImageIndirectCommandKHR-"
+                                            "imageSubresource-12284" },
    [GPU_AV_RULE_IMAGE_COPY_X] = { "VkCopyMemoryToImageIndirectCommandKHR-imageOffset-10970" },
    [GPU_AV_RULE_IMAGE_COPY_Y] = { "VkCopyMemoryToImageIndirectCommandKHR-imageOffset-10971" },
    [GPU_AV_RULE_IMAGE_COPY_SOURCE] = { "VkCopyMemoryToImageIndirectCommandKHR-srcAddress-10968" },
@@ -174,7 +178,8 @@ argument_structure(enum gpu_av_rule rule, const char *command)
    if (rule <= GPU_AV_RULE_INDIRECT_MESH_TOTAL)
       return "VkDrawMeshTasksIndirectCommandEXT";
    if (rule <= GPU_AV_RULE_INDIRECT_RAYS)
-      return strstr(command, "IndirectKHR") ? "VkTraceRaysIndirectCommandKHR" : "VkTraceRaysIndirectCommand2KHR";
+      return strstr(command, "IndirectKHR") ? "VkTraceRaysIndirectCommandKHR"
+                                            : "VkTraceRaysIndirectCommand2KHR";
 
    return rule == GPU_AV_RULE_INDIRECT_INDEXED_INSTANCE || rule == GPU_AV_RULE_INDIRECT_INDICES ||
                 strstr(command, "Indexed")

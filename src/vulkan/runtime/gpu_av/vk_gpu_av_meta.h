@@ -12,7 +12,7 @@
 /** The keys of their site tables. */
 #define VK_GPU_AV_INDIRECT_KEY 0
 #define VK_GPU_AV_TRANSFER_KEY 2
-#define VK_GPU_AV_INPUTS_KEY 3
+#define VK_GPU_AV_INPUTS_KEY   3
 
 /** Makes the pipeline, and frees the shader.  Returns false without memory. */
 bool vk_gpu_av_meta_init(struct vk_gpu_av_device *av, struct vk_gpu_av_meta *meta, nir_shader *nir);

@@ -30,7 +30,8 @@ vk_gpu_av_opaque_init(struct vk_gpu_av_device *av)
 
    av->opaque.entries = calloc(ENTRIES, sizeof(*av->opaque.entries));
    if (!av->opaque.entries ||
-       !vk_gpu_av_heap_alloc(&av->heap, ENTRIES * sizeof(struct gpu_av_descriptor), &av->opaque.table))
+       !vk_gpu_av_heap_alloc(&av->heap, ENTRIES * sizeof(struct gpu_av_descriptor),
+                             &av->opaque.table))
       return false;
 
    struct gpu_av_descriptor *table = av->opaque.table.map;
@@ -52,7 +53,8 @@ find_entry(const struct vk_gpu_av_device *av, const void *bytes)
 static void
 publish(const struct vk_gpu_av_device *av, const struct vk_gpu_av_opaque_entry *entry)
 {
-   ((struct gpu_av_descriptor *)av->opaque.table.map)[entry - av->opaque.entries] = entry->descriptor;
+   ((struct gpu_av_descriptor *)av->opaque.table.map)[entry - av->opaque.entries] =
+      entry->descriptor;
 }
 
 /* The owner is NULL for a null descriptor, and where it is unknown. */
@@ -90,7 +92,8 @@ add_owner(struct vk_gpu_av_opaque_entry *entry, struct vk_gpu_av_resource *owner
       owner->opaque_entries = _mesa_pointer_set_create(NULL);
 
    bool known;
-   if (owner && owner->opaque_entries && _mesa_set_search_or_add(owner->opaque_entries, entry, &known))
+   if (owner && owner->opaque_entries &&
+       _mesa_set_search_or_add(owner->opaque_entries, entry, &known))
       entry->owners += !known;
    else
       entry->owners = FOR_GOOD;
@@ -99,8 +102,8 @@ add_owner(struct vk_gpu_av_opaque_entry *entry, struct vk_gpu_av_resource *owner
 void
 vk_gpu_av_add_opaque(struct vk_gpu_av_device *av, const struct vk_gpu_av_made *made)
 {
-   if (!av->opaque.entries || made->size < GPU_AV_OPAQUE_UNIT || !vk_gpu_av_type_flags(made->type) ||
-       made->type == VK_DESCRIPTOR_TYPE_SAMPLER ||
+   if (!av->opaque.entries || made->size < GPU_AV_OPAQUE_UNIT ||
+       !vk_gpu_av_type_flags(made->type) || made->type == VK_DESCRIPTOR_TYPE_SAMPLER ||
        made->type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
       return;
 
@@ -134,8 +137,9 @@ vk_gpu_av_release_opaque_entries(struct vk_gpu_av_resource *resource)
 {
    const struct vk_gpu_av_device *av = resource->object.device;
    struct gpu_av_nearest_range alias;
-   const bool has_alias = resource->address && gpu_av_address_map_overlap(av->addresses, resource->address,
-                                                                          resource->size, &alias);
+   const bool has_alias =
+      resource->address &&
+      gpu_av_address_map_overlap(av->addresses, resource->address, resource->size, &alias);
 
    set_foreach(resource->opaque_entries, member) {
       struct vk_gpu_av_opaque_entry *entry = (struct vk_gpu_av_opaque_entry *)member->key;

@@ -3,6 +3,7 @@
 /* Gathers what a program's shaders need in order to be instrumented and reported. */
 
 #include "vk_gpu_av_programs.h"
+#include "vk_physical_device.h"
 
 #include "vk_nir_lower_descriptor_heaps.h"
 #include "vk_util.h"
@@ -93,6 +94,27 @@ find_excuses(const struct vk_features *features, const VkPipelineRobustnessCreat
    if (excuses.storage_buffers && features->cooperativeMatrixRobustBufferAccess)
       excuses.matrices = GPU_AV_EXCUSE_MATRIX_ACCESS;
    return excuses;
+}
+
+/* A shader object's binary must not depend on the enabled features, so the driver keeps its
+ * accesses in bounds on every device.
+ */
+static struct nir_gpu_av_excuses
+portable_excuses(const struct vk_features *supported)
+{
+   return (struct nir_gpu_av_excuses){
+      .uniform_buffers = GPU_AV_EXCUSE_ASK_BUFFERS,
+      .storage_buffers = GPU_AV_EXCUSE_ASK_BUFFERS,
+      .images = GPU_AV_EXCUSE_ASK_IMAGES,
+      .matrices = supported->cooperativeMatrixRobustBufferAccess ? GPU_AV_EXCUSE_ASK_MATRICES
+                                                                 : GPU_AV_EXCUSE_NONE,
+   };
+}
+
+struct nir_gpu_av_excuses
+vk_gpu_av_default_excuses(const struct vk_gpu_av_device *av)
+{
+   return find_excuses(&av->vk->enabled_features, &(VkPipelineRobustnessCreateInfo){ 0 });
 }
 
 static void
@@ -199,7 +221,9 @@ vk_gpu_av_program_add_shader(struct vk_gpu_av_program *program,
       .create_info = source->create_info,
       .variant = {
          .layouts = program->uses_heaps ? hash_mappings(source) : hash_inline_blocks(program),
-         .excuses = find_excuses(&av->vk->enabled_features, &robustness),
+         .excuses = program->object.type == VK_OBJECT_TYPE_SHADER_EXT
+                       ? portable_excuses(&av->vk->physical->supported_features)
+                       : find_excuses(&av->vk->enabled_features, &robustness),
          .opaque_descriptors = program->opaque_descriptors,
          .skips_triangles = program->skips_triangles,
          .skips_boxes = program->skips_boxes,

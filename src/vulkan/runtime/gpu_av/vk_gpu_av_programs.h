@@ -27,7 +27,8 @@ struct vk_gpu_av_stage {
       /** Of the layouts of the sets that have inline uniform blocks, or of a heap's mappings. */
       uint32_t layouts;
       struct nir_gpu_av_excuses excuses;
-      bool opaque_descriptors, heaps, shares_record, lacks_task, skips_triangles, skips_boxes, unused;
+      bool opaque_descriptors, heaps, shares_record, lacks_task, skips_triangles, skips_boxes,
+         unused;
    } variant;
 
    /** NULL until the shader has been compiled, and for good if the driver has no use for it. */
@@ -52,7 +53,8 @@ struct vk_gpu_av_program {
 
    struct vk_gpu_av_pipeline_vertex_input vertex_input;
    enum gpu_av_excuse vertex_excuse;
-   /** Whether or not that shader is instrumented.  For a shader object, whether it runs with one. */
+   /** Whether or not that shader is instrumented.  For a shader object, whether it runs with one.
+    */
    bool has_task_stage;
 
    /** Whether it is a ray tracing pipeline that skips these. */
@@ -98,6 +100,9 @@ void vk_gpu_av_program_add_layouts(struct vk_gpu_av_program *program,
                                    struct vk_gpu_av_set_layout *const *layouts);
 
 /** For where the vertex shader's own robustness is not at hand.  The chain may be NULL. */
+/** What the device's features make legal. */
+struct nir_gpu_av_excuses vk_gpu_av_default_excuses(const struct vk_gpu_av_device *av);
+
 void vk_gpu_av_program_add_vertex_robustness(struct vk_gpu_av_program *program,
                                              const void *pipeline_next);
 

@@ -377,7 +377,8 @@ add_submission(struct vk_gpu_av_device *av, struct queue *queue, VkCommandBuffer
       return;
 
    struct vk_gpu_av_recording *recording = cmd->recording;
-   const bool matters = recording->commands.size || recording->calls.size || recording->fillings.size;
+   const bool matters =
+      recording->commands.size || recording->calls.size || recording->fillings.size;
    struct submission *submission = matters ? rzalloc(NULL, struct submission) : NULL;
 
    if (submission) {

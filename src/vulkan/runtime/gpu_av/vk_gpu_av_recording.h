@@ -12,7 +12,8 @@
 #include "vk_gpu_av_programs.h"
 #include "vk_gpu_av_timers.h"
 
-/** A copy needs room for a command's maximum, however little it will read.  Small ones are exempt. */
+/** A copy needs room for a command's maximum, however little it will read.  Small ones are exempt.
+ */
 #define VK_GPU_AV_COPY_BUDGET (64u << 20)
 #define VK_GPU_AV_SMALL_COPY  4096
 
@@ -141,7 +142,8 @@ void vk_gpu_av_record_init(const struct vk_gpu_av_device *av, struct gpu_av_reco
  * without memory.
  */
 struct gpu_av_record *vk_gpu_av_add_own_command(struct vk_gpu_av_recording *recording,
-                                                struct vk_gpu_av_command command, uint64_t *address);
+                                                struct vk_gpu_av_command command,
+                                                uint64_t *address);
 
 /** The buffer that holds the latest allocation. */
 VkBuffer vk_gpu_av_recording_last_buffer(const struct vk_gpu_av_recording *recording);

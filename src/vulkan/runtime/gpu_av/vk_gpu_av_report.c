@@ -133,11 +133,17 @@ describe_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uin
    if (!stage)
       return false;
 
-   info->command =
-      vk_gpu_av_describe_command(decoder->recording, decoder->execution, index, stage->program, mem_ctx);
+   info->command = vk_gpu_av_describe_command(decoder->recording, decoder->execution, index,
+                                              stage->program, mem_ctx);
    info->table = stage->table;
    info->shader_name = stage->name ? stage->name : info->command.pipeline.name;
    info->vertex_excuse = command->shaders->vertex_excuse;
+
+   const struct nir_gpu_av_excuses excuses = vk_gpu_av_default_excuses(decoder->av);
+   info->answers[GPU_AV_EXCUSE_ASK_BUFFERS - GPU_AV_EXCUSE_FIRST_ASKED] = excuses.storage_buffers;
+   info->answers[GPU_AV_EXCUSE_ASK_IMAGES - GPU_AV_EXCUSE_FIRST_ASKED] = excuses.images;
+   info->answers[GPU_AV_EXCUSE_ASK_MATRICES - GPU_AV_EXCUSE_FIRST_ASKED] = excuses.matrices;
+   info->lenient = !(decoder->av->options.flags & GPU_AV_STRICT);
    return true;
 }
 

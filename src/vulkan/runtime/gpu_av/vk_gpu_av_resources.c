@@ -134,7 +134,6 @@ mark_dead(struct vk_gpu_av_device *av, struct vk_gpu_av_resource *resource,
    while (!list_is_empty(&resource->children))
       mark_dead(av, list_first_entry(&resource->children, struct vk_gpu_av_tie, link)->child,
                 trace);
-
 }
 
 static void
@@ -257,7 +256,8 @@ created_CreateImageView(struct vk_gpu_av_device *av, const VkImageViewCreateInfo
          vk_gpu_av_image_view_descriptor(av, vk_image_view_from_handle(view)));
 
    struct vk_gpu_av_resource *resource = vk_gpu_av_get(av, view);
-   if (resource && resource->parent && vk_gpu_av_forbids_feedback(vk_image_from_handle(info->image)))
+   if (resource && resource->parent &&
+       vk_gpu_av_forbids_feedback(vk_image_from_handle(info->image)))
       resource->attachment_bit = BITFIELD64_BIT(resource->parent->object.number % 64);
    if (gpu_av_tracks_contents(&av->options))
       vk_gpu_av_follow_view(resource, vk_image_view_from_handle(view));

@@ -46,7 +46,8 @@ store(struct vk_gpu_av_structure_table *table, struct vk_gpu_av_table_key key)
 static void
 finish_table(struct vk_gpu_av_object *object)
 {
-   vk_gpu_av_heap_free(&object->device->heap, &((struct vk_gpu_av_structure_table *)object)->memory);
+   vk_gpu_av_heap_free(&object->device->heap,
+                       &((struct vk_gpu_av_structure_table *)object)->memory);
 }
 
 static bool
@@ -65,7 +66,8 @@ create_table(struct vk_gpu_av_device *av, const struct vk_gpu_av_structure_table
       live += is_live(old->keys[i]);
 
    const uint32_t count = util_next_power_of_two(MAX2(4 * live, MIN_ENTRIES));
-   const size_t size = sizeof(struct gpu_av_structure_table) + count * sizeof(struct gpu_av_structure);
+   const size_t size =
+      sizeof(struct gpu_av_structure_table) + count * sizeof(struct gpu_av_structure);
    struct vk_gpu_av_structure_table *table =
       vk_gpu_av_object_create(av, sizeof(*table) + count * sizeof(table->keys[0]),
                               VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR, finish_table);
@@ -80,7 +82,8 @@ create_table(struct vk_gpu_av_device *av, const struct vk_gpu_av_structure_table
 
    for (uint32_t i = 0; i < old_count; i++) {
       if (is_live(old->keys[i]))
-         memcpy(store(table, old->keys[i])->users, entry_at(old, i)->users, sizeof(shadow->entries[0].users));
+         memcpy(store(table, old->keys[i])->users, entry_at(old, i)->users,
+                sizeof(shadow->entries[0].users));
    }
    return table;
 }

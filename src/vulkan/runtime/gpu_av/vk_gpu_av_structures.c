@@ -33,8 +33,9 @@ describe(struct vk_gpu_av_resource *structure)
 {
    const struct vk_gpu_av_place *place = structure->place;
    const uint32_t mask = GPU_AV_DESC_BUILT | GPU_AV_DESC_COMPLETE;
-   const uint32_t flags = (place->is_top && structure->level != BOTTOM_LEVEL ? GPU_AV_DESC_BUILT : 0) |
-                          (place->is_incomplete ? 0 : GPU_AV_DESC_COMPLETE);
+   const uint32_t flags =
+      (place->is_top && structure->level != BOTTOM_LEVEL ? GPU_AV_DESC_BUILT : 0) |
+      (place->is_incomplete ? 0 : GPU_AV_DESC_COMPLETE);
    if (structure->descriptor.flags == flags)
       return;
 
@@ -124,7 +125,8 @@ leave_users_incomplete(struct vk_gpu_av_device *av, uint64_t address)
    vk_gpu_av_take_users(av, address, serials);
 
    for (unsigned i = 0; i < GPU_AV_STRUCTURE_USERS && av->structures.by_serial; i++) {
-      struct vk_gpu_av_place *user = _mesa_hash_table_u64_search(av->structures.by_serial, serials[i]);
+      struct vk_gpu_av_place *user =
+         _mesa_hash_table_u64_search(av->structures.by_serial, serials[i]);
       if (user) {
          user->is_incomplete = true;
          publish(av, user);
@@ -185,7 +187,8 @@ prepare_build(struct vk_gpu_av_recording *recording, const struct vk_gpu_av_fill
       build.old_history = source->history->memory.address;
 
    struct vk_gpu_av_structure_table *table = av->structures.table;
-   if (filling->level != TOP_LEVEL || !table || av->structures.has_no_table || !lend(recording, table))
+   if (filling->level != TOP_LEVEL || !table || av->structures.has_no_table ||
+       !lend(recording, table))
       return build;
 
    if (!av->structures.by_serial)
@@ -275,7 +278,8 @@ add_filling(struct vk_gpu_av_device *av, VkCommandBuffer handle, VkAccelerationS
          : NULL;
    if (added) {
       *added = filling;
-      added->calls_before = util_dynarray_num_elements(&cmd->recording->calls, struct vk_gpu_av_call);
+      added->calls_before =
+         util_dynarray_num_elements(&cmd->recording->calls, struct vk_gpu_av_call);
    }
 
    simple_mtx_lock(&av->lock);

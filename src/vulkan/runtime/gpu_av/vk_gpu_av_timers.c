@@ -106,7 +106,8 @@ get_timer(struct vk_gpu_av_recording *recording, struct vk_gpu_av_section *secti
  */
 static bool
 add_entries(struct vk_gpu_av_recording *recording, struct vk_gpu_av_section *section,
-            const struct vk_gpu_av_shaders *shaders, struct gpu_av_timer_entry *entries, bool by_key)
+            const struct vk_gpu_av_shaders *shaders, struct gpu_av_timer_entry *entries,
+            bool by_key)
 {
    vk_gpu_av_foreach_table(stage, shaders) {
       const uint64_t key = stage->table->key;
@@ -126,7 +127,8 @@ add_entries(struct vk_gpu_av_recording *recording, struct vk_gpu_av_section *sec
          while (entries[index].key && entries[index].key != key)
             index = (index + 1) & section->table_mask;
       } else if (entries[index].key && entries[index].key != key) {
-         entries[index] = (struct gpu_av_timer_entry){ 1, recording->object.device->fallback.timer };
+         entries[index] =
+            (struct gpu_av_timer_entry){ 1, recording->object.device->fallback.timer };
          continue;
       }
       entries[index] = (struct gpu_av_timer_entry){ key, address };

@@ -128,7 +128,8 @@ vk_gpu_av_discard_layers(VkCommandBuffer handle, VkImage image,
 }
 
 void
-vk_gpu_av_define_region(VkCommandBuffer handle, VkImage image, const VkImageSubresourceLayers *layers)
+vk_gpu_av_define_region(VkCommandBuffer handle, VkImage image,
+                        const VkImageSubresourceLayers *layers)
 {
    const VkImageSubresourceRange range = { layers->aspectMask, layers->mipLevel, 1,
                                            layers->baseArrayLayer, layers->layerCount };
@@ -238,7 +239,8 @@ write_rest(VkCommandBuffer handle, VkBuffer buffer, uint64_t offset)
    (call)
 
 #define DEFINE_REGIONS(field)                                                                      \
-   EACH(info->regionCount, vk_gpu_av_define_region(handle, info->dstImage, &info->pRegions[i].field))
+   EACH(info->regionCount,                                                                         \
+        vk_gpu_av_define_region(handle, info->dstImage, &info->pRegions[i].field))
 
 #define WRAP(name, parameters, arguments, effect)                                                  \
    VKAPI_ATTR void VKAPI_CALL vk_gpu_av_contents_##name parameters                                 \

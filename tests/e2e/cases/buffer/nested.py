@@ -25,5 +25,5 @@ def test(case: Case) -> None:
     gpu.dispatch(push=[2, 1, 2])
     gpu.submit()
 
-    gpu.expect.error("buffer-bounds", at="] = 5", offset=last + 4, size=4, command_index=1)
+    gpu.expect.error("buffer-bounds", at="] = 5", offset=last + 4, size=4, index=2, command_index=1)
     data.expect([0] * (last // 4) + [5, 0, 0])

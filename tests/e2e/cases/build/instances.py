@@ -2,7 +2,17 @@
 """Instances must be in a buffer, by themselves or through pointers, and have an inverse."""
 
 from harness import U64, Case
-from harness.builds import IDENTITY, Build, Kind, Structure, build, instance, probe, triangle, upload
+from harness.builds import (
+    IDENTITY,
+    Build,
+    Kind,
+    Structure,
+    build,
+    instance,
+    probe,
+    triangle,
+    upload,
+)
 
 
 def scaled(x: float, y: float, z: float) -> list[float]:
@@ -19,7 +29,9 @@ def test(case: Case) -> None:
         hits = probe(gpu, scene)
         gpu.submit()
         hits.expect([2])
-    gpu.expect.error("build-args", message="in instance 2 *, 64 bytes at *", address=hex(two.address(128)))
+    gpu.expect.error(
+        "build-args", message="in instance 2 *, 64 bytes at *", address=hex(two.address(128))
+    )
 
     pointers = [two.address(64), two.address(8), two.address(80), U64(0)]
     build(gpu, Build(scene, Kind.INSTANCES, upload(gpu, pointers), 3), pointers=True)

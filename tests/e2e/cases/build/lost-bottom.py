@@ -2,7 +2,17 @@
 """A ray needs a structure whose build was submitted, and all of whose bottom levels exist."""
 
 from harness import Case
-from harness.builds import Build, Kind, Structure, build, instance, probe, scene_of, triangle, upload
+from harness.builds import (
+    Build,
+    Kind,
+    Structure,
+    build,
+    instance,
+    probe,
+    scene_of,
+    triangle,
+    upload,
+)
 
 
 def test(case: Case) -> None:

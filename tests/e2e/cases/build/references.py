@@ -2,7 +2,18 @@
 """An instance's reference must be to a built bottom level.  A bad instance is left out."""
 
 from harness import Case
-from harness.builds import CORNERS, Build, Kind, Structure, build, instance, probe, scene_of, triangle, upload
+from harness.builds import (
+    CORNERS,
+    Build,
+    Kind,
+    Structure,
+    build,
+    instance,
+    probe,
+    scene_of,
+    triangle,
+    upload,
+)
 
 
 def test(case: Case) -> None:

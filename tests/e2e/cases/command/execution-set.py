@@ -26,7 +26,9 @@ def test(case: Case) -> None:
     shaders = {
         "plain": counter("plain", "0"),
         # Its push constants change where a driver keeps a shader's other arguments.
-        "pushed": counter("pushed", "at[gl_WorkGroupID.x]", "layout(push_constant) uniform P { uint at[2]; };"),
+        "pushed": counter(
+            "pushed", "at[gl_WorkGroupID.x]", "layout(push_constant) uniform P { uint at[2]; };"
+        ),
         "late": counter("late", "3"),
     }
     plain, pushed, late = (

@@ -23,12 +23,12 @@ void main() {
 def test(case: Case) -> None:
     gpu = case.start()
     images = gpu.image("flat", [1.0]), gpu.image("layers", [1.0], arrayed=True)
-    for unnormalized, pixel in (False, WHITE), (True, 0xFF):
+    for unnormalized in False, True:
         sampler = gpu.sampler(unnormalized=unnormalized)
         gpu.use(COVER, TEXELWISE, bindings=[image.combined(sampler) for image in images])
         gpu.draw()
         gpu.submit()
-        gpu.pixels().expect([pixel] * 16)
+        gpu.pixels().expect([WHITE] * 16)
 
     for at, rule in ("color.g", "08609"), ("color.b", "08610"), ("color.a", "08611"):
         gpu.expect.error("descriptor-mismatch", at=at, vuid=f"VUID-vkCmdDraw-None-{rule}")

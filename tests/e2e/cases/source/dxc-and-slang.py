@@ -89,3 +89,11 @@ def test(case: Case) -> None:
             column=5,
             source="data[3] = 1;",
         )
+
+    # DXVK names a file, and gives no lines.
+    gpu = case.start()
+    form = {"strings": "OpSource Unknown 0 %file", "sources": "", "position": ""}
+    gpu.use(Shader("clear.comp.spvasm", MODULE.format(**form)), bindings=[gpu.buffer("data", [0])])
+    gpu.dispatch()
+    gpu.submit()
+    gpu.expect.error("buffer-bounds", name="*clear.src")

@@ -18,7 +18,7 @@ def test(case):
     gl.use(STORE)
     gl.buffer([0])
     gl.dispatch()
-    if "zink" in gl.expect.records("start")[0]["driver"]:
+    if not gl.expect.records("start")[0]["driver"].startswith("llvmpipe"):
         gl.Flush()  # until then, nothing runs
 
     gl.expect.await_record("error")

@@ -143,8 +143,8 @@ static inline bool
 nir_gpu_av_tests_bounds(const struct nir_gpu_av_pass *pass, enum gpu_av_check check,
                         enum gpu_av_excuse excuse)
 {
-   return nir_gpu_av_checks(pass, check) &&
-          (!excuse || (pass->options->user->flags & GPU_AV_STRICT));
+   return nir_gpu_av_checks(pass, check) && (!excuse || excuse >= GPU_AV_EXCUSE_FIRST_ASKED ||
+                                             (pass->options->user->flags & GPU_AV_STRICT));
 }
 
 static inline void

@@ -54,8 +54,8 @@ find_excuse(const struct nir_gpu_av_options *options, const struct buffer_access
 static bool
 has_shadow(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
 {
-   return access->binding_known && (!pass->options->opaque_descriptors || access->is_uniform ||
-                                    nir_gpu_av_is_opengl(pass));
+   return access->binding_known &&
+          (!pass->options->opaque_descriptors || access->is_uniform || nir_gpu_av_is_opengl(pass));
 }
 
 static bool
@@ -100,7 +100,9 @@ needs(const struct nir_gpu_av_pass *pass, const struct buffer_access *access)
    const uint32_t flags = GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_WRITTEN | GPU_AV_DESC_ALIVE | type;
    if (access->binding_known)
       return nir_gpu_av_testable(pass, flags);
-   return nir_gpu_av_checks(pass, GPU_AV_BUFFER_BOUNDS) && !pass->options->heaps ? GPU_AV_DESC_POINTS : 0;
+   return nir_gpu_av_checks(pass, GPU_AV_BUFFER_BOUNDS) && !pass->options->heaps
+             ? GPU_AV_DESC_POINTS
+             : 0;
 }
 
 static nir_def *
@@ -135,6 +137,23 @@ exceeds_in_64_bits(nir_builder *b, const struct buffer_access *access, nir_def *
 
    return nir_ior(b, nir_ilt_imm(b, offset, 0),
                   nir_ilt(b, nir_u2u64(b, range), nir_iadd_imm(b, offset, access->size)));
+}
+
+/* Finds the array that a buffer's offset is best told as an index of. */
+static void
+find_outermost_array(nir_deref_instr *deref, struct gpu_av_site_facts *facts)
+{
+   for (nir_deref_instr *parent; (parent = nir_deref_instr_parent(deref)); deref = parent) {
+      if (deref->deref_type == nir_deref_type_struct) {
+         facts->array_start += glsl_get_struct_field_offset(parent->type, deref->strct.index);
+      } else if (deref->deref_type != nir_deref_type_array) {
+         facts->array_stride = 0;
+         return;
+      } else if (glsl_type_is_array(parent->type) && glsl_get_explicit_stride(parent->type)) {
+         facts->array_stride = glsl_get_explicit_stride(parent->type);
+         facts->array_start = 0;
+      }
+   }
 }
 
 /* Whether the offset is a sum of parts that cannot be negative. */
@@ -294,7 +313,7 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
 
    const char *block =
       access.binding_known ? nir_gpu_av_binding_name(pass->b.shader, &access.binding) : NULL;
-   const struct gpu_av_site site = {
+   struct gpu_av_site site = {
       .facts = {
          .kind = GPU_AV_SITE_BUFFER,
          .access = kind,
@@ -308,6 +327,8 @@ nir_gpu_av_mark_buffer(struct nir_gpu_av_pass *pass, nir_instr *instr, enum gpu_
       },
       .text = nir_gpu_av_deref_name(pass->mem_ctx, named, block),
    };
+   if (access.binding_known)
+      find_outermost_array(named, &site.facts);
    return nir_gpu_av_add_marker(pass, instr, site, &bytes.anchor->def, NULL);
 }
 

@@ -70,10 +70,12 @@ mark_use(struct nir_gpu_av_pass *pass, nir_instr *instr, const struct heap_use *
                                           : 1;
 
    options->table->sets |= 1;
-   nir_def *heaps = nir_gpu_av_load(&pass->entry, pass->record, offsetof(struct gpu_av_record, sets), 1, 64);
+   nir_def *heaps =
+      nir_gpu_av_load(&pass->entry, pass->record, offsetof(struct gpu_av_record, sets), 1, 64);
    nir_def *is_known = nir_i2b(b, HEAPS(is_known)), *size = HEAPS(bound[use->heap].size);
    nir_def *start = HEAPS(bound[use->heap].reserved_start), *offset = use->offset->ssa;
-   nir_def *end = nir_uadd_sat(b, offset, nir_imm_int(b, (int)(use->size ? use->size : GPU_AV_OPAQUE_UNIT)));
+   nir_def *end =
+      nir_uadd_sat(b, offset, nir_imm_int(b, (int)(use->size ? use->size : GPU_AV_OPAQUE_UNIT)));
 
    nir_def *is_inside = nir_iand(b, is_known, nir_uge(b, size, end));
    nir_def *is_reserved =
@@ -90,7 +92,8 @@ mark_use(struct nir_gpu_av_pass *pass, nir_instr *instr, const struct heap_use *
                        : GPU_AV_RULE_HEAP_BUFFER_ALIGNMENT,
             offset, nir_imm_int(b, (int)alignment));
    try_rule(pass, &last, nir_iand(b, is_known, is_reserved),
-            is_sampler ? GPU_AV_RULE_SAMPLER_HEAP_RESERVED : GPU_AV_RULE_HEAP_RESERVED, offset, start);
+            is_sampler ? GPU_AV_RULE_SAMPLER_HEAP_RESERVED : GPU_AV_RULE_HEAP_RESERVED, offset,
+            start);
    try_rule(pass, &last, nir_ixor(b, is_known, is_inside),
             is_sampler ? GPU_AV_RULE_SAMPLER_HEAP_BOUNDS : GPU_AV_RULE_HEAP_BOUNDS, offset, size);
 
@@ -124,7 +127,8 @@ mark_tex(struct nir_gpu_av_pass *pass, nir_tex_instr *tex)
    for (unsigned i = 0; i < tex->num_srcs; i++) {
       struct heap_use use = { &tex->src[i].src, GPU_AV_SAMPLER_HEAP, GPU_AV_DESC_SAMPLER };
       if (tex->src[i].src_type == nir_tex_src_texture_heap_offset)
-         use = (struct heap_use){ use.offset, GPU_AV_RESOURCE_HEAP, image_type(tex->sampler_dim, false) };
+         use = (struct heap_use){ use.offset, GPU_AV_RESOURCE_HEAP,
+                                  image_type(tex->sampler_dim, false) };
       else if (tex->src[i].src_type != nir_tex_src_sampler_heap_offset)
          continue;
       bad = nir_gpu_av_or(&pass->b, bad, mark_use(pass, &tex->instr, &use));
@@ -152,10 +156,10 @@ mark_buffer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *access)
    while (nir_deref_instr_parent(root))
       root = nir_deref_instr_parent(root);
 
-   nir_intrinsic_instr *load =
-      root->deref_type == nir_deref_type_cast
-         ? nir_gpu_av_as_intrinsic(nir_def_instr(root->parent.ssa), nir_intrinsic_load_heap_descriptor)
-         : NULL;
+   nir_intrinsic_instr *load = root->deref_type == nir_deref_type_cast
+                                  ? nir_gpu_av_as_intrinsic(nir_def_instr(root->parent.ssa),
+                                                            nir_intrinsic_load_heap_descriptor)
+                                  : NULL;
    const bool is_uniform = nir_deref_mode_is(deref, nir_var_mem_ubo);
    if (is_uniform)
       nir_gpu_av_note_gap(pass, GPU_AV_GAP_HEAP_BUFFERS);
@@ -170,19 +174,22 @@ mark_buffer(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *access)
 
    b->cursor = nir_before_instr(&load->instr);
    const struct heap_use use = { &load->src[0], GPU_AV_RESOURCE_HEAP,
-                                 is_uniform ? GPU_AV_DESC_UNIFORM_BUFFER : GPU_AV_DESC_STORAGE_BUFFER };
+                                 is_uniform ? GPU_AV_DESC_UNIFORM_BUFFER
+                                            : GPU_AV_DESC_STORAGE_BUFFER };
    return mark_use(pass, &access->instr, &use);
 }
 
 /* An access at an address that a mapping gives: to a block, or to an index or another address. */
 static nir_def *
-mark_mapped(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_def *address, nir_def *value)
+mark_mapped(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_def *address,
+            nir_def *value)
 {
    nir_builder *b = &pass->b;
    if (!nir_gpu_av_checks(pass, GPU_AV_ADDRESS_BOUNDS))
       return NULL;
 
-   nir_def *table = nir_gpu_av_load_field(&pass->entry, pass->record, struct gpu_av_record, address_table);
+   nir_def *table =
+      nir_gpu_av_load_field(&pass->entry, pass->record, struct gpu_av_record, address_table);
    nir_def *low = nir_unpack_64_2x32_split_x(b, address);
    nir_def *size = nir_imm_int(b, value->num_components * value->bit_size / 8);
 
@@ -194,7 +201,8 @@ mark_mapped(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr, nir_def *ad
    rule = nir_gpu_av_rule_if(b, nir_ilt(b, nir_gpu_av_read_room(b, table, address, low), size),
                              GPU_AV_RULE_MAPPED_BOUNDS, rule);
 
-   return nir_gpu_av_mark_rule(pass, &intr->instr, rule, low, nir_unpack_64_2x32_split_y(b, address), size) &&
+   return nir_gpu_av_mark_rule(pass, &intr->instr, rule, low,
+                               nir_unpack_64_2x32_split_y(b, address), size) &&
                 nir_gpu_av_blocks(pass)
              ? nir_ine_imm(b, rule, GPU_AV_RULE_NONE)
              : NULL;
@@ -232,7 +240,8 @@ mark_intrinsic(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *intr)
    case nir_intrinsic_deref_atomic:
    case nir_intrinsic_deref_atomic_swap:
    case nir_intrinsic_deref_buffer_array_length:
-      return nir_deref_mode_is_one_of(nir_src_as_deref(intr->src[0]), nir_var_mem_ubo | nir_var_mem_ssbo)
+      return nir_deref_mode_is_one_of(nir_src_as_deref(intr->src[0]),
+                                      nir_var_mem_ubo | nir_var_mem_ssbo)
                 ? mark_buffer(pass, intr)
                 : NULL;
 

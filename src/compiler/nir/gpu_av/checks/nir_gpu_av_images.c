@@ -402,7 +402,10 @@ block(struct nir_gpu_av_pass *pass, nir_instr *instr)
 
    for (int i = 0; i < count; i++) {
       const struct image_operand *use = &uses[i];
-      const uint32_t needs = nir_gpu_av_testable(pass, use->needs);
+
+      /* Unnormalized coordinates give a wrong texel at worst, and programs rely on the right one.
+       */
+      const uint32_t needs = nir_gpu_av_testable(pass, use->needs & ~GPU_AV_DESC_NORMALIZED);
       const bool with_texel = tests_texel(pass, use) && !find_excuse(pass, use);
       nir_deref_instr *deref = nir_def_as_deref(use->source->ssa);
       steady &= !nir_deref_instr_has_indirect(deref);

@@ -227,7 +227,8 @@ static void
 mark_missing_payload(struct nir_gpu_av_pass *pass, nir_instr *instr)
 {
    nir_builder *b = &pass->b;
-   if (nir_gpu_av_mark_rule(pass, instr, nir_imm_int(b, GPU_AV_RULE_MISSING_PAYLOAD), NULL, NULL, NULL) &&
+   if (nir_gpu_av_mark_rule(pass, instr, nir_imm_int(b, GPU_AV_RULE_MISSING_PAYLOAD), NULL, NULL,
+                            NULL) &&
        nir_gpu_av_blocks(pass))
       nir_gpu_av_skip_if(b, instr, nir_imm_true(b));
 }

@@ -126,7 +126,8 @@ find_in_set(nir_builder *b, const struct binding_shadow *shadow, nir_def *elemen
 {
    nir_def *place = nir_gpu_av_zero_if(b, nir_uge(b, element, shadow->elements),
                                        nir_iadd(b, shadow->first, element));
-   return nir_iadd_imm(b, nir_gpu_av_element(b, shadow->set, place, sizeof(struct gpu_av_descriptor)),
+   return nir_iadd_imm(b,
+                       nir_gpu_av_element(b, shadow->set, place, sizeof(struct gpu_av_descriptor)),
                        sizeof(struct gpu_av_set));
 }
 
@@ -219,7 +220,8 @@ nir_gpu_av_look_up(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_binding
    struct nir_gpu_av_descriptor *descriptor = _mesa_hash_table_u64_search(shadow->constant, key);
    if (!descriptor) {
       descriptor = ralloc(pass->mem_ctx, struct nir_gpu_av_descriptor);
-      *descriptor = read_shadow(pass, &pass->entry, shadow, nir_imm_int(&pass->entry, (int)index), needs);
+      *descriptor =
+         read_shadow(pass, &pass->entry, shadow, nir_imm_int(&pass->entry, (int)index), needs);
       _mesa_hash_table_u64_insert(shadow->constant, key, descriptor);
    }
    return *descriptor;

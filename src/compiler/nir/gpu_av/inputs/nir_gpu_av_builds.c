@@ -59,8 +59,8 @@ follow(struct nir_gpu_av_item *item, nir_def *hash, nir_def *active)
    nir_def *change = nir_bcsel(b, updates, nir_ixor(b, old, word), nir_imm_int(b, 0));
 
    nir_gpu_av_judge_item(item, nir_ugt_imm(b, change, 1), GPU_AV_RULE_UPDATE_INDICES, NULL, NULL);
-   nir_gpu_av_judge_item(item, nir_iand(b, nir_i2b(b, change), active), GPU_AV_RULE_UPDATE_ACTIVATES,
-                    NULL, NULL);
+   nir_gpu_av_judge_item(item, nir_iand(b, nir_i2b(b, change), active),
+                         GPU_AV_RULE_UPDATE_ACTIVATES, NULL, NULL);
    nir_gpu_av_judge_item(item, nir_i2b(b, change), GPU_AV_RULE_UPDATE_DEACTIVATES, NULL, NULL);
 
    nir_push_if(b, nir_iand(b, item->exists, nir_ine_imm(b, FIELD(history), 0)));
@@ -149,7 +149,8 @@ starts_with_nan(const struct nir_gpu_av_item *item, nir_def *valid, nir_def *ver
 static nir_def *
 vertex_address(const struct nir_gpu_av_item *item, nir_def *index)
 {
-   return nir_iadd(item->b, FIELD(vertices), nir_umul_2x32_64(item->b, index, FIELD(vertex_stride)));
+   return nir_iadd(item->b, FIELD(vertices),
+                   nir_umul_2x32_64(item->b, index, FIELD(vertex_stride)));
 }
 
 void
@@ -171,7 +172,7 @@ nir_gpu_av_check_triangle(struct nir_gpu_av_item *item)
 
    nir_def *named = nir_uadd_sat(b, last, FIELD(first_vertex));
    nir_gpu_av_judge_item(item, nir_iand(b, is_indexed, nir_ult(b, FIELD(max_vertex), named)),
-                    GPU_AV_RULE_MAX_VERTEX, named, FIELD(max_vertex));
+                         GPU_AV_RULE_MAX_VERTEX, named, FIELD(max_vertex));
    nir_def *held = nir_iand(b, nir_ult(b, last, FIELD(vertices_held)),
                             nir_gpu_av_buffer_holds(item, FIELD(vertices), nir_imm_int(b, 1)));
    nir_gpu_av_forbid(item, nir_inot(b, held), GPU_AV_RULE_BUILD_VERTICES,
@@ -182,7 +183,8 @@ nir_gpu_av_check_triangle(struct nir_gpu_av_item *item)
 
    nir_def *inactive = nir_imm_false(b), *valid = nir_inot(b, item->is_harmful);
    for (unsigned i = 0; i < 3; i++)
-      inactive = nir_ior(b, inactive, starts_with_nan(item, valid, vertex_address(item, indices[i])));
+      inactive =
+         nir_ior(b, inactive, starts_with_nan(item, valid, vertex_address(item, indices[i])));
    follow(item, hash, nir_inot(b, inactive));
    check_geometry_transform(item);
 }
@@ -192,14 +194,14 @@ nir_gpu_av_check_box(struct nir_gpu_av_item *item)
 {
    nir_builder *b = item->b;
    nir_def *min = nir_gpu_av_read_input(item, item->exists, item->address, 3);
-   nir_def *max =
-      nir_gpu_av_read_input(item, item->exists, nir_iadd_imm(b, item->address, 3 * sizeof(float)), 3);
+   nir_def *max = nir_gpu_av_read_input(item, item->exists,
+                                        nir_iadd_imm(b, item->address, 3 * sizeof(float)), 3);
    nir_def *active = nir_inot(b, is_nan(b, nir_channel(b, min, 0)));
 
    for (unsigned i = 0; i < 3; i++) {
       nir_def *low = nir_channel(b, min, i), *high = nir_channel(b, max, i);
-      nir_gpu_av_judge_item(item, nir_iand(b, active, nir_flt(b, high, low)), GPU_AV_RULE_BOX_X + i, low,
-                       high);
+      nir_gpu_av_judge_item(item, nir_iand(b, active, nir_flt(b, high, low)), GPU_AV_RULE_BOX_X + i,
+                            low, high);
    }
    follow(item, nir_imm_int(b, 0), active);
 }
@@ -218,8 +220,8 @@ find_structure(nir_builder *b, nir_def *table, nir_def *reference)
    nir_push_loop(b);
    {
       nir_def *index = nir_load_var(b, probe);
-      nir_def *found =
-         nir_load_global(b, 1, 64, nir_gpu_av_element(b, entries, index, sizeof(struct gpu_av_structure)));
+      nir_def *found = nir_load_global(
+         b, 1, 64, nir_gpu_av_element(b, entries, index, sizeof(struct gpu_av_structure)));
       nir_break_if(b, nir_ior(b, nir_ieq(b, found, reference), nir_ieq_imm(b, found, 0)));
       nir_store_var(b, probe,
                     nir_iand(b, nir_iadd_imm(b, index, 1), nir_ushr(b, nir_imm_int(b, -1), shift)),
@@ -236,23 +238,25 @@ check_reference(const struct nir_gpu_av_item *item, nir_def *reference, nir_def 
    nir_builder *b = item->b;
    nir_def *entry = find_structure(b, BUILD(structures), reference);
    nir_def *start = nir_load_global(b, 3, 32, entry);
-   nir_def *rule =
-      nir_gpu_av_rule_if(b, nir_ine(b, nir_pack_64_2x32(b, nir_trim_vector(b, start, 2)), reference),
-                         GPU_AV_RULE_REFERENCE_UNKNOWN, nir_channel(b, start, 2));
+   nir_def *rule = nir_gpu_av_rule_if(
+      b, nir_ine(b, nir_pack_64_2x32(b, nir_trim_vector(b, start, 2)), reference),
+      GPU_AV_RULE_REFERENCE_UNKNOWN, nir_channel(b, start, 2));
    rule = nir_gpu_av_rule_if(b, is_misaligned(b, reference), GPU_AV_RULE_REFERENCE_ALIGNMENT, rule);
 
    nir_def *targets = nir_gpu_av_load_field(b, item->job, struct gpu_av_inputs, targets);
    nir_def *count = nir_gpu_av_load_field(b, item->job, struct gpu_av_inputs, target_count);
    nir_def *target = nir_load_global(
       b, 1, 64,
-      nir_gpu_av_element(b, targets, nir_gpu_av_search(b, targets, count, reference), sizeof(uint64_t)));
+      nir_gpu_av_element(b, targets, nir_gpu_av_search(b, targets, count, reference),
+                         sizeof(uint64_t)));
    rule = nir_gpu_av_rule_if(b, nir_iand(b, nir_ieq(b, target, reference), nir_ieq_imm(b, rule, 0)),
                              GPU_AV_RULE_REFERENCE_IN_SAME_CALL, rule);
 
    nir_push_if(b, nir_iand(b, is_visible, nir_ieq_imm(b, rule, GPU_AV_RULE_NONE)));
    {
       nir_def *users = nir_iadd_imm(b, entry, offsetof(struct gpu_av_structure, users));
-      nir_store_global(b, BUILD(serial), nir_gpu_av_element(b, users, BUILD(user), sizeof(uint32_t)));
+      nir_store_global(b, BUILD(serial),
+                       nir_gpu_av_element(b, users, BUILD(user), sizeof(uint32_t)));
    }
    nir_pop_if(b, NULL);
    return rule;
@@ -269,9 +273,9 @@ find_instance(struct nir_gpu_av_item *item)
 
    nir_gpu_av_forbid(item, nir_iand(b, follows, is_misaligned(b, pointer)),
                      GPU_AV_RULE_INSTANCE_ALIGNMENT, pointer, NULL);
-   nir_gpu_av_forbid(item,
-                     nir_iand(b, follows, nir_inot(b, nir_gpu_av_buffer_holds(item, pointer, size))),
-                     GPU_AV_RULE_BUILD_INSTANCES, pointer, size);
+   nir_gpu_av_forbid(
+      item, nir_iand(b, follows, nir_inot(b, nir_gpu_av_buffer_holds(item, pointer, size))),
+      GPU_AV_RULE_BUILD_INSTANCES, pointer, size);
    return nir_bcsel(b, follows, pointer, item->address);
 }
 
@@ -294,10 +298,11 @@ nir_gpu_av_check_instance(struct nir_gpu_av_item *item)
    nir_pop_if(b, NULL);
    rule = nir_if_phi(b, found, rule);
 
-   item->is_harmful = nir_ior(b, item->is_harmful, nir_gpu_av_judge_item_by(item, rule, reference, NULL));
+   item->is_harmful =
+      nir_ior(b, item->is_harmful, nir_gpu_av_judge_item_by(item, rule, reference, NULL));
    nir_gpu_av_copy_item(item, words, (nir_def *[]){ zero, zero, zero, zero }, ARRAY_SIZE(words));
 
    follow(item, nir_imm_int(b, 0), active);
    nir_gpu_av_judge_item(item, nir_iand(b, is_visible, is_singular(b, words)),
-                    GPU_AV_RULE_SINGULAR_INSTANCE, NULL, NULL);
+                         GPU_AV_RULE_SINGULAR_INSTANCE, NULL, NULL);
 }

@@ -40,10 +40,10 @@ forbid_overrun(struct nir_gpu_av_item *item, nir_def *address, nir_def *size, en
 
       nir_def *left = nir_u2u32(b, nir_umin_imm(b, nir_isub(b, size, offset), GPU_AV_ADDRESS_STEP));
       nir_def *holds = nir_gpu_av_buffer_holds(item, nir_iadd(b, address, offset), left);
-      nir_store_var(b, bad, nir_vote_any(b, 1, nir_iand(b, nir_ult(b, offset, size), nir_inot(b, holds))),
-                    1);
-      nir_store_var(b, done, nir_iadd(b, start, nir_umul_2x32_64(b, nir_load_subgroup_size(b), step)),
-                    1);
+      nir_store_var(
+         b, bad, nir_vote_any(b, 1, nir_iand(b, nir_ult(b, offset, size), nir_inot(b, holds))), 1);
+      nir_store_var(b, done,
+                    nir_iadd(b, start, nir_umul_2x32_64(b, nir_load_subgroup_size(b), step)), 1);
    }
    nir_pop_loop(b, NULL);
 
@@ -102,9 +102,9 @@ source_size(const struct nir_gpu_av_item *item, nir_def *lengths, nir_def *exten
    nir_def *slices = nir_u2u64(b, nir_iadd_imm(b, FIELD(image_copy.slices), -1));
    nir_def *rows = nir_iadd(b, nir_imul(b, slices, pitches[1]), nir_iadd_imm(b, blocks[1], -1));
    nir_def *all = nir_iadd(b, nir_imul(b, nir_umin_imm(b, rows, INT32_MAX), pitches[0]), blocks[0]);
-   return nir_gpu_av_zero_if(b, is_empty,
-                             nir_imul(b, nir_umin_imm(b, all, MAX_RANGE + 1),
-                                      nir_u2u64(b, FIELD(image_copy.block_size))));
+   return nir_gpu_av_zero_if(
+      b, is_empty,
+      nir_imul(b, nir_umin_imm(b, all, MAX_RANGE + 1), nir_u2u64(b, FIELD(image_copy.block_size))));
 }
 
 /* VkCopyMemoryToImageIndirectCommandKHR.  Its slices are those of the subresource. */
@@ -116,11 +116,12 @@ nir_gpu_av_check_image_copy(struct nir_gpu_av_item *item)
    nir_def *subresource = read_words(item, 4, 4);
    nir_def *offset = read_words(item, 8, 3), *extent = read_words(item, 11, 3);
    nir_def *source = nir_pack_64_2x32(b, address), *alignment = FIELD(image_copy.alignment);
-   nir_def *recorded = nir_gpu_av_load(
-      b, item->input, offsetof(struct gpu_av_input, image_copy.subresource), 4, 32);
+   nir_def *recorded =
+      nir_gpu_av_load(b, item->input, offsetof(struct gpu_av_input, image_copy.subresource), 4, 32);
 
    forbid_misaligned(item, source, GPU_AV_RULE_IMAGE_COPY_ALIGNMENT);
-   nir_gpu_av_forbid(item, nir_i2b(b, nir_iand(b, nir_u2u32(b, source), nir_iadd_imm(b, alignment, -1))),
+   nir_gpu_av_forbid(item,
+                     nir_i2b(b, nir_iand(b, nir_u2u32(b, source), nir_iadd_imm(b, alignment, -1))),
                      GPU_AV_RULE_IMAGE_COPY_BLOCK, source, alignment);
 
    for (unsigned i = 0; i < 2; i++) {
@@ -161,7 +162,7 @@ nir_gpu_av_check_depth(struct nir_gpu_av_item *item)
    nir_def *bits = nir_gpu_av_read_input(item, item->exists, nir_iadd(b, FIELD(source), offset), 1);
 
    /* As bits, all that is negative or a NaN is above 1.  The sign bit alone is -0. */
-   nir_gpu_av_judge_item(item,
-                    nir_iand(b, nir_ugt_imm(b, bits, fui(1)), nir_ine_imm(b, bits, 0x80000000)),
-                    GPU_AV_RULE_COPY_DEPTH, bits, NULL);
+   nir_gpu_av_judge_item(
+      item, nir_iand(b, nir_ugt_imm(b, bits, fui(1)), nir_ine_imm(b, bits, 0x80000000)),
+      GPU_AV_RULE_COPY_DEPTH, bits, NULL);
 }

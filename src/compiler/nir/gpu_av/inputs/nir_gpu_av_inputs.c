@@ -17,12 +17,9 @@
 #define FIELD(field) nir_gpu_av_input_field(&item, field)
 
 static void (*const check_item[GPU_AV_INPUT_KINDS])(struct nir_gpu_av_item *item) = {
-   [GPU_AV_TRIANGLES] = nir_gpu_av_check_triangle,
-   [GPU_AV_BOXES] = nir_gpu_av_check_box,
-   [GPU_AV_INSTANCES] = nir_gpu_av_check_instance,
-   [GPU_AV_COPIES] = nir_gpu_av_check_copy,
-   [GPU_AV_IMAGE_COPIES] = nir_gpu_av_check_image_copy,
-   [GPU_AV_DEPTHS] = nir_gpu_av_check_depth,
+   [GPU_AV_TRIANGLES] = nir_gpu_av_check_triangle,      [GPU_AV_BOXES] = nir_gpu_av_check_box,
+   [GPU_AV_INSTANCES] = nir_gpu_av_check_instance,      [GPU_AV_COPIES] = nir_gpu_av_check_copy,
+   [GPU_AV_IMAGE_COPIES] = nir_gpu_av_check_image_copy, [GPU_AV_DEPTHS] = nir_gpu_av_check_depth,
 };
 
 /* Returns the rule that the item breaks, and its values. */
@@ -38,8 +35,8 @@ check_as(struct nir_gpu_av_item item, enum gpu_av_input_kind kind)
       item.exists =
          nir_iand(b, item.exists, nir_gpu_av_buffer_holds(&item, FIELD(source), nir_imm_int(b, 1)));
    }
-   item.is_harmful = nir_gpu_av_judge_item_by(&item, nir_bcsel(b, item.exists, zero, FIELD(outside)),
-                                         item.address, FIELD(item_size));
+   item.is_harmful = nir_gpu_av_judge_item_by(
+      &item, nir_bcsel(b, item.exists, zero, FIELD(outside)), item.address, FIELD(item_size));
 
    check_item[kind](&item);
    return nir_vec4(b, item.broken.rule, item.broken.values[0], item.broken.values[1],
@@ -103,7 +100,8 @@ nir_gpu_av_build_inputs(struct gpu_av_site_table *table, uint32_t kinds)
    item.table = nir_gpu_av_load_field(b, pass.record, struct gpu_av_record, address_table);
 
    nir_def *workgroup = nir_channel(b, nir_load_workgroup_id(b), 0);
-   nir_def *which = nir_gpu_av_search(b, JOB(first_workgroups), JOB(count), nir_u2u64(b, workgroup));
+   nir_def *which =
+      nir_gpu_av_search(b, JOB(first_workgroups), JOB(count), nir_u2u64(b, workgroup));
    nir_def *first = nir_gpu_av_element(b, JOB(first_workgroups), which, sizeof(uint64_t));
    item.input = nir_gpu_av_element(b, JOB(inputs), which, sizeof(struct gpu_av_input));
    workgroup = nir_isub(b, workgroup, nir_gpu_av_load(b, first, 0, 1, 32));
@@ -114,8 +112,7 @@ nir_gpu_av_build_inputs(struct gpu_av_site_table *table, uint32_t kinds)
    nir_def *leads = nir_ior(b, nir_inot(b, shares), nir_elect(b, 1));
    nir_def *at_once =
       nir_bcsel(b, shares, nir_load_num_subgroups(b), nir_imm_int(b, GPU_AV_INPUT_WORKGROUP));
-   nir_def *own =
-      nir_bcsel(b, shares, nir_load_subgroup_id(b), nir_load_local_invocation_index(b));
+   nir_def *own = nir_bcsel(b, shares, nir_load_subgroup_id(b), nir_load_local_invocation_index(b));
 
    /* The first item that is not held speaks for all of those. */
    nir_def *end = nir_umin(b, FIELD(count), nir_uadd_sat(b, FIELD(held), nir_imm_int(b, 1)));

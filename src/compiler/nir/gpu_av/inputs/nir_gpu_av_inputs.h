@@ -39,9 +39,9 @@ nir_def *nir_gpu_av_search(nir_builder *b, nir_def *array, nir_def *count, nir_d
  * takes two of the three.  Both return broken.
  */
 nir_def *nir_gpu_av_judge_item(struct nir_gpu_av_item *item, nir_def *broken, enum gpu_av_rule rule,
-                          nir_def *first, nir_def *second);
+                               nir_def *first, nir_def *second);
 nir_def *nir_gpu_av_judge_item_by(struct nir_gpu_av_item *item, nir_def *rule, nir_def *first,
-                             nir_def *second);
+                                  nir_def *second);
 
 /* The same for a rule that makes the item inert. */
 void nir_gpu_av_forbid(struct nir_gpu_av_item *item, nir_def *broken, enum gpu_av_rule rule,

@@ -43,7 +43,8 @@ nir_gpu_av_search(nir_builder *b, nir_def *array, nir_def *count, nir_def *key)
 }
 
 nir_def *
-nir_gpu_av_judge_item_by(struct nir_gpu_av_item *item, nir_def *rule, nir_def *first, nir_def *second)
+nir_gpu_av_judge_item_by(struct nir_gpu_av_item *item, nir_def *rule, nir_def *first,
+                         nir_def *second)
 {
    nir_builder *b = item->b;
    nir_def *values[GPU_AV_FAULT_VALUES] = { first, second };
@@ -64,7 +65,7 @@ nir_gpu_av_judge_item_by(struct nir_gpu_av_item *item, nir_def *rule, nir_def *f
 
 nir_def *
 nir_gpu_av_judge_item(struct nir_gpu_av_item *item, nir_def *broken, enum gpu_av_rule rule,
-                 nir_def *first, nir_def *second)
+                      nir_def *first, nir_def *second)
 {
    nir_gpu_av_judge_item_by(item, nir_gpu_av_rule_if(item->b, broken, rule, NULL), first, second);
    return broken;

@@ -201,17 +201,18 @@ TEST(a_ray_has_a_site_for_its_structure_and_one_for_its_arguments)
 
    CHECK_EQ(rows(), 2);
    const struct gpu_av_site *site = site_of_kind(0, GPU_AV_SITE_STRUCTURE);
-   CHECK_EQ(site->facts.needs, VALID | GPU_AV_DESC_ACCELERATION_STRUCTURE | GPU_AV_DESC_BUILT);
+   CHECK_EQ(site->facts.needs,
+            VALID | GPU_AV_DESC_ACCELERATION_STRUCTURE | GPU_AV_DESC_BUILT | GPU_AV_DESC_COMPLETE);
    CHECK_EQ(site->facts.rule, GPU_AV_RULE_QUERY_UNBUILT);
    CHECK_EQ(site_of_kind(1, GPU_AV_SITE_RULE)->facts.spirv_offset, last_offset);
 }
 
-TEST(an_opaque_descriptor_needs_only_to_be_in_its_array_and_written)
+TEST(an_opaque_descriptor_needs_to_be_valid_and_of_its_type)
 {
    begin(MESA_SHADER_COMPUTE);
    options.opaque_descriptors = true;
    load(buffer_word(input(0)));
-   CHECK_EQ(only_site(GPU_AV_SITE_BUFFER)->facts.needs, GPU_AV_DESC_IN_ARRAY | GPU_AV_DESC_WRITTEN);
+   CHECK_EQ(only_site(GPU_AV_SITE_BUFFER)->facts.needs, VALID | GPU_AV_DESC_STORAGE_BUFFER);
 }
 
 TEST(a_print_is_a_row_but_no_check)
