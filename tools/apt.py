@@ -16,13 +16,22 @@ _KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 _SUITE_ALIASES = ("oldstable", "stable", "testing", "unstable", "sid")
 
 
+def _os_release() -> dict[str, str]:
+    try:
+        return platform.freedesktop_os_release()
+    except OSError:
+        return {}
+
+
 def debian_release() -> str | None:
     """Return the release's code name, or None on any other distribution."""
-    try:
-        release = platform.freedesktop_os_release()
-    except OSError:
-        return None
-    return release.get("VERSION_CODENAME", "sid") if release["ID"] == "debian" else None
+    release = _os_release()
+    return release.get("VERSION_CODENAME", "sid") if release.get("ID") == "debian" else None
+
+
+def is_derivative() -> bool:
+    """Whether the distribution is built on Debian, so that it may have the same packages."""
+    return not {"debian", "ubuntu"}.isdisjoint(_os_release().get("ID_LIKE", "").split())
 
 
 def system_archive() -> str:

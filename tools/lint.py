@@ -6,13 +6,14 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import build, layers, packages, process
+from . import build, layers, packages, process, sources
 from .arguments import check_names
 from .console import Error, say
 from .layout import Layout, locked
@@ -101,6 +102,15 @@ def _shellcheck(job: _Job) -> bool:
     return job.check(["shellcheck"], job.files("gpu-av", ".ci/run", "*.sh"))
 
 
+def _find_micromamba(layout: Layout, directory: Path) -> str:
+    if found := shutil.which("micromamba"):
+        return found
+    packages.ensure((Need("program", "update-ca-certificates", "ca-certificates"),))
+    with tarfile.open(sources.fetch(sources.MICROMAMBA, layout.downloads)) as archive:
+        archive.extract("bin/micromamba", directory)
+    return str(directory / "bin" / "micromamba")
+
+
 def _find_ruff(layout: Layout) -> str:
     """Debian has no ruff: take the user's, or else conda-forge's."""
     if found := shutil.which("ruff"):
@@ -109,12 +119,11 @@ def _find_ruff(layout: Layout) -> str:
     ruff = prefix / "env" / "bin" / "ruff"
     with locked(prefix):
         if not ruff.exists():
-            if not shutil.which("micromamba"):
-                raise Error("put ruff on PATH, or micromamba to install it from conda-forge")
+            micromamba = _find_micromamba(layout, prefix)
             say(f"installing ruff from conda-forge into {prefix}")
             shutil.rmtree(prefix / "env", ignore_errors=True)
             process.capture(
-                ["micromamba", "create", "-y", "-p", prefix / "env", "-c", "conda-forge", _RUFF]
+                [micromamba, "create", "-y", "-p", prefix / "env", "-c", "conda-forge", _RUFF]
             )
     return str(ruff)
 

@@ -47,6 +47,7 @@ BUILD = (
     Need("Python module", "yaml", "python3-yaml"),
     Need("library", "libdrm", "libdrm-dev", "2.4.121"),
     Need("library", "vulkan", "libvulkan-dev"),
+    Need("library", "SPIRV-Tools", "spirv-tools", "2022.1"),
     Need("library", "expat", "libexpat1-dev"),
     Need("library", "zlib", "zlib1g-dev"),
     Need("library", "libzstd", "libzstd-dev"),
@@ -77,8 +78,8 @@ HTML_REPORT = (
     Need("Python module", "pygments", "python3-pygments"),
 )
 
-# For the test that opens a report.
-BROWSER = (Need("program", "chromium", "chromium"),)
+# For the tests that open a report, and that present on Wayland.
+DESKTOP = (Need("program", "chromium", "chromium"), Need("program", "weston", "weston"))
 
 # By release, the packages that are new enough only in its backports.
 _BACKPORTS = {"bookworm": ("meson", "wayland-protocols", "libdrm-dev")}
@@ -129,20 +130,20 @@ def _describe(needs: list[Need]) -> str:
 
 
 def ensure(needs: tuple[Need, ...]) -> None:
-    """Install what is missing, or on another distribution list it."""
+    """Install what is missing, or on a distribution that is not based on Debian list it."""
     missing = [need for need in needs if not _is_met(need)]
     if not missing:
         return
 
     release = apt.debian_release()
-    if release is None:
+    if release is None and not apt.is_derivative():
         raise Error(
             f"install these, then try again:{_describe(missing)}\n"
             f"Programs are looked for in {search_path()}; GPU_AV_PATH adds directories."
         )
 
     names = sorted({need.package for need in missing})
-    backports = [name for name in names if name in _BACKPORTS.get(release, ())]
+    backports = [name for name in names if name in _BACKPORTS.get(release or "", ())]
     how = "apt-get" if os.geteuid() == 0 else "apt-get, through sudo"
     say(f"installing with {how}: {' '.join(names)}")
     if backports:
@@ -151,4 +152,7 @@ def ensure(needs: tuple[Need, ...]) -> None:
 
     missing = [need for need in missing if not _is_met(need)]
     if missing:
-        raise Error(f"still missing or too old after installing:{_describe(missing)}")
+        raise Error(
+            f"still missing or too old after installing:{_describe(missing)}\n"
+            "GPU_AV_PATH adds directories in which to look for programs."
+        )

@@ -40,6 +40,16 @@ GLSLANG = Source(
     suites=("trixie",),
 )
 
+# A program, to install ruff with.
+MICROMAMBA = Source(
+    package="micromamba",
+    version="2.3.2",
+    file="micromamba-2.3.2-0.tar.bz2",
+    sha256="5512233cdd8564a671626081026dc861537a963baa06706baab08fac6f3bb9d2",
+    suites=(),
+    url="https://conda.anaconda.org/conda-forge/linux-64/micromamba-2.3.2-0.tar.bz2",
+)
+
 
 def _verify(source: Source, file: Path) -> None:
     try:

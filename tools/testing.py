@@ -129,8 +129,8 @@ def run_built(
 
 
 def run(layout: Layout, variant: Variant, arguments: list[str], tarball: Path | None) -> int:
-    # Elsewhere a browser has other names and sources, and its test is skipped without one.
-    packages.ensure(packages.HTML_REPORT + (packages.BROWSER if apt.debian_release() else ()))
+    # Elsewhere these have other names and sources, and their tests are skipped without them.
+    packages.ensure(packages.HTML_REPORT + (packages.DESKTOP if apt.debian_release() else ()))
     targets = [target for driver in drivers.FOR_TESTS for target in driver.targets]
     build.build(layout, variant, [*targets, drivers.DEMO, "gpu-av-tests"], tarball)
     plain = [*drivers.LAVAPIPE_WITHOUT_GL.targets, *drivers.RADV.targets]
@@ -162,7 +162,5 @@ def run_on_radv(
     build.build(layout, variant, [*drivers.RADV.targets, *_E2E_PROGRAMS], tarball)
     status = run_built(layout, variant, ["--suite=e2e", *arguments], drivers.RADV)
     facts = [*gpus, f"Linux {os.uname().release}", f"Mesa {sources.MESA.version}, {variant.name}"]
-    print(
-        f"That was RADV on:{bullets(facts)}\nPlease send us this, with the failures and the count."
-    )
+    print(f"That was RADV on:{bullets(facts)}")
     return status

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-foreach name : ['docs', 'export', 'install', 'watch']
+foreach name : ['docs', 'export', 'install', 'watch', 'wayland']
   test(
     name,
     find_program('python3'),

@@ -43,6 +43,7 @@ class Install(TestCase):
         os.environ["PATH"] = str(self.bin)
         self.enter(mock.patch.object(packages, "search_path", return_value=str(self.bin)))
         self.release = self.enter(mock.patch.object(apt, "debian_release", return_value="bookworm"))
+        self.system = self.enter(mock.patch("platform.freedesktop_os_release", return_value={}))
         self.user = self.enter(mock.patch.object(os, "geteuid", return_value=0))
 
     def log(self):
@@ -91,6 +92,13 @@ class Install(TestCase):
         script(self.root / "pool/meson", "echo 1.3.2")
         with self.assertRaisesRegex(Error, "too old after installing:\n  program meson 1.4"):
             packages.ensure((MESON,))
+
+    def test_derivative_tries_the_same_packages_without_backports(self):
+        self.release.return_value = None
+        self.system.return_value = {"ID": "linuxmint", "ID_LIKE": "ubuntu debian"}
+        packages.ensure((MESON, BISON))
+        self.assertRegex(self.log(), r"(?m)^-qy install .* bison meson$")
+        self.assertNotIn("backports", self.log())
 
     def test_other_distribution_gets_a_list(self):
         self.release.return_value = None

@@ -44,7 +44,9 @@ def test(case: Case) -> None:
     freed.destroy()
     gpu.use(READ, heap_offsets=[0] * 4)
 
-    def read(expected: list[int], words: int, texels: int = 64, i: int = 3, sampler: int = 0) -> None:
+    def read(
+        expected: list[int], words: int, texels: int = 64, i: int = 3, sampler: int = 0
+    ) -> None:
         seen.write([9, 9])
         for samplers in False, True:
             gpu.record("bind_heap", buffer=heap, size=_HEAP["size"], samplers=samplers, **_RESERVED)
