@@ -127,13 +127,6 @@ compare_breaches(const void *left, const void *right)
    return 0;
 }
 
-static enum gpu_av_excuse
-answer(const struct gpu_av_command_info *info, enum gpu_av_excuse excuse)
-{
-   return excuse >= GPU_AV_EXCUSE_FIRST_ASKED ? info->answers[excuse - GPU_AV_EXCUSE_FIRST_ASKED]
-                                              : GPU_AV_EXCUSE_NONE;
-}
-
 static bool
 is_about_bounds(enum gpu_av_rule rule)
 {
@@ -156,7 +149,7 @@ find_breaches(struct gpu_av_decoder *decoder, struct gpu_av_failure *failure,
 
    enum gpu_av_rule rules[GPU_AV_MAX_RULES_BROKEN];
    const unsigned count = gpu_av_broken_rules(site, &failure->fault, rules);
-   const bool is_excused = info.lenient && answer(&info, site->facts.excuse);
+   const bool is_excused = info.lenient && info.answers[site->facts.excuse];
    int kept = 0;
    for (unsigned i = 0; i < count; i++) {
       if (is_excused && is_about_bounds(rules[i]))
@@ -184,7 +177,7 @@ explain(struct gpu_av_decoder *decoder, void *mem_ctx, const struct breach *brea
    gpu_av_explain(decoder, mem_ctx, info.table, fault, breach->rule, &finding);
 
    if (finding.excuse >= GPU_AV_EXCUSE_FIRST_ASKED) {
-      finding.excuse = answer(&info, finding.excuse);
+      finding.excuse = info.answers[finding.excuse];
       if (!finding.excuse && finding.check == GPU_AV_IMAGE_BOUNDS &&
           breach->site->facts.access == GPU_AV_ACCESS_STORE)
          finding.excuse = GPU_AV_EXCUSE_IMAGE_STORE;

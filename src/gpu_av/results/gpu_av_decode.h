@@ -23,8 +23,8 @@ struct gpu_av_command_info {
    enum gpu_av_excuse vertex_excuse;
    /** The same for any other buffer, although the shader was not compiled for that. */
    enum gpu_av_excuse buffer_excuse;
-   /** The device's answers to GPU_AV_EXCUSE_ASK_BUFFERS and the following. */
-   enum gpu_av_excuse answers[GPU_AV_EXCUSE_COUNT - GPU_AV_EXCUSE_FIRST_ASKED];
+   /** The device's excuse for each GPU_AV_EXCUSE_ASK_*. */
+   uint8_t answers[GPU_AV_EXCUSE_COUNT];
    /** Whether an access that one of them excuses is left out. */
    bool lenient;
 };

@@ -122,7 +122,7 @@ vk_gpu_av_add_opaque(struct vk_gpu_av_device *av, const struct vk_gpu_av_made *m
       descriptor.size |= entry->descriptor.size;
       descriptor.flags |= entry->descriptor.flags;
    }
-   if (memcmp(&descriptor, &entry->descriptor, sizeof(descriptor))) {
+   if (memcmp(&descriptor, &entry->descriptor, sizeof(descriptor)) != 0) {
       entry->descriptor = descriptor;
       publish(av, entry);
    }
@@ -145,9 +145,12 @@ vk_gpu_av_release_opaque_entries(struct vk_gpu_av_resource *resource)
       struct vk_gpu_av_opaque_entry *entry = (struct vk_gpu_av_opaque_entry *)member->key;
       if (has_alias) {
          entry->owners = FOR_GOOD;
-      } else if (entry->owners != FOR_GOOD && !--entry->owners) {
-         entry->descriptor.flags &= ~GPU_AV_DESC_ALIVE;
-         publish(av, entry);
+      } else if (entry->owners != FOR_GOOD) {
+         entry->owners--;
+         if (!entry->owners) {
+            entry->descriptor.flags &= ~GPU_AV_DESC_ALIVE;
+            publish(av, entry);
+         }
       }
    }
 

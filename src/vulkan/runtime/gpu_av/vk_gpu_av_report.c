@@ -140,9 +140,9 @@ describe_command(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, uin
    info->vertex_excuse = command->shaders->vertex_excuse;
 
    const struct nir_gpu_av_excuses excuses = vk_gpu_av_default_excuses(decoder->av);
-   info->answers[GPU_AV_EXCUSE_ASK_BUFFERS - GPU_AV_EXCUSE_FIRST_ASKED] = excuses.storage_buffers;
-   info->answers[GPU_AV_EXCUSE_ASK_IMAGES - GPU_AV_EXCUSE_FIRST_ASKED] = excuses.images;
-   info->answers[GPU_AV_EXCUSE_ASK_MATRICES - GPU_AV_EXCUSE_FIRST_ASKED] = excuses.matrices;
+   info->answers[GPU_AV_EXCUSE_ASK_BUFFERS] = excuses.storage_buffers;
+   info->answers[GPU_AV_EXCUSE_ASK_IMAGES] = excuses.images;
+   info->answers[GPU_AV_EXCUSE_ASK_MATRICES] = excuses.matrices;
    info->lenient = !(decoder->av->options.flags & GPU_AV_STRICT);
    return true;
 }
