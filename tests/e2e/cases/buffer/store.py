@@ -23,7 +23,7 @@ def test(case: Case) -> None:
         size=4,
         limit=24,
         count=1,
-        index=ABSENT,
+        index=6,
         address=ABSENT,
         suppress="buffer-bounds:poke.comp:6",
         api="vulkan",
