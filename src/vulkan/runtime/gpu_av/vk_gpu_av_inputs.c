@@ -149,17 +149,8 @@ upload(const struct vk_gpu_av_inputs *inputs, const char *name, uint32_t *workgr
 static void
 publish(const struct vk_gpu_av_device *av, VkCommandBuffer handle)
 {
-   const VkMemoryBarrier2 barrier = {
-      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
-      .srcStageMask = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
-      .srcAccessMask = VK_ACCESS_2_SHADER_WRITE_BIT,
-      .dstStageMask = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
-      .dstAccessMask = VK_ACCESS_2_SHADER_READ_BIT,
-   };
-   const VkDependencyInfo info = { .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-                                   .memoryBarrierCount = 1,
-                                   .pMemoryBarriers = &barrier };
-   av->next->CmdPipelineBarrier2(handle, &info);
+   vk_gpu_av_meta_barrier(av, handle, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+                          VK_ACCESS_2_SHADER_READ_BIT);
 }
 
 bool

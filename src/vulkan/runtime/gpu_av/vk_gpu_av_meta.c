@@ -85,3 +85,20 @@ vk_gpu_av_meta_dispatch(const struct vk_gpu_av_device *av, const struct vk_gpu_a
                                                 conditional };
    av->driver->dispatch(vk_command_buffer_from_handle(handle), &dispatch);
 }
+
+void
+vk_gpu_av_meta_barrier(const struct vk_gpu_av_device *av, VkCommandBuffer handle,
+                       VkPipelineStageFlags2 stages, VkAccessFlags2 access)
+{
+   const VkMemoryBarrier2 barrier = {
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
+      .srcStageMask = stages,
+      .srcAccessMask = VK_ACCESS_2_SHADER_WRITE_BIT,
+      .dstStageMask = stages,
+      .dstAccessMask = access,
+   };
+   const VkDependencyInfo info = { .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                   .memoryBarrierCount = 1,
+                                   .pMemoryBarriers = &barrier };
+   av->next->CmdPipelineBarrier2(handle, &info);
+}

@@ -23,6 +23,10 @@ void vk_gpu_av_meta_finish(struct vk_gpu_av_device *av, struct vk_gpu_av_meta *m
 /** Whether the command buffer is for a queue that can run one. */
 bool vk_gpu_av_can_dispatch(const struct vk_gpu_av_device *av, VkCommandBuffer handle);
 
+/** Makes what shaders in these stages have written visible to such accesses in the same stages. */
+void vk_gpu_av_meta_barrier(const struct vk_gpu_av_device *av, VkCommandBuffer handle,
+                            VkPipelineStageFlags2 stages, VkAccessFlags2 access);
+
 /** The parameters are those of struct vk_gpu_av_dispatch. */
 void vk_gpu_av_meta_dispatch(const struct vk_gpu_av_device *av, const struct vk_gpu_av_meta *meta,
                              VkCommandBuffer handle, uint64_t record, uint32_t workgroups,

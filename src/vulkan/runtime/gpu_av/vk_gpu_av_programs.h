@@ -99,10 +99,10 @@ void vk_gpu_av_program_set_flags(struct vk_gpu_av_program *program, bool indirec
 void vk_gpu_av_program_add_layouts(struct vk_gpu_av_program *program,
                                    struct vk_gpu_av_set_layout *const *layouts);
 
-/** For where the vertex shader's own robustness is not at hand.  The chain may be NULL. */
 /** What the device's features make legal. */
 struct nir_gpu_av_excuses vk_gpu_av_default_excuses(const struct vk_gpu_av_device *av);
 
+/** For where the vertex shader's own robustness is not at hand.  The chain may be NULL. */
 void vk_gpu_av_program_add_vertex_robustness(struct vk_gpu_av_program *program,
                                              const void *pipeline_next);
 
