@@ -207,19 +207,13 @@ static void
 redirect(struct gpu_av_indirect *job, struct vk_gpu_av_recording *recording,
          struct vk_gpu_av_arguments *arguments)
 {
-   struct vk_gpu_av_device *av = recording->object.device;
    const uint32_t stride = arguments->sequence ? MAX2(arguments->range.stride, item_size(arguments))
                                                : item_size(arguments);
    const uint64_t size = (uint64_t)MAX2(job->draws, 1) * stride;
 
    void *copy = vk_gpu_av_recording_alloc_copy(recording, size, &job->copy);
-   if (!copy) {
-      gpu_av_report_notice(av->session,
-                           "a command buffer has room for %u MiB of indirect draws: bad ones "
-                           "beyond that are reported, but not dropped",
-                           VK_GPU_AV_COPY_BUDGET >> 20);
+   if (!copy)
       return;
-   }
 
    /* A dispatch reads one draw even if its own buffer is too short to be copied.  Sequences may be
     * read although conditional rendering has discarded the check.

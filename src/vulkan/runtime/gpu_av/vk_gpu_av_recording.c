@@ -7,6 +7,10 @@
 #define FIRST_CHUNK_SIZE 4096
 #define CACHE_LINE       64
 
+/* A copy needs room for a command's maximum, however little it will read.  Small ones are exempt. */
+#define COPY_BUDGET (64u << 20)
+#define SMALL_COPY  4096
+
 static void
 release_contents(struct vk_gpu_av_recording *recording)
 {
@@ -131,8 +135,13 @@ void *
 vk_gpu_av_recording_alloc_copy(struct vk_gpu_av_recording *recording, uint64_t size,
                                uint64_t *address)
 {
-   if (size > VK_GPU_AV_SMALL_COPY && recording->copied_arguments + size > VK_GPU_AV_COPY_BUDGET)
+   if (size > SMALL_COPY && recording->copied_arguments + size > COPY_BUDGET) {
+      gpu_av_report_notice(recording->object.device->session,
+                           "a command buffer has room for %u MiB of indirect arguments and build "
+                           "inputs: bad ones beyond that are reported, but not dropped",
+                           COPY_BUDGET >> 20);
       return NULL;
+   }
 
    void *copy = vk_gpu_av_recording_alloc(recording, size, address);
    if (copy)

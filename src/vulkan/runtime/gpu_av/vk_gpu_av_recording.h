@@ -12,11 +12,6 @@
 #include "vk_gpu_av_programs.h"
 #include "vk_gpu_av_timers.h"
 
-/** A copy needs room for a command's maximum, however little it will read.  Small ones are exempt.
- */
-#define VK_GPU_AV_COPY_BUDGET (64u << 20)
-#define VK_GPU_AV_SMALL_COPY  4096
-
 /** The shaders that commands run together: a pipeline's, or some shader objects'. */
 struct vk_gpu_av_shaders {
    struct vk_gpu_av_program *programs[MESA_SHADER_MESH_STAGES];
@@ -126,7 +121,7 @@ void *vk_gpu_av_recording_hold(struct vk_gpu_av_recording *recording, void *obje
 void *vk_gpu_av_recording_alloc(struct vk_gpu_av_recording *recording, size_t size,
                                 uint64_t *address);
 
-/** The same for a copy of what a command reads.  Also returns NULL beyond the budget for those. */
+/** The same for a copy of what a command reads.  Beyond the budget, it warns and returns NULL. */
 void *vk_gpu_av_recording_alloc_copy(struct vk_gpu_av_recording *recording, uint64_t size,
                                      uint64_t *address);
 
