@@ -36,6 +36,8 @@ describe(const struct queue *q, unsigned type)
    case V_008958_DI_PT_TRIFAN:
    case V_008958_DI_PT_TRISTRIP:
       return (struct topology){ 3, 2 };
+   case V_008958_DI_PT_QUADLIST:
+      return (struct topology){ 4 };
    case V_008958_DI_PT_PATCH:
       if (!control_points || control_points > MOST_CORNERS)
          fault("a patch of %u control points", control_points);
@@ -59,6 +61,16 @@ add_triangle(struct queue *q, unsigned type, bool is_odd, const struct vertex_in
       add_primitive(q, (struct vertex_input[]){ v[0], v[2], v[1] }, 3, id);
    else
       add_primitive(q, v, 3, id);
+}
+
+/* Both halves have its provoking vertex. */
+static void
+add_quadrilateral(struct queue *q, const struct vertex_input *v, uint32_t id)
+{
+   const bool last = G_028814_PROVOKING_VTX_LAST(REG(q, R_028814_PA_SU_SC_MODE_CNTL));
+
+   add_primitive(q, (struct vertex_input[]){ v[0], v[1], v[2 + last] }, 3, id);
+   add_primitive(q, (struct vertex_input[]){ v[last], v[2], v[3] }, 3, id);
 }
 
 static uint32_t
@@ -98,6 +110,8 @@ draw_instance(struct queue *q, uint32_t count, const struct indices *indices, ui
       count_statistic(q, INPUT_PRIMITIVES, 1);
       if (type == V_008958_DI_PT_PATCH)
          tessellate(q, held, id++);
+      else if (topology.corners == 4)
+         add_quadrilateral(q, held, id++);
       else if (topology.corners == 3)
          add_triangle(q, type, in_strip++ % 2, held, id++);
       else

@@ -143,11 +143,14 @@ to_screen(const struct queue *q, const struct primitive *p, const struct clip_ve
 {
    /* A scale and an offset for each axis. */
    const uint32_t *viewport = &REG(q, R_02843C_PA_CL_VPORT_XSCALE) + 6 * p->viewport;
-   const float inverse_w = 1 / v->position[3];
+   const bool in_window_space = G_028818_VTX_XY_FMT(REG(q, R_028818_PA_CL_VTE_CNTL));
+   const float inverse_w = in_window_space ? v->position[3] : 1 / v->position[3];
    float at[3];
-   for (unsigned axis = 0; axis < 3; axis++)
-      at[axis] =
-         v->position[axis] * inverse_w * uif(viewport[2 * axis]) + uif(viewport[2 * axis + 1]);
+   for (unsigned axis = 0; axis < 3; axis++) {
+      at[axis] = v->position[axis];
+      if (!in_window_space)
+         at[axis] = at[axis] * inverse_w * uif(viewport[2 * axis]) + uif(viewport[2 * axis + 1]);
+   }
 
    *result = (struct screen_vertex){ at[0], at[1], at[2], inverse_w, v->i, v->j };
    return fabsf(at[0]) < 0x1p21f && fabsf(at[1]) < 0x1p21f && !isnan(at[2]);

@@ -118,14 +118,17 @@ load_vgprs(struct queue *q, struct wave *w, unsigned lane)
    }
 }
 
-/* A card does not run a shader whose results nothing takes, unless EXEC_ON_NOOP is set. */
+/* A card does not run a shader whose results nothing takes, unless it is told to in one of the two
+ * ways in si_shader_ps()'s table.
+ */
 static bool
 needs_shader(const struct queue *q)
 {
    const uint32_t control = REG(q, R_02880C_DB_SHADER_CONTROL);
    return REG(q, R_028238_CB_TARGET_MASK) & REG(q, R_02823C_CB_SHADER_MASK) ||
           G_02880C_Z_EXPORT_ENABLE(control) || G_02880C_KILL_ENABLE(control) ||
-          G_02880C_MASK_EXPORT_ENABLE(control) || G_02880C_EXEC_ON_NOOP(control);
+          G_02880C_MASK_EXPORT_ENABLE(control) || G_02880C_EXEC_ON_NOOP(control) ||
+          (G_02880C_EXEC_ON_HIER_FAIL(control) && G_02880C_Z_ORDER(control) == V_02880C_LATE_Z);
 }
 
 static void

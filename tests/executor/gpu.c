@@ -154,14 +154,15 @@ add_words(const char *variable, const char *words)
    }
 }
 
-/* Keeps RADV off compression, and off the ray tracing instructions of GFX11 and later.  The words
- * are added here so that a program or test may set these variables too.
+/* Keeps the drivers off compression, and RADV off the ray tracing instructions of GFX11 and later.
+ * The words are added here so that a program or test may set these variables too.
  */
 __attribute__((constructor)) static void
-configure_radv(void)
+configure_drivers(void)
 {
    const struct chip *chip = find_chip();
    add_words("RADV_DEBUG", "nodcc,nohiz,nofastclears,nofmask");
+   add_words("AMD_DEBUG", "nodcc,nohyperz,nofmask");
    if (chip && chip->gfx >= GFX11)
       add_words("RADV_EXPERIMENTAL", "emulate_rt");
 }

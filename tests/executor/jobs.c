@@ -40,6 +40,8 @@ struct job {
    /* What it has for each ring.  A gang uses two. */
    struct ib *ibs[RINGS];
    unsigned ib_counts[RINGS], rings;
+   /* Gets its number at its end, for a driver that polls without an ioctl. */
+   struct drm_amdgpu_cs_chunk_fence user_fence;
    bool started;
    int64_t last_progress_ns;
 };
@@ -197,6 +199,7 @@ end_job(struct job *job)
       cache_act(WRITE_BACK_L2, &retired);
       busy_rings &= ~job->rings;
    }
+   vm_write_user_fence(job->user_fence, job->number);
    if (!busy_rings)
       order_retire_all();
    if (gpu.count_file)
@@ -229,6 +232,9 @@ start_job(struct job *job)
    job->started = true;
    busy_rings |= job->rings;
    gpu.epoch++;
+   /* si_begin_new_gfx_cs() relies on this. */
+   if (gpu.gfx >= GFX10)
+      cache_act(INVALIDATE_SCALAR | INVALIDATE_VECTOR, NULL);
    u_foreach_bit(ring, job->rings) {
       const unsigned others = job->rings & ~BITFIELD_BIT(ring);
       queue_start(&queues[ring], ring, job->ibs[ring], job->ib_counts[ring], &retired);
@@ -396,7 +402,8 @@ read_chunk(struct job *job, const struct drm_amdgpu_cs_chunk *chunk)
    case AMDGPU_CHUNK_ID_BO_HANDLES:
       add_buffers(job, (void *)chunk->chunk_data);
       return true;
-   case AMDGPU_CHUNK_ID_FENCE: /* a short cut for jobs_wait(), which needs none */
+   case AMDGPU_CHUNK_ID_FENCE:
+      job->user_fence = *(const struct drm_amdgpu_cs_chunk_fence *)chunk->chunk_data;
       return true;
    case AMDGPU_CHUNK_ID_SYNCOBJ_IN:
    case AMDGPU_CHUNK_ID_SYNCOBJ_OUT:

@@ -39,6 +39,7 @@ executor = shared_library(
     'control.c',
     'copy_shader.c',
     'decode.c',
+    'depth.c',
     'disassemble.c',
     'format.c',
     'fragment.c',

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The depth test, blending, and the writes to attachments. */
+/* Blending, and the writes to colour attachments. */
 
 #include "format.h"
 #include "stages.h"
@@ -8,53 +8,6 @@
 #define COLOR_TARGETS 8
 #define TARGET_STRIDE (R_028C9C_CB_COLOR1_BASE - R_028C60_CB_COLOR0_BASE)
 #define RESOURCE_3D   2
-
-unsigned
-test_depth(struct queue *q, const struct primitive *p, const struct fragment *f, bool write)
-{
-   const uint32_t control = REG(q, R_028800_DB_DEPTH_CONTROL), info = REG(q, R_028040_DB_Z_INFO);
-   const uint32_t size = REG(q, R_02801C_DB_DEPTH_SIZE_XY), view = REG(q, R_028008_DB_DEPTH_VIEW);
-   const bool has_stencil = G_028044_FORMAT(REG(q, R_028044_DB_STENCIL_INFO));
-
-   if ((G_028800_STENCIL_ENABLE(control) && has_stencil) || G_028800_DEPTH_BOUNDS_ENABLE(control))
-      unsupported("the stencil or depth bounds test");
-   if (!f->coverage || !G_028800_Z_ENABLE(control) || G_028040_FORMAT(info) == V_028040_Z_INVALID)
-      return f->coverage;
-   if (G_028040_TILE_SURFACE_ENABLE(info) || G_028040_FORMAT(info) == V_028040_Z_24)
-      unsupported("HTILE, or depth of 24 bits");
-
-   const struct surface surface = {
-      .base = address_in(q, R_028050_DB_Z_WRITE_BASE, R_028070_DB_Z_WRITE_BASE_HI),
-      .size = { G_02801C_X_MAX(size) + 1, G_02801C_Y_MAX(size) + 1, 1 },
-      .levels = G_028040_MAXMIP(info) + 1,
-      .samples = 1 << G_028040_NUM_SAMPLES(info),
-      .swizzle_mode = G_028040_SW_MODE(info),
-      .format = G_028040_FORMAT(info) == V_028040_Z_16 ? (struct format){ 1, 16, UNORM }
-                                                       : (struct format){ 1, 32, FLOAT },
-   };
-   const uint32_t at[3] = { f->x, f->y,
-                            MIN2(G_028008_SLICE_START(view) + p->layer, G_028008_SLICE_MAX(view)) };
-   const uint32_t *range = &REG(q, R_0282D0_PA_SC_VPORT_ZMIN_0) + 2 * p->viewport;
-   const bool clamps = !G_02800C_DISABLE_VIEWPORT_CLAMP(REG(q, R_02800C_DB_RENDER_OVERRIDE));
-   unsigned passed = 0;
-
-   u_foreach_bit(sample, f->coverage) {
-      const uint64_t address = texel_address(&surface, G_028008_MIPID_GFX9(view), at, sample);
-      float z = clamps ? CLAMP(f->z[sample], uif(range[0]), uif(range[1])) : f->z[sample];
-      if (surface.format.type == UNORM)
-         z = rintf(SATURATE(z) * UINT16_MAX) / UINT16_MAX;
-
-      uint32_t old[4];
-      load_texel(PATH_COHERENT, address, surface.format, old);
-      if (!compare_holds(G_028800_ZFUNC(control), z, uif(old[0])))
-         continue;
-
-      passed |= BITFIELD_BIT(sample);
-      if (write && G_028800_Z_WRITE_ENABLE(control))
-         store_texel(address, surface.format, (uint32_t[4]){ fui(z) }, 1);
-   }
-   return passed;
-}
 
 static void
 unpack_export(unsigned format, const uint32_t words[4], uint32_t color[4])

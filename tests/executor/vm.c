@@ -124,6 +124,14 @@ vm_get_mmap_offset(union drm_amdgpu_gem_mmap *arg)
    return 0;
 }
 
+void
+vm_write_user_fence(struct drm_amdgpu_cs_chunk_fence fence, uint64_t value)
+{
+   const struct buffer *buffer = handles_get(&buffers, fence.handle);
+   if (buffer && fence.offset <= buffer->size - sizeof(value))
+      __atomic_store_n((uint64_t *)(buffer->host + fence.offset), value, __ATOMIC_RELEASE);
+}
+
 int
 vm_close_buffer(const struct drm_gem_close *arg)
 {

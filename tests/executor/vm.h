@@ -27,6 +27,8 @@ int vm_close_buffer(const struct drm_gem_close *arg);
 int vm_map(const struct drm_amdgpu_gem_va *arg);
 int vm_get_last_fault(struct drm_amdgpu_info_gpuvm_fault *arg);
 void *vm_mmap(void *address, size_t size, int protection, int flags, int fd, off64_t offset);
+/** Does nothing if the handle is 0, or has been closed. */
+void vm_write_user_fence(struct drm_amdgpu_cs_chunk_fence fence, uint64_t value);
 
 /** Makes only these buffers resident, beside those that always are. */
 void vm_set_resident(const uint32_t *handles, unsigned count);

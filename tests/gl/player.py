@@ -86,3 +86,6 @@ for line in sys.stdin:
     else:
         reply = _call(verb, json.loads(unquote(request)))
     print(json.dumps(reply), flush=True)
+
+# A driver's thread may still call the callback, so the interpreter must outlive it.
+ctypes.CDLL(None).exit(0)

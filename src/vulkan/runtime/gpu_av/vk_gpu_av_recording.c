@@ -7,7 +7,8 @@
 #define FIRST_CHUNK_SIZE 4096
 #define CACHE_LINE       64
 
-/* A copy needs room for a command's maximum, however little it will read.  Small ones are exempt. */
+/* A copy needs room for a command's maximum, however little it will read.  Small ones are exempt.
+ */
 #define COPY_BUDGET (64u << 20)
 #define SMALL_COPY  4096
 

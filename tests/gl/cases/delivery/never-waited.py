@@ -21,8 +21,9 @@ def test(case):
     if not gl.expect.records("start")[0]["driver"].startswith("llvmpipe"):
         gl.Flush()  # until then, nothing runs
 
+    delivered = gl.messages()
     gl.expect.await_record("error")
-    assert not gl.messages()
+    assert gl.messages() == delivered
     gl.Finish()
     gl.expect.error("buffer-bounds", at="items[1]", count=1)
     assert len(gl.messages()) == 1

@@ -7,7 +7,7 @@ from harness.opengl import COVER, WHITE
 
 def draw_top_left(case, side, drawn):
     gl = case.start_gl("heat")
-    wanted = ["EGL_SURFACE_TYPE", "EGL_PBUFFER_BIT", "EGL_RED_SIZE", 8, "EGL_NONE"]
+    wanted = ["EGL_SURFACE_TYPE", "EGL_PBUFFER_BIT", "EGL_ALPHA_SIZE", 8, "EGL_NONE"]
     config = gl.call("eglChooseConfig", gl.display, wanted, {"out": 8}, 1, {"out": 4})[1]
     config = int.from_bytes(bytes.fromhex(config), "little")
     size = ["EGL_WIDTH", side, "EGL_HEIGHT", side, "EGL_NONE"]
