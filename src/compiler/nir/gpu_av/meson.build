@@ -11,6 +11,8 @@ files_libnir_gpu_av = files(
   'analysis/nir_gpu_av_uses.c',
   'checks/nir_gpu_av_arrays.c',
   'checks/nir_gpu_av_barriers.c',
+  'checks/nir_gpu_av_buffer_access.c',
+  'checks/nir_gpu_av_buffer_blocking.c',
   'checks/nir_gpu_av_buffers.c',
   'checks/nir_gpu_av_cells.c',
   'checks/nir_gpu_av_choices.c',

@@ -132,15 +132,12 @@ nir_shader *
 nir_gpu_av_build_indirect(struct gpu_av_site_table *table)
 {
    const struct nir_gpu_av_options options = { .table = table };
-   struct nir_gpu_av_pass pass = {
-      .b = nir_builder_init_simple_shader(MESA_SHADER_COMPUTE, NULL, "gpu_av_indirect"),
-      .options = &options,
-   };
+   struct nir_gpu_av_pass pass;
    nir_builder *b = &pass.b;
-   b->shader->info.workgroup_size[0] = GPU_AV_INDIRECT_WORKGROUP;
 
+   nir_def *job =
+      nir_gpu_av_begin_own_shader(&pass, &options, "indirect", GPU_AV_INDIRECT_WORKGROUP);
    nir_def *zero = nir_imm_int(b, 0);
-   nir_def *job = nir_load_push_constant(b, 1, 64, zero, .range = sizeof(uint64_t));
    nir_def *id = nir_channel(b, nir_load_global_invocation_id(b, 32), 0);
    nir_def *count = load_word(b, FIELD(count), zero);
    pass.record = FIELD(record);

@@ -106,14 +106,11 @@ nir_shader *
 nir_gpu_av_build_transfer(struct gpu_av_site_table *table, bool finds_races)
 {
    const struct nir_gpu_av_options options = { .table = table };
-   struct nir_gpu_av_pass pass = {
-      .b = nir_builder_init_simple_shader(MESA_SHADER_COMPUTE, NULL, "gpu_av_transfer"),
-      .options = &options,
-   };
+   struct nir_gpu_av_pass pass;
    nir_builder *b = &pass.b;
-   b->shader->info.workgroup_size[0] = GPU_AV_TRANSFER_WORKGROUP;
 
-   nir_def *job = nir_load_push_constant(b, 1, 64, nir_imm_int(b, 0), .range = sizeof(uint64_t));
+   nir_def *job =
+      nir_gpu_av_begin_own_shader(&pass, &options, "transfer", GPU_AV_TRANSFER_WORKGROUP);
    pass.record = FIELD(record);
    pass.invocation = nir_imm_zero(b, 3, 32);
 

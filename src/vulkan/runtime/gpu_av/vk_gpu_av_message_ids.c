@@ -188,10 +188,18 @@ argument_structure(enum gpu_av_rule rule, const char *command)
 }
 
 const char *
-vk_gpu_av_message_id(void *mem_ctx, enum gpu_av_rule rule, const char *command, bool shader_object)
+vk_gpu_av_message_id(void *mem_ctx, enum gpu_av_rule rule, const struct vk_gpu_av_command *recorded)
 {
+   const struct vk_gpu_av_shaders *shaders = recorded->shaders;
+   const bool shader_object =
+      shaders && shaders->programs[0]->object.type == VK_OBJECT_TYPE_SHADER_EXT;
+   const char *command = recorded->name;
    const char *id =
       shader_object && ids[rule].shader_object_id ? ids[rule].shader_object_id : ids[rule].id;
+
+   if ((rule == GPU_AV_RULE_DESCRIPTOR_UNWRITTEN || rule == GPU_AV_RULE_DESCRIPTOR_DESTROYED) &&
+       shaders && shaders->opaque_layout)
+      id = "-None-08116";
    if (rule == GPU_AV_RULE_INDIRECT_COUNT && strstr(command, "Count2"))
       id = "-countAddressRange-13116";
    if (rule == GPU_AV_RULE_COPY_DEPTH && strstr(command, "Memory"))

@@ -210,15 +210,8 @@ nearest_buffer(struct gpu_av_decoder *base, void *mem_ctx, uint64_t address,
 static const char *
 message_id(struct gpu_av_decoder *base, void *mem_ctx, uint32_t index, enum gpu_av_rule rule)
 {
-   const struct vk_gpu_av_command *command =
-      get_command(container_of(base, struct decoder, base), index);
-   const bool shader_object =
-      command->shaders && command->shaders->programs[0]->object.type == VK_OBJECT_TYPE_SHADER_EXT;
-
-   if ((rule == GPU_AV_RULE_DESCRIPTOR_UNWRITTEN || rule == GPU_AV_RULE_DESCRIPTOR_DESTROYED) &&
-       command->shaders && command->shaders->opaque_layout)
-      return ralloc_asprintf(mem_ctx, "VUID-%s-None-08116", command->name);
-   return vk_gpu_av_message_id(mem_ctx, rule, command->name, shader_object);
+   return vk_gpu_av_message_id(mem_ctx, rule,
+                               get_command(container_of(base, struct decoder, base), index));
 }
 
 static const struct gpu_av_site *

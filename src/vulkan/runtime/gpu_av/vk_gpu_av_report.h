@@ -34,7 +34,7 @@ void vk_gpu_av_deliver(struct vk_gpu_av_device *av);
 /* vk_gpu_av_message_ids.c */
 
 /** Returns NULL if no VUID covers the rule. */
-const char *vk_gpu_av_message_id(void *mem_ctx, enum gpu_av_rule rule, const char *command,
-                                 bool shader_object);
+const char *vk_gpu_av_message_id(void *mem_ctx, enum gpu_av_rule rule,
+                                 const struct vk_gpu_av_command *recorded);
 
 #endif

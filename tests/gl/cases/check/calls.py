@@ -14,7 +14,7 @@ void main() {
    logs = 1 +
       log(q) + // log
       1;
-   part /= zero * (7 / zero); // both
+   logs += 7 / zero + (part /= zero); // both
 }
 """,
 )

@@ -32,8 +32,7 @@
 
 #define MAX_HIT_KIND 127
 
-#define SIGN_BIT      0x80000000u
-#define INFINITY_BITS 0x7f800000u
+#define SIGN_BIT 0x80000000u
 
 struct ray {
    nir_src *structure;
@@ -87,19 +86,12 @@ judge_flags(struct nir_gpu_av_pass *pass, struct ray *ray)
          flags);
 }
 
-/* Without their signs, floats are in the order of their bits, with NaNs above infinity. */
-static nir_def *
-magnitude(nir_builder *b, nir_def *value)
-{
-   return nir_iand_imm(b, value, ~SIGN_BIT);
-}
-
 static nir_def *
 largest_magnitude(nir_builder *b, nir_def *vector)
 {
-   nir_def *largest = magnitude(b, nir_channel(b, vector, 0));
+   nir_def *largest = nir_gpu_av_magnitude(b, nir_channel(b, vector, 0));
    for (unsigned i = 1; i < vector->num_components; i++)
-      largest = nir_umax(b, largest, magnitude(b, nir_channel(b, vector, i)));
+      largest = nir_umax(b, largest, nir_gpu_av_magnitude(b, nir_channel(b, vector, i)));
    return largest;
 }
 
@@ -108,12 +100,13 @@ judge_range(nir_builder *b, struct ray *ray)
 {
    nir_def *range = nir_vec2(b, ray->t_min, ray->t_max);
 
-   judge(b, ray, nir_ult(b, magnitude(b, ray->t_max), magnitude(b, ray->t_min)),
+   judge(b, ray,
+         nir_ult(b, nir_gpu_av_magnitude(b, ray->t_max), nir_gpu_av_magnitude(b, ray->t_min)),
          own_rule(ray, GPU_AV_RULE_QUERY_REVERSED_RANGE), range);
    /* The sign bit alone is -0, which is not negative. */
    judge(b, ray, nir_ugt_imm(b, nir_umax(b, ray->t_min, ray->t_max), SIGN_BIT),
          own_rule(ray, GPU_AV_RULE_QUERY_NEGATIVE_RANGE), range);
-   judge(b, ray, nir_ugt_imm(b, largest_magnitude(b, range), INFINITY_BITS),
+   judge(b, ray, nir_ugt_imm(b, largest_magnitude(b, range), NIR_GPU_AV_INFINITY_BITS),
          own_rule(ray, GPU_AV_RULE_QUERY_NAN_RANGE), range);
 }
 
@@ -122,8 +115,9 @@ judge_vector(nir_builder *b, struct ray *ray, nir_def *vector, enum gpu_av_rule 
              enum gpu_av_rule nan)
 {
    nir_def *largest = largest_magnitude(b, vector);
-   judge(b, ray, nir_ieq_imm(b, largest, INFINITY_BITS), own_rule(ray, infinite), vector);
-   judge(b, ray, nir_ugt_imm(b, largest, INFINITY_BITS), own_rule(ray, nan), vector);
+   judge(b, ray, nir_ieq_imm(b, largest, NIR_GPU_AV_INFINITY_BITS), own_rule(ray, infinite),
+         vector);
+   judge(b, ray, nir_ugt_imm(b, largest, NIR_GPU_AV_INFINITY_BITS), own_rule(ray, nan), vector);
 }
 
 /* Returns whether the arguments are bad, or NULL if they go unchecked. */

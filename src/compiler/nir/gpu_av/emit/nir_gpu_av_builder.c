@@ -16,6 +16,19 @@ nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
 }
 
 nir_def *
+nir_gpu_av_begin_own_shader(struct nir_gpu_av_pass *pass, const struct nir_gpu_av_options *options,
+                            const char *name, unsigned workgroup_size)
+{
+   *pass = (struct nir_gpu_av_pass){
+      .b = nir_builder_init_simple_shader(MESA_SHADER_COMPUTE, NULL, "gpu_av_%s", name),
+      .options = options,
+   };
+   pass->b.shader->info.workgroup_size[0] = workgroup_size;
+   return nir_load_push_constant(&pass->b, 1, 64, nir_imm_int(&pass->b, 0),
+                                 .range = sizeof(uint64_t));
+}
+
+nir_def *
 nir_gpu_av_load(nir_builder *b, nir_def *address, size_t offset, unsigned components,
                 unsigned bit_size)
 {
@@ -95,6 +108,12 @@ nir_gpu_av_is_real(nir_builder *b)
    if (b->shader->info.stage != MESA_SHADER_FRAGMENT)
       return nir_imm_true(b);
    return nir_inot(b, nir_load_helper_invocation(b, 1));
+}
+
+nir_def *
+nir_gpu_av_magnitude(nir_builder *b, nir_def *bits)
+{
+   return nir_iand_imm(b, bits, INT32_MAX);
 }
 
 nir_def *

@@ -37,6 +37,11 @@ void nir_gpu_av_guard_load(struct nir_gpu_av_pass *pass, nir_intrinsic_instr *lo
 
 void nir_gpu_av_pass_init(struct nir_gpu_av_pass *pass, nir_function_impl *impl);
 
+/* Starts a compute shader of our own, and returns its one push constant: the address of its job. */
+nir_def *nir_gpu_av_begin_own_shader(struct nir_gpu_av_pass *pass,
+                                     const struct nir_gpu_av_options *options, const char *name,
+                                     unsigned workgroup_size);
+
 /* Loads from the hidden memory that shaders do not write. */
 nir_def *nir_gpu_av_load(nir_builder *b, nir_def *address, size_t offset, unsigned components,
                          unsigned bit_size);
@@ -67,6 +72,10 @@ bool nir_gpu_av_same_value(nir_def *a, nir_def *c);
 
 /* Whether the invocation's stores count: it is no fragment shader's helper. */
 nir_def *nir_gpu_av_is_real(nir_builder *b);
+
+/* Without their signs, 32-bit floats are in the order of their bits, with NaNs above infinity. */
+#define NIR_GPU_AV_INFINITY_BITS 0x7f800000u
+nir_def *nir_gpu_av_magnitude(nir_builder *b, nir_def *bits);
 
 /* a || c, where NULL stands for false. */
 nir_def *nir_gpu_av_or(nir_builder *b, nir_def *a, nir_def *c);

@@ -7,8 +7,6 @@
 #define FIELD(field) nir_gpu_av_input_field(item, geometry.field)
 #define BUILD(field) nir_gpu_av_load_field(b, FIELD(build), struct gpu_av_build, field)
 
-#define INFINITY_BITS 0x7f800000u
-
 /* VkTransformMatrixKHR, and VkAccelerationStructureInstanceKHR, which starts with one. */
 #define ROWS            3
 #define ROW_SIZE        16
@@ -18,15 +16,9 @@
 #define REFERENCE_WORDS 0xc
 
 static nir_def *
-magnitude(nir_builder *b, nir_def *bits)
-{
-   return nir_iand_imm(b, bits, INT32_MAX);
-}
-
-static nir_def *
 is_nan(nir_builder *b, nir_def *bits)
 {
-   return nir_ugt_imm(b, magnitude(b, bits), INFINITY_BITS);
+   return nir_ugt_imm(b, nir_gpu_av_magnitude(b, bits), NIR_GPU_AV_INFINITY_BITS);
 }
 
 static nir_def *
@@ -76,7 +68,7 @@ is_singular(nir_builder *b, nir_def *const *rows)
 {
    nir_def *scaled[ROWS], *not_finite = nir_imm_false(b);
    for (unsigned i = 0; i < ROWS; i++) {
-      nir_def *row = nir_trim_vector(b, rows[i], 3), *sizes = magnitude(b, row);
+      nir_def *row = nir_trim_vector(b, rows[i], 3), *sizes = nir_gpu_av_magnitude(b, row);
       nir_def *exponent =
          nir_ushr_imm(b,
                       nir_umax(b, nir_umax(b, nir_channel(b, sizes, 0), nir_channel(b, sizes, 1)),
@@ -139,11 +131,11 @@ starts_with_nan(const struct nir_gpu_av_item *item, nir_def *valid, nir_def *ver
    valid = nir_iand(b, valid, nir_i2b(b, size));
    nir_def *bits =
       read_low_bits(item, valid, nir_gpu_av_element(b, vertex, nir_b2i32(b, is_double), 4));
-   nir_def *infinity =
-      nir_bcsel(b, is_half, nir_imm_int(b, 0x7c000000),
-                nir_bcsel(b, is_double, nir_imm_int(b, 0x7ff00000), nir_imm_int(b, INFINITY_BITS)));
+   nir_def *infinity = nir_bcsel(b, is_half, nir_imm_int(b, 0x7c000000),
+                                 nir_bcsel(b, is_double, nir_imm_int(b, 0x7ff00000),
+                                           nir_imm_int(b, NIR_GPU_AV_INFINITY_BITS)));
    bits = nir_bcsel(b, is_half, nir_ishl_imm(b, bits, 16), bits);
-   return nir_iand(b, valid, nir_ult(b, infinity, magnitude(b, bits)));
+   return nir_iand(b, valid, nir_ult(b, infinity, nir_gpu_av_magnitude(b, bits)));
 }
 
 static nir_def *

@@ -87,15 +87,11 @@ nir_shader *
 nir_gpu_av_build_inputs(struct gpu_av_site_table *table, uint32_t kinds)
 {
    const struct nir_gpu_av_options options = { .table = table };
-   struct nir_gpu_av_pass pass = {
-      .b = nir_builder_init_simple_shader(MESA_SHADER_COMPUTE, NULL, "gpu_av_inputs"),
-      .options = &options,
-   };
+   struct nir_gpu_av_pass pass;
    nir_builder *b = &pass.b;
-   b->shader->info.workgroup_size[0] = GPU_AV_INPUT_WORKGROUP;
 
    struct nir_gpu_av_item item = { .b = b };
-   item.job = nir_load_push_constant(b, 1, 64, nir_imm_int(b, 0), .range = sizeof(uint64_t));
+   item.job = nir_gpu_av_begin_own_shader(&pass, &options, "inputs", GPU_AV_INPUT_WORKGROUP);
    pass.record = JOB(record);
    item.table = nir_gpu_av_load_field(b, pass.record, struct gpu_av_record, address_table);
 
