@@ -17,6 +17,7 @@ _sources = [
   'sites_test.c',
   'spirv_test.c',
   'suppress_test.c',
+  'thread_clock_test.c',
 ]
 
 gpu_av_unit_tests = {}

@@ -1,14 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The timer's clock, which counts only the time that its thread has run shaders.
- *
- * Asking the system for a thread's time costs more than a short shader.  So the clock
- * follows the wall clock, and is set right whenever SYNC_NS of that have passed.  An
- * interruption that is longer is therefore taken out of the very measurement that it hit.
- */
+/* The timer's clock, which counts only the time that its thread has run shaders. */
 
 #include <time.h>
 
+#include "gpu_av/base/gpu_av_thread_clock.h"
 #include "util/os_time.h"
 #include "util/u_call_once.h"
 #include "util/u_thread.h"
@@ -32,14 +28,10 @@
 
 /* Not initial-exec: static TLS can make the driver fail to load, even with the feature off. */
 static thread_local struct {
-   /* The last reading, in ticks. */
-   uint64_t value;
-   /* When it was last set right: its value, the wall clock's, and the thread's nanoseconds. */
-   uint64_t synced_value, synced_wall;
+   struct gpu_av_thread_clock clock;
+   /* The thread's own time at the clock's restart. */
    int64_t synced_ns;
-   /* SYNC_NS in ticks, or 0 if the thread has never read the clock. */
-   uint64_t interval;
-} thread_clock;
+} this_thread;
 
 /* 0 unless the time stamp counter runs at a constant rate. */
 static double tsc_period;
@@ -120,45 +112,42 @@ read_thread_ns(void)
 static void
 restart_at(int64_t thread_ns)
 {
-   thread_clock.synced_value = thread_clock.value;
-   thread_clock.synced_ns = thread_ns;
-   thread_clock.synced_wall = read_wall_clock();
+   this_thread.synced_ns = thread_ns;
+   gpu_av_thread_clock_restart(&this_thread.clock, read_wall_clock());
 }
 
 static ATTRIBUTE_NOINLINE void
-set_right(uint64_t passed)
+set_right(uint64_t wall)
 {
    const double period = lp_gpu_av_clock_period(LP_GPU_AV_QUICK_CLOCK);
    const int64_t thread_ns = read_thread_ns();
-   const uint64_t ran = (uint64_t)((double)(thread_ns - thread_clock.synced_ns) / period);
+   const uint64_t ran = (uint64_t)((double)(thread_ns - this_thread.synced_ns) / period);
 
-   thread_clock.value = MAX2(thread_clock.value, thread_clock.synced_value + MIN2(passed, ran));
-   thread_clock.interval = (uint64_t)(SYNC_NS / period);
+   gpu_av_thread_clock_set_right(&this_thread.clock, wall, ran);
+   this_thread.clock.interval = (uint64_t)(SYNC_NS / period);
    restart_at(thread_ns);
 }
 
 uint32_t
 lp_gpu_av_read_clock(void)
 {
-   const uint64_t passed = read_wall_clock() - thread_clock.synced_wall;
-   if (likely(passed < thread_clock.interval))
-      thread_clock.value = thread_clock.synced_value + passed;
-   else
-      set_right(passed);
-   return thread_clock.value;
+   const uint64_t wall = read_wall_clock();
+   if (!gpu_av_thread_clock_follow(&this_thread.clock, wall))
+      set_right(wall);
+   return this_thread.clock.value;
 }
 
 void
 lp_gpu_av_pause_clock(void)
 {
-   if (thread_clock.interval)
+   if (this_thread.clock.interval)
       lp_gpu_av_read_clock();
 }
 
 void
 lp_gpu_av_resume_clock(void)
 {
-   if (thread_clock.interval)
+   if (this_thread.clock.interval)
       restart_at(read_thread_ns());
 }
 
