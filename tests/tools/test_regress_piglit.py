@@ -26,7 +26,7 @@ class Scripts(RegressCase):
             self.skipTest("piglit is not installed; ./gpu-av regress piglit installs it")
         super().setUp()
 
-    def begin(self, tests, *arguments):
+    def begin(self, tests, *arguments, **env):
         root = self.root / "piglit"
         profile = ET.Element("PiglitTestList")
         for number, (name, body) in enumerate(tests.items()):
@@ -37,7 +37,7 @@ class Scripts(RegressCase):
         write(root / "tests/quick.meta.xml", "<Meta><Profile>part</Profile></Meta>")
         (root / "tests/part.xml.gz").write_bytes(gzip.compress(ET.tostring(profile)))
         common = ["--jobs", 1, "--reruns", 1, "--output", self.out]
-        return self.start("piglit", *common, *arguments, PIGLIT_BUILD_DIR=str(root))
+        return self.start("piglit", *common, *arguments, PIGLIT_BUILD_DIR=str(root), **env)
 
     def test_crashes_flakes_subtests_and_errors(self):
         error = '"type":"error","check":"array-bounds","message":"m"'
@@ -81,6 +81,16 @@ class Scripts(RegressCase):
         output = self.finish(self.begin(tests, "--on-first"), 0)
         self.assertIn("on:  1 Crash, 1 Pass", output)
         self.assertEqual(self.csv(), {"g@a": "ExpectedFail", "g@b": "Pass"})
+
+    def test_radeonsi_runs_without_a_window_unless_a_platform_is_named(self):
+        for platform, env in [
+            ("surfaceless_egl", {"GALLIUM_DRIVER": "radeonsi"}),
+            ("gbm", {"GALLIUM_DRIVER": "radeonsi", "PIGLIT_PLATFORM": "gbm"}),
+            ("mixed_glx_egl", {"GALLIUM_DRIVER": "llvmpipe"}),
+        ]:
+            tests = {"g@platform": f'[ "$PIGLIT_PLATFORM" = {platform} ] || exit 1'}
+            self.finish(self.begin(tests, **env), 0)
+            self.assertEqual(self.csv(), {"g@platform": "Pass"})
 
     def test_an_interruption_ends_the_running_test(self):
         pid = self.root / "pid"

@@ -116,6 +116,8 @@ class Piglit:
             self._write_profile(profile, logs)
 
             env |= {"PIGLIT_NO_FAST_SKIP": "1", "PIGLIT_COMPRESSION": "none"}
+            if env.get("GALLIUM_DRIVER") == "radeonsi":  # Xvfb gives it no screen
+                env.setdefault("PIGLIT_PLATFORM", "surfaceless_egl")
             command = [str(self._program), "run", "--no-concurrency", "--backend=json"]
             command += ["--log-level=dummy", f"--timeout={self._timeout}"]
             command += [str(profile), str(directory)]
