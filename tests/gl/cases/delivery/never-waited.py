@@ -18,10 +18,12 @@ def test(case):
     gl.use(STORE)
     gl.buffer([0])
     gl.dispatch()
-    if not gl.expect.records("start")[0]["driver"].startswith("llvmpipe"):
+    driver = gl.expect.records("start")[0]["driver"]
+    if not driver.startswith("llvmpipe"):
         gl.Flush()  # until then, nothing runs
 
-    delivered = gl.messages()
+    # The executor can finish inside the flush, which then delivers the message.
+    delivered = gl.messages() if "radeonsi" in driver else []
     gl.expect.await_record("error")
     assert gl.messages() == delivered
     gl.Finish()
