@@ -16,6 +16,10 @@ result() { echo "PIGLIT: {\\"result\\": \\"$1\\"}"; }
 subtest() { echo "PIGLIT: {\\"subtest\\": {\\"$1\\": \\"$2\\"}}"; }
 on() { [ -n "${MESA_GPU_AV-}" ]; }
 record() { on && echo "{\\"v\\":1,$1}" >>"$MESA_GPU_AV_LOG"; }
+# The batch's X server, if it is alive.  grep's status says nothing: any process may end meanwhile.
+server() {
+   grep -ls "(Xvfb) [^Z] $(cut -d" " -f4 /proc/$PPID/stat) " /proc/[0-9]*/stat | cut -d/ -f3
+}
 record '"type":"summary","shaders":1'
 """
 
@@ -76,8 +80,10 @@ class Scripts(RegressCase):
         self.assertEqual([*self.csv()], ["g@hang"])
 
     def test_a_test_that_brings_the_x_server_down_costs_only_itself(self):
-        server = 'grep -ls "(Xvfb) . $(cut -d" " -f4 /proc/$PPID/stat) " /proc/[0-9]*/stat'
-        tests = {"g@a": f"kill -KILL $({server} | cut -d/ -f3)", "g@b": f"{server} || exit 1"}
+        tests = {
+            "g@a": 'kill -KILL $(server); while [ "$(server)" ]; do sleep 0.01; done',
+            "g@b": '[ "$(server)" ] || exit 1',
+        }
         output = self.finish(self.begin(tests, "--on-first"), 0)
         self.assertIn("on:  1 Crash, 1 Pass", output)
         self.assertEqual(self.csv(), {"g@a": "ExpectedFail", "g@b": "Pass"})
