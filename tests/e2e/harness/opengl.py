@@ -66,6 +66,12 @@ class Gl:
     def __getattr__(self, name: str) -> Any:
         return functools.partial(self.call, f"gl{name}")
 
+    @property
+    def driver(self) -> str:
+        """The Gallium driver, as the log has it.  zink's name also has that of its device."""
+        name = self.expect.records("start")[0]["driver"]
+        return next((known for known in ("zink", "llvmpipe", "radeonsi") if known in name), name)
+
     def new_context(self, api: str = "core", robust: bool = False, shared: bool = False) -> None:
         attributes: list[Any] = ["EGL_CONTEXT_OPENGL_DEBUG", 1]
         if api == "es":
@@ -112,6 +118,7 @@ class Gl:
             self.call("eglMakeCurrent", self.display, 0, 0, 0)
             while self.contexts:
                 self.destroy_context(0)
+            self.call("eglTerminate", self.display)  # only this waits for the disk cache's writes
         if self.process.wait() != status:
             raise Failure(f"the exit status is {self.process.status}, not {status}")
 

@@ -18,12 +18,11 @@ def test(case):
     gl.use(STORE)
     gl.buffer([0])
     gl.dispatch()
-    driver = gl.expect.records("start")[0]["driver"]
-    if not driver.startswith("llvmpipe"):
+    if gl.driver != "llvmpipe":
         gl.Flush()  # until then, nothing runs
 
     # The executor can finish inside the flush, which then delivers the message.
-    delivered = gl.messages() if "radeonsi" in driver else []
+    delivered = gl.messages() if gl.driver == "radeonsi" else []
     gl.expect.await_record("error")
     assert gl.messages() == delivered
     gl.Finish()

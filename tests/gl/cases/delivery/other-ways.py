@@ -27,7 +27,7 @@ def test(case):
     gl.use(COVER, PAST)
     gl.buffer([0])
     gl.draw()
-    if not gl.expect.records("start")[0]["driver"].startswith("llvmpipe"):
+    if gl.driver != "llvmpipe":
         gl.Flush()
     gl.exit(tear_down=False)
     gl.expect.error("buffer-bounds", count=256)

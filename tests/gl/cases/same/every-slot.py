@@ -32,7 +32,7 @@ def test(case):
     assert gl.read(counter, 1) == [4]
 
     gl.exit()
-    if gl.expect.records("start")[0]["driver"].startswith("llvmpipe"):  # it needs no slot
+    if gl.driver == "llvmpipe":  # it needs no slot
         gl.expect.time(n=2, draws=2, invocations=2)
         return
     gl.expect.warning(message="*(15) is not instrumented: *every slot*", shader=PRESENT)
