@@ -35,6 +35,7 @@ files_libnir_gpu_av = files(
   'checks/nir_gpu_av_prints.c',
   'checks/nir_gpu_av_races.c',
   'checks/nir_gpu_av_rays.c',
+  'checks/nir_gpu_av_repeats.c',
   'checks/nir_gpu_av_shuffles.c',
   'checks/nir_gpu_av_texels.c',
   'checks/nir_gpu_av_touches.c',

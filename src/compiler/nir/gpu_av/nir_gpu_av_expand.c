@@ -165,9 +165,14 @@ nir_gpu_av_block_arrays(nir_shader *shader, const struct nir_gpu_av_options *opt
 static void
 expand_families(struct nir_gpu_av_pass *pass, nir_function_impl *impl)
 {
+   pass->b = nir_builder_create(impl);
+   for (unsigned i = 0; nir_gpu_av_families[i]; i++) {
+      if (nir_gpu_av_families[i]->simplify)
+         nir_gpu_av_families[i]->simplify(pass);
+   }
+
    struct util_dynarray instrs = nir_gpu_av_new_array(pass);
    nir_gpu_av_collect_instrs(impl, &instrs);
-   pass->b = nir_builder_create(impl);
 
    for (unsigned i = 0; nir_gpu_av_families[i]; i++) {
       if (nir_gpu_av_families[i]->expand)

@@ -4,6 +4,7 @@
 
 #include "gpu_av/nir_gpu_av.h"
 #include "gpu_av/nir_gpu_av_probes.h"
+#include "lp_bld_gpu_av_words.h"
 
 /* A component as it was before it was put in a vector, so that a uniform one is a scalar. */
 static LLVMValueRef
@@ -213,6 +214,14 @@ visit_gpu_av(struct lp_build_nir_soa_context *bld, nir_intrinsic_instr *instr)
          lp_build_gpu_av_address_fits(gallivm, &bld->gpu_av, mask_vec_with_helpers(bld),
                                       gpu_av_operand(bld, instr, 0), gpu_av_operand(bld, instr, 1));
       break;
+
+   case nir_intrinsic_load_global:
+   case nir_intrinsic_load_shared:
+      result[0] = gpu_av_load_word(bld, instr);
+      break;
+
+   case nir_intrinsic_store_shared:
+      return gpu_av_store_shared_word(bld, instr);
 
    case nir_intrinsic_shader_clock:
       result[0] = result[1] = gpu_av_clock(bld, instr);

@@ -20,6 +20,9 @@ struct nir_gpu_av_family {
    /* Adds markers for one of the application's instructions. */
    void (*mark)(struct nir_gpu_av_pass *pass, nir_instr *instr);
 
+   /* Removes markers that optimization has made needless, before any is expanded. */
+   void (*simplify)(struct nir_gpu_av_pass *pass);
+
    /* Builds what the family's markers need after optimization, before any is tested. */
    void (*expand)(struct nir_gpu_av_pass *pass, const struct util_dynarray *instrs);
 

@@ -46,13 +46,15 @@ nir_gpu_av_judge(nir_builder *b, nir_intrinsic_instr *marker, nir_def *bad, enum
 nir_def *
 nir_gpu_av_load_word(nir_builder *b, nir_def *word)
 {
-   return nir_load_shared(b, 1, 32, nir_imul_imm(b, word, WORD_SIZE), .align_mul = WORD_SIZE);
+   return nir_load_shared(b, 1, 32, nir_imul_imm(b, word, WORD_SIZE), .align_mul = WORD_SIZE,
+                          .access = ACCESS_IN_BOUNDS);
 }
 
 void
 nir_gpu_av_store_word(nir_builder *b, nir_def *word, nir_def *value)
 {
-   nir_store_shared(b, value, nir_imul_imm(b, word, WORD_SIZE), .align_mul = WORD_SIZE);
+   nir_store_shared(b, value, nir_imul_imm(b, word, WORD_SIZE), .align_mul = WORD_SIZE,
+                    .access = ACCESS_IN_BOUNDS);
 }
 
 nir_def *

@@ -39,7 +39,7 @@ nir_def *
 nir_gpu_av_load_shared_word(nir_builder *b, nir_def *address, unsigned bit_size)
 {
    return nir_load_global(b, 1, bit_size, address, .align_mul = bit_size / 8,
-                          .access = ACCESS_COHERENT);
+                          .access = ACCESS_COHERENT | ACCESS_IN_BOUNDS);
 }
 
 struct tag {

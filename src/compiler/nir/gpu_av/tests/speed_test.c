@@ -330,6 +330,23 @@ TEST(alignment_leaves_out_only_an_index_that_cannot_change_it)
    }
 }
 
+TEST(copies_of_a_workgroup_load_share_a_test_for_each_index)
+{
+   for (unsigned indices = 1; indices <= 4; indices++) {
+      begin(MESA_SHADER_COMPUTE);
+      user.checks = BITFIELD_BIT(GPU_AV_UNINIT_SHARED);
+      driver.compute_memory = 1024;
+      nir_variable *tile = nir_variable_create(
+         b->shader, nir_var_mem_shared, glsl_array_type(glsl_uint_type(), LENGTH, 0), "tile");
+
+      nir_def *turn = count_up_to(imm(12));
+      store(buffer_word(turn), load(element(tile, nir_umod_imm(b, turn, indices))));
+      nir_pop_loop(b, NULL);
+      compile();
+      CHECK_EQ(count_intrinsics(nir_intrinsic_load_shared), indices);
+   }
+}
+
 TEST(a_native_driver_gets_no_report_loop_and_the_same_faults)
 {
    for (unsigned native = 0; native < 2; native++) {
